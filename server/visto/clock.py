@@ -1,0 +1,10 @@
+"""The one source of time. Everything else is handed a clock, so a test can move it."""
+
+from collections.abc import Callable
+from datetime import UTC, datetime
+
+Clock = Callable[[], datetime]
+
+
+def system_clock() -> datetime:
+    return datetime.now(UTC)

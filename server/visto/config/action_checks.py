@@ -1,0 +1,131 @@
+"""What makes an action valid beyond the type of each key."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping
+
+from visto.config.actions import Action
+from visto.config.expressions import Path, paths_in_expression, paths_in_template
+from visto.config.values import Fault, suggest
+
+_CONTEXT = ("visitor", "contact", "facts", "conversation", "idempotency_key")
+_DOCUMENT = ("params", "visitor", "contact", "facts", "response", "status", "idempotency_key")
+_FIELDS = {"visitor": ("id", "email", "name", "claims"), "conversation": ("id",), "idempotency_key": ()}
+_FORMS = {"money": ("minor", "text"), "date": ("unix",)}
+_HTTP_KEYS = ("connection", "method", "path", "body", "query", "headers", "reconcile")
+_OWN_HEADERS = ("host", "content-length", "transfer-encoding", "idempotency-key")
+HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+
+
+def action_faults(
+    action: Action, siblings: Mapping[str, Action], connections: Collection[str], deciders: Collection[str]
+) -> Iterator[Fault]:
+    """Keys are relative to the action. `deciders` are the roles that may decide."""
+    yield from _target(action, connections)
+    yield from _placeholders(action)
+    yield from _expressions(action)
+    yield from _facts(action, siblings)
+    yield from _rule(action)
+    for name in action.params.keys() & {*_CONTEXT, "result"}:
+        yield Fault(f"params.{name}", "this name is taken by a placeholder. Choose another")
+    for role in set(action.approvers or ()) - set(deciders):
+        yield Fault("approvers", f'no role "{role}" that may decide. {suggest(role, deciders)}')
+
+
+def _target(action: Action, connections: Collection[str]) -> Iterator[Fault]:
+    if not (action.handler or action.manual):
+        yield from _http(action, connections)
+        return
+    kind = "handler" if action.handler else "manual"
+    for key in _HTTP_KEYS:
+        if getattr(action, key):
+            yield Fault(key, f"a {kind} action makes no HTTP call. Remove this key")
+    if action.handler and action.manual:
+        yield Fault("manual", "an action is done by a handler or by hand, not both. Remove one")
+    if action.manual and (not action.writes or not action.needs_approval or action.auto_approve):
+        yield Fault("manual", "a member does it by hand, so it must be a write that always needs approval")
+
+
+def _http(action: Action, connections: Collection[str]) -> Iterator[Fault]:
+    for key in ("connection", "method", "path"):
+        if getattr(action, key) is None:
+            yield Fault(key, "missing. An action needs connection, method and path, or a handler, or manual")
+    if action.connection and action.connection not in connections:
+        hint = suggest(action.connection, connections)
+        yield Fault("connection", f'no connection "{action.connection}". {hint}')
+    for key, path in (("path", action.path), ("reconcile.path", action.reconcile and action.reconcile.path)):
+        if path is not None and (not path.startswith("/") or re.search(r"[#\s\\]|/\.\.?(/|\?|$)", path)):
+            yield Fault(key, 'write it as "/orders/{order_id}": a leading slash, and no spaces, # or ..')
+    if action.method == "GET" and action.body is not None:
+        yield Fault("body", "a GET has no body. Use query")
+    for name in action.headers:
+        if not HEADER_NAME.fullmatch(name) or name.lower() in _OWN_HEADERS:
+            yield Fault(f"headers.{name}", "not a header that an action can set. Remove it")
+
+
+def _placeholders(action: Action) -> Iterator[Fault]:
+    templates = {key: getattr(action, key) for key in ("path", "body", "query", "headers", "answer")}
+    templates["reconcile.path"] = action.reconcile and action.reconcile.path
+    for key, template in templates.items():
+        known = [*action.params, *_CONTEXT, *(["result"] if key == "answer" else [])]
+        for path in sorted(paths_in_template(template)):
+            if fault := _unknown(action, path, known):
+                yield Fault(key, f"{{{'.'.join(path)}}}: {fault}")
+    for name, *_ in paths_in_template((action.path or "").partition("?")[0]):
+        if name in action.params and not action.params[name].required:
+            yield Fault(f"params.{name}.required", "it is part of the path, so it must be required")
+
+
+def _expressions(action: Action) -> Iterator[Fault]:
+    expressions = {key: getattr(action, key) for key in ("require", "succeeded_when", "failed_when", "result")}
+    expressions["facts.pick"] = action.facts and action.facts.pick
+    expressions["reconcile.find"] = action.reconcile and action.reconcile.find
+    for key, expression in expressions.items():
+        for path in sorted(paths_in_expression(expression) if expression else ()):
+            if fault := _unknown(action, path, _DOCUMENT):
+                yield Fault(key, f"{'.'.join(path)}: {fault}")
+    if action.writes and any(path[0] in ("response", "status") for path in action.requires):
+        yield Fault("require", "it is checked before the write, when there is no response. Use facts")
+
+
+def _unknown(action: Action, path: Path, known: Collection[str]) -> str | None:
+    root, *rest = path
+    if root not in known:
+        return f'there is no "{root}". {suggest(root, known)}'
+    if root == "facts" and not action.facts:
+        return "the action has no facts. Add them, or remove this"
+    fields: Collection[str] | None = _FIELDS.get(root)
+    if root in action.params:
+        fields = _FORMS.get(action.params[root].type, ())
+    elif root == "params":
+        fields = action.params
+    if rest and fields is not None and rest[0] not in fields:
+        return f'{root} has no "{rest[0]}". {suggest(rest[0], fields)}'
+    return None
+
+
+def _facts(action: Action, siblings: Mapping[str, Action]) -> Iterator[Fault]:
+    if not action.facts:
+        return
+    name = action.facts.action
+    reads = {key: other for key, other in siblings.items() if not other.is_filed and not other.facts}
+    if name not in reads:
+        problem = f'"{name}" is not a read without approval or facts of its own'
+        yield Fault("facts.action", f"{problem}. {suggest(name, reads)}")
+        return
+    for param, needed in reads[name].params.items():
+        if needed.required and not (param in action.params and action.params[param].required):
+            yield Fault("facts.action", f'"{name}" needs "{param}". Give this action a required param so named')
+
+
+def _rule(action: Action) -> Iterator[Fault]:
+    if not (rule := action.auto_approve):
+        return
+    amounts = [
+        name
+        for name, param in action.params.items()
+        if param.required and param.type in ("money", "number", "integer")
+    ]
+    if rule.param not in amounts:
+        yield Fault("auto_approve.param", f'no required amount "{rule.param}". {suggest(rule.param, amounts)}')
+    if not any(path[0] == "visitor" for path in action.sends | action.requires):
+        yield Fault("auto_approve", "use visitor in the call or in require, or anyone could spend on any record")

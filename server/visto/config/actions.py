@@ -1,0 +1,114 @@
+"""Something that an agent may ask for."""
+
+from datetime import timedelta
+from decimal import Decimal
+from functools import cached_property
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, JsonValue, field_validator
+
+from visto.config.expressions import Expression, Path, Templated, paths_in_expression, paths_in_template
+from visto.config.params import Param
+from visto.config.values import Duration, Examples, Name, Settings, Text
+
+__all__ = ["Action", "Param"]
+
+Table = Annotated[dict[str, JsonValue], Templated]
+
+
+class Facts(Settings):
+    action: str
+    pick: Expression = "response"
+
+
+class Reconcile(Settings):
+    path: Annotated[str, Templated]
+    find: Expression
+
+
+class AutoApprove(Settings):
+    param: str
+    up_to_per_day: Decimal = Field(gt=0)
+
+
+class Action(Settings):
+    title: Text | None = None
+    description: str = ""
+    examples: Examples = {}
+    params: dict[Name, Param] = {}
+    answer: Annotated[Text, Templated] | None = None
+    enabled: bool = True
+    offered: bool = True
+    verified: bool = False
+
+    connection: str | None = None
+    method: Literal["GET", "POST", "PUT", "PATCH", "DELETE"] | None = None
+    path: Annotated[str, Templated] | None = None
+    body: Table | None = None
+    query: Table | None = None
+    headers: Annotated[dict[str, str], Templated] = {}
+    encoding: Literal["json", "form"] = "json"
+    handler: str | None = None
+    manual: bool = False
+    effect: Literal["read", "write"] | None = None
+    timeout: Duration = timedelta(seconds=30)
+
+    approval: bool | None = None
+    approvers: list[str] | None = Field(None, min_length=1)
+    auto_approve: AutoApprove | None = None
+    confirm: bool = False
+    decide_within: Duration = timedelta(hours=24)
+    run_within: Duration = timedelta(minutes=15)
+    facts: Facts | None = None
+    require: Expression | None = None
+
+    succeeded_when: Expression | None = None
+    failed_when: Expression | None = None
+    result: Expression | None = None
+    idempotent: bool = False
+    reconcile: Reconcile | None = None
+
+    @field_validator("method", mode="before")
+    @classmethod
+    def _any_case(cls, method: Any) -> Any:
+        return method.upper() if isinstance(method, str) else method
+
+    @field_validator("run_within")
+    @classmethod
+    def _while_keys_are_remembered(cls, span: timedelta) -> timedelta:
+        if span > timedelta(hours=23):
+            raise ValueError('at most "23h", because targets forget idempotency keys after a day')
+        return span
+
+    @property
+    def writes(self) -> bool:
+        return self.effect == "write" if self.effect else self.method != "GET"
+
+    @property
+    def needs_approval(self) -> bool:
+        return self.writes if self.approval is None else self.approval
+
+    @property
+    def is_filed(self) -> bool:
+        """Whether asking for it stores an approval, as opposed to being answered on the spot."""
+        return self.writes or self.needs_approval or self.confirm
+
+    @cached_property
+    def sends(self) -> set[Path]:
+        """The placeholders in its call."""
+        return paths_in_template([self.path, self.body, self.query, self.headers])
+
+    @cached_property
+    def requires(self) -> set[Path]:
+        """The fields that `require` reads."""
+        return paths_in_expression(self.require) if self.require else set()
+
+    @cached_property
+    def visitor_fields(self) -> set[Path]:
+        """What it uses of a verified visitor; all of it must be present."""
+        expressions = [self.succeeded_when, self.failed_when, self.result]
+        expressions += [self.facts and self.facts.pick, self.reconcile and self.reconcile.find]
+        paths = self.sends | self.requires
+        paths |= paths_in_template([self.answer, self.reconcile and self.reconcile.path])
+        paths |= {path for expression in expressions if expression for path in paths_in_expression(expression)}
+        return {path for path in paths if path[0] == "visitor"}

@@ -1,0 +1,46 @@
+"""A configured assistant."""
+
+from datetime import timedelta
+from typing import Annotated
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, Field, SecretStr
+
+from visto.config.actions import Action
+from visto.config.values import BaseUrl, Duration, Language, Name, Settings, Text, Url
+
+
+def origin_of(url: str) -> str:
+    """An address's origin as a browser would write it."""
+    parts = urlsplit(url.lower())
+    default_port = {"http": ":80", "https": ":443"}.get(parts.scheme, "")
+    return f"{parts.scheme}://{parts.netloc.removesuffix(default_port).encode('idna').decode()}"
+
+
+def _origin(url: str) -> str:
+    if urlsplit(url).path.strip("/") or "*" in url:
+        raise ValueError('write each site in full and without a path, such as "https://example.com"')
+    return origin_of(url)
+
+
+class ModelSettings(Settings):
+    provider: str
+    name: str = Field(min_length=1)
+    base_url: BaseUrl | None = None
+    api_key: SecretStr | None = None
+    timeout: Duration = timedelta(seconds=60)
+    max_tokens: int = Field(1024, gt=0)
+
+
+class Agent(Settings):
+    name: Text = "Visto"
+    greeting: Text | None = None
+    languages: list[Language] = Field(["en", "es", "de", "fr", "it"], min_length=1)
+    origins: list[Annotated[Url, AfterValidator(_origin)]] = []
+    instructions: str = ""
+    knowledge: list[str] = []
+    identity_secret: SecretStr | None = Field(None, min_length=1)
+    accept_requests: bool = True
+    chat: bool = True
+    model: ModelSettings | None = None
+    actions: dict[Name, Action] = {}

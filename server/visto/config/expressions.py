@@ -1,0 +1,115 @@
+"""The two small languages of visto.toml: JMESPath expressions and {placeholders}."""
+
+import re
+from collections.abc import Iterator
+from string import Formatter
+from typing import Annotated, Any
+
+import jmespath
+from jmespath.exceptions import JMESPathError
+from jmespath.functions import Functions
+from pydantic import AfterValidator
+
+from visto.protocol import Json
+
+Path = tuple[str, ...]
+
+# In these nodes only the first child looks at the document; the others look at what it gave.
+_CHAINS = {"subexpression", "index_expression", "projection", "filter_projection", "value_projection", "pipe"}
+
+
+def evaluate(expression: str, document: dict[str, Json]) -> Json:
+    """The expression's value, or None if it errs."""
+    try:
+        return jmespath.search(expression, document)
+    except (JMESPathError, TypeError, ValueError):
+        return None
+
+
+def is_something(value: Json) -> bool:
+    """JMESPath's truth: zero is true, while empty text, lists and tables are not."""
+    return value is not None and value is not False and value not in ("", [], {})
+
+
+def holds(expression: str, document: dict[str, Json]) -> bool:
+    return is_something(evaluate(expression, document))
+
+
+def paths_in_expression(expression: str) -> set[Path]:
+    """The fields of the document that an expression reads, such as ("visitor", "email")."""
+    return set(_paths(jmespath.compile(expression).parsed))
+
+
+def _paths(node: Any) -> Iterator[Path]:
+    children = node["children"]
+    if node["type"] == "field":
+        yield (node["value"],)
+    elif node["type"] == "subexpression" and all(child["type"] == "field" for child in children):
+        yield tuple(child["value"] for child in children)
+    elif node["type"] in _CHAINS:
+        yield from _paths(children[0])
+    elif node["type"] not in ("expref", "slice"):
+        for child in children:
+            yield from _paths(child)
+
+
+def _functions(node: Any) -> Iterator[str]:
+    if isinstance(node, dict):
+        if node["type"] == "function_expression":
+            yield node["value"]
+        for child in node["children"]:
+            yield from _functions(child)
+
+
+def _expression(text: str) -> str:
+    try:
+        tree = jmespath.compile(text).parsed
+    except JMESPathError as error:
+        cause = str(error).splitlines()[0].rstrip(":")
+        raise ValueError(f"not JMESPath ({cause}). Write text as 'text' and numbers as `12`") from None
+    for name in _functions(tree):
+        if not hasattr(Functions, f"_func_{name}"):
+            raise ValueError(f"JMESPath has no function {name}()")
+    return text
+
+
+def pieces(template: str) -> list[str | Path]:
+    """A template as its literal texts and its placeholders, in order."""
+    found: list[str | Path] = []
+    try:
+        for literal, name, spec, conversion in Formatter().parse(template):
+            if literal:
+                found.append(literal)
+            if name is not None:
+                if spec or conversion or not re.fullmatch(r"[\w-]+(\.[\w-]+)*", name):
+                    raise ValueError
+                found.append(tuple(name.split(".")))
+    except ValueError:
+        raise ValueError("write a placeholder as {name} or {name.field}, and braces as {{ and }}") from None
+    return found
+
+
+def paths_in_template(template: Json) -> set[Path]:
+    """The placeholders of a string, or of every string in a table or list."""
+    if isinstance(template, str):
+        return {piece for piece in pieces(template) if isinstance(piece, tuple)}
+    values = template.values() if isinstance(template, dict) else template if isinstance(template, list) else ()
+    return {path for value in values for path in paths_in_template(value)}
+
+
+def look_up(document: Json, path: Path) -> Json:
+    for step in path:
+        if isinstance(document, list) and step.isdecimal() and int(step) < len(document):
+            document = document[int(step)]
+        else:
+            document = document.get(step) if isinstance(document, dict) else None
+    return document
+
+
+def _template(template: Json) -> Json:
+    paths_in_template(template)
+    return template
+
+
+Expression = Annotated[str, AfterValidator(_expression)]
+Templated = AfterValidator(_template)

@@ -1,0 +1,99 @@
+"""Reads visto.toml, and says what is wrong with it by file, key and fix."""
+
+import os
+import re
+import sys
+import tomllib
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from visto import i18n
+from visto.config.checks import config_faults
+from visto.config.root import Config
+from visto.config.values import Fault, UnknownKeys
+
+_VARIABLE = re.compile(r"\$(\$?)\{([A-Za-z_][A-Za-z0-9_]*)\}")
+_PLAIN = {
+    "missing": "missing. Add it",
+    "too_short": "empty. Give at least one",
+    "dict_type": "write a table",
+    "model_type": "write a table",
+    "list_type": "write a list, in square brackets",
+    "string_type": "write a string, in quotes",
+}
+
+
+class ConfigError(Exception):
+    def __init__(self, file: Path | str, faults: Iterable[Fault]) -> None:
+        self.faults = list(faults)
+        super().__init__("\n".join(": ".join(filter(None, (str(file), *fault))) for fault in self.faults))
+
+
+def load(file: Path, environment: Mapping[str, str] = os.environ) -> Config:
+    try:
+        given = tomllib.loads(file.read_text(encoding="utf-8-sig"))
+    except FileNotFoundError:
+        raise ConfigError(file, [Fault("", "no such file. Write one with `visto init`")]) from None
+    except UnicodeDecodeError:
+        raise ConfigError(file, [Fault("", "not UTF-8. Save it with that encoding")]) from None
+    except (OSError, tomllib.TOMLDecodeError) as error:
+        raise ConfigError(file, [Fault("", str(error))]) from None
+    return build(given, file, environment)
+
+
+def build(given: dict[str, Any], file: Path, environment: Mapping[str, str]) -> Config:
+    """Validate settings as if they had been read from `file`."""
+    folder = file.resolve().parent
+    if database := environment.get("VISTO_DATABASE"):
+        given = {**given, "server": {**given.get("server", {}), "database": database}}
+    unset: list[Fault] = []
+    given = _expand(given, (), environment, unset)
+    if unset:
+        raise ConfigError(file, unset)
+    _add_search_paths(given, folder)
+    try:
+        config = Config.model_validate(given)
+    except ValidationError as error:
+        raise ConfigError(file, faults_in(error)) from None
+    config._folder = folder
+    if faults := list(config_faults(config)):
+        raise ConfigError(file, faults)
+    return config
+
+
+def faults_in(error: ValidationError) -> Iterator[Fault]:
+    for found in error.errors():
+        key = [str(step) for step in found["loc"] if step != "[key]"]
+        cause = found.get("ctx", {}).get("error")
+        if isinstance(cause, UnknownKeys):
+            yield from (Fault(".".join([*key, fault.key]), fault.message) for fault in cause.faults)
+        else:
+            yield Fault(".".join(key), str(cause or _PLAIN.get(found["type"], found["msg"])))
+
+
+def _add_search_paths(given: dict[str, Any], folder: Path) -> None:
+    """Let catalogs and handlers that lie beside the file be found."""
+    if isinstance(server := given.get("server"), dict) and isinstance(server.get("locales"), str):
+        i18n.add_locales(folder / server["locales"])
+    if str(folder) not in sys.path:
+        sys.path.append(str(folder))
+
+
+def _expand(value: Any, key: tuple[str, ...], environment: Mapping[str, str], unset: list[Fault]) -> Any:
+    def variable(match: re.Match[str]) -> str:
+        escaped, name = match.groups()
+        if escaped:
+            return match[0][1:]
+        if name not in environment:
+            fix = f"Set it, or write $${{{name}}} for the text itself"
+            unset.append(Fault(".".join(key), f"the environment variable {name} is not set. {fix}"))
+        return environment.get(name, "")
+
+    if isinstance(value, dict):
+        return {name: _expand(item, (*key, name), environment, unset) for name, item in value.items()}
+    if isinstance(value, list):
+        return [_expand(item, key, environment, unset) for item in value]
+    return _VARIABLE.sub(variable, value) if isinstance(value, str) else value

@@ -1,0 +1,66 @@
+"""The whole of visto.toml."""
+
+from functools import cached_property
+from pathlib import Path
+
+from pydantic import Field, PrivateAttr, field_validator
+
+from visto.config.agents import Agent
+from visto.config.connections import Connection
+from visto.config.roles import BUILT_IN, Permission, Role
+from visto.config.values import BaseUrl, Name, Settings
+
+
+class Server(Settings):
+    public_url: BaseUrl | None = None
+    database: str = Field("sqlite:///visto.db", repr=False)
+    locales: str | None = None
+
+    @field_validator("database")
+    @classmethod
+    def _supported(cls, url: str) -> str:
+        is_file = url.startswith("sqlite:///") and url.removeprefix("sqlite:///") not in ("", ":memory:")
+        if not (is_file or url.startswith(("postgresql://", "postgres://"))):
+            raise ValueError('write "sqlite:///FILE" or "postgresql://USER:PASSWORD@HOST/NAME"')
+        return url
+
+
+class Limits(Settings):
+    message_chars: int = Field(4000, gt=0, le=100_000)
+    messages_per_minute: int = Field(30, ge=0)
+    conversations_per_hour: int = Field(60, ge=0)
+    sockets_per_address: int = Field(200, ge=0)
+    model_turns_per_day: int = Field(5000, ge=0)
+
+
+class Config(Settings):
+    server: Server = Server()
+    limits: Limits = Limits()
+    connections: dict[Name, Connection] = {}
+    roles: dict[Name, Role] = {}
+    agents: dict[Name, Agent] = Field(min_length=1)
+
+    _folder: Path = PrivateAttr(default_factory=Path.cwd)
+
+    @property
+    def folder(self) -> Path:
+        """Where the file is; its paths are relative to this."""
+        return self._folder
+
+    @property
+    def database_url(self) -> str:
+        scheme, _, rest = self.server.database.partition("://")
+        return f"sqlite:///{self.folder / rest[1:]}" if scheme == "sqlite" else f"postgresql+psycopg://{rest}"
+
+    @property
+    def public_url(self) -> str:
+        return self.server.public_url or "http://127.0.0.1:8000"
+
+    @cached_property
+    def grants(self) -> dict[str, frozenset[Permission]]:
+        """What each role may do, the built-in ones included."""
+        return {name: role.grants for name, role in (BUILT_IN | self.roles).items()}
+
+    @property
+    def deciding_roles(self) -> list[str]:
+        return [name for name, granted in self.grants.items() if Permission.DECIDE in granted]

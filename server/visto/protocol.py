@@ -1,0 +1,135 @@
+"""The vocabulary that is stored and sent, and the frames that a visitor's client may send."""
+
+import re
+from enum import StrEnum
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, Field, TypeAdapter
+
+Json = Any
+Payload = dict[str, Json]
+"""An action's data, validated and normalised: money and dates are strings."""
+
+
+class State(StrEnum):
+    UNCONFIRMED = "unconfirmed"
+    PENDING = "pending"
+    APPROVED = "approved"
+    EXECUTING = "executing"
+    UNCERTAIN = "uncertain"
+    PAUSED = "paused"
+    SUCCEEDED = "succeeded"
+    FAILED = "failed"
+    REJECTED = "rejected"
+    EXPIRED = "expired"
+    WITHDRAWN = "withdrawn"
+
+
+FINAL = frozenset({State.SUCCEEDED, State.FAILED, State.REJECTED, State.EXPIRED, State.WITHDRAWN})
+UNFINISHED = frozenset(State) - FINAL
+
+
+class Verdict(StrEnum):
+    """What is known about one call to a target."""
+
+    SUCCEEDED = "succeeded"
+    REFUSED = "refused"
+    UNSENT = "unsent"
+    UNKNOWN = "unknown"
+
+
+class Role(StrEnum):
+    VISITOR = "visitor"
+    AGENT = "agent"
+    STAFF = "staff"
+    SYSTEM = "system"
+
+
+class Kind(StrEnum):
+    TEXT = "text"
+    CONFIRM = "confirm"
+    RECEIPT = "receipt"
+    NOTICE = "notice"
+    OUTCOME = "outcome"
+
+
+class Status(StrEnum):
+    AGENT = "agent"
+    OPEN = "open"
+    CLOSED = "closed"
+
+
+class Channel(StrEnum):
+    CHAT = "chat"
+    INTAKE = "intake"
+    PLAYGROUND = "playground"
+    TEMPORARY = "temporary"
+
+
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+
+
+def storable(text: str) -> str:
+    """Replace the characters that PostgreSQL and UTF-8 cannot hold."""
+    return _UNSTORABLE.sub("\ufffd", text)
+
+
+Storable = Annotated[str, AfterValidator(storable)]
+Name = Annotated[str, Field(min_length=1, max_length=200), AfterValidator(storable)]
+
+
+class Hello(BaseModel):
+    type: Literal["hello"]
+    token: str | None = None
+    after: int | None = Field(None, ge=0)
+    last: int | None = Field(None, ge=1, le=200)
+    languages: list[str] | None = Field(None, max_length=50)
+    identity: str | None = None
+    temporary: bool | None = None
+    playground: str | None = None
+
+
+class Say(BaseModel):
+    type: Literal["message"]
+    id: Name
+    text: Storable
+
+
+class Submit(BaseModel):
+    type: Literal["submit"]
+    id: Name
+    action: Name
+    payload: dict[str, Json]
+
+
+class Confirm(BaseModel):
+    type: Literal["confirm"]
+    approval: Name
+
+
+class Withdraw(BaseModel):
+    type: Literal["withdraw"]
+    approval: Name
+
+
+class SetLanguage(BaseModel):
+    type: Literal["language"]
+    language: Name
+
+
+class SetContact(BaseModel):
+    type: Literal["contact"]
+    contact: dict[Name, Annotated[str, Field(max_length=500), AfterValidator(storable)]] = Field(max_length=20)
+
+
+class History(BaseModel):
+    type: Literal["history"]
+    before: int = Field(ge=1, lt=2**31)
+
+
+class Ping(BaseModel):
+    type: Literal["ping"]
+
+
+Frame = Hello | Say | Submit | Confirm | Withdraw | SetLanguage | SetContact | History | Ping
+FRAMES: TypeAdapter[Frame] = TypeAdapter(Annotated[Frame, Field(discriminator="type")])
