@@ -12,7 +12,7 @@ _WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _NAME = re.compile(
     r"pass(word|wort|wd|phrase|code)|secret(?!ar)|credential|contrase|kennwort|motdepasse"
     r"|(api|access|private|secret|auth|signing|encryption|license|licence|ssh)_?key"
-    r"|token(s?$|_)|(^|_)(pwd|pass|pin|otp|cvv|cvc|jwt|auth|authorization|bearer|cookie|mot_de_passe)$"
+    r"|^x_(.*_)?key$|token(s?$|_)|(^|_)(pwd|pass|pin|otp|cvv|cvc|jwt|auth|authorization|bearer|cookie|mot_de_passe)$"
 )
 _VALUE = re.compile(
     r"""

@@ -1,0 +1,56 @@
+"""Decides what a target's reply proves."""
+
+import json
+
+from visto.actions.scope import Scope
+from visto.config import Action
+from visto.config.expressions import evaluate, holds
+from visto.connections import Reply
+from visto.protocol import Json, Verdict
+
+MAX_RESULT_CHARS = 8000
+
+
+def judge(action: Action, scope: Scope, reply: Reply) -> Verdict:
+    if not reply.left or reply.status == 429:
+        return Verdict.UNSENT
+    if reply.status is None or (reply.error and (action.succeeded_when or action.failed_when)):
+        return Verdict.UNKNOWN
+    document = scope.document(response=reply.body, status=reply.status)
+    succeeded = bool(action.succeeded_when and holds(action.succeeded_when, document))
+    failed = bool(action.failed_when and holds(action.failed_when, document))
+    if succeeded or failed:
+        return Verdict.UNKNOWN if succeeded and failed else Verdict.SUCCEEDED if succeeded else Verdict.REFUSED
+    if 200 <= reply.status < 300:
+        return Verdict.UNKNOWN if action.succeeded_when else Verdict.SUCCEEDED
+    if 400 <= reply.status < 500 and reply.status not in (408, 409):
+        return Verdict.REFUSED
+    return Verdict.UNKNOWN
+
+
+def may_be_sent(action: Action, scope: Scope) -> bool:
+    """Whether `require` holds. One that looks at a read's reply has to wait for it."""
+    waits = any(path[0] in ("response", "status") for path in action.requires)
+    return waits or may_be_shown(action, scope, Reply())
+
+
+def may_be_shown(action: Action, scope: Scope, reply: Reply) -> bool:
+    """Whether a read's `require` lets the asker see this reply."""
+    return not action.require or holds(action.require, scope.document(response=reply.body, status=reply.status))
+
+
+def result_of(action: Action, scope: Scope, body: Json, status: int | None) -> Json:
+    """What is kept of a successful reply."""
+    if action.result:
+        body = evaluate(action.result, scope.document(response=body, status=status))
+    return bounded(body)
+
+
+def bounded(value: Json, room: int = MAX_RESULT_CHARS) -> Json:
+    """Cut a value down to size. A table keeps its short fields, so that an id survives a long list beside it."""
+    text = json.dumps(value, ensure_ascii=False)
+    if len(text) <= room:
+        return value
+    if isinstance(value, dict) and (share := room // len(value)) >= 60:
+        return {name[:50]: bounded(item, share - len(name[:50])) for name, item in value.items()}
+    return (value if isinstance(value, str) else text)[: room - 1] + "…"

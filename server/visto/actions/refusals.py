@@ -1,0 +1,69 @@
+"""Why something that was asked for is not done, in sentences that reach each reader in their language."""
+
+from collections.abc import Callable, Mapping
+
+from visto.errors import Problem
+from visto.i18n import N_, Words, words
+
+Sentence = Callable[[Words], str]
+
+
+class Refusal(Problem):
+    sentence: str
+
+    def __init__(self) -> None:
+        super().__init__(self.say(words("en")))
+
+    def say(self, words: Words) -> str:
+        return words.gettext(self.sentence)
+
+
+class Invalid(Refusal):
+    """Data that does not fit an action's params."""
+
+    def __init__(self, fields: Mapping[str, Sentence]) -> None:
+        self._fields = fields
+        super().__init__()
+
+    def fields(self, words: Words) -> dict[str, str]:
+        return {name: sentence(words) for name, sentence in self._fields.items()}
+
+    def say(self, words: Words) -> str:
+        return " ".join(f"{name}: {sentence}" for name, sentence in self.fields(words).items())
+
+
+class NoSuchAction(Refusal):
+    status, code = 404, "not_found"
+    sentence = N_("That is not something I can do here.")
+
+
+class NotVerified(Refusal):
+    code = "not_allowed"
+    sentence = N_("Please sign in to your account first, then ask again.")
+
+
+class NotPermitted(Refusal):
+    """A missing record and a stranger's record read the same, so that nobody can probe which exist."""
+
+    code = "not_allowed"
+    sentence = N_("That is not possible with these details. Please check them and try again.")
+
+
+class Unreadable(Refusal):
+    status, code = 503, "unavailable"
+    sentence = N_("I could not look that up just now, so nothing was done. Please try again in a moment.")
+
+
+class NotAccepting(Refusal):
+    status, code = 409, "not_allowed"
+    sentence = N_("The team is not taking new requests at the moment, so nothing was passed on.")
+
+
+class Temporary(Refusal):
+    status, code = 409, "not_allowed"
+    sentence = N_("This needs the team’s approval, and a temporary chat never reaches the team. Please use a regular chat.")
+
+
+class TooManyPending(Refusal):
+    status, code = 409, "too_many_pending"
+    sentence = N_("Three requests are already waiting for the team. Please wait for an answer, or withdraw one.")

@@ -1,0 +1,91 @@
+"""Turns an action and its data into the exact call. Each value is escaped for where it goes."""
+
+import string
+from dataclasses import replace
+from urllib.parse import quote
+
+from visto.actions.refusals import Invalid, Unreadable
+from visto.actions.scope import Scope
+from visto.config import Action
+from visto.config.expressions import Path, paths_in_template, pieces
+from visto.connections.calls import Call, as_text
+from visto.masking import mask
+from visto.protocol import Json
+
+_SAFE_IN_HEADER = string.punctuation.replace("%", "") + " "
+
+
+def render(action: Action, scope: Scope) -> Call:
+    if action.handler or action.manual:
+        return Call(handler=action.handler, manual=action.manual, body=scope.payload)
+    in_path = {path[0] for path in paths_in_template(action.path)}
+    rest = {name: f"{{{name}}}" for name in action.params if name not in in_path}
+    query, body = action.query, action.body
+    if action.method == "GET":
+        query = rest if query is None else query
+    elif body is None and (rest or action.method != "DELETE"):
+        body = rest
+    headers = {name: _fill(template, scope, text=True) for name, template in action.headers.items()}
+    return Call(
+        connection=action.connection,
+        method=action.method,
+        path=render_path(action.path or "", scope),
+        query=_fill(query or {}, scope, text=True),
+        headers={name: _for_header(value) for name, value in headers.items() if value is not None},
+        body=_fill(body, scope, text=action.encoding == "form"),
+        encoding=action.encoding,
+    )
+
+
+def render_masked(action: Action, scope: Scope) -> dict[str, Json]:
+    """The call for people to read. It is rendered anew, since `{pin}` can hide inside a path or a sentence."""
+    call = render(action, replace(scope, payload=mask(scope.payload)))
+    shown: dict[str, Json] = mask(call.model_dump())
+    return shown
+
+
+def render_path(template: str, scope: Scope) -> str:
+    path, mark, query = template.partition("?")
+    rendered = "".join(piece if isinstance(piece, str) else _segment(piece, scope) for piece in pieces(path))
+    return rendered + mark + "".join(
+        piece if isinstance(piece, str) else quote(_text(piece, scope), safe="") for piece in pieces(query)
+    )
+
+
+def _segment(placeholder: Path, scope: Scope) -> str:
+    text = _text(placeholder, scope)
+    if text in ("", ".", ".."):
+        name = ".".join(placeholder)
+        raise Invalid({name: lambda words: words.gettext("This cannot be empty or only dots.")})
+    return quote(text, safe="")
+
+
+def _for_header(value: Json) -> str:
+    return quote(as_text(value), safe=_SAFE_IN_HEADER).strip()
+
+
+def _value(placeholder: Path, scope: Scope, *, text: bool) -> Json:
+    value = scope.value(placeholder, as_text=text)
+    if value is None and placeholder[0] == "facts":
+        # Leaving it out could widen the call: to some APIs, a refund without an amount is a full one.
+        raise Unreadable
+    return value
+
+
+def _text(placeholder: Path, scope: Scope) -> str:
+    value = _value(placeholder, scope, text=True)
+    return "" if value is None else as_text(value)
+
+
+def _fill(template: Json, scope: Scope, *, text: bool) -> Json:
+    if isinstance(template, dict):
+        filled = {name: _fill(item, scope, text=text) for name, item in template.items()}
+        return {name: value for name, value in filled.items() if value is not None}
+    if isinstance(template, list):
+        return [value for item in template if (value := _fill(item, scope, text=text)) is not None]
+    if not isinstance(template, str):
+        return template
+    match parts := pieces(template):
+        case [tuple() as placeholder]:
+            return _value(placeholder, scope, text=text)
+    return "".join(part if isinstance(part, str) else _text(part, scope) for part in parts)

@@ -1,0 +1,73 @@
+"""A rendered call, and what came back."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+from urllib.parse import quote, urlencode
+
+from pydantic import BaseModel, ConfigDict
+
+from visto.protocol import Json
+
+
+class Call(BaseModel):
+    """Everything that is sent, but for the connection's address and credentials. This is stored."""
+
+    model_config = ConfigDict(frozen=True)
+
+    connection: str | None = None
+    method: str | None = None
+    path: str | None = None
+    query: dict[str, Json] = {}
+    headers: dict[str, str] = {}
+    body: Json = None
+    encoding: Literal["json", "form"] = "json"
+    handler: str | None = None
+    manual: bool = False
+
+    @property
+    def target(self) -> str:
+        """The path with its query."""
+        query = urlencode([*_flatten(self.query, number_items=False)], quote_via=quote)
+        path = self.path or ""
+        return f"{path}{'&' if '?' in path else '?'}{query}" if query else path
+
+    @property
+    def content(self) -> bytes | None:
+        if self.body is None:
+            return None
+        if self.encoding == "form":
+            return urlencode([*_flatten(self.body, number_items=True)]).encode()
+        return json.dumps(self.body, ensure_ascii=False, separators=(",", ":")).encode()
+
+    @property
+    def content_type(self) -> str:
+        return "application/x-www-form-urlencoded" if self.encoding == "form" else "application/json"
+
+
+@dataclass(frozen=True)
+class Reply:
+    status: int | None = None
+    """None if no whole answer came."""
+    body: Json = None
+    error: str | None = None
+    """What went wrong, in words that hold no data and no credentials."""
+    left: bool = True
+    """False only if the call provably never reached the target."""
+    retry_after: float | None = None
+
+
+def as_text(value: Json) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def _flatten(value: Json, name: str = "", *, number_items: bool) -> Iterator[tuple[str, str]]:
+    if isinstance(value, dict):
+        for key, item in value.items():
+            yield from _flatten(item, f"{name}[{key}]" if name else key, number_items=number_items)
+    elif isinstance(value, list):
+        for number, item in enumerate(value):
+            yield from _flatten(item, f"{name}[{number}]" if number_items else name, number_items=number_items)
+    elif value is not None:
+        yield name, as_text(value)

@@ -1,0 +1,109 @@
+"""Sends one call, once, and says honestly whether it can have arrived."""
+
+import asyncio
+import logging
+from collections.abc import Mapping
+from dataclasses import replace
+from http.cookiejar import CookieJar, DefaultCookiePolicy
+
+import httpx2
+from pydantic_core import from_json
+
+from visto.clock import Clock
+from visto.config import Connection
+from visto.connections.calls import Call, Reply
+from visto.connections.credentials import Credentials, NoToken
+from visto.masking import HIDDEN, is_credential
+from visto.protocol import Json, storable
+
+MAX_REPLY_BYTES = 1_000_000
+
+_NEVER_LEFT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout, httpx2.InvalidURL)
+
+
+def new_http_client() -> httpx2.AsyncClient:
+    """A client that follows no redirect, retries nothing and keeps no cookie from one call for the next."""
+    logging.getLogger("httpx2").setLevel(logging.WARNING)  # At INFO it logs addresses, which hold data.
+    return httpx2.AsyncClient(
+        # A kept-alive connection that the target has closed looks like a lost reply, and would pause a write.
+        limits=httpx2.Limits(max_connections=None, max_keepalive_connections=0),
+        cookies=CookieJar(DefaultCookiePolicy(allowed_domains=[])),
+        headers={"User-Agent": "Visto", "Accept": "application/json"},
+    )
+
+
+class Client:
+    def __init__(self, connections: Mapping[str, Connection], http: httpx2.AsyncClient, clock: Clock) -> None:
+        self._connections, self._http = connections, http
+        self._credentials = {name: Credentials(connection, clock) for name, connection in connections.items()}
+
+    def address(self, call: Call) -> str:
+        return self._connections[call.connection or ""].url
+
+    async def send(self, call: Call, timeout: float, key: str | None = None) -> Reply:
+        credentials = self._credentials[call.connection or ""]
+        deadline = asyncio.get_running_loop().time() + timeout
+        reply = await self._send(call, credentials, deadline, key)
+        if reply.status == 401 and credentials.discard_token():
+            # A 401 is a definite no, so trying once with a new token cannot repeat an effect.
+            reply = await self._send(call, credentials, deadline, key)
+        return reply
+
+    async def _send(self, call: Call, credentials: Credentials, deadline: float, key: str | None) -> Reply:
+        request = None
+        try:
+            async with asyncio.timeout_at(deadline):
+                secret = await credentials.headers(self._http)
+                request = self._request(call, secret, deadline, key)
+                reply = await self._exchange(request)
+        except (httpx2.HTTPError, httpx2.InvalidURL, TimeoutError, NoToken) as error:
+            cause = str(error) if isinstance(error, NoToken) else type(error).__name__
+            return Reply(error=cause, left=request is not None and not isinstance(error, _NEVER_LEFT))
+        return replace(reply, body=_without(reply.body, _secrets_in(secret)))
+
+    def _request(self, call: Call, secret: dict[str, str], deadline: float, key: str | None) -> httpx2.Request:
+        headers = httpx2.Headers({"Content-Type": call.content_type} if call.body is not None else {})
+        for more in (call.headers, secret, {"Idempotency-Key": key} if key else {}):
+            headers.update(more)
+        # Connecting gives up first, because only that failure proves that nothing was sent.
+        timeout = httpx2.Timeout(None, connect=min(10, (deadline - asyncio.get_running_loop().time()) / 2))
+        url = self.address(call) + call.target
+        return self._http.build_request(call.method or "", url, content=call.content, headers=headers, timeout=timeout)
+
+    async def _exchange(self, request: httpx2.Request) -> Reply:
+        response = await self._http.send(request, stream=True)
+        content = bytearray()
+        try:
+            async for chunk in response.aiter_bytes():
+                content += chunk
+                if len(content) > MAX_REPLY_BYTES:
+                    return Reply(response.status_code, error=f"the reply exceeds {MAX_REPLY_BYTES:,} bytes")
+        finally:
+            await response.aclose()
+        wait = response.headers.get("Retry-After", "")
+        retry_after = float(wait) if wait.isdecimal() else None
+        return Reply(response.status_code, _parse(content), retry_after=retry_after)
+
+
+def _parse(content: bytearray) -> Json:
+    text = content.decode("utf-8-sig", "replace")
+    try:
+        return from_json(text, allow_inf_nan=False)
+    except ValueError:
+        return storable(text) or None
+
+
+def _secrets_in(headers: dict[str, str]) -> list[str]:
+    tokens = (value.rpartition(" ")[2] for name, value in headers.items() if is_credential(name, value))
+    return [token for token in tokens if len(token) >= 6]
+
+
+def _without(body: Json, secrets: list[str]) -> Json:
+    """Targets echo credentials ("invalid key …"), and a reply is stored with its request."""
+    if isinstance(body, dict):
+        return {name: _without(value, secrets) for name, value in body.items()}
+    if isinstance(body, list):
+        return [_without(item, secrets) for item in body]
+    for secret in secrets if isinstance(body, str) else ():
+        body = body.replace(secret, HIDDEN)
+    return body

@@ -1,0 +1,92 @@
+"""The message log. Take the conversation's lock before anything else that a transaction writes."""
+
+import sqlalchemy as sa
+from sqlmodel import col, select
+
+from visto.clock import timestamp
+from visto.conversations import markup
+from visto.errors import NotFound
+from visto.protocol import Json, Kind, Role, Status, storable
+from visto.store import Topic, Tx
+from visto.store.tables import Conversation, Message
+
+_OF_CONVERSATION = select(Message).where(col(Message.conversation_id) == sa.bindparam("conversation"))
+_AFTER = (
+    _OF_CONVERSATION.where(col(Message.seq) > sa.bindparam("after"))
+    .order_by(col(Message.seq))
+    .limit(sa.bindparam("limit"))
+)
+_BY_CLIENT_ID = _OF_CONVERSATION.where(col(Message.client_id) == sa.bindparam("client_id"))
+
+
+def lock(tx: Tx, conversation_id: str) -> Conversation:
+    if not (conversation := tx.lock(Conversation, conversation_id)):
+        raise NotFound("No such conversation.")
+    return conversation
+
+
+def post(
+    tx: Tx,
+    conversation_id: str,
+    role: Role,
+    text: str,
+    *,
+    kind: Kind = Kind.TEXT,
+    markdown: str | None = None,
+    extras: dict[str, Json] | None = None,
+    **columns: Json,
+) -> Message:
+    """Append a message. `markdown` is the source of its HTML where that differs from `text`."""
+    conversation = lock(tx, conversation_id)
+    text = storable(text)
+    is_prose = role in (Role.AGENT, Role.STAFF)
+    message = tx.insert(
+        Message,
+        conversation_id=conversation_id,
+        seq=conversation.seq + 1,
+        role=role,
+        kind=kind,
+        text=text,
+        html=markup.from_markdown(storable(markdown or text)) if is_prose else markup.from_plain(text),
+        language=conversation.language,
+        at=tx.now,
+        extras=extras or None,
+        **columns,
+    )
+    tx.update(Conversation, conversation_id, seq=message.seq, updated_at=tx.now)
+    tx.signal(Topic.CONVERSATION, conversation_id)
+    return message
+
+
+def after(tx: Tx, conversation_id: str, seq: int, limit: int) -> list[Message]:
+    return tx.all(_AFTER, conversation=conversation_id, after=seq, limit=limit)
+
+
+def before(tx: Tx, conversation_id: str, seq: int, limit: int) -> list[Message]:
+    start = max(0, seq - 1 - limit)
+    return after(tx, conversation_id, start, seq - 1 - start)
+
+
+def sent_as(tx: Tx, conversation_id: str, client_id: str) -> Message | None:
+    return tx.first(_BY_CLIENT_ID, conversation=conversation_id, client_id=client_id)
+
+
+def open_for_team(tx: Tx, conversation_id: str) -> None:
+    tx.update(Conversation, conversation_id, status=Status.OPEN)
+    tx.signal(Topic.CONVERSATION, conversation_id)
+
+
+def frame(message: Message) -> dict[str, Json]:
+    """A message as the visitor's socket carries it."""
+    return {
+        "type": "message",
+        "seq": message.seq,
+        "role": message.role,
+        "kind": message.kind,
+        "text": message.text,
+        "html": message.html,
+        "language": message.language,
+        "at": timestamp(message.at),
+        **({"id": message.client_id} if message.role is Role.VISITOR else {}),
+        **(message.extras or {}),
+    }

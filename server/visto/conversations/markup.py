@@ -1,0 +1,23 @@
+"""Text to HTML, once, on the server."""
+
+import re
+from html import escape
+
+from markdown_it import MarkdownIt
+
+_markdown = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable("strikethrough").disable("image")
+_markdown.validateLink = lambda url: bool(re.match(r"(https?://|mailto:|tel:|/(?![/\\]))", url, re.I))  # type: ignore[method-assign]
+
+
+def from_markdown(text: str) -> str:
+    html: str = _markdown.render(text)
+    return html.strip()
+
+
+def from_plain(text: str) -> str:
+    return "<p>" + escape(text).replace("\n", "<br>") + "</p>"
+
+
+def literal(text: str) -> str:
+    """Escape a value so that it stays text inside Markdown."""
+    return re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", text)

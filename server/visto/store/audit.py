@@ -1,0 +1,29 @@
+"""The append-only record of who did what."""
+
+from visto.protocol import Json
+from visto.store.tables import Approval, AuditEntry, AuditNote
+from visto.store.transaction import Tx
+
+VISITOR, AGENT, RULE, SYSTEM = "visitor", "agent", "rule", "system"
+
+
+def record(tx: Tx, actor: str, event: str, *, agent: str | None = None, **details: Json) -> None:
+    """Something other than an approval's step. `details` are ids and settings, never a visitor's words."""
+    tx.insert(AuditEntry, at=tx.now, actor=actor, event=event, agent=agent, details=details or None)
+
+
+def record_step(tx: Tx, actor: str, event: str, approval: Approval, note: str | None = None) -> None:
+    entry = tx.insert(
+        AuditEntry,
+        at=tx.now,
+        actor=actor,
+        event=event,
+        agent=approval.agent,
+        conversation_id=approval.conversation_id,
+        approval_id=approval.id,
+        version=approval.version,
+        state=approval.state,
+        details={"why": approval.why} if approval.why else None,
+    )
+    if note:
+        tx.insert(AuditNote, entry_id=entry.id, approval_id=approval.id, text=note)

@@ -1,0 +1,83 @@
+"""Runs rules, which are plain functions of a transaction, off the event loop."""
+
+import asyncio
+import secrets
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Concatenate, ParamSpec, Self, TypeVar
+
+import sqlalchemy as sa
+
+from visto.clock import Clock, system_clock
+from visto.store.engines import POOL, reading_engine, writing_engine
+from visto.store.ids import Signer
+from visto.store.migrate import migrate
+from visto.store.signals import Signals
+from visto.store.tables import Setting
+from visto.store.transaction import Tx
+from visto.store.writer import GroupWriter
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+class Store:
+    """Use it as a context manager: entering creates or migrates the database."""
+
+    signer: Signer
+
+    def __init__(self, url: str, clock: Clock = system_clock) -> None:
+        self.url = url
+        self.clock = clock
+        self.signals = Signals()
+
+    def __enter__(self) -> Self:
+        self._writing, self._reading = writing_engine(self.url), reading_engine(self.url)
+        try:
+            migrate(self._writing)
+        except BaseException:
+            self._writing.dispose()
+            raise
+        self._threads = ThreadPoolExecutor(POOL, thread_name_prefix="visto-store")
+        is_sqlite = self._writing.dialect.name == "sqlite"
+        self._writer = GroupWriter(self._writing, self.clock, self.signals) if is_sqlite else None
+        self.signer = Signer(self.write_now(_secret))
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._writer:
+            self._writer.close()
+        self._threads.shutdown()
+        self._reading.dispose()
+        self._writing.dispose()
+
+    async def write(self, rule: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        """Run the rule and commit. If it raises, nothing of it is kept."""
+        return await asyncio.wrap_future(self._submit(lambda tx: rule(tx, *args, **kwargs)))
+
+    async def read(self, rule: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        return await asyncio.wrap_future(self._threads.submit(self.read_now, rule, *args, **kwargs))
+
+    def write_now(self, rule: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        """`write` for callers without an event loop."""
+        return self._submit(lambda tx: rule(tx, *args, **kwargs)).result()
+
+    def read_now(self, rule: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        return self._transact(self._reading, lambda tx: rule(tx, *args, **kwargs))
+
+    def _submit(self, rule: Callable[[Tx], T]) -> Future[T]:
+        if self._writer:
+            return self._writer.submit(rule)
+        return self._threads.submit(self._transact, self._writing, rule)
+
+    def _transact(self, engine: sa.Engine, rule: Callable[[Tx], T]) -> T:
+        with engine.begin() as connection:
+            tx = Tx(connection, self.clock())
+            value = rule(tx)
+        self.signals.emit(tx.signals)
+        return value
+
+
+def _secret(tx: Tx) -> str:
+    tx.insert_if_new(Setting, name="secret", value=secrets.token_hex(32))
+    return tx.one(Setting, "secret").value

@@ -1,0 +1,45 @@
+"""How each database is connected to."""
+
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+
+POOL = 8
+
+
+def writing_engine(url: str) -> sa.Engine:
+    if not url.startswith("sqlite"):
+        return _postgresql(url, "READ COMMITTED")
+    Path(sa.make_url(url).database or "").touch(mode=0o600)  # It holds transcripts and a signing secret.
+    # IMMEDIATE, because a transaction that reads first and writes later fails at once when it loses a race.
+    return _sqlite(url, "BEGIN IMMEDIATE", ["journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"])
+
+
+def reading_engine(url: str) -> sa.Engine:
+    """Each of its transactions sees one snapshot and cannot write."""
+    if not url.startswith("sqlite"):
+        return _postgresql(url, "REPEATABLE READ").execution_options(postgresql_readonly=True)
+    return _sqlite(url, "BEGIN", ["query_only=ON"])
+
+
+def _postgresql(url: str, isolation: str) -> sa.Engine:
+    return sa.create_engine(
+        url, isolation_level=isolation, pool_size=POOL, pool_pre_ping=True, hide_parameters=True
+    )
+
+
+def _sqlite(url: str, begin: str, pragmas: list[str]) -> sa.Engine:
+    options = {"isolation_level": None, "timeout": 30}
+    engine = sa.create_engine(url, connect_args=options, pool_size=POOL, hide_parameters=True)
+
+    @sa.event.listens_for(engine, "connect")
+    def configure(connection: Any, _: Any) -> None:
+        for pragma in pragmas:
+            connection.execute(f"PRAGMA {pragma}")
+
+    @sa.event.listens_for(engine, "begin")
+    def start(connection: sa.Connection) -> None:
+        connection.exec_driver_sql(begin)
+
+    return engine

@@ -1,0 +1,33 @@
+"""Counts events against a limit, in the database so that it holds across restarts and processes."""
+
+from datetime import timedelta
+
+from sqlmodel import col
+
+from visto.store.ids import digest
+from visto.store.tables import Tally
+from visto.store.transaction import Tx
+
+
+def allow(tx: Tx, *key: str, limit: int, per: timedelta) -> bool:
+    """Count one more, unless the limit is reached. The window opens at its first event; 0 is no limit."""
+    if not limit:
+        return True
+    name = digest(key)
+    while not (tally := tx.lock(Tally, name)):
+        tx.insert_if_new(Tally, key=name, used=0, ends_at=tx.now + per)
+    if tally.ends_at <= tx.now:
+        tx.update(Tally, name, used=1, ends_at=tx.now + per)
+    elif tally.used < limit:
+        tx.update(Tally, name, used=tally.used + 1)
+    else:
+        return False
+    return True
+
+
+def forget(tx: Tx, *key: str) -> None:
+    tx.delete(Tally, col(Tally.key) == digest(key))
+
+
+def drop_ended(tx: Tx) -> None:
+    tx.delete(Tally, col(Tally.ends_at) < tx.now)

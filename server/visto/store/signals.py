@@ -1,0 +1,54 @@
+"""Wake-ups within the process. A signal carries no data: whoever hears it reads again, with their own rights."""
+
+import asyncio
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from enum import StrEnum
+
+ANY = "*"
+
+
+class Topic(StrEnum):
+    CONVERSATION = "conversation"
+    """By conversation: a message, a turn's end, or a change to it or to one of its approvals."""
+    APPROVAL = "approval"
+    """By approval: it changed."""
+    TURN = "turn"
+    """By conversation: a message awaits the agent."""
+    OUTBOX = "outbox"
+    MEMBER = "member"
+    """By member: their rights or sessions changed."""
+    ACTIONS = "actions"
+    """By agent: its actions changed."""
+
+
+Signal = tuple[Topic, str]
+
+
+class Signals:
+    def __init__(self) -> None:
+        self._listeners: dict[Signal, tuple[Callable[[], object], ...]] = {}
+
+    @contextmanager
+    def listen(self, wake: Callable[[], object], topic: Topic, key: str = ANY) -> Iterator[None]:
+        """Call `wake` on this event loop after each commit that signals the topic."""
+        loop, signal = asyncio.get_running_loop(), (topic, key)
+
+        def listener() -> None:
+            with suppress(RuntimeError):  # The loop may close between the commit and this call.
+                loop.call_soon_threadsafe(wake)
+
+        # Tuples are replaced, never changed, because `emit` reads them from other threads.
+        self._listeners[signal] = (*self._listeners.get(signal, ()), listener)
+        try:
+            yield
+        finally:
+            if others := tuple(other for other in self._listeners[signal] if other is not listener):
+                self._listeners[signal] = others
+            else:
+                del self._listeners[signal]
+
+    def emit(self, signals: Iterable[Signal]) -> None:
+        for signal in {(topic, heard) for topic, key in signals for heard in (key, ANY)}:
+            for listener in self._listeners.get(signal, ()):
+                listener()

@@ -1,0 +1,70 @@
+from datetime import datetime
+
+import sqlalchemy as sa
+from sqlmodel import Field
+
+from visto.protocol import Channel, Json, Kind, Role, Status
+from visto.store.tables.base import Table, enum_column, json_column, part_of
+
+
+class Visitor(Table, table=True):
+    """A verified visitor of one agent, as their latest identity described them."""
+
+    id: str = Field(primary_key=True)
+    agent: str
+    identity: dict[str, Json] = json_column(nullable=False)
+
+
+class Conversation(Table, table=True):
+    __table_args__ = (
+        sa.Index(None, "updated_at", "id"),
+        sa.Index(None, "status", "updated_at", "id"),
+        sa.Index(None, "visitor_id", "updated_at"),
+    )
+
+    id: str = Field(primary_key=True)
+    agent: str
+    channel: Channel = enum_column(Channel)
+    status: Status = enum_column(Status, default=Status.AGENT)
+    language: str
+    visitor_id: str | None = Field(None, foreign_key="visitor.id")
+    contact: dict[str, str] | None = json_column()
+    source: str | None = None
+    """For an intake: the digest of what was sent, to tell a repeat from a conflict."""
+    taken_by: str | None = Field(None, foreign_key="member.id")
+    created_at: datetime
+    updated_at: datetime
+
+    seq: int = 0
+    """The number of its last message."""
+    answered: int = 0
+    """Every message up to this number has been dealt with."""
+    filed_for: int = 0
+    """The number of the last message whose turn filed something, and so must never run again."""
+    delivered: int = 0
+    """The number of the last outcome that was handed to an open socket."""
+    turn: int = 0
+    """Counts claims, so that a worker which lost its lease can no longer write."""
+    turn_due_at: datetime | None = Field(None, index=True)
+    """When a worker may take the next turn: now, or at the end of the running turn's lease."""
+
+
+class Message(Table, table=True):
+    __table_args__ = (sa.UniqueConstraint("conversation_id", "client_id"),)
+
+    conversation_id: str = part_of("conversation.id", primary_key=True)
+    seq: int = Field(primary_key=True)
+    role: Role = enum_column(Role)
+    kind: Kind = enum_column(Kind)
+    text: str
+    html: str
+    language: str
+    at: datetime
+    client_id: str | None = None
+    awaits: bool = False
+    """Whether it was the agent's to answer."""
+    member_id: str | None = Field(None, foreign_key="member.id")
+    extras: dict[str, Json] | None = json_column()
+    """Further fields of its frame, such as `approval`, `choices` and `form`."""
+    submission: dict[str, Json] | None = json_column()
+    """A filled form's action and payload, with credentials intact. Never shown."""

@@ -1,0 +1,61 @@
+"""What one member may do. Every staff query takes this."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.orm import Mapped
+
+from visto.config import Config
+from visto.config.roles import Permission
+from visto.errors import Forbidden, Unauthorized
+from visto.store import Tx
+from visto.store.tables import Member
+
+
+@dataclass(frozen=True)
+class Access:
+    member: Member
+    config: Config
+
+    @property
+    def email(self) -> str:
+        return self.member.email
+
+    @property
+    def permissions(self) -> frozenset[Permission]:
+        return self.config.grants.get(self.member.role, frozenset())
+
+    @property
+    def agents(self) -> list[str]:
+        """The configured agents that they see."""
+        return [agent for agent in self.config.agents if self.sees(agent)]
+
+    def may(self, permission: Permission | str) -> bool:
+        return Permission(permission) in self.permissions
+
+    def require(self, permission: Permission) -> None:
+        if not self.may(permission):
+            raise Forbidden(f'The role "{self.member.role}" lacks the permission "{permission}".')
+
+    def sees(self, agent: str) -> bool:
+        return self.member.agents is None or agent in self.member.agents
+
+    def scope(self, agent: Mapped[Any]) -> sa.ColumnElement[bool]:
+        """A condition that keeps a query to their agents."""
+        return sa.true() if self.member.agents is None else agent.in_(self.member.agents)
+
+    def may_decide(self, agent: str, approvers: list[str] | None) -> bool:
+        is_named = approvers is None or self.member.role in approvers
+        return self.may(Permission.DECIDE) and self.sees(agent) and is_named
+
+    def fresh(self, tx: Tx) -> "Access":
+        """Their rights as they are in this transaction, for a write that must not outlive a removal."""
+        if not (access := access_of(tx, self.config, self.member.id)):
+            raise Unauthorized("You are no longer a member.")
+        return access
+
+
+def access_of(tx: Tx, config: Config, member_id: str) -> Access | None:
+    member = tx.get(Member, member_id)
+    return Access(member, config) if member and not member.removed_at else None

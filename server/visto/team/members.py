@@ -1,0 +1,74 @@
+"""Who is on the team. These functions trust their caller; the inbox checks rights before it comes here."""
+
+import re
+from collections.abc import Sequence
+
+from sqlmodel import col, select
+
+from visto.config import Config
+from visto.config.values import suggest
+from visto.errors import Conflict, NotFound, Problem
+from visto.protocol import storable
+from visto.store import Topic, Tx, audit, new_id
+from visto.store.tables import Member, Pass
+
+
+def normal_email(email: str) -> str:
+    return storable(email).strip().lower()
+
+
+def everyone(tx: Tx) -> list[Member]:
+    return tx.all(select(Member).where(col(Member.removed_at).is_(None)).order_by(col(Member.email)))
+
+
+def find(tx: Tx, email: str) -> Member | None:
+    member = _ever(tx, email)
+    return member if member and not member.removed_at else None
+
+
+def named(tx: Tx, email: str) -> Member:
+    if not (member := find(tx, email)):
+        raise NotFound(f'No member "{email}". {suggest(email, [member.email for member in everyone(tx)])}')
+    return member
+
+
+def check_rights(config: Config, role: str, agents: Sequence[str] | None) -> None:
+    if role not in config.grants:
+        raise Problem(f'No role "{role}". {suggest(role, config.grants)}')
+    for agent in set(agents or ()) - config.agents.keys():
+        raise Problem(f'No agent "{agent}". {suggest(agent, config.agents)}')
+
+
+def add(
+    tx: Tx,
+    config: Config,
+    email: str,
+    role: str,
+    agents: Sequence[str] | None = None,
+    *,
+    password_hash: str | None = None,
+    by: str = audit.SYSTEM,
+) -> Member:
+    email = normal_email(email)
+    if len(email) > 254 or not re.fullmatch(r"[\w.!#$%&'*+/^`{|}~-]+@[\w-]+(\.[\w-]+)*", email):
+        raise Problem(f'"{email[:254]}" is not an email address.')
+    check_rights(config, role, agents)
+    rights = {"role": role, "agents": sorted(set(agents)) if agents else None}
+    if not (member := _ever(tx, email)):
+        member = tx.insert(Member, id=new_id(), email=email, created_at=tx.now, **rights)
+    elif not member.removed_at:
+        raise Conflict(f"{email} is already a member.", code="already_member")
+    audit.record(tx, by, "member_added", agent=None, member=email, **rights)
+    return tx.update(Member, member.id, password_hash=password_hash, removed_at=None, **rights)
+
+
+def remove(tx: Tx, member: Member, *, by: str = audit.SYSTEM) -> None:
+    """The row stays, so that past decisions and replies keep their author."""
+    tx.update(Member, member.id, removed_at=tx.now, password_hash=None)
+    tx.delete(Pass, col(Pass.member_id) == member.id)
+    audit.record(tx, by, "member_removed", member=member.email)
+    tx.signal(Topic.MEMBER, member.id)
+
+
+def _ever(tx: Tx, email: str) -> Member | None:
+    return tx.first(select(Member).where(col(Member.email) == normal_email(email)))

@@ -1,0 +1,90 @@
+"""Sessions, API tokens and one-time links: random secrets of which only the digest is stored."""
+
+import secrets
+from datetime import timedelta
+from enum import StrEnum
+
+import sqlalchemy as sa
+from sqlmodel import col, select
+
+from visto.config import Config
+from visto.protocol import storable
+from visto.store import Topic, Tx, audit, new_id
+from visto.store.ids import digest
+from visto.store.tables import Member, Pass
+from visto.team.access import Access, access_of
+
+
+class PassKind(StrEnum):
+    SESSION = "session"
+    TOKEN = "token"
+    PASSWORD_LINK = "password_link"
+    SIGN_IN_LINK = "sign_in_link"
+
+
+_LIFETIMES = {
+    PassKind.SESSION: timedelta(days=14),
+    PassKind.PASSWORD_LINK: timedelta(days=3),
+    PassKind.SIGN_IN_LINK: timedelta(days=1),
+}
+_BY_DIGEST = select(Pass).where(col(Pass.digest) == sa.bindparam("digest"))
+
+
+def issue(tx: Tx, member: Member, kind: PassKind, *, name: str | None = None, by: str = audit.SYSTEM) -> str:
+    """Returns the secret, which cannot be shown again. A new link replaces the member's earlier one."""
+    if kind in (PassKind.PASSWORD_LINK, PassKind.SIGN_IN_LINK):
+        revoke_all(tx, member, kind)
+    secret = f"visto_{secrets.token_urlsafe(32)}"
+    lifetime = _LIFETIMES.get(kind)
+    issued = tx.insert(
+        Pass,
+        id=new_id(),
+        digest=digest(secret),
+        kind=kind,
+        member_id=member.id,
+        name=name,
+        created_at=tx.now,
+        expires_at=tx.now + lifetime if lifetime else None,
+    )
+    if kind is not PassKind.SESSION:
+        audit.record(tx, by, f"{kind}_created", member=member.email, id=issued.id)
+    return secret
+
+
+def link_to(base_url: str, secret: str) -> str:
+    return f"{base_url}/inbox/link/{secret}"
+
+
+def find(tx: Tx, secret: str, *kinds: PassKind) -> Pass | None:
+    found = tx.first(_BY_DIGEST, digest=digest(storable(secret)))
+    is_live = found and found.kind in kinds and not (found.expires_at and found.expires_at <= tx.now)
+    return found if is_live else None
+
+
+def holder(tx: Tx, config: Config, secret: str, kind: PassKind) -> Access | None:
+    found = find(tx, secret, kind)
+    return access_of(tx, config, found.member_id) if found else None
+
+
+def tokens(tx: Tx, member: Member | None = None) -> list[Pass]:
+    query = select(Pass).where(col(Pass.kind) == PassKind.TOKEN).order_by(col(Pass.created_at))
+    return tx.all(query.where(col(Pass.member_id) == member.id) if member else query)
+
+
+def revoke(tx: Tx, held: Pass, *, by: str = audit.SYSTEM) -> bool:
+    """False if it was gone already, as when two requests race for a one-time link."""
+    if not tx.delete(Pass, col(Pass.id) == held.id):
+        return False
+    if held.kind == PassKind.TOKEN:
+        audit.record(tx, by, "token_revoked", member=tx.one(Member, held.member_id).email, id=held.id)
+    tx.signal(Topic.MEMBER, held.member_id)
+    return True
+
+
+def revoke_all(tx: Tx, member: Member, *kinds: PassKind) -> None:
+    tx.delete(Pass, col(Pass.member_id) == member.id, col(Pass.kind).in_(kinds))
+    tx.signal(Topic.MEMBER, member.id)
+
+
+def drop_expired(tx: Tx) -> None:
+    tx.delete(Pass, col(Pass.expires_at) < tx.now)
