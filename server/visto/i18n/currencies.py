@@ -1,0 +1,41 @@
+"""The signs, codes and words that people put beside an amount, taken from CLDR."""
+
+import re
+import unicodedata
+from functools import cache
+
+from babel import Locale
+from babel.numbers import get_currency_name, get_currency_symbol, list_currencies
+
+from visto.i18n.catalogs import languages
+from visto.i18n.spelling import fold
+
+SIGNS = "$¢£¤¥฿\u20a0-\u20bf"
+_WIDELY_KNOWN = ("EUR", "USD", "GBP", "CHF", "JPY", "MXN")
+_codes = cache(list_currencies)
+
+
+def names(currency: str | None, label: str) -> bool:
+    """Whether `label` is a way to write this currency: "€", "EUR", "euros"."""
+    return currency is not None and fold(label).rstrip(".") in _labels(currency)
+
+
+def names_any(label: str) -> bool:
+    return (
+        any(unicodedata.category(character) == "Sc" for character in label)
+        or label in _codes()
+        or any(names(currency, label) for currency in _WIDELY_KNOWN)
+    )
+
+
+@cache
+def _labels(currency: str) -> frozenset[str]:
+    labels = {currency, "Fr", "SFr"} if currency == "CHF" else {currency}
+    for language in {"en", *languages()}:
+        locale = Locale.parse(language, sep="-")
+        symbol = get_currency_symbol(currency, locale)
+        labels |= {symbol.rstrip("."), *re.findall(f"[{SIGNS}]", symbol)}
+        for count in (1, 2):
+            # Word by word, since people say "dollars" for "US dollars".
+            labels.update(re.findall(r"\w{3,}", get_currency_name(currency, count, locale)))
+    return frozenset(map(fold, labels))

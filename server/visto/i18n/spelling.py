@@ -1,0 +1,21 @@
+"""Text without the differences that people do not mean: case, accents and invisible marks."""
+
+import re
+import unicodedata
+
+_MARKS = re.compile("[\u0300-\u036f\u00ad\u200b-\u200f\u2060\ufe00-\ufe0f\ufeff]")
+_WORD = re.compile(r"[^\W_]+")
+_ADDRESS = re.compile(r"@|://|^www\.|\w\.\w{2,}/", re.IGNORECASE)
+
+
+def fold(text: str) -> str:
+    return _MARKS.sub("", unicodedata.normalize("NFKD", text)).casefold()
+
+
+def folded_words(text: str) -> list[str]:
+    return _WORD.findall(fold(text))
+
+
+def without_addresses(text: str) -> str:
+    """The text less its email addresses and links."""
+    return " ".join(token for token in text.split() if not _ADDRESS.search(token))
