@@ -1,0 +1,1 @@
+"""What Visto serves: the widget, the visitor socket, the staff API and the inbox."""

@@ -1,0 +1,114 @@
+"""Serves the widget to any site: its loader, its modules, and what a visitor may know of an agent."""
+
+import gzip
+import json
+import re
+from functools import cache, cached_property
+from hashlib import sha256
+
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse, Response
+from starlette.routing import BaseRoute, Route
+
+from visto import i18n
+from visto.assets import WIDGET
+from visto.config import Config
+from visto.config.agents import origin_of
+
+_TYPES = {".js": "text/javascript", ".css": "text/css"}
+_PUBLIC = {
+    "Access-Control-Allow-Origin": "*",
+    "Cross-Origin-Resource-Policy": "cross-origin",
+    "X-Content-Type-Options": "nosniff",
+}
+_BRIEFLY = "public, max-age=300"
+_FOR_EVER = "public, max-age=31536000, immutable"
+_IF_UNCHANGED = "no-cache"
+
+# Whole-line comments and indentation. This is safe because no string in widget/ spans lines.
+_FOR_READERS = re.compile(r"^\s*(?://.*\n|/\*(?:(?!\*/)[\s\S])*\*/\n)|^\s+", re.MULTILINE)
+
+
+class _File:
+    def __init__(self, text: str, media_type: str) -> None:
+        self.body, self.media_type = text.encode(), media_type
+        self.digest = sha256(self.body).hexdigest()[:16]
+
+    @cached_property
+    def compressed(self) -> bytes:
+        return gzip.compress(self.body, mtime=0)
+
+    def answer(self, request: Request, cache_control: str) -> Response:
+        tag = f'"{self.digest}"'
+        headers = _PUBLIC | {"Cache-Control": cache_control, "ETag": f"W/{tag}", "Vary": "Accept-Encoding"}
+        if tag in request.headers.get("if-none-match", ""):
+            return Response(status_code=304, headers=headers)
+        if "gzip" in request.headers.get("accept-encoding", ""):
+            return Response(self.compressed, 200, headers | {"Content-Encoding": "gzip"}, self.media_type)
+        return Response(self.body, 200, headers, self.media_type)
+
+
+def widget_routes(config: Config) -> list[BaseRoute]:
+    """The widget builds every address from its own script's, so no prefix or proxy needs to be known here."""
+    loader, files = _loader_and_files()
+    version = sha256("".join(file.digest for file in files.values()).encode()).hexdigest()[:12]
+
+    @cache
+    def settings(agent_id: str, language: str, listed: bool) -> _File:
+        given = _settings(config, agent_id, language) | {"listed": listed, "version": version}
+        return _File(json.dumps(given, ensure_ascii=False, separators=(",", ":")), "application/json")
+
+    async def serve_loader(request: Request) -> Response:
+        return loader.answer(request, _BRIEFLY)
+
+    async def serve_file(request: Request) -> Response:
+        if not (file := files.get(request.path_params["name"])):
+            return _missing("The widget has no such file.")
+        # A page that was open during an upgrade asks for the old version. It gets the new one, not to keep.
+        return file.answer(request, _FOR_EVER if request.path_params["version"] == version else _IF_UNCHANGED)
+
+    async def serve_settings(request: Request) -> Response:
+        agent_id = request.path_params["agent"]
+        if not ((agent := config.agents.get(agent_id)) and agent.chat):
+            return _missing("No agent of that name has a chat. Check the script's data-agent.")
+        language = i18n.negotiate(request.query_params.get("languages", "").split(",")[:50], agent.languages)
+        listed = request.headers.get("origin") in (None, origin_of(config.public_url), *agent.origins)
+        response = settings(agent_id, language, listed).answer(request, _IF_UNCHANGED)
+        response.headers.add_vary_header("Origin")
+        return response
+
+    return [
+        Route("/widget.js", serve_loader),
+        Route("/widget/agents/{agent}", serve_settings),
+        Route("/widget/{version}/{name}", serve_file),
+    ]
+
+
+def _settings(config: Config, agent_id: str, language: str) -> dict[str, object]:
+    agent, words = config.agents[agent_id], i18n.words(language)
+    translated = {sentence: words.gettext(sentence) for sentence in i18n.sentences("widget")}
+    return {
+        "name": words.pick(agent.name),
+        "greeting": agent.greeting and words.pick(agent.greeting),
+        "ai": agent.model is not None,
+        "language": language,
+        "languages": agent.languages,
+        "direction": words.locale.text_direction,
+        "message_chars": config.limits.message_chars,
+        "sentences": {english: text for english, text in translated.items() if text != english},
+    }
+
+
+def _loader_and_files() -> tuple[_File, dict[str, _File]]:
+    sources = {
+        path: _FOR_READERS.sub("", path.read_text(encoding="utf-8"))
+        for path in sorted(WIDGET.iterdir())
+        if path.suffix in _TYPES
+    }
+    script, styles = sources.pop(WIDGET / "loader.js"), sources.pop(WIDGET / "launcher.css")
+    loader = _File(script.replace('"launcher.css"', json.dumps(styles)), _TYPES[".js"])
+    return loader, {path.name: _File(text, _TYPES[path.suffix]) for path, text in sources.items()}
+
+
+def _missing(cause: str) -> Response:
+    return PlainTextResponse(cause, 404, _PUBLIC)

@@ -1,0 +1,95 @@
+/** Types for the global `Visto` function. Copy this file into a TypeScript project; see docs/widget.md. */
+
+declare namespace Visto {
+  type State =
+    | "unconfirmed"
+    | "pending"
+    | "approved"
+    | "executing"
+    | "uncertain"
+    | "paused"
+    | "succeeded"
+    | "failed"
+    | "rejected"
+    | "expired"
+    | "withdrawn";
+
+  interface Approval {
+    id: string;
+    action: string;
+    state: State;
+    payload: Record<string, unknown>;
+    title: string;
+    details: { label: string; value: string }[];
+  }
+
+  interface Field {
+    name: string;
+    label: string;
+    type: string;
+    value: unknown;
+    required: boolean;
+    choices?: string[];
+    currency?: string;
+    secret?: boolean;
+    hint?: string;
+  }
+
+  interface Form {
+    action: string;
+    title: string;
+    fields: Field[];
+  }
+
+  interface Message {
+    seq: number;
+    role: "visitor" | "agent" | "staff" | "system";
+    kind: "text" | "confirm" | "receipt" | "notice" | "outcome";
+    text: string;
+    html: string;
+    language: string;
+    at: string;
+    id?: string;
+    author?: string | null;
+    approval?: Approval;
+    choices?: string[];
+    links?: { label: string; url: string }[];
+    form?: Form;
+  }
+
+  interface Failure {
+    code: string;
+    message: string;
+  }
+
+  /** Each event, and what its listeners are given. */
+  interface Events {
+    ready: undefined;
+    open: undefined;
+    close: undefined;
+    message: Message;
+    unread: number;
+    error: Failure;
+    "approval:requested": Approval;
+    "approval:resolved": Approval;
+  }
+
+  interface Api {
+    (command: "open" | "close" | "toggle" | "reset" | "destroy"): void;
+    (command: "identify", jwt: string | null): void;
+    (command: "setLanguage", language: string): void;
+    (command: "setContact", contact: Record<string, string>): void;
+    (command: "prefill", text: string): void;
+    <Payload = Record<string, unknown>>(
+      command: "registerAction",
+      name: string,
+      run: (payload: Payload) => unknown,
+    ): void;
+    <Name extends keyof Events>(command: "on", event: Name, listener: (detail: Events[Name]) => void): void;
+    <Name extends keyof Events>(command: "off", event: Name, listener?: (detail: Events[Name]) => void): void;
+    /** Calls made before the script has loaded. */
+    q?: ArrayLike<unknown>[];
+  }
+}
+
+declare var Visto: Visto.Api;
