@@ -25,6 +25,7 @@ DOMAINS = {
     "server/visto/web/inbox/insights": "inbox-reports",
     "server/visto/web/inbox/deliveries": "mail",
     "server/visto/web/inbox": "inbox",
+    "server/visto/agent/phrases.py": "phrases",
     "server/visto/agent": "agent",
     "server/visto": "chat",
 }
@@ -45,7 +46,11 @@ def extract() -> dict[str, Catalog]:
         domain = next((name for folder, name in DOMAINS.items() if file.is_relative_to(ROOT / folder)), None)
         if domain and file.suffix in EXTRACTORS:
             for _, sentence, comments, _ in extract_from_file(
-                EXTRACTORS[file.suffix], file, KEYWORDS, comment_tags=["Translators:"], strip_comment_tags=True
+                EXTRACTORS[file.suffix],
+                file,
+                KEYWORDS,
+                comment_tags=["Translators:"],
+                strip_comment_tags=True,
             ):
                 found.setdefault(domain, Catalog()).add(sentence, auto_comments=comments)
     return found

@@ -28,6 +28,8 @@ class Mention:
     """None if it can be read in two ways, or is in another currency."""
     marked: bool
     """It has the currency's sign or word."""
+    foreign: bool = False
+    """It has another currency's."""
 
 
 _LONGEST = 64
@@ -41,7 +43,7 @@ _PLAIN = str.maketrans(
 _INVISIBLE = re.compile("[\u200b-\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
 _LABEL = rf"(?:[A-Za-z]{{0,3}}[{currencies.SIGNS}](?:[A-Z]{{2}}\b)?|[^\W\d_]{{1,20}})"
 _FIELD = re.compile(
-    rf"(?P<sign>[-+]?) ?(?:(?P<before>{_LABEL})(?:(?<=[^\W\d_])\.)? ?(?P<late_sign>-?))?"
+    rf"(?P<sign>[-+]?) ?(?:(?P<before>{_LABEL})(?:(?<=[Ff]r)\.|\.(?= ))? ?(?P<late_sign>-?))?"
     rf"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?(?:[.,]-{{0,2}})?)"
     rf"(?: ?(?P<after>{_LABEL})\.?(?: ?(?P<cents>\d\d))?)?"
 )
@@ -60,7 +62,7 @@ _JOINED_BEFORE = re.compile(r"(?:[\w#@/]|\w-|\d:)$")
 _JOINED_AFTER = re.compile(r"[\w@]| ?%|-\w|[/:]\d")
 _MINUS = re.compile(r"(?<!\S)-$")
 # "12 euros 50", "12 euros con 50", "12, 50 €", "50 cents", "2 mil": the digits alone are not what was meant.
-_GOES_ON = re.compile(r" (?:[^\W\d]{1,3} )?\d\d?(?![.,]?\w)")
+_GOES_ON = re.compile(r" (?:\d|(?:and|con|y|und|et|e) \d\d?(?![.,]?\w))")
 _BEGAN_EARLIER = re.compile(r"(?<![\w.,#-])\d{1,3}[.,] $")
 _SCALED = re.compile(
     r" ?(?:c[eé]nt(?:s|imos?|avos?|imes?|esim[oi])?|cts?|pence|k|mil|mille|mila)\b", re.IGNORECASE
@@ -107,15 +109,18 @@ def _mention(text: str, number: re.Match[str], currency: str | None, taken: int)
     foreign = not all(currencies.names(currency, label) for label in labels)
     marked = bool(labels) and not foreign
     partial = _SCALED.match(text, end) or (
-        after and (_GOES_ON.match(text, end) or _BEGAN_EARLIER.search(text, nearby, start))
+        after
+        and number[0].isdigit()
+        and not after["cents"]
+        and (_GOES_ON.match(text, end) or _BEGAN_EARLIER.search(text, nearby, start))
     )
     try:
         value = _value(number[0], after["cents"] if after else None)
     except AmbiguousAmount:
-        return Mention(start, end, None, marked)
+        return Mention(start, end, None, marked, foreign)
     if _MINUS.search(text, nearby, start) or (before and before[0].endswith("-")):
         value = value.copy_negate()
-    return Mention(start, end, None if foreign or partial else value, marked)
+    return Mention(start, end, None if foreign or partial else value, marked, foreign)
 
 
 def _if_currency(side: re.Match[str] | None, currency: str | None) -> re.Match[str] | None:

@@ -1,0 +1,55 @@
+"""What visitors say, as lists in the catalogs, so that a further language needs no code.
+
+A list is not translated item by item: each language has its own, of any length. Case and accents do not count.
+"""
+
+from functools import cache
+
+from visto.i18n import N_, words
+from visto.i18n.spelling import folded_words
+
+# Translators: Greetings. Like every list here: as many phrases as your language needs, between commas.
+GREETINGS = N_(
+    "hello, hi, hey, hiya, helo, howdy, greetings, hello there, hi there, hey there, good morning, "
+    "good afternoon, good evening, good day, how are you, how are you doing"
+)
+# Translators: Ways to say thank you.
+THANKS = N_("thanks, thank you, thankyou, thank u, thx, thanx, ty, cheers, many thanks, much appreciated")
+# Translators: Ways to end a conversation.
+GOODBYES = N_(
+    "bye, goodbye, good bye, see you, see you later, good night, take care, have a nice day, "
+    "have a good day, that's all, thats all, that is all, no thanks, no thank you, nothing else"
+)
+# Translators: Words that go with a greeting or with thanks and add nothing.
+PLEASANTRIES = N_(
+    "ok, okay, great, perfect, good, cool, alright, got it, very much, so much, a lot, again, and, "
+    "everyone, all, team, for your help, for the help, for everything, for now, please"
+)
+# Translators: What a visitor calls a human on the team.
+PEOPLE = N_(
+    "person, human, human being, agent, operator, representative, advisor, someone, somebody, staff, "
+    "employee, manager, supervisor, customer service, customer support, support, team"
+)
+# Translators: Verbs that ask to be put in touch, in the forms that a wish takes; not the past.
+CONTACT = N_("talk, speak, chat with, chat to, connect me, transfer me, put me through, pass me")
+# Translators: The other words of a bare wish for a human, as in "I need a real person now, please".
+WISHES = N_(
+    "i, i'd, want, need, would, like, can, could, get, give, have, me, a, an, the, real, live, actual, "
+    "please, now, just"
+)
+# Translators: Words which show that a sentence about talking to a human does not ask for one.
+REFUSALS = N_("don't want, dont want, do not want, don't need, dont need, do not need, no need, rather not")
+# Translators: Articles, pronouns, auxiliary verbs and the like, which say little about a question's topic.
+COMMON_WORDS = N_(
+    "a, an, the, i, me, my, we, us, our, you, your, it, its, this, that, these, those, they, them, there, "
+    "is, am, are, was, were, be, been, do, does, did, have, has, had, can, could, will, would, should, may, "
+    "s, m, d, t, ll, ve, re, im, to, of, in, on, at, for, from, with, by, about, as, and, or, but, if, so, "
+    "what, which, how, any, some, just, please, want, need, like, get, know, tell, hello, hi, thanks"
+)
+
+
+@cache
+def phrases(listed: str, language: str) -> frozenset[str]:
+    """One of the lists above in a language, each phrase as its folded words."""
+    found = (" ".join(folded_words(phrase)) for phrase in words(language).gettext(listed).split(","))
+    return frozenset(filter(None, found))

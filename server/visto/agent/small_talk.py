@@ -1,0 +1,108 @@
+"""Greetings, thanks, goodbyes, and asking for a human."""
+
+import re
+from collections.abc import Iterator, Sequence
+from enum import Enum, auto
+from functools import cache
+
+from visto.agent import phrases as lists
+from visto.agent.phrases import phrases
+from visto.i18n.spelling import folded_words
+
+
+class SmallTalk(Enum):
+    GREETING = auto()
+    THANKS = auto()
+    GOODBYE = auto()
+    PERSON = auto()
+
+
+# "Thanks, bye" is a goodbye, so the order counts.
+_COURTESIES = {
+    lists.GOODBYES: SmallTalk.GOODBYE,
+    lists.THANKS: SmallTalk.THANKS,
+    lists.GREETINGS: SmallTalk.GREETING,
+}
+_LONGEST_PHRASE = 6
+_WORDS_BETWEEN = 4
+_WORD = re.compile(r"(?:[^\W_][\u0300-\u036f]*)+")
+
+
+def small_talk(text: str, languages: Sequence[str]) -> SmallTalk | None:
+    """What the message is, if it is nothing else. Only a wish for a human counts inside a longer one."""
+    clauses = [folded_words(clause) for clause in re.split(r"[,.;:!?\n]", text)]
+    if any(_asks_for_person(clauses, language) for language in languages):
+        return SmallTalk.PERSON
+    said = _made_of(folded_words(text), (*_COURTESIES, lists.PLEASANTRIES), tuple(languages))
+    return next((kind for listed, kind in _COURTESIES.items() if listed in said), None)
+
+
+def without_greeting(text: str, languages: Sequence[str]) -> str:
+    """The message from where its opening greetings end; all of it if there is nothing more."""
+    found = list(_WORD.finditer(text))
+    words = [" ".join(folded_words(word[0])) for word in found]
+    greeted = sum(length for _, length in _opening(words, (lists.GREETINGS,), tuple(languages)))
+    if greeted in (0, len(words)):
+        return text
+    return text[found[greeted - 1].end() :].lstrip(" \t\r\n\u00a0\u202f,.;:!?…-–—")
+
+
+def _asks_for_person(clauses: list[list[str]], language: str) -> bool:
+    wish = (lists.PEOPLE, lists.WISHES, lists.GREETINGS)
+    if lists.PEOPLE in (said := _made_of([word for clause in clauses for word in clause], wish, (language,))):
+        return lists.WISHES in said or lists.GREETINGS not in said  # "Hello team" only greets.
+    asks, refusal = _asking(language), _any_of(lists.REFUSALS, language)
+    return any(
+        (asks.search(clause) and not re.search(refusal, clause))
+        for clause in map(" ".join, clauses)
+        if clause
+    )
+
+
+@cache
+def _asking(language: str) -> re.Pattern[str]:
+    contact, person = _any_of(lists.CONTACT, language), _any_of(lists.PEOPLE, language)
+    between = rf"(?: \w+){{0,{_WORDS_BETWEEN}}} "
+    return re.compile(f"{contact}{between}{person}|{person} {contact}")
+
+
+@cache
+def _any_of(listed: str, language: str) -> str:
+    return rf"\b(?:{'|'.join(sorted(phrases(listed, language)))})\b"
+
+
+def _made_of(words: list[str], among: tuple[str, ...], languages: tuple[str, ...]) -> set[str]:
+    """The lists that the words come from; none unless they account for every word."""
+    found = list(_opening(words, among, languages))
+    return {listed for listed, _ in found} if sum(length for _, length in found) == len(words) else set()
+
+
+def _opening(
+    words: list[str], among: tuple[str, ...], languages: tuple[str, ...]
+) -> Iterator[tuple[str, int]]:
+    """The list and the length of each known phrase that the words start with, longest first."""
+    known, at = _known(among, languages), 0
+    while at < len(words):
+        for length in range(min(_LONGEST_PHRASE, len(words) - at), 0, -1):
+            if listed := known.get(_undrawn(" ".join(words[at : at + length]))):
+                yield listed, length
+                at += length
+                break
+        else:
+            return
+
+
+@cache
+def _known(among: tuple[str, ...], languages: tuple[str, ...]) -> dict[str, str]:
+    # Where two lists share a phrase, the later one has it: "ciao" greets before it says goodbye.
+    return {
+        _undrawn(phrase): listed
+        for listed in among
+        for language in languages
+        for phrase in phrases(listed, language)
+    }
+
+
+def _undrawn(phrase: str) -> str:
+    """So that "holaaa" is "hola"."""
+    return re.sub(r"(.)\1+", r"\1", phrase)
