@@ -4,6 +4,7 @@ Translations are kept, new sentences are added untranslated and unused ones are 
 """
 
 import sys
+from datetime import UTC, datetime
 from pathlib import Path
 
 from babel.messages import Catalog
@@ -70,7 +71,7 @@ def update(language: Path, domain: str, source: Catalog, known: list[Catalog]) -
             string = message.id if language.name == "en" else translated
             catalog.add(message.id, string, auto_comments=message.auto_comments)
     # A fixed date, so that a run which changes no sentence changes no file.
-    catalog.creation_date = catalog.revision_date = catalog.creation_date.replace(2026, 12, 25, 0, 0)
+    catalog.creation_date = catalog.revision_date = datetime(2026, 12, 25, tzinfo=UTC)
     with (language / f"{domain}.po").open("wb") as file:
         write_po(file, catalog, width=110, no_location=True)
 

@@ -8,6 +8,7 @@ from typing import Any, Literal
 import sqlalchemy as sa
 from alembic import command
 from alembic.script import ScriptDirectory
+
 from visto.store.engines import writing_engine
 from visto.store.migrate import alembic_config, migrate
 

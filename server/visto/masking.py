@@ -1,7 +1,7 @@
 """Hides what looks like a credential from the team and from logs."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from urllib.parse import quote, quote_plus
 
 from visto.protocol import Json
@@ -30,7 +30,8 @@ _VALUE = re.compile(
 # "password: x", or "my password is x" when x is not a plain word, as in "my password is wrong".
 _TOLD = re.compile(
     r"""
-    ( (?:\b|(?<=_))(?:pass(?:word|wort|phrase)|kennwort|contrase[ñn]a|clave|mot\ de\ passe|api[\ _-]?key|secret|token|pin)
+    ( (?:\b|(?<=_))(?:pass(?:word|wort|phrase)|kennwort|contrase[ñn]a|clave|mot\ de\ passe
+                    |api[\ _-]?key|secret|token|pin)
       ["']? (?: \s*[:=]\s* | \s+(?:(?:is|es|ist|lautet|est|è|to):?\s+)?(?=\S*[\d_@#$%&*+]) ) )
     \S+?(?=[.,;]?(?:\s|$))
     """,
@@ -43,17 +44,21 @@ def is_credential(name: str, value: Json = None) -> bool:
     return bool(_NAME.search(snake) or (isinstance(value, str) and _VALUE.fullmatch(value)))
 
 
-def mask(data: Json, known: Iterable[str] = ()) -> Json:
-    """A copy with credentials hidden, by their field's name, by their looks, or because they are `known`."""
+def mask(data: Json, known: Iterable[str] = (), names: Container[str] = ()) -> Json:
+    """A copy that hides credentials, by field name or by looks, as well as `known` values and `names`."""
     known = tuple(known)
     if isinstance(data, dict):
         return {
-            name: HIDDEN if value is not None and is_credential(name) else mask(value, known)
+            name: HIDDEN
+            if value is not None and (name in names or is_credential(name))
+            else mask(value, known, names)
             for name, value in data.items()
         }
     if isinstance(data, list):
-        return [mask(item, known) for item in data]
-    return mask_text(data, known) if isinstance(data, str) else data
+        return [mask(item, known, names) for item in data]
+    if isinstance(data, str):
+        return mask_text(data, known)
+    return HIDDEN if str(data) in known and len(str(data)) > 3 else data
 
 
 def mask_text(text: str, known: Iterable[str] = ()) -> str:

@@ -119,7 +119,9 @@ class SetLanguage(BaseModel):
 
 class SetContact(BaseModel):
     type: Literal["contact"]
-    contact: dict[Name, Annotated[str, Field(max_length=500), AfterValidator(storable)]] = Field(max_length=20)
+    contact: dict[Name, Annotated[str, Field(max_length=500), AfterValidator(storable)]] = Field(
+        max_length=20
+    )
 
 
 class History(BaseModel):

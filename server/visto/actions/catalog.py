@@ -1,7 +1,6 @@
 """Looks actions up. Callers ask each time, because actions can change while serving."""
 
 from collections.abc import Mapping
-from typing import Self
 
 from visto.actions.refusals import NoSuchAction
 from visto.config import Action, Config
@@ -17,9 +16,9 @@ class NamedAction(Action):
     """The read that its facts come from; None if that is disabled."""
 
     @classmethod
-    def among(cls, siblings: Mapping[str, Action], agent: str, name: str) -> Self:
+    def among(cls, siblings: Mapping[str, Action], agent: str, name: str) -> "NamedAction":
         action = siblings[name]
-        source = action.facts and action.facts.action
+        source = action.facts.action if action.facts else ""
         read = cls.among(siblings, agent, source) if source in siblings and siblings[source].enabled else None
         keys = {key: getattr(action, key) for key in Action.model_fields}
         return cls.model_construct(**keys, agent=agent, name=name, facts_from=read)
@@ -42,7 +41,11 @@ class Catalog:
         return action if action and action.enabled else None
 
     def offered(self, tx: Tx, agent: str) -> dict[str, NamedAction]:
-        return {name: action for name, action in self.actions(tx, agent).items() if action.enabled and action.offered}
+        return {
+            name: action
+            for name, action in self.actions(tx, agent).items()
+            if action.enabled and action.offered
+        }
 
     def offer(self, tx: Tx, agent: str, name: str) -> NamedAction:
         """An action that a visitor, a model or a member may ask for by name."""

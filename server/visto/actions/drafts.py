@@ -45,7 +45,9 @@ class Draft:
         return may_be_sent(self.action, self.scope)
 
 
-async def prepare(reader: Reader, action: NamedAction, payload: Payload, asker: Asker, id: str | None = None) -> Draft:
+async def prepare(
+    reader: Reader, action: NamedAction, payload: Payload, asker: Asker, id: str | None = None
+) -> Draft:
     """Check who asks, read the facts and apply `require`. The payload must have been validated."""
     check_asker(action, asker)
     draft = Draft(id or new_id(), action, payload, asker, await reader.facts(action, payload, asker))

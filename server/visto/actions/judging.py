@@ -20,7 +20,9 @@ def judge(action: Action, scope: Scope, reply: Reply) -> Verdict:
     succeeded = bool(action.succeeded_when and holds(action.succeeded_when, document))
     failed = bool(action.failed_when and holds(action.failed_when, document))
     if succeeded or failed:
-        return Verdict.UNKNOWN if succeeded and failed else Verdict.SUCCEEDED if succeeded else Verdict.REFUSED
+        return (
+            Verdict.UNKNOWN if succeeded and failed else Verdict.SUCCEEDED if succeeded else Verdict.REFUSED
+        )
     if 200 <= reply.status < 300:
         return Verdict.UNKNOWN if action.succeeded_when else Verdict.SUCCEEDED
     if 400 <= reply.status < 500 and reply.status not in (408, 409):
@@ -36,7 +38,9 @@ def may_be_sent(action: Action, scope: Scope) -> bool:
 
 def may_be_shown(action: Action, scope: Scope, reply: Reply) -> bool:
     """Whether a read's `require` lets the asker see this reply."""
-    return not action.require or holds(action.require, scope.document(response=reply.body, status=reply.status))
+    return not action.require or holds(
+        action.require, scope.document(response=reply.body, status=reply.status)
+    )
 
 
 def result_of(action: Action, scope: Scope, body: Json, status: int | None) -> Json:
@@ -47,7 +51,7 @@ def result_of(action: Action, scope: Scope, body: Json, status: int | None) -> J
 
 
 def bounded(value: Json, room: int = MAX_RESULT_CHARS) -> Json:
-    """Cut a value down to size. A table keeps its short fields, so that an id survives a long list beside it."""
+    """Cut a value to size. A table keeps its short fields, so an id survives a long list beside it."""
     text = json.dumps(value, ensure_ascii=False)
     if len(text) <= room:
         return value

@@ -11,7 +11,7 @@ from pydantic import BaseModel
 
 from visto.actions.catalog import NamedAction
 from visto.config import Param
-from visto.config.expressions import Path, look_up, pieces
+from visto.config.expressions import Path, look_up, paths_in_template, pieces
 from visto.connections.calls import as_text
 from visto.i18n import Text, Words
 from visto.masking import HIDDEN, credentials_in, mask
@@ -57,6 +57,10 @@ class Labels(BaseModel):
         fields = {name: FieldLabel.of(name, param) for name, param in action.params.items()}
         return cls(title=action.title or action.name, fields=fields, answer=action.answer)
 
+    @property
+    def quotes_result(self) -> bool:
+        return any(path[0] == "result" for path in paths_in_template(self.answer))
+
     def details(self, payload: Payload, words: Words) -> list[Detail]:
         """The data, with credentials hidden."""
         return [
@@ -68,13 +72,15 @@ class Labels(BaseModel):
     def summary(self, payload: Payload, words: Words) -> str:
         """The title and the data in one line, to stand in a sentence."""
         details = self.details(payload, words)
-        data = " · ".join(words.gettext("{label}: {value}", label=label, value=value) for _, label, value in details)
+        data = " · ".join(
+            words.gettext("{label}: {value}", label=label, value=value) for _, label, value in details
+        )
         return f"{words.pick(self.title)} ({data})" if data else words.pick(self.title)
 
     def answer_for(
         self, payload: Payload, context: Mapping[str, Json], words: Words, escape: Callable[[str], str] = str
     ) -> str | None:
-        """The action's `answer`, filled from the data and from `context`, which holds `result` and the like."""
+        """The action's `answer`, filled from the data and from `context`: `result` and the like."""
         if self.answer is None:
             return None
         shown = {name: value for name, _, value in self.details(payload, words)}
@@ -83,7 +89,9 @@ class Labels(BaseModel):
         def fill(path: Path) -> str:
             return escape(shown.get(path[0]) or show_value(look_up(context, path), words))
 
-        return "".join(piece if isinstance(piece, str) else fill(piece) for piece in pieces(words.pick(self.answer)))
+        return "".join(
+            piece if isinstance(piece, str) else fill(piece) for piece in pieces(words.pick(self.answer))
+        )
 
 
 def show_value(value: Json, words: Words) -> str:

@@ -61,7 +61,9 @@ class Reader:
         document = Scope(action.params, payload, asker).document(response=reply.body, status=reply.status)
         values = evaluate(action.facts.pick, document)
         if _all_null(values) or bounded(values) != values:
-            log.error("The facts of %s.%s are all null or too long. Check its `pick`", action.agent, action.name)
+            log.error(
+                "The facts of %s.%s are all null or too long. Check its `pick`", action.agent, action.name
+            )
             raise Unreadable
         call = render(read, scope)
         return Facts(values, digest([call.handler or call.connection, call.target, str(call.body)]))

@@ -61,9 +61,13 @@ class NotAccepting(Refusal):
 
 class Temporary(Refusal):
     status, code = 409, "not_allowed"
-    sentence = N_("This needs the team’s approval, and a temporary chat never reaches the team. Please use a regular chat.")
+    sentence = N_(
+        "This needs the team’s approval, which a temporary chat cannot get. Please use a regular chat."
+    )
 
 
 class TooManyPending(Refusal):
     status, code = 409, "too_many_pending"
-    sentence = N_("Three requests are already waiting for the team. Please wait for an answer, or withdraw one.")
+    sentence = N_(
+        "Three requests are already waiting for the team. Please wait for an answer, or withdraw one."
+    )

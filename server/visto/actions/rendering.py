@@ -19,7 +19,7 @@ def render(action: Action, scope: Scope) -> Call:
     if action.handler or action.manual:
         return Call(handler=action.handler, manual=action.manual, body=scope.payload)
     in_path = {path[0] for path in paths_in_template(action.path)}
-    rest = {name: f"{{{name}}}" for name in action.params if name not in in_path}
+    rest: Json = {name: f"{{{name}}}" for name in action.params if name not in in_path}
     query, body = action.query, action.body
     if action.method == "GET":
         query = rest if query is None else query
@@ -38,7 +38,7 @@ def render(action: Action, scope: Scope) -> Call:
 
 
 def render_masked(action: Action, scope: Scope) -> dict[str, Json]:
-    """The call for people to read. It is rendered anew, since `{pin}` can hide inside a path or a sentence."""
+    """The call for people to read. Rendered anew, since `{pin}` can hide inside a path or a sentence."""
     call = render(action, replace(scope, payload=mask(scope.payload)))
     shown: dict[str, Json] = mask(call.model_dump())
     return shown
@@ -47,8 +47,13 @@ def render_masked(action: Action, scope: Scope) -> dict[str, Json]:
 def render_path(template: str, scope: Scope) -> str:
     path, mark, query = template.partition("?")
     rendered = "".join(piece if isinstance(piece, str) else _segment(piece, scope) for piece in pieces(path))
-    return rendered + mark + "".join(
-        piece if isinstance(piece, str) else quote(_text(piece, scope), safe="") for piece in pieces(query)
+    return (
+        rendered
+        + mark
+        + "".join(
+            piece if isinstance(piece, str) else quote(_text(piece, scope), safe="")
+            for piece in pieces(query)
+        )
     )
 
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from decimal import Decimal
+from typing import Self
 
 from babel.numbers import get_currency_precision
 
@@ -12,6 +13,8 @@ from visto.config import Param
 from visto.config.expressions import Path, look_up
 from visto.masking import HIDDEN
 from visto.protocol import Json, Payload
+from visto.store import Tx
+from visto.store.tables import Conversation, Visitor
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,11 @@ class Asker:
     visitor: dict[str, Json] | None = None
     """`id`, `email`, `name` and `claims` of a verified visitor."""
     contact: dict[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, tx: Tx, conversation: Conversation) -> Self:
+        visitor = tx.one(Visitor, conversation.visitor_id).identity if conversation.visitor_id else None
+        return cls(conversation.id, visitor, conversation.contact or {})
 
 
 @dataclass(frozen=True)

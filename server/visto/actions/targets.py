@@ -23,9 +23,6 @@ class Targets:
     def __init__(self, client: Client) -> None:
         self._client = client
 
-    def address(self, call: Call) -> str:
-        return call.handler or self._client.address(call)
-
     async def send(self, action: Action, call: Call, scope: Scope) -> Reply:
         timeout = action.timeout.total_seconds()
         if call.handler:

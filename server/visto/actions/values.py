@@ -40,7 +40,9 @@ def _string(param: Param, value: Json, typed: bool) -> str:
     if len(text) > (limit := param.max_length or MAX_LENGTH):
         raise Unfit(lambda words: words.gettext("Use at most {limit} characters.", limit=words.number(limit)))
     if _UNPRINTABLE.search(text):
-        raise Unfit(lambda words: words.gettext("This contains invisible control characters. Please retype it."))
+        raise Unfit(
+            lambda words: words.gettext("This contains invisible control characters. Please retype it.")
+        )
     if choices := param.choices:
         alike = [choice for choice in choices if typed and choice.casefold() == text.casefold()]
         text = alike[0] if len(alike) == 1 else text
@@ -123,18 +125,22 @@ def _exactly(value: Json) -> Decimal:
     is_number = isinstance(value, int | float | Decimal) and not isinstance(value, bool)
     if (is_text or is_number) and (number := Decimal(str(value))).is_finite():
         return number
-    raise Unfit(lambda words: words.gettext("This must be a plain number with a decimal point, such as 12.50."))
+    raise Unfit(
+        lambda words: words.gettext("This must be a plain number with a decimal point, such as 12.50.")
+    )
 
 
 def _as_typed(param: Param, text: str) -> Decimal:
     try:
         return read_amount(text, param.currency)
     except WrongCurrency:
-        raise Unfit(lambda words: words.gettext("Enter the amount in {currency}.", currency=param.currency)) from None
+        raise Unfit(
+            lambda words: words.gettext("Enter the amount in {currency}.", currency=param.currency)
+        ) from None
     except AmbiguousAmount:
         raise Unfit(
             lambda words: words.gettext(
-                "This can be read in two ways. Write it without a thousands separator, and with at most two decimals."
+                "This can be read in two ways. Leave out thousands separators, and use at most two decimals."
             )
         ) from None
     except NotAnAmount:

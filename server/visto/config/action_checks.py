@@ -52,7 +52,10 @@ def _http(action: Action, connections: Collection[str]) -> Iterator[Fault]:
     if action.connection and action.connection not in connections:
         hint = suggest(action.connection, connections)
         yield Fault("connection", f'no connection "{action.connection}". {hint}')
-    for key, path in (("path", action.path), ("reconcile.path", action.reconcile and action.reconcile.path)):
+    for key, path in (
+        ("path", action.path),
+        ("reconcile.path", action.reconcile.path if action.reconcile else None),
+    ):
         if path is not None and (not path.startswith("/") or re.search(r"[#\s\\]|/\.\.?(/|\?|$)", path)):
             yield Fault(key, 'write it as "/orders/{order_id}": a leading slash, and no spaces, # or ..')
     if action.method == "GET" and action.body is not None:
@@ -76,7 +79,9 @@ def _placeholders(action: Action) -> Iterator[Fault]:
 
 
 def _expressions(action: Action) -> Iterator[Fault]:
-    expressions = {key: getattr(action, key) for key in ("require", "succeeded_when", "failed_when", "result")}
+    expressions = {
+        key: getattr(action, key) for key in ("require", "succeeded_when", "failed_when", "result")
+    }
     expressions["facts.pick"] = action.facts and action.facts.pick
     expressions["reconcile.find"] = action.reconcile and action.reconcile.find
     for key, expression in expressions.items():
@@ -114,7 +119,9 @@ def _facts(action: Action, siblings: Mapping[str, Action]) -> Iterator[Fault]:
         return
     for param, needed in reads[name].params.items():
         if needed.required and not (param in action.params and action.params[param].required):
-            yield Fault("facts.action", f'"{name}" needs "{param}". Give this action a required param so named')
+            yield Fault(
+                "facts.action", f'"{name}" needs "{param}". Give this action a required param so named'
+            )
 
 
 def _rule(action: Action) -> Iterator[Fault]:
@@ -126,6 +133,10 @@ def _rule(action: Action) -> Iterator[Fault]:
         if param.required and param.type in ("money", "number", "integer")
     ]
     if rule.param not in amounts:
-        yield Fault("auto_approve.param", f'no required amount "{rule.param}". {suggest(rule.param, amounts)}')
+        yield Fault(
+            "auto_approve.param", f'no required amount "{rule.param}". {suggest(rule.param, amounts)}'
+        )
     if not any(path[0] == "visitor" for path in action.sends | action.requires):
-        yield Fault("auto_approve", "use visitor in the call or in require, or anyone could spend on any record")
+        yield Fault(
+            "auto_approve", "use visitor in the call or in require, or anyone could spend on any record"
+        )

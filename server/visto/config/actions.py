@@ -89,6 +89,10 @@ class Action(Settings):
         return self.writes if self.approval is None else self.approval
 
     @property
+    def is_repeatable(self) -> bool:
+        return self.idempotent or not self.writes
+
+    @property
     def is_filed(self) -> bool:
         """Whether asking for it stores an approval, as opposed to being answered on the spot."""
         return self.writes or self.needs_approval or self.confirm
@@ -107,8 +111,13 @@ class Action(Settings):
     def visitor_fields(self) -> set[Path]:
         """What it uses of a verified visitor; all of it must be present."""
         expressions = [self.succeeded_when, self.failed_when, self.result]
-        expressions += [self.facts and self.facts.pick, self.reconcile and self.reconcile.find]
+        expressions += [
+            self.facts.pick if self.facts else None,
+            self.reconcile.find if self.reconcile else None,
+        ]
         paths = self.sends | self.requires
         paths |= paths_in_template([self.answer, self.reconcile and self.reconcile.path])
-        paths |= {path for expression in expressions if expression for path in paths_in_expression(expression)}
+        paths |= {
+            path for expression in expressions if expression for path in paths_in_expression(expression)
+        }
         return {path for path in paths if path[0] == "visitor"}

@@ -93,7 +93,9 @@ def paths_in_template(template: Json) -> set[Path]:
     """The placeholders of a string, or of every string in a table or list."""
     if isinstance(template, str):
         return {piece for piece in pieces(template) if isinstance(piece, tuple)}
-    values = template.values() if isinstance(template, dict) else template if isinstance(template, list) else ()
+    values = (
+        template.values() if isinstance(template, dict) else template if isinstance(template, list) else ()
+    )
     return {path for value in values for path in paths_in_template(value)}
 
 

@@ -68,6 +68,8 @@ def _flatten(value: Json, name: str = "", *, number_items: bool) -> Iterator[tup
             yield from _flatten(item, f"{name}[{key}]" if name else key, number_items=number_items)
     elif isinstance(value, list):
         for number, item in enumerate(value):
-            yield from _flatten(item, f"{name}[{number}]" if number_items else name, number_items=number_items)
+            yield from _flatten(
+                item, f"{name}[{number}]" if number_items else name, number_items=number_items
+            )
     elif value is not None:
         yield name, as_text(value)

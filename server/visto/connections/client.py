@@ -37,9 +37,6 @@ class Client:
         self._connections, self._http = connections, http
         self._credentials = {name: Credentials(connection, clock) for name, connection in connections.items()}
 
-    def address(self, call: Call) -> str:
-        return self._connections[call.connection or ""].url
-
     async def send(self, call: Call, timeout: float, key: str | None = None) -> Reply:
         credentials = self._credentials[call.connection or ""]
         deadline = asyncio.get_running_loop().time() + timeout
@@ -61,14 +58,18 @@ class Client:
             return Reply(error=cause, left=request is not None and not isinstance(error, _NEVER_LEFT))
         return replace(reply, body=_without(reply.body, _secrets_in(secret)))
 
-    def _request(self, call: Call, secret: dict[str, str], deadline: float, key: str | None) -> httpx2.Request:
+    def _request(
+        self, call: Call, secret: dict[str, str], deadline: float, key: str | None
+    ) -> httpx2.Request:
         headers = httpx2.Headers({"Content-Type": call.content_type} if call.body is not None else {})
         for more in (call.headers, secret, {"Idempotency-Key": key} if key else {}):
             headers.update(more)
         # Connecting gives up first, because only that failure proves that nothing was sent.
         timeout = httpx2.Timeout(None, connect=min(10, (deadline - asyncio.get_running_loop().time()) / 2))
-        url = self.address(call) + call.target
-        return self._http.build_request(call.method or "", url, content=call.content, headers=headers, timeout=timeout)
+        url = self._connections[call.connection or ""].url + call.target
+        return self._http.build_request(
+            call.method or "", url, content=call.content, headers=headers, timeout=timeout
+        )
 
     async def _exchange(self, request: httpx2.Request) -> Reply:
         response = await self._http.send(request, stream=True)

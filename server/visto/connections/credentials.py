@@ -56,7 +56,9 @@ async def _fetch(http: httpx2.AsyncClient, auth: OAuth2) -> _Grant:
     if auth.client_auth == "basic":
         response = await http.post(auth.token_url, data=form, auth=(auth.client_id, secret))
     else:
-        response = await http.post(auth.token_url, data=form | {"client_id": auth.client_id, "client_secret": secret})
+        response = await http.post(
+            auth.token_url, data=form | {"client_id": auth.client_id, "client_secret": secret}
+        )
     try:
         return _Grant.model_validate_json(response.content)
     except ValidationError:

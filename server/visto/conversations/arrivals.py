@@ -13,16 +13,22 @@ from visto.store.tables import Conversation, Message
 
 
 def admit(tx: Tx, seat: Seat, client_id: str, address: str, limits: Limits) -> Message | None:
-    """Count a message against the limits, and store its conversation if new. Gives the message if it is a repeat."""
+    """Count a message against the limits, and store its conversation if new. Gives a repeat's original."""
     if conversation := tx.lock(Conversation, seat.conversation):
         seats.check(seat, conversation)
-    elif rates.allow(tx, "conversations", address, limit=limits.conversations_per_hour, per=timedelta(hours=1)):
+    elif rates.allow(
+        tx, "conversations", address, limit=limits.conversations_per_hour, per=timedelta(hours=1)
+    ):
         seats.start(tx, seat)
     else:
-        raise RateLimited(words(seat.language).gettext("Too many chats were started from here. Please try again later."))
+        raise RateLimited(
+            words(seat.language).gettext("Too many chats were started from here. Please try again later.")
+        )
     if repeated := log.sent_as(tx, seat.conversation, client_id):
         return repeated
-    if not rates.allow(tx, "messages", seat.conversation, limit=limits.messages_per_minute, per=timedelta(minutes=1)):
+    if not rates.allow(
+        tx, "messages", seat.conversation, limit=limits.messages_per_minute, per=timedelta(minutes=1)
+    ):
         raise RateLimited(words(seat.language).gettext("You are writing very quickly. Please wait a minute."))
     return None
 

@@ -77,7 +77,11 @@ def finish(tx: Tx, turn: Turn) -> None:
     conversation = hold(tx, turn)
     if tx.first(_NEXT, conversation=conversation.id, after=turn.message.seq):
         tx.update(
-            Conversation, conversation.id, answered=turn.message.seq, turn=conversation.turn + 1, turn_due_at=tx.now
+            Conversation,
+            conversation.id,
+            answered=turn.message.seq,
+            turn=conversation.turn + 1,
+            turn_due_at=tx.now,
         )
         tx.signal(Topic.CONVERSATION, conversation.id)
     else:

@@ -15,7 +15,7 @@ _folders = [LOCALES]
 
 
 def add_locales(folder: Path) -> None:
-    """Add an operator's own catalogs, which win over the built-in ones. Like gettext's, this is per process."""
+    """Add an operator's catalogs, which win over the built-in ones. Like gettext's, this is per process."""
     if folder not in _folders:
         _folders.append(folder)
         translations.cache_clear()

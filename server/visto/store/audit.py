@@ -1,6 +1,6 @@
 """The append-only record of who did what."""
 
-from visto.protocol import Json
+from visto.protocol import Json, State
 from visto.store.tables import Approval, AuditEntry, AuditNote
 from visto.store.transaction import Tx
 
@@ -12,7 +12,9 @@ def record(tx: Tx, actor: str, event: str, *, agent: str | None = None, **detail
     tx.insert(AuditEntry, at=tx.now, actor=actor, event=event, agent=agent, details=details or None)
 
 
-def record_step(tx: Tx, actor: str, event: str, approval: Approval, note: str | None = None) -> None:
+def record_step(
+    tx: Tx, actor: str, event: str, approval: Approval, note: str | None = None, *, state: State | None = None
+) -> None:
     entry = tx.insert(
         AuditEntry,
         at=tx.now,
@@ -22,7 +24,7 @@ def record_step(tx: Tx, actor: str, event: str, approval: Approval, note: str | 
         conversation_id=approval.conversation_id,
         approval_id=approval.id,
         version=approval.version,
-        state=approval.state,
+        state=state or approval.state,
         details={"why": approval.why} if approval.why else None,
     )
     if note:

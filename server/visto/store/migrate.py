@@ -26,4 +26,6 @@ def migrate(engine: sa.Engine) -> None:
         try:
             command.upgrade(alembic_config(connection), "heads")
         except CommandError as error:
-            raise Unavailable(f"The database was written by a newer Visto. Upgrade Visto. ({error})") from None
+            raise Unavailable(
+                f"The database was written by a newer Visto. Upgrade Visto. ({error})"
+            ) from None

@@ -16,6 +16,11 @@ class Event(StrEnum):
 
 def announce(tx: Tx, event: Event, approval: Approval) -> None:
     tx.insert(
-        OutboxEvent, at=tx.now, event=event, approval_id=approval.id, version=approval.version, state=approval.state
+        OutboxEvent,
+        at=tx.now,
+        event=event,
+        approval_id=approval.id,
+        version=approval.version,
+        state=approval.state,
     )
     tx.signal(Topic.OUTBOX)

@@ -52,14 +52,18 @@ class Paging:
     def _decode(cursor: str, columns: list[Any]) -> list[Any]:
         try:
             values = _LIST.validate_json(base64.urlsafe_b64decode(cursor + "=="))
-            return [_kind(column).validate_python(value) for column, value in zip(columns, values, strict=True)]
+            return [
+                _kind(column).validate_python(value) for column, value in zip(columns, values, strict=True)
+            ]
         except ValueError:
             raise Problem("cursor: pass the `next` of an earlier page of this list, unchanged.") from None
 
 
 def _kind(column: Any) -> TypeAdapter[Any]:
     stored = getattr(column.type, "impl", column.type)
-    return _MOMENT if isinstance(stored, sa.DateTime) else _NUMBER if isinstance(stored, sa.Integer) else _TEXT
+    return (
+        _MOMENT if isinstance(stored, sa.DateTime) else _NUMBER if isinstance(stored, sa.Integer) else _TEXT
+    )
 
 
 _EARLIEST, _LATEST = datetime(1970, 1, 1, tzinfo=UTC), datetime(9000, 1, 1, tzinfo=UTC)

@@ -1,4 +1,4 @@
-"""Wake-ups within the process. A signal carries no data: whoever hears it reads again, with their own rights."""
+"""Wake-ups. A signal carries no data: whoever hears it reads again, with their own rights."""
 
 import asyncio
 from collections.abc import Callable, Iterable, Iterator

@@ -62,7 +62,9 @@ class Tx:
     def update_if(self, model: type[R], key: Key, guard: Mapping[str, Any], /, **values: Any) -> R | None:
         """Update only if the row's columns still equal `guard`."""
         expected = {f"_was_{name}": value for name, value in guard.items()}
-        return cast(R | None, self.execute(_update(model, (*guard,)), **_bind(key), **expected, **values).first())
+        return cast(
+            R | None, self.execute(_update(model, (*guard,)), **_bind(key), **expected, **values).first()
+        )
 
     def delete(self, model: type[SQLModel], *where: sa.ColumnElement[bool]) -> int:
         return self.execute(sa.delete(table_of(model)).where(*where)).rowcount

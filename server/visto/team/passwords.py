@@ -1,4 +1,4 @@
-"""Argon2 hashes. Both functions are slow on purpose: call them off the event loop and outside transactions."""
+"""Argon2 hashes, slow on purpose: call these off the event loop and outside transactions."""
 
 import unicodedata
 from functools import cache

@@ -1,1 +1,1 @@
-"""What Visto serves: the widget, the visitor socket, the staff API and the inbox."""
+"""The visitor socket, the staff API and the inbox's pages."""

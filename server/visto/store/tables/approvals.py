@@ -38,7 +38,8 @@ class Approval(Table, table=True):
     """Why it came back to the team, paused or failed."""
     confirmed: bool
     """Whether it got past the visitor's confirmation; until then the team never sees it."""
-    needs_approval: bool
+    member_decides: bool
+    """No rule may approve it, whatever its action says."""
     decide_within: float
     expires_at: datetime
     due_at: datetime | None = Field(None, index=True)
@@ -54,8 +55,6 @@ class Approval(Table, table=True):
     """What it spends of the visitor's allowance, if `auto_approve` approved it."""
 
     attempts: int = 0
-    tries: int = 0
-    """Attempts that never left, and facts that could not be read, since the decision. Sets the backoff."""
     resends: int = 0
     """Repeats to an idempotent target since the decision."""
     maybe_sent: bool = False

@@ -1,0 +1,5 @@
+"""Answers visitors. It can read, and it can file requests; it has no way to send a write."""
+
+from visto.agent.previews import Previews
+
+__all__ = ["Previews"]

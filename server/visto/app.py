@@ -1,0 +1,59 @@
+"""The only wiring."""
+
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from urllib.parse import urlsplit
+
+from starlette.applications import Starlette
+from starlette.types import Receive, Scope, Send
+
+from visto.actions import Catalog, Reader
+from visto.actions.targets import Targets
+from visto.agent import Previews
+from visto.approvals import Desk
+from visto.clock import Clock, system_clock
+from visto.config import Config
+from visto.connections import Client, new_http_client
+from visto.execution import Executor
+from visto.store import Store
+from visto.store.workers import Worker
+from visto.web.routes import routes
+from visto.web.services import Services
+
+MAX_BODY_BYTES = 1_000_000
+
+
+class App:
+    """Visto as an ASGI app. Its database and workers run while `lifespan` is entered."""
+
+    def __init__(self, config: Config, clock: Clock = system_clock) -> None:
+        self.config = config
+        self.store = Store(config.database_url, clock)
+        self._services: Services | None = None
+        self._web = Starlette(routes=routes(config), lifespan=self.lifespan, max_body_size=MAX_BODY_BYTES)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "lifespan":
+            if not self._services:
+                raise RuntimeError("Visto is not running. The app that mounts it must enter its `lifespan`.")
+            # A proxy that strips a sub-path leaves no trace of it, so the public address has the last word.
+            prefix = urlsplit(self.config.public_url).path or scope.get("root_path", "")
+            scope = {**scope, "visto.services": self._services, "visto.prefix": prefix}
+        await self._web(scope, receive, send)
+
+    @asynccontextmanager
+    async def lifespan(self, _host: object = None) -> AsyncIterator[None]:
+        async with AsyncExitStack() as running:
+            store, catalog = running.enter_context(self.store), Catalog(self.config)
+            http = await running.enter_async_context(new_http_client())
+            targets = Targets(Client(self.config.connections, http, store.clock))
+            reader, previews = Reader(targets), Previews()
+            workers: list[Worker] = [
+                Executor(store, catalog, targets),
+            ]
+            for worker in workers:
+                await running.enter_async_context(worker.running())
+            self._services = Services(
+                self.config, store, catalog, reader, Desk(store, catalog, reader), previews
+            )
+            yield

@@ -1,0 +1,111 @@
+"""What a member decides. The first decision on the current version wins."""
+
+from enum import StrEnum
+
+from visto.actions import Catalog, Draft
+from visto.approvals import filing, steps, versions
+from visto.approvals.lists import approval_for
+from visto.conversations import log
+from visto.errors import Conflict, Forbidden, Problem
+from visto.protocol import Json, State, storable
+from visto.store import Tx
+from visto.store.tables import Approval
+from visto.team import Access
+
+MAX_REASON_CHARS = 500
+MAX_NOTE_CHARS = 2000
+
+
+class Resolution(StrEnum):
+    SUCCEEDED = "succeeded"
+    FAILED = "failed"
+    RETRY = "retry"
+
+
+def approve(tx: Tx, catalog: Catalog, access: Access, approval_id: str, version: int) -> Approval:
+    approval = _take(tx, catalog, access, approval_id, version, State.PENDING)
+    return _order(tx, access, approval)
+
+
+def reject(
+    tx: Tx, catalog: Catalog, access: Access, approval_id: str, version: int, reason: str | None = None
+) -> Approval:
+    reason = _words("reason", reason, MAX_REASON_CHARS)
+    approval = _take(tx, catalog, access, approval_id, version, State.PENDING)
+    return steps.move(tx, approval, State.REJECTED, by=access.email, reason=reason, **_decision(tx, access))
+
+
+def edit(tx: Tx, catalog: Catalog, access: Access, draft: Draft, version: int) -> Approval:
+    approval = _take(tx, catalog, access, draft.id, version, State.PENDING)
+    if filing.twin(tx, approval, draft.fingerprint):
+        raise Conflict("Another request in this conversation already has this data.", code="duplicate")
+    changes = versions.add(tx, draft, version + 1, access.email)
+    return steps.move(tx, approval, State.PENDING, by=access.email, event="edited", **changes)
+
+
+def resolve(
+    tx: Tx,
+    catalog: Catalog,
+    access: Access,
+    approval_id: str,
+    version: int,
+    resolution: Resolution,
+    note: str | None = None,
+) -> Approval:
+    note = _words("note", note, MAX_NOTE_CHARS)
+    approval = _take(tx, catalog, access, approval_id, version, State.PAUSED)
+    event = f"resolved_as_{resolution}"
+    if resolution is Resolution.RETRY:
+        return _order(tx, access, approval, event, note)
+    return steps.move(tx, approval, State(resolution), by=access.email, event=event, note=note)
+
+
+def may_decide(tx: Tx, catalog: Catalog, access: Access, approval: Approval) -> bool:
+    action = catalog.actions(tx, approval.agent).get(approval.action)
+    return access.may_decide(approval.agent, action.approvers if action else None)
+
+
+def check_open(
+    tx: Tx, catalog: Catalog, access: Access, approval: Approval, version: int, state: State
+) -> None:
+    if not may_decide(tx, catalog, access, approval):
+        raise Forbidden(f'The role "{access.member.role}" is not among this action’s approvers.')
+    if steps.state_of(tx, approval) is State.EXPIRED:
+        raise Conflict("This request has expired.", code="expired")
+    if approval.state is not state:
+        raise Conflict(f"This request is {approval.state}, not {state}.", code="already_decided")
+    if approval.version != version:
+        raise Conflict(
+            f"This request is now at version {approval.version}. Look at it again.", code="stale_version"
+        )
+
+
+def _take(tx: Tx, catalog: Catalog, access: Access, approval_id: str, version: int, state: State) -> Approval:
+    access = access.fresh(tx)
+    log.lock(tx, approval_for(tx, access, approval_id).conversation_id)
+    approval = tx.one(Approval, approval_id)
+    check_open(tx, catalog, access, approval, version, state)
+    return approval
+
+
+def _order(
+    tx: Tx, access: Access, approval: Approval, event: str | None = None, note: str | None = None
+) -> Approval:
+    decision = _decision(tx, access)
+    approval = steps.move(
+        tx, approval, State.APPROVED, by=access.email, event=event, note=note, resends=0, **decision
+    )
+    if versions.current(tx, approval).call["manual"]:  # Approving it says "I have done it".
+        return steps.move(tx, approval, State.SUCCEEDED, by=access.email)
+    return approval
+
+
+def _decision(tx: Tx, access: Access) -> dict[str, Json]:
+    return {"decided_by": access.email, "decider_id": access.member.id, "decided_at": tx.now}
+
+
+def _words(name: str, text: str | None, limit: int) -> str | None:
+    text = storable(text or "").replace("\r\n", "\n").strip()
+    if len(text) > limit:
+        raise Problem(f"{name}: use at most {limit} characters.")
+    return text or None

@@ -1,0 +1,154 @@
+"""Stores a request: the duplicate check, the cap, and whether a rule or the team decides."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+import sqlalchemy as sa
+from sqlmodel import col, select
+
+from visto.actions import Draft, NamedAction
+from visto.actions.refusals import NotAccepting, Temporary, TooManyPending
+from visto.approvals import rules, steps, telling, versions
+from visto.approvals.causes import Why
+from visto.config import Agent
+from visto.conversations import log
+from visto.protocol import UNFINISHED, Channel, State
+from visto.store import Topic, Tx, audit
+from visto.store.tables import Approval, Conversation, Version
+
+CAP = 3
+
+_OF_CONVERSATION = select(Approval).where(col(Approval.conversation_id) == sa.bindparam("conversation"))
+_UNFINISHED = _OF_CONVERSATION.where(col(Approval.state).in_(sorted(UNFINISHED))).order_by(
+    col(Approval.created_at)
+)
+_ALIKE = (
+    _OF_CONVERSATION.where(col(Approval.action) == sa.bindparam("action"))
+    .where(
+        sa.exists().where(
+            col(Version.approval_id) == col(Approval.id),
+            col(Version.fingerprint) == sa.bindparam("fingerprint"),
+        )
+    )
+    .order_by(col(Approval.created_at).desc())
+)
+
+
+@dataclass(frozen=True)
+class Terms:
+    """How a request is filed, beyond what its action says."""
+
+    by: str
+    filed_for: int | None = None
+    """The number of the message whose turn files it."""
+    confirm: bool = False
+    member_decides: bool = False
+    decide_within: timedelta | None = None
+
+
+@dataclass(frozen=True)
+class Filed:
+    approval: Approval
+    is_new: bool
+
+
+def file(tx: Tx, agent: Agent, draft: Draft, terms: Terms) -> Filed:
+    conversation = log.lock(tx, draft.asker.conversation)
+    if existing := _duplicate_of(tx, draft, terms):
+        fold(tx, existing, terms.by)
+        return Filed(existing, is_new=False)
+    check_accepted(agent, conversation.channel, terms.member_decides or draft.action.needs_approval)
+    for other in unfinished(tx, conversation.id):
+        if other.state is State.UNCONFIRMED and other.action == draft.action.name:
+            steps.move(tx, other, State.WITHDRAWN, why=Why.REPLACED)
+    approval = _insert(tx, conversation, draft, terms)
+    if not terms.confirm:
+        return Filed(submit(tx, approval, draft.action, terms.by, "requested"), is_new=True)
+    audit.record_step(tx, terms.by, "requested", approval)
+    telling.ask_to_confirm(tx, approval)
+    tx.signal(Topic.APPROVAL, approval.id)
+    return Filed(approval, is_new=True)
+
+
+def submit(tx: Tx, approval: Approval, action: NamedAction, by: str, event: str) -> Approval:
+    """Hand an unconfirmed request to a rule, or else to the team."""
+    if decision := rules.decide(tx, approval, action):
+        audit.record_step(tx, by, event, approval, state=State.APPROVED)
+        approval = steps.move(tx, approval, State.APPROVED, by=audit.RULE, confirmed=True, **decision)
+    elif sum(map(_takes_a_place, unfinished(tx, approval.conversation_id))) >= CAP:
+        raise TooManyPending
+    else:
+        approval = steps.move(tx, approval, State.PENDING, by=by, event=event, confirmed=True)
+    telling.receipt(tx, approval)
+    return approval
+
+
+def fold(tx: Tx, existing: Approval, by: str) -> None:
+    audit.record_step(tx, by, "duplicate", existing)
+    telling.duplicate(tx, existing)
+
+
+def check_accepted(agent: Agent, channel: Channel, needs_approval: bool) -> None:
+    if needs_approval and channel is Channel.TEMPORARY:
+        raise Temporary
+    if needs_approval and not agent.accept_requests:
+        raise NotAccepting
+
+
+def unfinished(tx: Tx, conversation_id: str) -> list[Approval]:
+    found = tx.all(_UNFINISHED, conversation=conversation_id)
+    return [approval for approval in found if not steps.is_overdue(tx, approval)]
+
+
+def alike(tx: Tx, conversation_id: str, action: str, fingerprint: str) -> list[Approval]:
+    """The conversation's approvals that hold this data in any version, newest first."""
+    return tx.all(_ALIKE, conversation=conversation_id, action=action, fingerprint=fingerprint)
+
+
+def twin(tx: Tx, approval: Approval, fingerprint: str) -> Approval | None:
+    """Another unfinished request of the team's that this data would duplicate."""
+    for other in alike(tx, approval.conversation_id, approval.action, fingerprint):
+        if other.id != approval.id and other.confirmed and steps.state_of(tx, other) in UNFINISHED:
+            return other
+    return None
+
+
+def _duplicate_of(tx: Tx, draft: Draft, terms: Terms) -> Approval | None:
+    for other in alike(tx, draft.asker.conversation, draft.action.name, draft.fingerprint):
+        in_this_turn = terms.filed_for is not None and other.filed_for == terms.filed_for
+        is_known = other.confirmed or terms.by in (audit.AGENT, audit.VISITOR)
+        if is_known and (in_this_turn or steps.state_of(tx, other) in UNFINISHED):
+            return other
+    return None
+
+
+def _takes_a_place(approval: Approval) -> bool:
+    """It is pending, or on its way and able to come back."""
+    is_on_its_way = approval.state in (State.APPROVED, State.EXECUTING) and not approval.maybe_sent
+    return approval.state is State.PENDING or (is_on_its_way and approval.decided_by != audit.RULE)
+
+
+def _insert(tx: Tx, conversation: Conversation, draft: Draft, terms: Terms) -> Approval:
+    decide_within = terms.decide_within or draft.action.decide_within
+    tx.insert(
+        Approval,
+        id=draft.id,
+        agent=conversation.agent,
+        conversation_id=conversation.id,
+        action=draft.action.name,
+        labels={},
+        asker={"visitor": draft.asker.visitor, "contact": draft.asker.contact},
+        visitor_id=conversation.visitor_id if draft.asker.visitor else None,
+        filed_by=terms.by,
+        filed_for=terms.filed_for,
+        created_at=tx.now,
+        state=State.UNCONFIRMED,
+        version=1,
+        fingerprint="",
+        confirmed=False,
+        member_decides=terms.member_decides,
+        decide_within=decide_within.total_seconds(),
+        expires_at=tx.now + decide_within,
+        due_at=tx.now + decide_within,
+    )
+    return tx.update(Approval, draft.id, **versions.add(tx, draft, 1, terms.by))

@@ -1,0 +1,61 @@
+"""An approval's data, call and facts. A change makes a new version, which needs a decision of its own."""
+
+from sqlmodel import col, select
+
+from visto.actions import Asker, Draft, Labels
+from visto.protocol import Json
+from visto.store import Tx, audit
+from visto.store.tables import Approval, Version
+
+
+def current(tx: Tx, approval: Approval) -> Version:
+    return tx.one(Version, (approval.id, approval.version))
+
+
+def history(tx: Tx, approval: Approval) -> list[Version]:
+    return tx.all(
+        select(Version).where(col(Version.approval_id) == approval.id).order_by(col(Version.number))
+    )
+
+
+def was_edited(tx: Tx, approval: Approval) -> bool:
+    """Whether its data is no longer what was asked for."""
+    return approval.version > 1 and current(tx, approval).payload != tx.one(Version, (approval.id, 1)).payload
+
+
+def labels_of(approval: Approval) -> Labels:
+    return Labels.model_validate(approval.labels)
+
+
+def asker_of(approval: Approval) -> Asker:
+    return Asker(approval.conversation_id, **approval.asker)
+
+
+def add(tx: Tx, draft: Draft, number: int, author: str) -> dict[str, Json]:
+    """Store a draft. Returns the changes that make it its approval's current version."""
+    version = tx.insert(
+        Version,
+        approval_id=draft.id,
+        number=number,
+        payload=draft.payload,
+        fingerprint=draft.fingerprint,
+        call=draft.call,
+        shown_call=draft.shown_call,
+        facts=draft.facts.values,
+        facts_key=draft.facts.key,
+        author=author,
+        at=tx.now,
+    )
+    return {
+        "version": number,
+        "fingerprint": version.fingerprint,
+        "labels": Labels.of(draft.action).model_dump(),
+    }
+
+
+def copy(tx: Tx, approval: Approval, **changes: Json) -> dict[str, Json]:
+    """Like `add`, for the same data and call: a page that showed the old number can no longer decide."""
+    old = current(tx, approval)
+    kept = {name: getattr(old, name) for name in Version.model_fields}
+    tx.insert(Version, **kept | {"number": old.number + 1, "author": audit.SYSTEM, "at": tx.now} | changes)
+    return {"version": old.number + 1}

@@ -1,0 +1,125 @@
+"""Takes what is due, up to the point where the attempt is committed and its call may leave."""
+
+from dataclasses import replace
+from datetime import timedelta
+
+import sqlalchemy as sa
+from sqlmodel import col, select
+
+from visto.actions import Catalog, Refusal
+from visto.actions.reads import Facts
+from visto.actions.refusals import Unreadable
+from visto.approvals import Why, steps, versions
+from visto.execution import checks, jobs
+from visto.execution.jobs import Job
+from visto.protocol import State, Verdict
+from visto.store import Tx
+from visto.store.tables import Approval, Attempt
+
+_DUE = (
+    select(Approval.id)
+    .where(col(Approval.due_at) <= sa.bindparam("now"))
+    .order_by(col(Approval.due_at))
+    .limit(200)
+)
+
+
+def due(tx: Tx) -> list[str]:
+    return [*tx.execute(_DUE, now=tx.now).scalars()]
+
+
+def take(tx: Tx, catalog: Catalog, approval_id: str) -> Job | None:
+    """The job's state says what is left to do: read its facts, send its call, or find out what happened."""
+    approval = steps.lock(tx, approval_id)
+    if not approval or not approval.due_at or approval.due_at > tx.now:
+        return None
+    if approval.state in steps.UNDECIDED:
+        steps.move(tx, approval, State.EXPIRED)
+        return None
+    if approval.state is State.EXECUTING:  # Its lease ran out: the worker died, or froze.
+        tx.update(Attempt, (approval.id, approval.attempts), verdict=Verdict.UNKNOWN)
+        approval = steps.move(tx, approval, State.UNCERTAIN, why=Why.INTERRUPTED, maybe_sent=True)
+    if approval.state is State.UNCERTAIN:
+        return _take_uncertain(tx, catalog, approval)
+    return _take_approved(tx, catalog, approval)
+
+
+def begin(tx: Tx, catalog: Catalog, job: Job, read: Facts | Refusal) -> Job | None:
+    """Go on from a facts read. Time has passed, so everything is checked again."""
+    approval = job.held(tx)
+    if not approval or not (fresh := checks.standing(tx, catalog, approval)):
+        return None
+    if isinstance(read, Facts):
+        return _attempt(tx, catalog, fresh, read)
+    if isinstance(read, Unreadable):
+        jobs.wait(
+            tx, approval, Why.FACTS_UNREADABLE, jobs.backoff(tx, approval, fresh.action, timedelta(seconds=1))
+        )
+    else:
+        jobs.fail(tx, approval, Why.NOT_PERMITTED)
+    return None
+
+
+def address_of(catalog: Catalog, job: Job) -> str:
+    connection = catalog.config.connections.get(job.call.connection or "")
+    return connection.url if connection else job.call.handler or ""
+
+
+def has_moved(tx: Tx, catalog: Catalog, job: Job) -> bool:
+    """Whether the target is no longer the one that the last attempt went to, and that knows its key."""
+    return tx.one(Attempt, (job.approval.id, job.approval.attempts)).address != address_of(catalog, job)
+
+
+def _take_approved(tx: Tx, catalog: Catalog, approval: Approval) -> Job | None:
+    if not (job := checks.standing(tx, catalog, approval)):
+        return None
+    if approval.resends:  # The facts are not compared, since the first attempt may have changed them.
+        return _resend(tx, catalog, job)
+    if not job.action.facts:
+        return _attempt(tx, catalog, job, Facts())
+    if not checks.hold_record(tx, job):
+        span = jobs.backoff(tx, approval, job.action, timedelta(milliseconds=50))
+        jobs.wait(tx, approval, Why.RECORD_BUSY, min(span, timedelta(seconds=2)))
+        return None
+    return replace(job, approval=jobs.lease(tx, approval, (job.action.facts_from or job.action).timeout))
+
+
+def _resend(tx: Tx, catalog: Catalog, job: Job) -> Job | None:
+    if has_moved(tx, catalog, job):
+        jobs.pause(tx, job.approval, Why.ADDRESS_CHANGED)
+    elif not job.action.is_repeatable:
+        jobs.pause(tx, job.approval, Why.CALL_CHANGED)
+    else:
+        return _attempt(tx, catalog, job, Facts(job.version.facts, job.version.facts_key))
+    return None
+
+
+def _take_uncertain(tx: Tx, catalog: Catalog, approval: Approval) -> Job | None:
+    version = versions.current(tx, approval)
+    # A disabled action may still be asked what happened; it is not sent again.
+    action = catalog.actions(tx, approval.agent).get(approval.action)
+    if not action or not checks.fits(approval, version, action):
+        jobs.pause(tx, approval, Why(approval.why or Why.NO_CLEAR_ANSWER))
+    elif has_moved(tx, catalog, Job(approval, version, action)):
+        jobs.pause(tx, approval, Why.ADDRESS_CHANGED)
+    else:
+        return Job(
+            jobs.lease(tx, approval, action.timeout + (action.facts_from or action).timeout), version, action
+        )
+    return None
+
+
+def _attempt(tx: Tx, catalog: Catalog, job: Job, facts: Facts) -> Job | None:
+    if not checks.unchanged(tx, job, facts):
+        return None
+    number, lease_end = job.approval.attempts + 1, tx.now + job.action.timeout + jobs.GRACE
+    approval = steps.move(tx, job.approval, State.EXECUTING, attempts=number, due_at=lease_end)
+    tx.insert(
+        Attempt,
+        approval_id=approval.id,
+        number=number,
+        version=approval.version,
+        address=address_of(catalog, job),
+        started_at=tx.now,
+    )
+    return replace(job, approval=approval)

@@ -1,0 +1,68 @@
+"""The only code that sends a write."""
+
+from visto.actions import Catalog, Reader, Refusal
+from visto.actions.reads import Facts
+from visto.actions.rendering import render_path
+from visto.actions.targets import Targets
+from visto.config.expressions import evaluate, is_something
+from visto.connections import Call, Reply
+from visto.execution import claims, jobs, records
+from visto.execution.jobs import Job
+from visto.protocol import Json, State
+from visto.store import Store, Topic
+from visto.store.workers import Worker
+
+
+class Executor(Worker):
+    topics = (Topic.APPROVAL,)
+    capacity = 500
+
+    def __init__(self, store: Store, catalog: Catalog, targets: Targets) -> None:
+        super().__init__(store)
+        self._catalog, self._targets, self._reader = catalog, targets, Reader(targets)
+
+    async def due(self) -> list[str]:
+        return await self.store.read(claims.due)
+
+    async def work(self, key: str) -> None:
+        job = await self.store.write(claims.take, self._catalog, key)
+        if job and job.approval.state is State.APPROVED:
+            job = await self.store.write(claims.begin, self._catalog, job, await self._facts(job))
+        if job and job.approval.state is State.EXECUTING:
+            await self.store.write(records.record, job, await self._send(job))
+        elif job:
+            await self._recover(job)
+
+    async def _send(self, job: Job) -> Reply:
+        assert job.approval.due_at
+        if self.store.clock() + job.action.timeout > job.approval.due_at:
+            # This process stood still. The call could outlast its lease, and land after a member has looked.
+            return Reply(error=f"held up for over {jobs.GRACE.seconds} s before sending", left=False)
+        # No retry here: the target may have paid before the line dropped.
+        return await self._targets.send(job.action, job.call, job.scope)
+
+    async def _recover(self, job: Job) -> None:
+        if is_something(evidence := await self._reconcile(job)):
+            await self.store.write(records.found, job, evidence)
+        elif not await self.store.write(records.resend, job):
+            facts = await self._facts(job)
+            await self.store.write(records.give_up, job, facts if isinstance(facts, Facts) else None)
+
+    async def _reconcile(self, job: Job) -> Json:
+        if not (reconcile := job.action.reconcile) or not job.call.connection:
+            return None
+        try:
+            path = render_path(reconcile.path, job.scope)
+        except Refusal:
+            return None
+        call = Call(connection=job.call.connection, method="GET", path=path, headers=job.call.headers)
+        reply = await self._targets.send(job.action, call, job.scope)
+        if not (reply.status and 200 <= reply.status < 300):
+            return None
+        return evaluate(reconcile.find, job.scope.document(response=reply.body, status=reply.status))
+
+    async def _facts(self, job: Job) -> Facts | Refusal:
+        try:
+            return await self._reader.facts(job.action, job.version.payload, job.scope.asker)
+        except Refusal as refusal:
+            return refusal

@@ -1,0 +1,91 @@
+"""Records what a call proved, and what is done when it proved nothing."""
+
+from datetime import timedelta
+
+from visto.actions.judging import bounded, judge, may_be_shown, result_of
+from visto.actions.reads import Facts
+from visto.approvals import Why, steps
+from visto.connections import Reply
+from visto.execution import jobs
+from visto.execution.jobs import Job
+from visto.protocol import Json, State, Verdict
+from visto.store import Topic, Tx
+from visto.store.tables import Approval, Attempt
+
+MAX_RESENDS = 3
+
+_AWAITING_EVIDENCE = (State.UNCERTAIN, State.PAUSED, State.APPROVED)
+
+
+def record(tx: Tx, job: Job, reply: Reply) -> None:
+    if not (approval := steps.lock(tx, job.approval.id)):
+        return
+    verdict = judge(job.action, job.scope, reply)
+    answer = {"status": reply.status, "error": reply.error, "response": bounded(reply.body)}
+    tx.update(Attempt, (approval.id, job.approval.attempts), ended_at=tx.now, verdict=verdict, **answer)
+    tx.signal(Topic.APPROVAL, approval.id)
+    if approval.claim == job.approval.claim:
+        _follow(tx, job, reply, verdict)
+    elif verdict is Verdict.SUCCEEDED and _still_awaits(approval, job) and job.action.writes:
+        _succeed(tx, approval, job, reply)
+
+
+def found(tx: Tx, job: Job, evidence: Json) -> None:
+    if approval := job.held(tx):
+        steps.move(tx, approval, State.SUCCEEDED, event="reconciled", result=bounded(evidence))
+
+
+def resend(tx: Tx, job: Job) -> bool:
+    """Queue the same bytes again, if the target is known to ignore a repeat. False if a person must look."""
+    if not (approval := job.held(tx)):
+        return True
+    span = timedelta(seconds=2**approval.resends / 2)
+    is_worth_it = approval.resends < MAX_RESENDS and approval.why != Why.REPEAT_REFUSED
+    if not (job.action.is_repeatable and is_worth_it and span < jobs.time_left(tx, approval, job.action)):
+        return False
+    steps.move(
+        tx, approval, State.APPROVED, event="resending", resends=approval.resends + 1, due_at=tx.now + span
+    )
+    return True
+
+
+def give_up(tx: Tx, job: Job, facts: Facts | None) -> None:
+    """Pause, with the record as it is now: its change is a member's best clue."""
+    if approval := job.held(tx):
+        seen = {"facts": facts.values} if facts and facts.key == job.version.facts_key else {}
+        jobs.pause(tx, approval, Why(approval.why or Why.NO_CLEAR_ANSWER), **seen)
+
+
+def _follow(tx: Tx, job: Job, reply: Reply, verdict: Verdict) -> None:
+    approval = job.approval
+    match verdict:
+        case Verdict.SUCCEEDED if not job.action.writes and not may_be_shown(job.action, job.scope, reply):
+            _refuse(tx, approval, Why.NOT_PERMITTED, None)
+        case Verdict.SUCCEEDED:
+            _succeed(tx, approval, job, reply)
+        case Verdict.REFUSED:
+            _refuse(tx, approval, Why.REFUSED, bounded(reply.body) if job.action.writes else None)
+        case Verdict.UNSENT:
+            asked = timedelta(seconds=min(reply.retry_after or 0.5, 86400))
+            due_at = tx.now + jobs.backoff(tx, approval, job.action, asked)
+            steps.move(tx, approval, State.APPROVED, event="unsent", why=Why.UNREACHABLE, due_at=due_at)
+        case Verdict.UNKNOWN:
+            steps.move(tx, approval, State.UNCERTAIN, why=Why.NO_CLEAR_ANSWER, maybe_sent=True)
+
+
+def _succeed(tx: Tx, approval: Approval, job: Job, reply: Reply) -> None:
+    steps.move(
+        tx, approval, State.SUCCEEDED, result=result_of(job.action, job.scope, reply.body, reply.status)
+    )
+
+
+def _refuse(tx: Tx, approval: Approval, why: Why, result: Json) -> None:
+    if approval.maybe_sent:  # "Already refunded" may be the very proof that the first attempt worked.
+        steps.move(tx, approval, State.UNCERTAIN, why=Why.REPEAT_REFUSED)
+    else:
+        steps.move(tx, approval, State.FAILED, why=why, result=result)
+
+
+def _still_awaits(approval: Approval, job: Job) -> bool:
+    """A worker that woke late may still bring the evidence, unless a newer attempt has begun."""
+    return approval.state in _AWAITING_EVIDENCE and approval.attempts == job.approval.attempts

@@ -1,0 +1,26 @@
+"""Everything that is served."""
+
+from sqlalchemy.exc import DBAPIError
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import BaseRoute, Route
+
+from visto.config import Config
+from visto.store.tables import Setting
+from visto.web.services import services_of
+from visto.web.widget import widget_routes
+
+
+def routes(config: Config) -> list[BaseRoute]:
+    return [
+        Route("/healthz", _health),
+        *widget_routes(config),
+    ]
+
+
+async def _health(request: Request) -> Response:
+    try:
+        await services_of(request).store.read(lambda tx: tx.get(Setting, "secret"))
+    except DBAPIError:
+        return JSONResponse({"status": "the database does not answer"}, 503)
+    return JSONResponse({"status": "ok"})

@@ -1,0 +1,36 @@
+"""What a route may use."""
+
+from dataclasses import dataclass
+
+from starlette.requests import HTTPConnection
+
+from visto.actions import Catalog, Reader
+from visto.agent import Previews
+from visto.approvals import Desk
+from visto.config import Config
+from visto.store import Store
+
+
+@dataclass(frozen=True)
+class Services:
+    config: Config
+    store: Store
+    catalog: Catalog
+    reader: Reader
+    desk: Desk
+    previews: Previews
+
+
+def services_of(connection: HTTPConnection) -> Services:
+    services: Services = connection.scope["visto.services"]
+    return services
+
+
+def prefix_of(connection: HTTPConnection) -> str:
+    """The path that Visto is served under, such as "/chat", or "". Every link starts with it."""
+    prefix: str = connection.scope["visto.prefix"]
+    return prefix
+
+
+def address_of(connection: HTTPConnection) -> str:
+    return connection.client.host if connection.client else ""
