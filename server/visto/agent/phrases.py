@@ -30,15 +30,20 @@ PEOPLE = N_(
     "person, human, human being, agent, operator, representative, advisor, someone, somebody, staff, "
     "employee, manager, supervisor, customer service, customer support, support, team"
 )
-# Translators: Verbs that ask to be put in touch, in the forms that a wish takes; not the past.
-CONTACT = N_("talk, speak, chat with, chat to, connect me, transfer me, put me through, pass me")
+# Translators: Ways to ask for a human within a sentence. Keep the X: it stands for what visitors call one.
+ASKING = N_(
+    "talk to X, talk with X, speak to X, speak with X, chat to X, chat with X, contact X, reach X, "
+    "connect me X, transfer me X, put me through X, pass me X, in touch with X, get me X"
+)
 # Translators: The other words of a bare wish for a human, as in "I need a real person now, please".
 WISHES = N_(
     "i, i'd, want, need, would, like, can, could, get, give, have, me, a, an, the, real, live, actual, "
     "please, now, just"
 )
 # Translators: Words which show that a sentence about talking to a human does not ask for one.
-REFUSALS = N_("don't want, dont want, do not want, don't need, dont need, do not need, no need, rather not")
+REFUSALS = N_(
+    "don't want, dont want, do not want, don't need, dont need, do not need, no need, rather not, without"
+)
 # Translators: Articles, pronouns, auxiliary verbs and the like, which say little about a question's topic.
 COMMON_WORDS = N_(
     "a, an, the, i, me, my, we, us, our, you, your, it, its, this, that, these, those, they, them, there, "

@@ -24,7 +24,6 @@ _COURTESIES = {
     lists.GREETINGS: SmallTalk.GREETING,
 }
 _LONGEST_PHRASE = 6
-_WORDS_BETWEEN = 4
 _WORD = re.compile(r"(?:[^\W_][\u0300-\u036f]*)+")
 
 
@@ -61,9 +60,8 @@ def _asks_for_person(clauses: list[list[str]], language: str) -> bool:
 
 @cache
 def _asking(language: str) -> re.Pattern[str]:
-    contact, person = _any_of(lists.CONTACT, language), _any_of(lists.PEOPLE, language)
-    between = rf"(?: \w+){{0,{_WORDS_BETWEEN}}} "
-    return re.compile(f"{contact}{between}{person}|{person} {contact}")
+    person = rf"(?:\w+ ){{0,3}}{_any_of(lists.PEOPLE, language)}(?: \w+){{0,2}}"
+    return re.compile(_any_of(lists.ASKING, language).replace(" x", f" {person}"))
 
 
 @cache
