@@ -16,11 +16,10 @@
   const listeners = new Map();
   /** @type {((change: import("./inner").Change) => void) | undefined} */
   let tell;
-  /** @type {Promise<void> | undefined} */
-  let loading;
   /** @type {Element | null} */
   let opener = null;
   let ready = false;
+  let loading = false;
   let unread = 0;
   let asked = 0;
   let retries = 0;
@@ -68,7 +67,7 @@
     async speak(languages) {
       const turn = ++asked;
       const query = new URLSearchParams({ languages: languages.join() });
-      const url = new URL(`widget/agents/${agent}?${query}`, base);
+      const url = new URL(`widget/agents/${agent}?${query}${loading ? "" : "&launcher"}`, base);
       const response = await fetch(url, { signal: life.signal });
       if (!response.ok) throw new Error(`${url} answered ${response.status}. Check data-agent.`);
       const settings = await response.json();
@@ -153,7 +152,8 @@
   function Visto(command, ...values) {
     if (life.signal.aborted) return;
     if (Object.hasOwn(commands, command)) commands[command](...values);
-    else fail(`There is no command "${command}". Use one of: ${Object.keys(commands).join(", ")}.`, "bad_call");
+    else
+      fail(`There is no command "${command}". Use one of: ${Object.keys(commands).join(", ")}.`, "bad_call");
   }
 
   /** The script ran again, as it does on each Turbo visit: the visitor may have signed in or out. */
@@ -199,17 +199,18 @@
   }
 
   function load() {
-    if (!ready) return;
+    if (!ready || loading) return;
+    loading = true;
     // A browser remembers a failed import by its address, so each retry has a new one.
     const folder = new URL(`widget/${page.settings.version}${retries ? `-${retries}` : ""}/`, base);
-    loading ??= Promise.all([import(`${folder}chat.js`), fetch(`${folder}chat.css`)])
+    Promise.all([import(`${folder}chat.js`), fetch(`${folder}chat.css`), page.speak(page.languages())])
       .then(async ([{ start }, styles]) => {
         if (!styles.ok) throw new Error(`${styles.url} answered ${styles.status}.`);
         page.style(await styles.text());
         if (!life.signal.aborted) tell = start(page);
       })
       .catch((error) => {
-        loading = undefined;
+        loading = false;
         retries++;
         page.show(false);
         fail(error);

@@ -5,6 +5,7 @@ import json
 import re
 from functools import cache, cached_property
 from hashlib import sha256
+from pathlib import Path
 
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
@@ -15,7 +16,6 @@ from visto.assets import WIDGET
 from visto.config import Config
 from visto.config.agents import origin_of
 
-_TYPES = {".js": "text/javascript", ".css": "text/css"}
 _PUBLIC = {
     "Access-Control-Allow-Origin": "*",
     "Cross-Origin-Resource-Policy": "cross-origin",
@@ -54,8 +54,12 @@ def widget_routes(config: Config) -> list[BaseRoute]:
     version = sha256("".join(file.digest for file in files.values()).encode()).hexdigest()[:12]
 
     @cache
-    def settings(agent_id: str, language: str, listed: bool) -> _File:
-        given = _settings(config, agent_id, language) | {"listed": listed, "version": version}
+    def settings(agent_id: str, language: str, listed: bool, whole: bool) -> _File:
+        # Until the chat is opened, a page gets only the launcher's sentences.
+        sentences = [
+            text for text in i18n.sentences("widget") if whole or f't("{text}"'.encode() in loader.body
+        ]
+        given = _settings(config, agent_id, language, sentences) | {"listed": listed, "version": version}
         return _File(json.dumps(given, ensure_ascii=False, separators=(",", ":")), "application/json")
 
     async def serve_loader(request: Request) -> Response:
@@ -73,7 +77,8 @@ def widget_routes(config: Config) -> list[BaseRoute]:
             return _missing("No agent of that name has a chat. Check the script's data-agent.")
         language = i18n.negotiate(request.query_params.get("languages", "").split(",")[:50], agent.languages)
         listed = request.headers.get("origin") in (None, origin_of(config.public_url), *agent.origins)
-        response = settings(agent_id, language, listed).answer(request, _IF_UNCHANGED)
+        whole = "launcher" not in request.query_params
+        response = settings(agent_id, language, listed, whole).answer(request, _IF_UNCHANGED)
         response.headers.add_vary_header("Origin")
         return response
 
@@ -84,9 +89,9 @@ def widget_routes(config: Config) -> list[BaseRoute]:
     ]
 
 
-def _settings(config: Config, agent_id: str, language: str) -> dict[str, object]:
+def _settings(config: Config, agent_id: str, language: str, sentences: list[str]) -> dict[str, object]:
     agent, words = config.agents[agent_id], i18n.words(language)
-    translated = {sentence: words.gettext(sentence) for sentence in i18n.sentences("widget")}
+    translated = {sentence: words.gettext(sentence) for sentence in sentences}
     return {
         "name": words.pick(agent.name),
         "greeting": agent.greeting and words.pick(agent.greeting),
@@ -100,14 +105,15 @@ def _settings(config: Config, agent_id: str, language: str) -> dict[str, object]
 
 
 def _loader_and_files() -> tuple[_File, dict[str, _File]]:
-    sources = {
-        path: _FOR_READERS.sub("", path.read_text(encoding="utf-8"))
-        for path in sorted(WIDGET.iterdir())
-        if path.suffix in _TYPES
-    }
-    script, styles = sources.pop(WIDGET / "loader.js"), sources.pop(WIDGET / "launcher.css")
-    loader = _File(script.replace('"launcher.css"', json.dumps(styles)), _TYPES[".js"])
-    return loader, {path.name: _File(text, _TYPES[path.suffix]) for path, text in sources.items()}
+    files = {path.name: _File(_read(path), "text/javascript") for path in sorted(WIDGET.glob("*.js"))}
+    files["chat.css"] = _File("".join(map(_read, sorted(WIDGET.glob("styles/*.css")))), "text/css")
+    script = files.pop("loader.js").body.decode()
+    styles = json.dumps(_read(WIDGET / "launcher.css"))
+    return _File(script.replace('"launcher.css"', styles), "text/javascript"), files
+
+
+def _read(path: Path) -> str:
+    return _FOR_READERS.sub("", path.read_text(encoding="utf-8"))
 
 
 def _missing(cause: str) -> Response:

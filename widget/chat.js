@@ -1,0 +1,41 @@
+/** @import { Change, Page } from "./inner" */
+import { Conversation } from "./conversation.js";
+import { refresh, useWords } from "./dom.js";
+import { Panel } from "./panel.js";
+
+/** Build the chat, and give the loader the function by which it reports each change.
+ * @param {Page} page @returns {(change: Change) => void} */
+export function start(page) {
+  useWords(page.t);
+  const chat = new Conversation(page);
+  const panel = new Panel(chat);
+  chat.panel = panel;
+
+  /** @type {Record<Change, () => unknown>} */
+  const changes = {
+    open() {
+      panel.place();
+      chat.wake();
+      chat.markRead();
+    },
+    place: () => panel.place(true),
+    identity: () => chat.identify(),
+    reset: () => chat.reset(),
+    language: () => chat.passLanguage(true),
+    contact: () => chat.passContact(),
+    words: () => refresh(panel.dialog),
+    draft: () => panel.composer.restore(),
+  };
+
+  const { signal } = page;
+  addEventListener("storage", ({ key }) => (key ?? chat.memory.key) === chat.memory.key && chat.recall(), {
+    signal,
+  });
+  addEventListener("pageshow", ({ persisted }) => persisted && chat.recall(), { signal });
+  document.addEventListener("visibilitychange", () => chat.markRead(), { signal });
+
+  chat.identify();
+  panel.clear();
+  changes.open();
+  return (change) => void (signal.aborted || changes[change]());
+}

@@ -1,0 +1,281 @@
+/** @import { Frame, Letter, Line, Page, Refusal, Welcome } from "./inner" */
+/** @import { Panel } from "./panel.js" */
+import { runInPage } from "./actions.js";
+import { t } from "./dom.js";
+import { Memory, subject } from "./memory.js";
+import { Socket } from "./socket.js";
+
+const PAGE = 50;
+
+/** The visitor's side of the protocol. It holds the state, and tells the panel what to draw. */
+export class Conversation {
+  /** @type {Line} */
+  line = "connecting";
+  /** Whether the server is still dealing with something that this page sent. */
+  busy = false;
+  offersMail = false;
+  /** @type {Panel} */
+  panel = /** @type {any} */ (undefined);
+  /** @type {Welcome | undefined} */
+  #welcome;
+  #seq = 0;
+  #told = 0;
+  /** @type {number[]} */
+  #incoming = [];
+  /** @type {Set<string>} */
+  #unanswered = new Set();
+  /** @type {((accepted: boolean) => void)[]} */
+  #asking = [];
+
+  /** @param {Page} page */
+  constructor(page) {
+    this.page = page;
+    this.memory = new Memory(page, "");
+    this.socket = new Socket(page, {
+      opened: () => this.#hello(),
+      received: (frame) => this.#receive(frame),
+      lost: (code) => this.#lost(code),
+    });
+  }
+
+  get outbox() {
+    return this.memory.kept.outbox ?? [];
+  }
+
+  /** Connect if the visitor is looking, or has a conversation in which something may happen. */
+  wake() {
+    if (this.line === "refused") return;
+    if (this.page.open || this.memory.kept.told || this.outbox.length) this.socket.start();
+  }
+
+  /** Follow the page's identity. Signing in keeps the anonymous chat; anything else leaves it behind. */
+  identify() {
+    const before = this.memory;
+    const visitor = subject(this.page.identity);
+    if (visitor === before.visitor) return this.line === "refused" && this.restart();
+    this.memory = new Memory(this.page, visitor);
+    const { told, draft, outbox } = before.kept;
+    if (!before.visitor && told) this.memory.keep(before.kept);
+    else if (!before.visitor && (draft || outbox?.length)) this.memory.keep({ draft, outbox });
+    // A refused identity proves nothing about who is here, so its unsent words wait for their owner.
+    if (this.line !== "refused") before.forget();
+    this.restart();
+  }
+
+  reset() {
+    this.memory.forget();
+    this.memory = new Memory(this.page, "");
+    this.restart();
+  }
+
+  /** Take up what another tab has stored. */
+  recall() {
+    this.memory.recall();
+    const { token } = this.memory.kept;
+    if (this.#welcome && token !== this.#welcome.token) {
+      // The visitor signed out in another tab. Reconnecting as them would put their chat back.
+      if (!token && this.memory.visitor) this.page.identity = undefined;
+      this.memory = new Memory(this.page, subject(this.page.identity));
+      return this.restart();
+    }
+    this.#count();
+    this.wake();
+    this.panel.draw();
+  }
+
+  restart() {
+    this.socket.stop();
+    this.#welcome = undefined;
+    this.#seq = 0;
+    this.#incoming = [];
+    this.#drop("connecting");
+    this.panel.clear();
+    this.#count();
+    this.wake();
+  }
+
+  /** Send a message or a form, now or as soon as possible. @param {Letter} letter */
+  post(letter) {
+    this.memory.keep({ outbox: [...this.outbox.filter(({ id }) => id !== letter.id), letter] });
+    this.#deliver(letter);
+    this.panel.warn("");
+    this.panel.transcript.follow();
+  }
+
+  /** @param {string} id */
+  discard(id) {
+    this.memory.keep({ outbox: this.outbox.filter((letter) => letter.id !== id) });
+    this.panel.draw();
+  }
+
+  /** Send what must not wait in the outbox, since by then it may no longer be meant.
+   * @param {object} frame @returns {Promise<boolean>} whether it was accepted */
+  async ask(frame) {
+    const online = this.line === "online";
+    this.panel.warn(online ? "" : t("There is no connection. Try again in a moment."));
+    if (!online) return false;
+    this.socket.send(frame);
+    this.socket.probe();
+    return new Promise((resolve) => this.#asking.push(resolve));
+  }
+
+  /** Pass on a language that the page has chosen, once: after that the chat follows what the visitor writes. */
+  async passLanguage(always = false) {
+    const { page } = this;
+    if (always && this.memory.kept.asked) this.memory.keep({ asked: undefined });
+    if (this.line !== "online" || !page.language || page.language === this.memory.kept.asked) return false;
+    this.memory.keep({ asked: page.language });
+    await page.speak(page.languages()).catch(() => {});
+    this.socket.send({ type: "language", language: page.settings.language });
+    return true;
+  }
+
+  passContact() {
+    const { contact } = this.page;
+    if (contact && this.line === "online") this.socket.send({ type: "contact", contact });
+  }
+
+  markRead() {
+    const unseen = this.#seq > (this.memory.kept.read ?? 0);
+    if (unseen && this.page.open && !document.hidden) this.memory.keep({ read: this.#seq });
+    this.#count();
+  }
+
+  #count() {
+    this.page.count(this.#incoming.filter((seq) => seq > (this.memory.kept.read ?? 0)).length);
+  }
+
+  #hello() {
+    const { identity, temporary, playground } = this.page;
+    this.socket.send({
+      type: "hello",
+      token: this.memory.kept.token,
+      languages: this.page.languages(),
+      identity,
+      temporary: temporary || undefined,
+      playground,
+      ...(this.#seq ? { after: this.#seq } : { last: PAGE }),
+    });
+  }
+
+  /** @param {Frame} frame */
+  #receive(frame) {
+    const { transcript } = this.panel;
+    if (frame.type === "delta") return transcript.preview(frame.text);
+    if (frame.type === "welcome") this.#welcomed(frame);
+    else if (frame.type === "message") this.#message(frame);
+    else if (frame.type === "approval") transcript.update(frame);
+    else if (frame.type === "history") transcript.prepend(frame.messages);
+    else if (frame.type === "error") this.#refused(frame);
+    else if (frame.type === "idle") this.#idle();
+    else if (frame.type === "run") runInPage(this.page, frame).then((result) => this.socket.send(result));
+    this.panel.draw();
+  }
+
+  /** @param {Welcome} welcome */
+  #welcomed(welcome) {
+    const { token, conversation, seq } = welcome;
+    if (this.#seq && (conversation !== this.#welcome?.conversation || seq < this.#seq)) return this.restart();
+    const { kept } = this.memory;
+    // A conversation that is new to this browser, or shorter than remembered, has nothing to announce.
+    const known = kept.token && (kept.told ?? 0) <= seq;
+    this.memory.keep(known ? { token } : { token, told: seq, read: seq, mailed: false });
+    if (!this.#seq) this.#told = kept.told ?? 0;
+    this.#welcome = welcome;
+    this.line = "online";
+    this.offersMail = !!welcome.mail;
+    this.passContact();
+    this.passLanguage().then((passed) => passed || this.#speak(welcome.language));
+    for (const letter of this.outbox) if (!letter.failed) this.#deliver(letter);
+  }
+
+  /** @param {string} language */
+  #speak(language) {
+    // The sentences at hand will do if the new ones cannot be fetched.
+    if (language !== this.page.settings.language) this.page.speak([language]).catch(() => {});
+  }
+
+  /** @param {Visto.Message} message */
+  #message(message) {
+    const { id, seq, role, kind, approval } = message;
+    if (id) this.#unanswered.delete(id);
+    if (this.outbox.some((letter) => letter.id === id)) this.discard(`${id}`);
+    if (seq <= this.#seq) return;
+    const isNews = seq > this.#told;
+    this.#seq = seq;
+    if (role !== "visitor") this.#incoming.push(seq);
+    if (seq > (this.#welcome?.seq ?? 0)) this.#speak(message.language);
+    this.panel.add(message, isNews);
+    if (seq > (this.memory.kept.told ?? 0)) this.memory.keep({ told: seq });
+    this.markRead();
+    if (!isNews) return;
+    this.page.emit("message", message);
+    if (kind === "receipt") this.page.emit("approval:requested", approval);
+    if (kind === "outcome") this.page.emit("approval:resolved", approval);
+  }
+
+  /** @param {Refusal} refusal */
+  #refused({ code, message, id, fields }) {
+    const letter = this.outbox.find((letter) => letter.id === id);
+    this.#unanswered.delete(`${id}`);
+    if (code === "bad_identity") {
+      this.socket.stop();
+      this.#drop("refused");
+    } else if (letter?.type === "message") {
+      letter.failed = message;
+      this.memory.keep({});
+    } else {
+      if (letter) this.discard(letter.id);
+      if (!this.panel.transcript.form?.refuse(id, message, fields)) this.panel.warn(message);
+      if (!id) this.#answer(false);
+    }
+    this.page.emit("error", { code, message });
+  }
+
+  /** @param {Letter} letter */
+  #deliver({ secret, failed, ...frame }) {
+    if (this.line === "online") {
+      this.#unanswered.add(frame.id);
+      this.busy = true;
+      this.socket.send(frame);
+      this.socket.probe();
+    }
+    this.panel.draw();
+  }
+
+  #idle() {
+    this.busy = this.#unanswered.size > 0;
+    this.panel.transcript.preview();
+    this.#answer(true);
+  }
+
+  /** @param {boolean} accepted */
+  #answer(accepted) {
+    for (const resolve of this.#asking.splice(0)) resolve(accepted);
+  }
+
+  /** @param {number} [code] */
+  #lost(code) {
+    if (code === 4001) {
+      const outbox = this.outbox.filter(({ type }) => type === "message");
+      this.memory.keep({ token: undefined, told: 0, read: 0, asked: undefined, outbox });
+      return this.restart();
+    }
+    if (!this.#welcome && !this.page.settings.listed && this.line === "connecting") {
+      const message = `Add "${location.origin}" to the agent's origins in visto.toml.`;
+      console.error(`Visto: ${message}`);
+      this.page.emit("error", { code: "bad_origin", message });
+    }
+    this.#drop("offline");
+  }
+
+  /** @param {Line} line */
+  #drop(line) {
+    this.line = line;
+    this.busy = false;
+    this.#unanswered.clear();
+    this.#answer(false);
+    this.panel.transcript.interrupt();
+    this.panel.draw();
+  }
+}

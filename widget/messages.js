@@ -1,0 +1,139 @@
+/** @import { Conversation } from "./conversation.js" */
+/** @import { Letter, Page } from "./inner" */
+import { h, icon, newId, prose, refresh, t } from "./dom.js";
+
+const PAUSE = 10 * 60_000;
+
+/** One stored message, under a line that says who wrote it and when. */
+export class Row {
+  #opens = true;
+  #joins = false;
+  /** Who last answered the visitor, up to and including this row: "" for the agent. */
+  answerer = "";
+
+  /** @param {Page} page @param {Visto.Message} message @param {Row} [previous] */
+  constructor(page, message, previous) {
+    const { role, kind, author, approval } = message;
+    this.message = message;
+    const name = () => {
+      if (role === "visitor") return t("You");
+      return role === "staff" ? (author ?? t("The team")) : page.settings.name;
+    };
+    const joined = () =>
+      author
+        ? t("{name} from the team has joined", { name: author })
+        : t("A person from the team has joined");
+    const ending = approval?.state === "succeeded" ? "done" : "ended";
+    this.element = h(
+      "div",
+      { class: `row ${role}` },
+      role === "staff" &&
+        h("p", { class: "aside", test: "joined", hidden: () => !this.#joins, text: joined }),
+      role !== "system" &&
+        h("p", {
+          class: () => (this.#opens ? "by" : "unseen"),
+          text: () => `${name()} · ${when(message.at, page.settings.language)}`,
+        }),
+      h(
+        "div",
+        {
+          class: role === "system" ? "message note" : "message bubble",
+          test: "message",
+          lang: message.language,
+          "data-role": role,
+          "data-kind": kind,
+          "data-state": approval?.state,
+        },
+        role === "system" && icon(kind === "outcome" ? ending : "system"),
+        prose(message.html),
+      ),
+      message.links && links(message.links),
+    );
+    this.follow(previous);
+  }
+
+  /** @param {Row} [previous] */
+  follow(previous) {
+    const { role, author, at } = this.message;
+    const before = previous?.answerer ?? "";
+    this.answerer = role === "staff" ? `staff ${author}` : role === "agent" ? "" : before;
+    this.#joins = this.answerer !== before;
+    this.#opens =
+      this.#joins ||
+      previous?.message.role !== role ||
+      Date.parse(at) - Date.parse(previous.message.at) > PAUSE;
+    refresh(this.element);
+  }
+}
+
+/** @param {string} at @param {string} language */
+function when(at, language) {
+  const moment = new Date(at);
+  const isToday = moment.toDateString() === new Date().toDateString();
+  return moment.toLocaleString(language, { timeStyle: "short", dateStyle: isToday ? undefined : "medium" });
+}
+
+/** @param {NonNullable<Visto.Message["links"]>} given */
+function links(given) {
+  const buttons = given
+    .filter(({ url }) => /^https?:\/\//i.test(url))
+    .map(({ label, url }) =>
+      h(
+        "a",
+        { class: "button", test: "link", href: url, target: "_blank", rel: "noopener" },
+        label,
+        icon("out"),
+      ),
+    );
+  return h("div", { class: "buttons" }, ...buttons);
+}
+
+/** @param {Conversation} chat @param {string[]} texts */
+export function choices(chat, texts) {
+  /** @param {string} text */
+  const choose = (text) => {
+    chat.panel.keepFocus(() => element.remove());
+    chat.post({ type: "message", id: newId(), text });
+  };
+  const buttons = texts.map((text) =>
+    h("button", { class: "button", test: "choice", text, onclick: () => choose(text) }),
+  );
+  const element = h("div", { class: "buttons" }, ...buttons);
+  return element;
+}
+
+/** A message that is on its way, or was refused. @param {Conversation} chat @param {Letter} letter */
+export function unsent(chat, { failed, ...letter }) {
+  const edit = () => {
+    const { composer } = chat.panel;
+    composer.write(`${letter.text}\n${composer.box.value}`.trim());
+    chat.discard(letter.id);
+  };
+  return h(
+    "div",
+    { class: "row visitor" },
+    h("div", {
+      class: "message bubble",
+      test: "message",
+      dir: "auto",
+      "data-role": "visitor",
+      "data-kind": "text",
+      "data-status": failed ? "failed" : "sending",
+      text: letter.text,
+    }),
+    failed
+      ? h(
+          "div",
+          { class: "failed" },
+          h("p", { class: "fault", role: "alert", text: failed }),
+          h("button", {
+            class: "plain",
+            test: "retry",
+            text: () => t("Try again"),
+            onclick: () => chat.post(letter),
+          }),
+          h("button", { class: "plain", test: "edit", text: () => t("Edit"), onclick: edit }),
+        )
+      : h("p", { class: "by sending", text: () => t("Sending…") }),
+  );
+}

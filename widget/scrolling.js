@@ -1,0 +1,45 @@
+/** Keeps a list at its end while the reader is there, and still while they read further up. */
+export class Scrolling {
+  following = true;
+  #top = 0;
+
+  /** @param {HTMLElement} box @param {HTMLElement} content @param {() => void} moved */
+  constructor(box, content, moved) {
+    this.box = box;
+    box.addEventListener("scroll", () => {
+      this.#look();
+      moved();
+    });
+    const sizes = new ResizeObserver(() => this.following && this.follow());
+    sizes.observe(box);
+    sizes.observe(content);
+  }
+
+  follow() {
+    this.following = true;
+    this.box.scrollTop = this.box.scrollHeight;
+    this.#top = this.box.scrollTop;
+  }
+
+  /** Make a change without moving what is being read. Safari has no scroll anchoring of its own.
+   * @param {() => void} change */
+  steady(change) {
+    this.#look();
+    if (this.following) return change();
+    const edge = this.box.getBoundingClientRect().top;
+    const anchor = [...this.box.querySelectorAll(".message")].find(
+      (message) => message.getBoundingClientRect().bottom > edge,
+    );
+    const before = anchor?.getBoundingClientRect().top ?? 0;
+    change();
+    if (anchor?.isConnected) this.box.scrollTop += anchor.getBoundingClientRect().top - before;
+  }
+
+  /** Only going up leaves the end: content that grows under the reader does not. */
+  #look() {
+    const { scrollTop, scrollHeight, clientHeight } = this.box;
+    this.following =
+      scrollHeight - scrollTop - clientHeight < 24 || (this.following && scrollTop >= this.#top);
+    this.#top = scrollTop;
+  }
+}

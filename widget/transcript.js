@@ -1,0 +1,201 @@
+/** @import { Conversation } from "./conversation.js" */
+import { h, icon, refresh, t } from "./dom.js";
+import { Form } from "./form.js";
+import { choices, Row, unsent } from "./messages.js";
+import { Card } from "./request.js";
+import { Scrolling } from "./scrolling.js";
+
+/** The messages, with their cards, the open form and what is still being written or sent. */
+export class Transcript {
+  /** @type {Form | undefined} */
+  form;
+  /** @type {Row[]} */
+  #rows = [];
+  /** @type {Map<string, Card>} */
+  #cards = new Map();
+  /** @type {Map<string, HTMLElement>} */
+  #unsent = new Map();
+  /** @type {HTMLElement | undefined} */
+  #choices;
+  #preview = "";
+  #paging = false;
+  #missed = false;
+
+  /** @param {Conversation} chat */
+  constructor(chat) {
+    const { page } = chat;
+    this.chat = chat;
+    this.list = h("div");
+    this.outbox = h("div", { "aria-live": "off" });
+    this.start = h(
+      "div",
+      { class: "start", "aria-live": "off" },
+      page.temporary &&
+        h("p", {
+          class: "aside",
+          test: "temporary",
+          text: () => t("This chat is temporary. It ends when you leave this page."),
+        }),
+      h("button", {
+        class: "button",
+        test: "earlier",
+        hidden: () => !this.#hasEarlier,
+        text: () => t("Show earlier messages"),
+        onclick: () => this.#page(),
+      }),
+      h("p", {
+        class: "bubble",
+        test: "greeting",
+        hidden: () => this.#hasEarlier,
+        text: () => page.settings.greeting ?? t("Hello! How can I help?"),
+      }),
+    );
+    this.typing = h(
+      "div",
+      {
+        class: "bubble typing",
+        test: "typing",
+        "aria-hidden": true,
+        hidden: () => !chat.busy && !this.#preview,
+      },
+      h("span", { dir: "auto", text: () => this.#preview.replace(/\*\*|`/g, "") }),
+      h("i"),
+      h("i"),
+      h("i"),
+    );
+    const content = h("div", { class: "content" }, this.start, this.list, this.outbox, this.typing);
+    this.log = h(
+      "div",
+      { class: "log", test: "transcript", role: "log", tabindex: 0, "aria-label": () => t("Conversation") },
+      content,
+    );
+    this.latest = h(
+      "button",
+      { class: "button latest", test: "latest", hidden: () => !this.#missed, onclick: () => this.follow() },
+      icon("down"),
+      h("span", { text: () => t("New replies") }),
+    );
+    this.element = h("div", { class: "transcript" }, this.log, this.latest);
+    this.scrolling = new Scrolling(this.log, content, () => this.#scrolled());
+  }
+
+  /** The last message of the person who is answering, if one is. */
+  get person() {
+    const last = this.#rows.findLast(({ message }) => ["agent", "staff"].includes(message.role))?.message;
+    return last?.role === "staff" ? last : undefined;
+  }
+
+  get #hasEarlier() {
+    return this.#rows[0]?.message.seq > 1;
+  }
+
+  follow() {
+    this.scrolling.follow();
+  }
+
+  /** @param {Visto.Message} message @param {boolean} isNews */
+  add(message, isNews) {
+    const { role, approval } = message;
+    this.#change(isNews, () => {
+      const row = new Row(this.chat.page, message, this.#rows.at(-1));
+      this.#rows.push(row);
+      this.list.append(row.element);
+      if (approval) this.#card(approval).mentioned(approval, row);
+      if (role === "agent" || role === "staff") this.preview();
+      if (role === "visitor" || message.choices) this.#choices?.remove();
+      if (message.form || this.form?.isAnsweredBy(message)) this.#offer(message, row);
+      if (message.choices) this.#choices = row.element.appendChild(choices(this.chat, message.choices));
+    });
+    this.#missed ||= role !== "visitor" && !this.scrolling.following;
+  }
+
+  /** @param {Visto.Message[]} messages Older ones, oldest first. */
+  prepend(messages) {
+    this.#paging = false;
+    this.#change(false, () => {
+      for (const message of messages.toReversed()) {
+        if (message.seq >= this.#rows[0].message.seq) continue;
+        const row = new Row(this.chat.page, message);
+        this.#rows.unshift(row);
+        this.list.prepend(row.element);
+        if (message.approval) this.#card(message.approval).moveTo(row);
+      }
+      for (const [index, row] of this.#rows.entries()) row.follow(this.#rows[index - 1]);
+      refresh(this.start);
+    });
+  }
+
+  /** @param {Visto.Approval} approval */
+  update(approval) {
+    this.#change(true, () => this.#card(approval).update(approval));
+  }
+
+  /** Add to the reply that is being written or, given nothing, drop it. @param {string} [text] */
+  preview(text) {
+    this.#preview = text === undefined ? "" : this.#preview + text;
+    refresh(this.typing);
+  }
+
+  interrupt() {
+    this.#paging = false;
+    this.preview();
+  }
+
+  clear() {
+    this.#rows = [];
+    this.#cards.clear();
+    this.form = undefined;
+    this.list.replaceChildren();
+    this.follow();
+  }
+
+  draw() {
+    const letters = this.chat.outbox.filter(({ type }) => type === "message");
+    const wanted = new Map(letters.map((letter) => [`${letter.id} ${letter.failed}`, letter]));
+    for (const [key, element] of this.#unsent) {
+      if (!wanted.has(key) && this.#unsent.delete(key)) element.remove();
+    }
+    for (const [key, letter] of wanted) {
+      if (!this.#unsent.has(key)) this.#unsent.set(key, this.outbox.appendChild(unsent(this.chat, letter)));
+    }
+    const cards = [...this.#cards.values()];
+    for (const part of [this.start, this.typing, this.latest]) refresh(part);
+    for (const part of [this.form, ...cards]) if (part) refresh(part.element);
+  }
+
+  /** A screen reader is told of news, not of history. @param {boolean} isNews @param {() => void} change */
+  #change(isNews, change) {
+    this.log.setAttribute("aria-live", isNews ? "polite" : "off");
+    this.chat.panel.keepFocus(() => this.scrolling.steady(change));
+  }
+
+  /** Only the latest form stays open. @param {Visto.Message} message @param {Row} row */
+  #offer({ form, seq }, row) {
+    this.form?.element.remove();
+    this.form = form && new Form(this.chat, form, seq);
+    if (this.form) row.element.append(this.form.element);
+  }
+
+  /** A request whose messages are not loaded yet has its card at the top. @param {Visto.Approval} approval */
+  #card(approval) {
+    let card = this.#cards.get(approval.id);
+    if (!card) {
+      card = new Card(this.chat, approval);
+      this.#cards.set(approval.id, card);
+      this.list.prepend(card.element);
+    }
+    return card;
+  }
+
+  #scrolled() {
+    if (this.scrolling.following) this.#missed = false;
+    else if (this.log.scrollTop < 100) this.#page();
+    this.chat.panel.keepFocus(() => refresh(this.latest));
+  }
+
+  #page() {
+    if (this.#paging || !this.#hasEarlier || this.chat.line !== "online") return;
+    this.#paging = true;
+    this.chat.socket.send({ type: "history", before: this.#rows[0].message.seq });
+  }
+}
