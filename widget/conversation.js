@@ -20,6 +20,7 @@ export class Conversation {
   #welcome;
   #seq = 0;
   #told = 0;
+  #spoken = "";
   /** @type {number[]} */
   #incoming = [];
   /** @type {Set<string>} */
@@ -48,17 +49,14 @@ export class Conversation {
     if (this.page.open || this.memory.kept.told || this.outbox.length) this.socket.start();
   }
 
-  /** Follow the page's identity. Signing in keeps the anonymous chat; anything else leaves it behind. */
-  identify() {
-    const before = this.memory;
+  /** Follow the page's identity. The chat comes along on signing in, or if `isSamePerson`. */
+  identify(isSamePerson = !this.memory.visitor) {
     const visitor = subject(this.page.identity);
-    if (visitor === before.visitor) return this.line === "refused" && this.restart();
-    this.memory = new Memory(this.page, visitor);
-    const { told, draft, outbox } = before.kept;
-    if (!before.visitor && told) this.memory.keep(before.kept);
-    else if (!before.visitor && (draft || outbox?.length)) this.memory.keep({ draft, outbox });
-    // A refused identity proves nothing about who is here, so its unsent words wait for their owner.
-    if (this.line !== "refused") before.forget();
+    if (visitor === this.memory.visitor) return this.line === "refused" && this.restart();
+    const memory = new Memory(this.page, visitor);
+    if (isSamePerson) memory.adopt(this.memory.kept);
+    this.memory.forget();
+    this.memory = memory;
     this.restart();
   }
 
@@ -70,14 +68,13 @@ export class Conversation {
 
   /** Take up what another tab has stored. */
   recall() {
-    this.memory.recall();
-    const { token } = this.memory.kept;
-    if (this.#welcome && token !== this.#welcome.token) {
-      // The visitor signed out in another tab. Reconnecting as them would put their chat back.
-      if (!token && this.memory.visitor) this.page.identity = undefined;
-      this.memory = new Memory(this.page, subject(this.page.identity));
+    if (!this.memory.recall()) {
+      // The visitor signed out there. Reconnecting as them would put their chat back.
+      this.page.identity = this.page.contact = undefined;
+      this.memory = new Memory(this.page, "");
       return this.restart();
     }
+    if (this.#welcome && this.memory.kept.token !== this.#welcome.token) return this.restart();
     this.#count();
     this.wake();
     this.panel.draw();
@@ -85,12 +82,7 @@ export class Conversation {
 
   restart() {
     this.socket.stop();
-    this.#welcome = undefined;
-    this.#seq = 0;
-    this.#incoming = [];
-    this.#drop("connecting");
-    this.panel.clear();
-    this.#count();
+    this.#clear();
     this.wake();
   }
 
@@ -119,15 +111,10 @@ export class Conversation {
     return new Promise((resolve) => this.#asking.push(resolve));
   }
 
-  /** Pass on a language that the page has chosen, once: after that the chat follows what the visitor writes. */
-  async passLanguage(always = false) {
-    const { page } = this;
-    if (always && this.memory.kept.asked) this.memory.keep({ asked: undefined });
-    if (this.line !== "online" || !page.language || page.language === this.memory.kept.asked) return false;
-    this.memory.keep({ asked: page.language });
-    await page.speak(page.languages()).catch(() => {});
-    this.socket.send({ type: "language", language: page.settings.language });
-    return true;
+  /** The page has asked for a language. */
+  switchLanguage() {
+    if (this.memory.kept.asked) this.memory.keep({ asked: undefined });
+    this.#speak(this.#passLanguage());
   }
 
   passContact() {
@@ -185,14 +172,29 @@ export class Conversation {
     this.line = "online";
     this.offersMail = !!welcome.mail;
     this.passContact();
-    this.passLanguage().then((passed) => passed || this.#speak(welcome.language));
+    this.#speak(this.#passLanguage() ?? welcome.language);
     for (const letter of this.outbox) if (!letter.failed) this.#deliver(letter);
+    this.socket.probe();
   }
 
-  /** @param {string} language */
+  /** The page's language is passed on once. After that, the chat follows what the visitor writes. */
+  #passLanguage() {
+    const language = offered(this.page);
+    if (!language || language === this.memory.kept.asked) return;
+    if (this.line === "online") {
+      this.memory.keep({ asked: language });
+      this.socket.send({ type: "language", language });
+    }
+    return language;
+  }
+
+  /** @param {string} [language] */
   #speak(language) {
-    // The sentences at hand will do if the new ones cannot be fetched.
-    if (language !== this.page.settings.language) this.page.speak([language]).catch(() => {});
+    if (!language || language === (this.#spoken || this.page.settings.language)) return;
+    this.#spoken = language;
+    this.page.speak([language]).catch(() => {
+      this.#spoken = ""; // The sentences at hand will do until the next message.
+    });
   }
 
   /** @param {Visto.Message} message */
@@ -259,7 +261,7 @@ export class Conversation {
     if (code === 4001) {
       const outbox = this.outbox.filter(({ type }) => type === "message");
       this.memory.keep({ token: undefined, told: 0, read: 0, asked: undefined, outbox });
-      return this.restart();
+      return this.#clear();
     }
     if (!this.#welcome && !this.page.settings.listed && this.line === "connecting") {
       const message = `Add "${location.origin}" to the agent's origins in visto.toml.`;
@@ -267,6 +269,15 @@ export class Conversation {
       this.page.emit("error", { code: "bad_origin", message });
     }
     this.#drop("offline");
+  }
+
+  #clear() {
+    this.#welcome = undefined;
+    this.#seq = 0;
+    this.#incoming = [];
+    this.#drop("connecting");
+    this.panel.clear();
+    this.#count();
   }
 
   /** @param {Line} line */
@@ -278,4 +289,13 @@ export class Conversation {
     this.panel.transcript.interrupt();
     this.panel.draw();
   }
+}
+
+/** The agent's language that matches the page's, with or without its region. @param {Page} page */
+function offered({ language = "", settings: { languages } }) {
+  const tag = language.toLowerCase().replace("_", "-");
+  return (
+    languages.find((each) => each.toLowerCase() === tag) ??
+    languages.find((each) => each.split("-")[0] === tag.split("-")[0])
+  );
 }

@@ -98,7 +98,7 @@ export class Form {
       input,
       h(
         "div",
-        { id: `${id}-about` },
+        { id: `${id}-about`, "aria-live": "off" },
         h("p", { class: "hint", text: () => hint ?? (type === "list" ? t("Write one on each line.") : "") }),
         h("p", { class: "fault", test: "fault", "data-field": name, text: fault }),
       ),

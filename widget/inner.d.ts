@@ -5,6 +5,7 @@ export interface Settings {
   greeting: string | null;
   ai: boolean;
   language: string;
+  languages: string[];
   direction: string;
   message_chars: number;
   sentences: Record<string, string>;

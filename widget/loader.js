@@ -88,12 +88,12 @@
     show(open) {
       if (open === page.open) return;
       const hadFocus = root.activeElement;
-      if (open) opener = document.activeElement;
+      if (open) opener = document.querySelector(":focus:not(visto-chat)");
       page.open = open;
       draw();
       tell?.("open");
       if (open) load();
-      else if (hadFocus) /** @type {HTMLElement} */ (launcher.isConnected ? launcher : opener)?.focus();
+      else if (hadFocus) /** @type {HTMLElement} */ (opener?.isConnected ? opener : launcher).focus();
       page.emit(open ? "open" : "close");
     },
     count(count) {
@@ -123,7 +123,8 @@
     },
     setLanguage(language) {
       page.language = language || undefined;
-      page.speak(page.languages()).then(() => tell?.("language"), fail);
+      if (tell) tell("language");
+      else page.speak(page.languages()).catch(fail);
     },
     setContact(contact) {
       const told = Object.entries({ ...page.contact, ...contact }).filter(([, value]) => value != null);

@@ -4,6 +4,9 @@
 export class Memory {
   /** @type {Kept} */
   kept = {};
+  #stored = false;
+  /** The last write failed, so the storage knows less than this page. */
+  #behind = false;
 
   /** @param {Page} page @param {string} visitor Their `sub`, or "" while anonymous. */
   constructor(page, visitor) {
@@ -13,20 +16,37 @@ export class Memory {
     this.recall();
   }
 
-  /** Read again what another tab may have changed. */
+  /** Read again what another tab may have changed. False if that tab has forgotten it all. */
   recall() {
+    const wasStored = this.#stored;
     this.#use((storage) => {
+      if (this.#behind) return;
+      const text = storage.getItem(this.key);
       const secret = this.kept.outbox?.filter((letter) => letter.secret) ?? [];
-      this.kept = { ...JSON.parse(storage.getItem(this.key) ?? "{}") };
+      this.#stored = !!text;
+      this.kept = { ...JSON.parse(text ?? "{}") };
       this.kept.outbox = [...(this.kept.outbox ?? []), ...secret];
     });
+    return this.#stored || !wasStored;
   }
 
   /** @param {Kept} changes */
   keep(changes) {
     Object.assign(this.kept, changes);
     const outbox = this.kept.outbox?.filter((letter) => !letter.secret);
-    this.#use((storage) => storage.setItem(this.key, JSON.stringify({ ...this.kept, outbox })));
+    this.#behind = true;
+    this.#use((storage) => {
+      storage.setItem(this.key, JSON.stringify({ ...this.kept, outbox }));
+      this.#stored = true;
+      this.#behind = false;
+    });
+  }
+
+  /** Take over a chat that was kept under another name. An empty one displaces nothing. @param {Kept} other */
+  adopt({ draft, outbox = [], ...place }) {
+    if (place.told) this.keep(place);
+    if (draft) this.keep({ draft });
+    if (outbox.length) this.keep({ outbox: [...(this.kept.outbox ?? []), ...outbox] });
   }
 
   forget() {

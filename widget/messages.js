@@ -32,6 +32,7 @@ export class Row {
       role !== "system" &&
         h("p", {
           class: () => (this.#opens ? "by" : "unseen"),
+          "aria-live": "off",
           text: () => `${name()} · ${when(message.at, page.settings.language)}`,
         }),
       h(

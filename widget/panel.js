@@ -49,6 +49,7 @@ export class Panel {
   /** Open or close as the page says. On a phone it is modal, since it hides everything else. */
   place(anew = false) {
     const { dialog, chat } = this;
+    const had = dialog.querySelector(":focus");
     if (anew || !chat.page.open) dialog.close();
     if (!chat.page.open || !dialog.isConnected) return;
     if (PHONE.matches) dialog.showModal();
@@ -56,7 +57,8 @@ export class Panel {
     this.announcer.replaceChildren();
     this.#fit();
     this.transcript.follow();
-    this.focus();
+    if (had instanceof HTMLElement) had.focus();
+    else this.focus();
   }
 
   /** On a touch screen, focusing the text box would cover half of the chat with a keyboard. */
@@ -148,7 +150,7 @@ export class Panel {
     };
     const asGuest = () => {
       chat.page.identity = undefined;
-      chat.identify();
+      chat.identify(true);
     };
     return h(
       "div",

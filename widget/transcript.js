@@ -58,7 +58,7 @@ export class Transcript {
         "aria-hidden": true,
         hidden: () => !chat.busy && !this.#preview,
       },
-      h("span", { dir: "auto", text: () => this.#preview.replace(/\*\*|`/g, "") }),
+      h("span", { dir: "auto", text: () => this.#preview.replaceAll("**", "") }),
       h("i"),
       h("i"),
       h("i"),
