@@ -1,5 +1,6 @@
 """The only wiring."""
 
+import asyncio
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from urllib.parse import urlsplit
@@ -9,12 +10,13 @@ from starlette.types import Receive, Scope, Send
 
 from visto.actions import Catalog, Reader
 from visto.actions.targets import Targets
-from visto.agent import Previews
+from visto.agent import Previews, Turns
 from visto.approvals import Desk
 from visto.clock import Clock, system_clock
 from visto.config import Config
 from visto.connections import Client, new_http_client
 from visto.execution import Executor
+from visto.i18n import detection
 from visto.store import Store
 from visto.store.workers import Worker
 from visto.web.routes import routes
@@ -45,11 +47,14 @@ class App:
     async def lifespan(self, _host: object = None) -> AsyncIterator[None]:
         async with AsyncExitStack() as running:
             store, catalog = running.enter_context(self.store), Catalog(self.config)
+            warming_up = asyncio.create_task(asyncio.to_thread(detection.warm_up))
+            running.callback(warming_up.cancel)
             http = await running.enter_async_context(new_http_client())
             targets = Targets(Client(self.config.connections, http, store.clock))
             reader, previews = Reader(targets), Previews()
             workers: list[Worker] = [
                 Executor(store, catalog, targets),
+                Turns(store, catalog, reader, previews),
             ]
             for worker in workers:
                 await running.enter_async_context(worker.running())

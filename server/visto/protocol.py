@@ -1,6 +1,8 @@
 """The vocabulary that is stored and sent, and the frames that a visitor's client may send."""
 
+import json
 import re
+from decimal import Decimal, InvalidOperation
 from enum import StrEnum
 from typing import Annotated, Any, Literal
 
@@ -66,12 +68,33 @@ class Channel(StrEnum):
     TEMPORARY = "temporary"
 
 
+MAX_DEPTH = 20
+
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
 def storable(text: str) -> str:
     """Replace the characters that PostgreSQL and UTF-8 cannot hold."""
     return _UNSTORABLE.sub("\ufffd", text)
+
+
+def read_json(text: str | bytes) -> Json:
+    """JSON from outside, with its decimals exact. Raises ValueError for anything else."""
+    try:
+        value = json.loads(text, parse_float=Decimal, parse_constant=_not_json)
+    except (RecursionError, InvalidOperation):
+        raise ValueError("it is nested too deeply, or holds a number that is too large") from None
+    level = [value]
+    for _ in range(MAX_DEPTH):
+        nests = (item for item in level if isinstance(item, dict | list))
+        level = [inner for item in nests for inner in (item.values() if isinstance(item, dict) else item)]
+    if level:
+        raise ValueError(f"it is nested over {MAX_DEPTH} levels deep")
+    return value
+
+
+def _not_json(name: str) -> None:
+    raise ValueError(f"{name} is not a JSON number")
 
 
 Storable = Annotated[str, AfterValidator(storable)]

@@ -41,11 +41,7 @@ class Catalog:
         return action if action and action.enabled else None
 
     def offered(self, tx: Tx, agent: str) -> dict[str, NamedAction]:
-        return {
-            name: action
-            for name, action in self.actions(tx, agent).items()
-            if action.enabled and action.offered
-        }
+        return {name: action for name, action in self.actions(tx, agent).items() if action.is_offered}
 
     def offer(self, tx: Tx, agent: str, name: str) -> NamedAction:
         """An action that a visitor, a model or a member may ask for by name."""

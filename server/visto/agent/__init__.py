@@ -1,5 +1,6 @@
 """Answers visitors. It can read, and it can file requests; it has no way to send a write."""
 
 from visto.agent.previews import Previews
+from visto.agent.runner import Turns
 
-__all__ = ["Previews"]
+__all__ = ["Previews", "Turns"]

@@ -89,6 +89,10 @@ class Action(Settings):
         return self.writes if self.approval is None else self.approval
 
     @property
+    def is_offered(self) -> bool:
+        return self.enabled and self.offered
+
+    @property
     def is_repeatable(self) -> bool:
         return self.idempotent or not self.writes
 

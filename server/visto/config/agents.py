@@ -1,10 +1,10 @@
 """A configured assistant."""
 
 from datetime import timedelta
-from typing import Annotated
+from typing import Annotated, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, Field, SecretStr
+from pydantic import AfterValidator, Field, SecretStr, model_validator
 
 from visto.config.actions import Action
 from visto.config.values import BaseUrl, Duration, Language, Name, Settings, Text, Url
@@ -24,12 +24,18 @@ def _origin(url: str) -> str:
 
 
 class ModelSettings(Settings):
-    provider: str
+    provider: Literal["openai", "anthropic"]
     name: str = Field(min_length=1)
     base_url: BaseUrl | None = None
     api_key: SecretStr | None = None
     timeout: Duration = timedelta(seconds=60)
     max_tokens: int = Field(1024, gt=0)
+
+    @model_validator(mode="after")
+    def _can_be_reached(self) -> Self:
+        if not (self.api_key or self.base_url):
+            raise ValueError('add api_key = "${MODEL_KEY}", or the base_url of a server that needs none')
+        return self
 
 
 class Agent(Settings):

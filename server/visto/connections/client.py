@@ -83,10 +83,10 @@ class Client:
             await response.aclose()
         wait = response.headers.get("Retry-After", "")
         retry_after = float(wait) if wait.isdecimal() else None
-        return Reply(response.status_code, _parse(content), retry_after=retry_after)
+        return Reply(response.status_code, parse_body(content), retry_after=retry_after)
 
 
-def _parse(content: bytearray) -> Json:
+def parse_body(content: bytes | bytearray) -> Json:
     text = content.decode("utf-8-sig", "replace")
     try:
         return from_json(text, allow_inf_nan=False)

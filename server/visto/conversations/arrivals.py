@@ -12,30 +12,29 @@ from visto.store import Topic, Tx, rates
 from visto.store.tables import Conversation, Message
 
 
-def admit(tx: Tx, seat: Seat, client_id: str, address: str, limits: Limits) -> Message | None:
-    """Count a message against the limits, and store its conversation if new. Gives a repeat's original."""
+def enter(tx: Tx, seat: Seat, limits: Limits) -> Conversation:
+    """Lock the seat's conversation, storing it first if it is new."""
     if conversation := tx.lock(Conversation, seat.conversation):
-        seats.check(seat, conversation)
-    elif rates.allow(
-        tx, "conversations", address, limit=limits.conversations_per_hour, per=timedelta(hours=1)
+        return seats.check(seat, conversation)
+    if not rates.allow(
+        tx, "conversations", seat.address, limit=limits.conversations_per_hour, per=timedelta(hours=1)
     ):
-        seats.start(tx, seat)
-    else:
         raise RateLimited(
             words(seat.language).gettext("Too many chats were started from here. Please try again later.")
         )
-    if repeated := log.sent_as(tx, seat.conversation, client_id):
-        return repeated
-    if not rates.allow(
-        tx, "messages", seat.conversation, limit=limits.messages_per_minute, per=timedelta(minutes=1)
-    ):
+    return seats.start(tx, seat)
+
+
+def count(tx: Tx, seat: Seat, limits: Limits, *key: str) -> None:
+    """Count a message against its conversation's rate, or against another `key`."""
+    key = key or ("messages", seat.conversation)
+    if not rates.allow(tx, *key, limit=limits.messages_per_minute, per=timedelta(minutes=1)):
         raise RateLimited(words(seat.language).gettext("You are writing very quickly. Please wait a minute."))
-    return None
 
 
 def receive(
     tx: Tx,
-    conversation_id: str,
+    conversation: Conversation,
     client_id: str,
     text: str,
     *,
@@ -43,8 +42,7 @@ def receive(
     submission: dict[str, Json] | None = None,
     for_agent: bool = True,
 ) -> Message:
-    """Store a visitor's message, and queue it for the agent unless a member has taken over."""
-    conversation = log.lock(tx, conversation_id)
+    """Store a message in a locked conversation, and queue it for the agent unless a member has taken over."""
     awaits = for_agent and not conversation.taken_by
     changes: dict[str, Json] = {}
     if language and language != conversation.language:
@@ -53,9 +51,9 @@ def receive(
         changes["status"] = Status.OPEN if conversation.taken_by else Status.AGENT
     if awaits and not conversation.turn_due_at:
         changes["turn_due_at"] = tx.now
-        tx.signal(Topic.TURN, conversation_id)
+        tx.signal(Topic.TURN, conversation.id)
     if changes:
-        tx.update(Conversation, conversation_id, **changes)
+        tx.update(Conversation, conversation.id, **changes)
     return log.post(
-        tx, conversation_id, Role.VISITOR, text, client_id=client_id, awaits=awaits, submission=submission
+        tx, conversation.id, Role.VISITOR, text, client_id=client_id, awaits=awaits, submission=submission
     )

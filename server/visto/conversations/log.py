@@ -34,6 +34,7 @@ def post(
     kind: Kind = Kind.TEXT,
     markdown: str | None = None,
     extras: dict[str, Json] | None = None,
+    language: str | None = None,
     **columns: Json,
 ) -> Message:
     """Append a message. `markdown` is the source of its HTML where that differs from `text`."""
@@ -48,7 +49,7 @@ def post(
         kind=kind,
         text=text,
         html=markup.from_markdown(storable(markdown or text)) if is_prose else markup.from_plain(text),
-        language=conversation.language,
+        language=language or conversation.language,
         at=tx.now,
         extras=extras or None,
         **columns,

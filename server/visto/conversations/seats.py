@@ -26,6 +26,7 @@ class Seat:
     identity: dict[str, Json] | None = None
     conversation: str = field(default_factory=new_id)
     contact: dict[str, str] | None = None
+    address: str = ""
 
     @property
     def visitor_id(self) -> str | None:

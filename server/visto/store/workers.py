@@ -31,6 +31,9 @@ class Worker:
         """Must claim its row first: another process may have found it due as well."""
         raise NotImplementedError
 
+    async def close(self) -> None:
+        """Let go of what it holds, once its last step has ended."""
+
     async def step(self) -> bool:
         """Work once through all that is due, without the loop; false if nothing was."""
         keys = [*await self.due()]
@@ -51,6 +54,7 @@ class Worker:
             finally:
                 await _stop([loop], 0)
                 await _stop([*busy.values()], self.grace.total_seconds())
+                await self.close()
 
     async def _loop(self, busy: dict[str, asyncio.Task[None]], wake: asyncio.Event) -> None:
         async def run(key: str) -> None:

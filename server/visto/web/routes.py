@@ -3,17 +3,19 @@
 from sqlalchemy.exc import DBAPIError
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
-from starlette.routing import BaseRoute, Route
+from starlette.routing import BaseRoute, Route, WebSocketRoute
 
 from visto.config import Config
 from visto.store.tables import Setting
 from visto.web.services import services_of
+from visto.web.socket import Door
 from visto.web.widget import widget_routes
 
 
 def routes(config: Config) -> list[BaseRoute]:
     return [
         Route("/healthz", _health),
+        WebSocketRoute("/ws/{agent}", Door(config).serve),
         *widget_routes(config),
     ]
 

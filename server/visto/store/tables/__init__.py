@@ -5,6 +5,7 @@ from visto.store.tables.base import Table
 from visto.store.tables.conversations import Conversation, Message, Visitor
 from visto.store.tables.records import AuditEntry, AuditNote, OutboxEvent, Setting, Tally
 from visto.store.tables.team import Member, Pass
+from visto.store.tables.turns import ToolCall, Unanswered
 
 __all__ = [
     "Approval",
@@ -20,6 +21,8 @@ __all__ = [
     "Setting",
     "Table",
     "Tally",
+    "ToolCall",
+    "Unanswered",
     "Version",
     "Visitor",
 ]

@@ -1,0 +1,3 @@
+from visto.cli import main
+
+main(prog_name="visto")

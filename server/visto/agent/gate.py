@@ -1,0 +1,69 @@
+"""How either agent reaches an action during a turn."""
+
+from collections.abc import Callable
+
+from visto import approvals
+from visto.actions import Draft, NamedAction, Reader, prepare
+from visto.actions.reads import check_asker
+from visto.agent.situation import Situation
+from visto.approvals import Filed, Terms, filing
+from visto.conversations import log, turns
+from visto.protocol import Channel, Json, Payload, Role
+from visto.store import Store, Tx, audit
+
+Doubt = Callable[[Tx, Situation, Draft], bool]
+"""Says whether the visitor must confirm a draft that its action would let through, or refuses it."""
+
+
+class Gate:
+    def __init__(self, store: Store, reader: Reader) -> None:
+        self._store, self._reader = store, reader
+
+    def check(self, situation: Situation, action: NamedAction) -> None:
+        """Refuse what is bound to be refused, before anyone is asked for data."""
+        filing.check_accepted(situation.agent, situation.channel, action.needs_approval)
+        check_asker(action, situation.asker)
+
+    async def read(self, situation: Situation, action: NamedAction, payload: Payload) -> Json:
+        return await self._reader.read(action, payload, situation.asker)
+
+    async def file(
+        self, situation: Situation, action: NamedAction, payload: Payload, doubt: Doubt | None = None
+    ) -> Filed:
+        draft = await prepare(self._reader, action, payload, situation.asker)
+        # What is drafted from an intake's text has been checked by nobody, and nobody is there to confirm it.
+        is_intake = situation.channel is Channel.INTAKE
+
+        def store(tx: Tx) -> Filed:
+            turns.mark_filed(tx, situation.turn)
+            is_doubted = bool(doubt and doubt(tx, situation, draft))
+            confirm = not is_intake and (action.confirm or is_doubted)
+            terms = Terms(audit.AGENT, situation.turn.message.seq, confirm, member_decides=is_intake)
+            return approvals.file(tx, situation.agent, draft, terms)
+
+        return await self._store.write(store)
+
+    async def tell(self, situation: Situation, sentence: str) -> None:
+        """Say something in the system's own voice, which the visitor can rely on."""
+        await self._store.write(
+            lambda tx: log.post(tx, turns.hold(tx, situation.turn).id, Role.SYSTEM, sentence)
+        )
+
+    async def call_team(self, situation: Situation) -> None:
+        words = situation.words
+        if situation.channel is Channel.TEMPORARY:
+            await self.tell(
+                situation,
+                words.gettext("A temporary chat never reaches the team. Please use a regular chat."),
+            )
+            return
+
+        def call(tx: Tx) -> None:
+            conversation = turns.hold(tx, situation.turn)
+            log.open_for_team(tx, conversation.id)
+            sentence = words.gettext(
+                "This conversation has been passed to the team. A person will answer here."
+            )
+            log.post(tx, conversation.id, Role.SYSTEM, sentence)
+
+        await self._store.write(call)

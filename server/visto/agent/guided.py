@@ -1,0 +1,135 @@
+"""The agent that needs no model: written answers, buttons, and forms that the visitor submits."""
+
+from visto.actions import Invalid, Labels, NamedAction, Refusal, validate
+from visto.actions.labels import show_value
+from visto.actions.refusals import NoSuchAction
+from visto.agent.forms import form_for
+from visto.agent.gate import Gate
+from visto.agent.knowledge import Answer
+from visto.agent.library import Library, Subject, label_of
+from visto.agent.prefill import Prefilled, prefill
+from visto.agent.situation import Saying, Situation
+from visto.agent.small_talk import SmallTalk, small_talk, without_greeting
+from visto.conversations import log, markup
+from visto.i18n import Words
+from visto.masking import mask
+from visto.protocol import Channel, Json, Payload, Role
+from visto.store import Store, Tx
+
+
+def person_button(situation: Situation) -> list[str]:
+    is_possible = situation.channel in (Channel.CHAT, Channel.PLAYGROUND)
+    return [situation.words.gettext("Talk to a person")] if is_possible else []
+
+
+class GuidedAgent:
+    def __init__(self, store: Store, gate: Gate, library: Library) -> None:
+        self._store, self._gate, self._library = store, gate, library
+
+    async def answer(self, situation: Situation) -> list[Saying]:
+        try:
+            if submission := situation.turn.message.submission:
+                return [await self._look_up(situation, submission["action"], submission["payload"])]
+            return await self._answer_text(situation)
+        except Refusal as refusal:
+            return [_plain(refusal.say(situation.words))]
+
+    async def _answer_text(self, situation: Situation) -> list[Saying]:
+        words, languages = situation.words, situation.agent.languages
+        shelf = await self._library.shelf(situation)
+        if chosen := shelf.chosen(situation.text, words.language):
+            return await self._take_up(situation, chosen, await self._store.read(_asked_before, situation))
+        if talk := small_talk(situation.text, languages):
+            return [] if talk is SmallTalk.PERSON else [_chat(situation, talk)]
+        judgement = shelf.index.judge(without_greeting(situation.text, languages), words.language)
+        if judgement.sure:
+            return await self._take_up(situation, judgement.sure, situation.text)
+        if choices := [
+            *dict.fromkeys(label_of(near, situation.actions, words) for near in judgement.nearest)
+        ]:
+            sentence = words.gettext("I am not sure that I understood. Did you mean one of these?")
+            return [Saying(sentence, choices=choices, is_unanswered=True)]
+        sentence = words.gettext("Sorry, I do not have an answer to that.")
+        return [Saying(sentence, choices=person_button(situation), is_unanswered=True)]
+
+    async def _take_up(self, situation: Situation, subject: Subject, text: str) -> list[Saying]:
+        if isinstance(subject, Answer):
+            return [Saying(subject.text)]
+        action, words = situation.actions[subject], situation.words
+        self._gate.check(situation, action)
+        given = prefill(action.params, text)
+        payload = _complete(action, given)
+        if payload is not None and not action.is_filed:
+            return [await self._look_up(situation, subject, payload)]
+        if payload is not None and situation.channel is Channel.INTAKE:
+            await self._gate.file(situation, action, payload)
+            return []
+        form = form_for(subject, label_of(subject, situation.actions, words), action.params, given, words)
+        return [Saying(_introduce(form, situation), form=form)]
+
+    async def _look_up(self, situation: Situation, name: str, given: Payload) -> Saying:
+        action, words = situation.offered.get(name), situation.words
+        if not action or action.is_filed:
+            raise NoSuchAction
+        payload = validate(action.params, given)
+        result = await self._gate.read(situation, action, payload)
+        asker, labels = situation.asker, Labels.of(action)
+        context = {"result": result, "visitor": asker.visitor, "contact": asker.contact}
+        if text := labels.answer_for(payload, context | {"conversation": {"id": asker.conversation}}, words):
+            return Saying(text, labels.answer_for(payload, context, words, markup.literal))
+        return _plain(_spell_out(mask(result), words))
+
+
+def _plain(text: str) -> Saying:
+    return Saying(text, markup.literal(text))
+
+
+def _chat(situation: Situation, talk: SmallTalk) -> Saying:
+    words = situation.words
+    if talk is SmallTalk.THANKS:
+        return Saying(words.gettext("You are welcome! Is there anything else I can do for you?"))
+    if talk is SmallTalk.GOODBYE:
+        return Saying(words.gettext("Goodbye! Come back whenever you need anything."))
+    choices = [label_of(name, situation.actions, words) for name in situation.offered][:3]
+    return Saying(words.gettext("Hello! How can I help you?"), choices=choices)
+
+
+def _asked_before(tx: Tx, situation: Situation) -> str:
+    """The message that a chosen button answers, which may hold the data."""
+    match log.before(tx, situation.turn.conversation.id, situation.turn.message.seq, 2):
+        case [asked, offer] if asked.role is Role.VISITOR and situation.text in (offer.extras or {}).get(
+            "choices", ()
+        ):
+            return asked.text
+    return ""
+
+
+def _complete(action: NamedAction, given: Prefilled) -> Payload | None:
+    try:
+        return None if given.unclear else validate(action.params, given.values)
+    except Invalid:
+        return None
+
+
+def _introduce(form: dict[str, Json], situation: Situation) -> str:
+    words = situation.words
+    missing = [field["label"] for field in form["fields"] if field["required"] and field["value"] is None]
+    if situation.channel is Channel.INTAKE and missing:
+        return words.gettext(
+            "For “{action}”, this is still needed: {fields}.",
+            action=form["title"],
+            fields=words.list(missing),
+        )
+    if missing:
+        return words.gettext("I can help with that. Please fill in this form.")
+    return words.gettext("I can help with that. Please check this form and send it.")
+
+
+def _spell_out(result: Json, words: Words) -> str:
+    """A result whose action has no `answer`."""
+    if not isinstance(result, dict) or not result:
+        return show_value(result or None, words)
+    pairs = (
+        (name.replace("_", " ").capitalize(), show_value(value, words)) for name, value in result.items()
+    )
+    return "\n".join(words.gettext("{label}: {value}", label=label, value=value) for label, value in pairs)

@@ -1,0 +1,74 @@
+"""One index of an agent's written answers and its actions, which both kinds of agent search."""
+
+import asyncio
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from visto.actions import NamedAction
+from visto.agent.knowledge import Answer, read_knowledge
+from visto.agent.matching import Index, Topic
+from visto.agent.situation import Situation
+from visto.config import Config
+from visto.i18n import Words, words
+
+Subject = Answer | str
+"""A written answer, or the name of an action."""
+
+
+def label_of(subject: Subject, actions: Mapping[str, NamedAction], words: Words) -> str:
+    """The text of its button."""
+    if isinstance(subject, Answer):
+        return subject.questions[0]
+    return words.pick(actions[subject].title or subject.replace("_", " ").capitalize())
+
+
+@dataclass(frozen=True)
+class Shelf:
+    actions: Mapping[str, NamedAction]
+    index: Index[Subject]
+    buttons: dict[tuple[str | None, str], Subject]
+
+    def chosen(self, text: str, language: str) -> Subject | None:
+        """The subject whose button says exactly this."""
+        text = text.strip()
+        return self.buttons.get((language, text)) or self.buttons.get((None, text))
+
+
+class Library:
+    def __init__(self, config: Config) -> None:
+        self._config = config
+        self._answers = {
+            name: read_knowledge(config.folder, agent.knowledge) for name, agent in config.agents.items()
+        }
+        self._shelves: dict[str, Shelf] = {}
+        self._building = asyncio.Lock()
+
+    async def shelf(self, situation: Situation) -> Shelf:
+        """Built on first use, and again whenever the agent's actions have changed."""
+        agent = situation.turn.conversation.agent
+        if not self._is_current(agent, situation):
+            async with self._building:
+                if not self._is_current(agent, situation):
+                    self._shelves[agent] = await asyncio.to_thread(self._build, agent, situation)
+        return self._shelves[agent]
+
+    def _is_current(self, agent: str, situation: Situation) -> bool:
+        return agent in self._shelves and self._shelves[agent].actions is situation.actions
+
+    def _build(self, agent: str, situation: Situation) -> Shelf:
+        topics: list[Topic[Subject]] = [
+            Topic(answer, answer.questions, answer.language) for answer in self._answers[agent]
+        ]
+        topics += _topics_of_actions(situation)
+        buttons: dict[tuple[str | None, str], Subject] = {}
+        for topic in topics:
+            label = label_of(topic.subject, situation.actions, words(topic.language or "en"))
+            buttons[topic.language, label] = buttons[None, label] = topic.subject
+        return Shelf(situation.actions, Index(topics), buttons)
+
+
+def _topics_of_actions(situation: Situation) -> Iterator[Topic[Subject]]:
+    for name, action in situation.offered.items():
+        for language in {*situation.agent.languages, *action.examples}:
+            title = label_of(name, situation.actions, words(language))
+            yield Topic(name, [title, *action.examples.get(language, ())], language)

@@ -1,0 +1,126 @@
+"""Answers a model's tool calls, each at once: a request's fate is never waited for."""
+
+import json
+
+from pydantic_ai.messages import ToolCallPart
+
+from visto.actions import Invalid, NamedAction, Refusal, validate
+from visto.actions.judging import bounded
+from visto.actions.refusals import NotAccepting, NotVerified, Sentence, Temporary, TooManyPending
+from visto.agent.gate import Gate
+from visto.agent.mentions import is_mentioned
+from visto.agent.model import refiling
+from visto.agent.model.prompt import Memory
+from visto.agent.model.schemas import OFFER_PERSON
+from visto.agent.situation import Situation
+from visto.approvals import Filed
+from visto.conversations import turns
+from visto.masking import mask
+from visto.protocol import Json, Payload, Role, State, read_json, storable
+from visto.store import Store, Topic, Tx
+from visto.store.tables import ToolCall
+
+_TOLD_TO_THE_VISITOR = (NotAccepting, NotVerified, Temporary, TooManyPending)
+_FILED = {
+    State.UNCONFIRMED: "Waiting for the visitor to press Confirm. Nothing has been done yet.",
+    State.PENDING: "Waiting for the team's approval. Nothing has been done yet. The visitor has been told.",
+    State.APPROVED: "Accepted, and being carried out. The result is not known yet; the visitor will be told.",
+}
+
+
+class Tools:
+    """For one turn."""
+
+    def __init__(self, store: Store, gate: Gate, situation: Situation, memory: Memory) -> None:
+        self._store, self._gate, self._situation = store, gate, situation
+        self._mentioned = [message.text for message in memory.messages if message.role is Role.VISITOR]
+        self._mentioned += [situation.text, *(call.answer for call in memory.look_ups)]
+        self._answered: dict[str, str] = {}
+        self._told: set[str] = set()
+        self.has_told_visitor = False
+        self.offers_person = False
+
+    async def call(self, call: ToolCallPart) -> str:
+        if (arguments := arguments_of(call)) is None:
+            return await self.refuse(call, "Invalid: the arguments are not a JSON object. Nothing was done.")
+        if not (action := self._situation.offered.get(call.tool_name)):
+            if call.tool_name != OFFER_PERSON:
+                return await self.refuse(call, "Invalid: there is no such tool.")
+            self.offers_person = True
+            return await self._record(call, "The visitor will see a button to reach the team.")
+        try:
+            payload = self._validate(action, arguments)
+            if action.is_filed:
+                return await self._record(call, await self._file(action, payload))
+            result = json.dumps(await self._gate.read(self._situation, action, payload), ensure_ascii=False)
+        except Refusal as refusal:
+            return await self.refuse(call, await self._explain(refusal))
+        self._mentioned.append(result)
+        return await self._record(call, result, is_result=True)
+
+    async def refuse(self, call: ToolCallPart, answer: str) -> str:
+        return await self._record(call, answer)
+
+    def _validate(self, action: NamedAction, arguments: dict[str, Json]) -> Payload:
+        payload = validate(action.params, arguments)
+        invented: dict[str, Sentence] = {
+            name: lambda _: "The visitor has not given this value. Ask them for it."
+            for name, value in payload.items()
+            if action.params[name].must_be_mentioned
+            and not is_mentioned(action.params[name], value, self._mentioned)
+        }
+        if invented:
+            raise Invalid(invented)
+        return payload
+
+    async def _file(self, action: NamedAction, payload: Payload) -> str:
+        same = repr((action.name, payload))
+        if same not in self._answered:  # A model that repeats itself must not fill the chat with notices.
+            filed = await self._gate.file(self._situation, action, payload, refiling.doubt)
+            self.has_told_visitor = True
+            if filed.is_new:
+                return _FILED[filed.approval.state]
+            self._answered[same] = _already(filed)
+        return self._answered[same]
+
+    async def _explain(self, refusal: Refusal) -> str:
+        if isinstance(refusal, _TOLD_TO_THE_VISITOR) and refusal.sentence not in self._told:
+            self._told.add(refusal.sentence)
+            self.has_told_visitor = True
+            await self._gate.tell(self._situation, refusal.say(self._situation.words))
+        return (
+            f"{'Invalid' if isinstance(refusal, Invalid) else 'Refused'}: {refusal.detail} Nothing was done."
+        )
+
+    async def _record(self, call: ToolCallPart, answer: str, *, is_result: bool = False) -> str:
+        arguments = json.loads(json.dumps(arguments_of(call), default=str))
+
+        def record(tx: Tx) -> None:
+            conversation = turns.hold(tx, self._situation.turn)
+            tx.insert(
+                ToolCall,
+                conversation_id=conversation.id,
+                question=self._situation.turn.message.seq,
+                name=storable(call.tool_name[:64]),
+                arguments=bounded(mask(arguments)),
+                answer=storable(answer),
+                is_result=is_result,
+                at=tx.now,
+            )
+            tx.signal(Topic.CONVERSATION, conversation.id)
+
+        await self._store.write(record)
+        return answer
+
+
+def arguments_of(call: ToolCallPart) -> dict[str, Json] | None:
+    """Parsed strictly: a lenient parser reads `{"amount": 12` as twelve, when the model meant 125."""
+    try:
+        arguments = read_json(call.args or "{}") if not isinstance(call.args, dict) else call.args
+    except ValueError:
+        return None
+    return arguments if isinstance(arguments, dict) else None
+
+
+def _already(filed: Filed) -> str:
+    return f'Already waiting or answered, so not filed again. Its state is "{filed.approval.state}".'

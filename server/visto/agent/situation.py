@@ -1,0 +1,90 @@
+"""What an agent knows as it starts a turn, and what it may say at the end of it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from visto.actions import Asker, Catalog, NamedAction
+from visto.config import Agent
+from visto.conversations import log, turns
+from visto.conversations.turns import Turn
+from visto.i18n import Words, words
+from visto.protocol import Channel, Json, Role
+from visto.store import Tx
+from visto.store.tables import Unanswered
+
+
+@dataclass(frozen=True)
+class Situation:
+    turn: Turn
+    agent: Agent
+    actions: Mapping[str, NamedAction]
+    """All of the agent's, as the catalog gave them."""
+    asker: Asker
+
+    @property
+    def text(self) -> str:
+        return self.turn.message.text
+
+    @property
+    def words(self) -> Words:
+        return words(self.turn.message.language)
+
+    @property
+    def channel(self) -> Channel:
+        return self.turn.conversation.channel
+
+    @property
+    def offered(self) -> dict[str, NamedAction]:
+        return {name: action for name, action in self.actions.items() if action.is_offered}
+
+
+@dataclass(frozen=True)
+class Saying:
+    text: str
+    markdown: str | None = None
+    """The source of its HTML, where `text` holds values that must not be read as Markdown."""
+    choices: Sequence[str] = ()
+    form: dict[str, Json] | None = None
+    is_unanswered: bool = False
+
+
+def begin(tx: Tx, catalog: Catalog, conversation_id: str) -> Situation | None:
+    if not (turn := turns.claim(tx, conversation_id)):
+        return None
+    name = turn.conversation.agent
+    if name not in catalog.config.agents:
+        turns.silence(tx, turn.conversation)
+        return None
+    return Situation(
+        turn, catalog.config.agents[name], catalog.actions(tx, name), Asker.of(tx, turn.conversation)
+    )
+
+
+def end(tx: Tx, situation: Situation, sayings: Sequence[Saying]) -> None:
+    """The answer and the turn's end commit together, so that no crash can make it be said twice."""
+    turn = situation.turn
+    conversation = turns.hold(tx, turn)
+    for saying in sayings:
+        extras = {"choices": [*saying.choices], "form": saying.form}
+        extras = {name: value for name, value in extras.items() if value}
+        language = turn.message.language
+        log.post(
+            tx,
+            conversation.id,
+            Role.AGENT,
+            saying.text,
+            markdown=saying.markdown,
+            extras=extras,
+            language=language,
+        )
+    if any(saying.is_unanswered for saying in sayings) and situation.channel is Channel.CHAT:
+        tx.insert(
+            Unanswered,
+            conversation_id=conversation.id,
+            seq=turn.message.seq,
+            agent=conversation.agent,
+            at=tx.now,
+        )
+    if situation.channel is Channel.INTAKE:  # Nobody is there to answer an open question but the team.
+        log.open_for_team(tx, conversation.id)
+    turns.finish(tx, turn)

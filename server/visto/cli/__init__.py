@@ -1,0 +1,20 @@
+"""The `visto` command."""
+
+import click
+
+from visto.cli import configuration, members, serving, tokens, trial
+from visto.cli.options import Commands
+
+
+@click.group(cls=Commands)
+@click.version_option(package_name="visto")
+def main() -> None:
+    """A chat agent whose risky actions wait for your team's approval."""
+
+
+main.add_command(configuration.init)
+main.add_command(configuration.check)
+main.add_command(serving.serve)
+main.add_command(members.member)
+main.add_command(tokens.token)
+main.add_command(trial.try_action)

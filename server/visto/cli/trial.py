@@ -1,0 +1,130 @@
+"""`visto try`: shows an action's call and judges a saved response, without sending anything."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from visto.actions import Asker, NamedAction, Scope, validate
+from visto.actions.judging import judge, may_be_sent, may_be_shown, result_of
+from visto.actions.rendering import render, render_masked
+from visto.cli.options import config_option
+from visto.config import Config, load
+from visto.config.expressions import Path as Placeholder
+from visto.config.expressions import look_up
+from visto.config.values import suggest
+from visto.connections import Call, Reply
+from visto.connections.client import parse_body
+from visto.errors import Problem
+from visto.masking import HIDDEN, mask
+from visto.protocol import Json, Verdict
+
+_CONTEXT = ("visitor", "contact", "facts")
+_VERDICTS = {
+    Verdict.SUCCEEDED: "succeeded",
+    Verdict.REFUSED: "failed: a definite no",
+    Verdict.UNSENT: "not taken: it would be tried again later",
+    Verdict.UNKNOWN: "uncertain: it would be reconciled, repeated if idempotent, or else paused",
+}
+
+
+@click.command("try")
+@click.argument("agent")
+@click.argument("name", metavar="ACTION")
+@click.argument("pairs", metavar="[NAME=VALUE]...", nargs=-1)
+@click.option(
+    "--response", type=click.Path(exists=True, dir_okay=False, path_type=Path), help="A saved body to judge."
+)
+@click.option(
+    "--status", type=click.IntRange(100, 599), default=200, show_default=True, help="Its HTTP status."
+)
+@config_option
+def try_action(
+    agent: str, name: str, pairs: tuple[str, ...], response: Path | None, status: int, file: Path
+) -> None:
+    """Print the call that an action would make. Nothing is sent.
+
+    Besides its params, you can give visitor.email=…, contact.name=… or facts.total=….
+    """
+    config = load(file)
+    action = _action(config, agent, name)
+    scope, is_complete = _scope(action, pairs)
+    render(action, scope)
+    for line in _describe(config, action, Call.model_validate(render_masked(action, scope))):
+        click.echo(line)
+    if action.require:
+        holds = "holds" if may_be_sent(action, scope) else "does not hold, so this would be refused"
+        click.echo(
+            f"\nrequire {holds}."
+            if is_complete
+            else "\nrequire is not checked: give the values that it reads."
+        )
+    if response:
+        reply = Reply(status, parse_body(response.read_bytes()))
+        verdict = judge(action, scope, reply)
+        click.echo(f"\nWith status {status}, this response means {_VERDICTS[verdict]}.")
+        if verdict is Verdict.SUCCEEDED and is_complete and not may_be_shown(action, scope, reply):
+            click.echo("require does not hold for it, so it would not be shown.")
+        elif verdict is Verdict.SUCCEEDED:
+            result = mask(result_of(action, scope, reply.body, status))
+            click.echo(f"Result: {json.dumps(result, ensure_ascii=False)}")
+
+
+def _action(config: Config, agent: str, name: str) -> NamedAction:
+    if agent not in config.agents:
+        raise Problem(f'No agent "{agent}". {suggest(agent, config.agents)}')
+    if name not in (actions := config.agents[agent].actions):
+        raise Problem(f'No action "{name}". {suggest(name, actions)}')
+    return NamedAction.among(actions, agent, name)
+
+
+def _scope(action: NamedAction, pairs: tuple[str, ...]) -> tuple[Scope, bool]:
+    """Also whether all that `require` reads was given. Other gaps show as their placeholder's name."""
+    given: dict[str, Json] = {}
+    context: dict[str, Json] = {}
+    for pair in pairs:
+        key, is_pair, value = pair.partition("=")
+        if not is_pair:
+            raise Problem(f'Write "{pair}" as NAME=VALUE.')
+        if (path := tuple(key.split(".")))[0] in _CONTEXT and len(path) > 1:
+            _put(context, path, parse_body(value.encode()) if path[0] == "facts" else value)
+        elif key in given and not (key in action.params and action.params[key].of):
+            raise Problem(f'"{key}" is given twice.')
+        else:
+            given[key] = f"{given[key]}\n{value}" if key in given else value
+    gaps = {
+        path
+        for path in action.sends | action.requires
+        if path[0] in _CONTEXT and look_up(context, path) is None
+    }
+    for path in sorted(gaps, reverse=True):
+        _put(context, path, f"<{'.'.join(path)}>")
+    asker = Asker("<conversation.id>", context.get("visitor"), context.get("contact", {}))
+    payload = validate(action.params, given, typed=True)
+    return Scope(
+        action.params, payload, asker, "<idempotency_key>", context.get("facts")
+    ), not gaps & action.requires
+
+
+def _put(document: dict[str, Json], path: Placeholder, value: Json) -> None:
+    for step in path[:-1]:
+        if not isinstance(document := document.setdefault(step, {}), dict):
+            raise Problem(f'"{step}" is given both as a value and as a table.')
+    document.setdefault(path[-1], value)
+
+
+def _describe(config: Config, action: NamedAction, call: Call) -> Iterator[str]:
+    if call.connection:
+        connection = config.connections[call.connection]
+        yield f"{call.method} {connection.url}{call.target}"
+        headers = call.headers | dict.fromkeys(
+            [*connection.headers, *(["Authorization"] if connection.auth else [])], HIDDEN
+        )
+        headers |= {"Content-Type": call.content_type} if call.content else {}
+        headers |= {"Idempotency-Key": "<idempotency_key>"} if action.writes else {}
+        yield from (f"{name}: {value}" for name, value in headers.items())
+    else:
+        yield f"Calls {call.handler} with:" if call.handler else "A member does this by hand, with:"
+    if call.content:
+        yield f"\n{call.content.decode()}"

@@ -1,0 +1,22 @@
+"""How Visto runs under uvicorn."""
+
+import uvicorn
+from starlette.types import ASGIApp
+
+MAX_FRAME_BYTES = 4 * 2**20
+
+
+def uvicorn_config(app: ASGIApp, host: str, port: int, *, log_level: str = "warning") -> uvicorn.Config:
+    return uvicorn.Config(
+        app,
+        host=host,
+        port=port,
+        lifespan="on",
+        ws="websockets-sansio",
+        ws_max_size=MAX_FRAME_BYTES,
+        ws_per_message_deflate=False,  # It more than doubles the memory of an idle socket.
+        access_log=False,  # Addresses hold one-time links and what members search for.
+        log_level=log_level,
+        server_header=False,
+        timeout_graceful_shutdown=5,
+    )

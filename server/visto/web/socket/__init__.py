@@ -1,0 +1,5 @@
+"""The visitor socket. docs/protocol.md describes it."""
+
+from visto.web.socket.door import Door
+
+__all__ = ["Door"]

@@ -1,0 +1,90 @@
+"""What a client has not seen of its conversation yet. Everything here is read from what is committed."""
+
+from dataclasses import dataclass, field
+
+import sqlalchemy as sa
+from sqlmodel import col, select
+
+from visto.approvals import filing, telling
+from visto.conversations import log, seats
+from visto.conversations.seats import Seat, Unseated
+from visto.i18n import words
+from visto.protocol import Json, Kind, Role, State
+from visto.store import Tx
+from visto.store.tables import Approval, AuditEntry, Conversation, Message, Version
+
+BATCH = 200
+
+_ITS_STEPS = (
+    col(AuditEntry.conversation_id) == sa.bindparam("conversation"),
+    col(AuditEntry.state).is_not(None),
+)
+_LAST_STEP = select(sa.func.max(AuditEntry.id)).where(*_ITS_STEPS)
+# One conversation's entries are written under its lock, so their ids are in commit order on any database.
+_STEPS = (
+    select(AuditEntry)
+    .where(*_ITS_STEPS, col(AuditEntry.id) > sa.bindparam("after"))
+    .order_by(col(AuditEntry.id))
+)
+
+
+@dataclass
+class Feed:
+    seat: Seat
+    seq: int
+    """The last message that was handed out."""
+    answered: int = 0
+    has_more: bool = False
+    undelivered: int = 0
+    """The last outcome that was handed out, if the conversation does not know of that yet."""
+    _step: int | None = None
+    _shown: dict[str, tuple[State, int]] = field(default_factory=dict)
+
+    def read(self, tx: Tx) -> list[dict[str, Json]]:
+        """The next frames; each is given once."""
+        if not (conversation := tx.get(Conversation, self.seat.conversation)):
+            if self.seq:
+                raise Unseated("This conversation was erased.")
+            self._step = 0
+            return []
+        self.seat.language = seats.check(self.seat, conversation).language
+        messages = log.after(tx, conversation.id, self.seq, BATCH) if conversation.seq > self.seq else []
+        self.seq = messages[-1].seq if messages else self.seq
+        self.answered, self.has_more = conversation.answered, self.seq < conversation.seq
+        outcome = max((message.seq for message in messages if message.kind is Kind.OUTCOME), default=0)
+        self.undelivered = outcome if outcome > conversation.delivered else 0
+        frames = [log.frame(message) for message in messages]
+        if self.has_more:
+            return frames
+        if self._step is None:
+            return frames + self._unfinished(tx)
+        at = _first_of_the_system(messages)  # A change comes before the sentence that reports it.
+        return frames[:at] + self._changes(tx) + frames[at:]
+
+    def _unfinished(self, tx: Tx) -> list[dict[str, Json]]:
+        self._step = tx.execute(_LAST_STEP, conversation=self.seat.conversation).scalar() or 0
+        waiting = filing.unfinished(tx, self.seat.conversation)
+        return [self._frame(tx, approval, approval.state, approval.version) for approval in waiting]
+
+    def _changes(self, tx: Tx) -> list[dict[str, Json]]:
+        frames = []
+        for step in tx.all(_STEPS, conversation=self.seat.conversation, after=self._step):
+            assert step.approval_id and step.state and step.version
+            self._step = step.id
+            if self._shown.get(step.approval_id) != (step.state, step.version):
+                frames.append(self._frame(tx, tx.one(Approval, step.approval_id), step.state, step.version))
+        return frames
+
+    def _frame(self, tx: Tx, approval: Approval, state: State, version: int) -> dict[str, Json]:
+        self._shown[approval.id] = state, version
+        payload = tx.one(Version, (approval.id, version)).payload
+        return {"type": "approval", **telling.card(approval, state, payload, words(self.seat.language))}
+
+
+def mark_delivered(tx: Tx, conversation_id: str, seq: int) -> None:
+    if (conversation := tx.lock(Conversation, conversation_id)) and conversation.delivered < seq:
+        tx.update(Conversation, conversation_id, delivered=seq)
+
+
+def _first_of_the_system(messages: list[Message]) -> int:
+    return next((n for n, message in enumerate(messages) if message.role is Role.SYSTEM), len(messages))

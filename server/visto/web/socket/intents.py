@@ -1,0 +1,130 @@
+"""What a seated client can do."""
+
+import asyncio
+from dataclasses import dataclass
+
+from visto import approvals
+from visto.actions import Asker, Draft, Labels, NamedAction, prepare, validate
+from visto.actions.reads import check_asker
+from visto.approvals import Terms
+from visto.conversations import arrivals, log, seats
+from visto.conversations.seats import Seat
+from visto.errors import Problem
+from visto.i18n import negotiate, words
+from visto.i18n.detection import detect
+from visto.protocol import Json, Payload, Say, Submit
+from visto.store import Topic, Tx, audit
+from visto.store.tables import Conversation, Message
+from visto.web.services import Services
+
+HISTORY_PAGE = 50
+
+
+@dataclass(frozen=True)
+class Stored:
+    message: Message
+    is_repeat: bool = False
+
+
+class Intents:
+    def __init__(self, services: Services, seat: Seat) -> None:
+        self._services, self._store, self._seat = services, services.store, seat
+        self._agent, self._limits = services.config.agents[seat.agent], services.config.limits
+
+    async def say(self, frame: Say) -> Stored:
+        theirs, limit = words(self._seat.language), self._limits.message_chars
+        if len(frame.text) > limit:
+            raise Problem(
+                theirs.gettext("Use at most {limit} characters.", limit=theirs.number(limit)), code="too_long"
+            )
+        if not frame.text.strip():
+            raise Problem(theirs.gettext("The message is empty."))
+        language = await asyncio.to_thread(detect, frame.text, self._agent.languages)
+
+        def store(tx: Tx) -> Stored:
+            conversation = arrivals.enter(tx, self._seat, self._limits)
+            if earlier := log.sent_as(tx, conversation.id, frame.id):
+                return Stored(earlier, is_repeat=True)
+            arrivals.count(tx, self._seat, self._limits)
+            return Stored(arrivals.receive(tx, conversation, frame.id, frame.text, language=language))
+
+        return await self._store.write(store)
+
+    async def submit(self, frame: Submit) -> Stored:
+        """A form and the request that it files commit together; a refused one stores nothing."""
+        admitted = await self._store.write(self._admit_form, frame)
+        if isinstance(admitted, Stored):
+            return admitted
+        action, payload, asker = admitted
+        draft = await prepare(self._services.reader, action, payload, asker) if action.is_filed else None
+        return await self._store.write(self._store_form, frame, action, payload, draft)
+
+    async def confirm(self, approval_id: str) -> None:
+        catalog = self._services.catalog
+        await self._store.write(lambda tx: approvals.confirm(tx, catalog, self._own(tx), approval_id))
+
+    async def withdraw(self, approval_id: str) -> None:
+        await self._store.write(lambda tx: approvals.withdraw(tx, self._own(tx), approval_id))
+
+    async def set_language(self, language: str) -> None:
+        self._seat.language = negotiate([language, self._seat.language], self._agent.languages)
+        await self._store.write(self._change, language=self._seat.language)
+
+    async def set_contact(self, contact: dict[str, str]) -> None:
+        self._seat.contact = contact
+        await self._store.write(self._change, contact=contact)
+
+    async def history(self, before: int) -> dict[str, Json]:
+        def read(tx: Tx) -> list[Message]:
+            conversation = self._stored(tx)
+            return (
+                log.before(tx, conversation.id, min(before, conversation.seq + 1), HISTORY_PAGE)
+                if conversation
+                else []
+            )
+
+        messages = await self._store.read(read)
+        more = bool(messages) and messages[0].seq > 1
+        return {"type": "history", "messages": [log.frame(message) for message in messages], "more": more}
+
+    def _admit_form(self, tx: Tx, frame: Submit) -> Stored | tuple[NamedAction, Payload, Asker]:
+        seat, conversation = self._seat, self._stored(tx)
+        if earlier := log.sent_as(tx, seat.conversation, frame.id):
+            return Stored(earlier, is_repeat=True)
+        action = self._services.catalog.offer(tx, seat.agent, frame.action)
+        payload = validate(action.params, frame.payload, typed=True)
+        asker = Asker(
+            seat.conversation, seat.identity, (conversation.contact if conversation else seat.contact) or {}
+        )
+        check_asker(action, asker)
+        arrivals.count(tx, seat, self._limits)
+        if action.facts and not conversation:  # Or new sockets could try order numbers without any limit.
+            arrivals.count(tx, seat, self._limits, "first forms", seat.address)
+        return action, payload, asker
+
+    def _store_form(
+        self, tx: Tx, frame: Submit, action: NamedAction, payload: Payload, draft: Draft | None
+    ) -> Stored:
+        conversation = arrivals.enter(tx, self._seat, self._limits)
+        if earlier := log.sent_as(tx, conversation.id, frame.id):
+            return Stored(earlier, is_repeat=True)
+        text = Labels.of(action).summary(payload, words(conversation.language))
+        if not draft:
+            submission = {"action": action.name, "payload": payload}
+            return Stored(arrivals.receive(tx, conversation, frame.id, text, submission=submission))
+        message = arrivals.receive(tx, conversation, frame.id, text, for_agent=False)
+        approvals.file(tx, self._agent, draft, Terms(audit.VISITOR, message.seq))
+        return Stored(message)
+
+    def _change(self, tx: Tx, /, **changes: Json) -> None:
+        if self._stored(tx):
+            tx.update(Conversation, self._seat.conversation, **changes)
+            tx.signal(Topic.CONVERSATION, self._seat.conversation)
+
+    def _stored(self, tx: Tx) -> Conversation | None:
+        conversation = tx.get(Conversation, self._seat.conversation)
+        return conversation and seats.check(self._seat, conversation)
+
+    def _own(self, tx: Tx) -> str:
+        self._stored(tx)
+        return self._seat.conversation

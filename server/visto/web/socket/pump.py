@@ -1,0 +1,81 @@
+"""Sends a client its conversation as it happens. A slow reader queues nothing: it is just further behind."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+
+from sqlalchemy.exc import DBAPIError
+
+from visto.protocol import Json
+from visto.store import Store
+from visto.web.socket.feed import Feed, mark_delivered
+
+Send = Callable[[dict[str, Json]], Awaitable[None]]
+
+log = logging.getLogger("visto")
+
+
+class Pump:
+    def __init__(self, store: Store, feed: Feed, send: Send) -> None:
+        self._store, self.feed, self._send = store, feed, send
+        self._wake = asyncio.Event()
+        self._is_stale = False
+        self._preview = (0, "")
+        self._idle_after: int | None = None
+        self._received = self._handled = 0
+
+    def changed(self) -> None:
+        self._is_stale = True
+        self._wake.set()
+
+    def preview(self, question: int, text: str) -> None:
+        self._preview = (question, self._preview[1] + text if self._preview[0] == question else text)
+        self._wake.set()
+
+    def received(self) -> None:
+        self._received += 1
+
+    def handled(self, question: int = 0) -> None:
+        """Owe the client an `idle`, once the agent has answered the message of this number."""
+        self._handled += 1
+        self._idle_after = max(self._idle_after or 0, question)
+        self.changed()
+
+    async def run(self) -> None:
+        while True:
+            await self._wake.wait()
+            self._wake.clear()
+            await self._send_preview()
+            if self._is_stale:
+                await self._catch_up_or_retry()
+                await self._send_preview()
+
+    async def catch_up(self) -> None:
+        self._is_stale, handled = False, self._handled
+        while True:
+            for frame in await self._store.read(self.feed.read):
+                await self._send(frame)
+            if self.feed.undelivered:
+                await self._store.write(mark_delivered, self.feed.seat.conversation, self.feed.undelivered)
+            if not self.feed.has_more:
+                break
+        # Only a read that began after the last frame was handled has seen all that it caused.
+        is_answered = self._idle_after is not None and self._idle_after <= self.feed.answered
+        if is_answered and handled == self._received:
+            self._idle_after = None
+            await self._send({"type": "idle"})
+
+    async def _catch_up_or_retry(self) -> None:
+        try:
+            await self.catch_up()
+        except DBAPIError as error:
+            log.warning("A socket could not reach the database: %s", type(error.orig).__name__)
+            await asyncio.sleep(1)
+            self.changed()
+
+    async def _send_preview(self) -> None:
+        question, text = self._preview
+        if text and question <= self.feed.seq:
+            self._preview = (question, "")
+            if question > self.feed.answered:
+                await self._send({"type": "delta", "text": text})
