@@ -67,7 +67,7 @@ def _answers(file: Path, room: int) -> list[Answer]:
         return [Answer(questions, text, language) for questions, text in sections(_text(file), limit=room)]
     except TooManySections as error:
         raise KnowledgeError(
-            f"{file}:{error.line}: an agent has at most {MAX_ANSWERS:,} answers. Remove some, or share them between agents."
+            f"{file}:{error.line}: an agent has at most {MAX_ANSWERS:,} answers. Remove some."
         ) from None
     except Malformed as error:
         raise KnowledgeError(f"{file}:{error.line}: {error.fault}") from None
@@ -89,7 +89,7 @@ def _text(file: Path) -> str:
 
 
 def _language(file: Path) -> str | None:
-    """ "de" for faq.de.md and faq.de-DE.md. A region is kept only if it has a catalog of its own."""
+    """German for faq.de.md and faq.de-DE.md. A region is kept only if it has a catalog of its own."""
     tag = Path(file.stem).suffix.lstrip(".").lower().replace("_", "-")
     known = {language.lower(): language for language in languages()}
     base = re.fullmatch(r"([a-z]{2})(?:-[a-z0-9]{2,4}){0,2}", tag)

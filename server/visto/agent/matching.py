@@ -15,11 +15,13 @@ from visto.i18n.spelling import folded_words, without_addresses
 
 T = TypeVar("T", bound=Hashable)
 
-SURE = 0.25
+# Chosen on tests/language/shop, as docs/knowledge.md describes.
+SURE = 0.37
 LEAD = 0.1
-NEAR = 0.12
-RELEVANT = 0.05
+NEAR = 0.15
+RELEVANT = 0.1
 OTHER_LANGUAGE = 0.65
+_VERBATIM = 2  # Above any score: a button sends its question back word for word, and that must settle it.
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,6 @@ class Judgement(Generic[T]):
 class _Match(NamedTuple):
     subject: int
     score: float
-    language: str | None
 
 
 class Index(Generic[T]):
@@ -66,15 +67,16 @@ class Index(Generic[T]):
     def _matches(self, text: str, language: str, limit: int) -> list[_Match]:
         verbatim, words = _verbatim(text), _telling_words(text)
         found = {name: shelf.matches(verbatim, words, limit) for name, shelf in self._shelves.items()}
-        own = [*found.pop(_base(language), []), *found.pop(None, [])]
-        # Another language is heard only where it does clearly better. Otherwise it holds translations.
-        best = max((match.score for match in own), default=0)
-        other = max(found.values(), key=lambda matches: matches[0].score if matches else 0, default=[])
-        heard = [match for match in other if match.score * OTHER_LANGUAGE > best]
-        if heard:
-            own = [match for match in own if match.language is None] + other
+        own, unlabelled = found.pop(_base(language), []), found.pop(None, [])
+        if own and own[0].score == _VERBATIM:
+            unlabelled = [match for match in unlabelled if match.score < _VERBATIM]
+        other = max(found.values(), key=_best, default=[])
+        # Other languages mostly hold translations. One is heard only where it does clearly better,
+        # and then in place of the visitor's, so that an answer never competes with itself.
+        is_better = _best(other) * OTHER_LANGUAGE > _best(own + unlabelled)
+        heard = unlabelled + (other if is_better and (_best(other) >= SURE or _best(own) < NEAR) else own)
         by_subject: dict[int, _Match] = {}
-        for match in sorted(own, key=lambda match: -match.score):
+        for match in sorted(heard, key=lambda match: -match.score):
             by_subject.setdefault(match.subject, match)
         return list(by_subject.values())
 
@@ -83,30 +85,29 @@ class _Shelf:
     """One language's topics. Apart from the others, since what is a rare word depends on the language."""
 
     def __init__(self, language: str | None, examples: dict[int, list[str]]) -> None:
-        self._language = language
         self._subjects = list(examples)
         self._verbatim: dict[str, set[int]] = defaultdict(set)
         for row, texts in enumerate(examples.values()):
             for text in texts:
                 self._verbatim[_verbatim(text)].add(row)
-        spoken = [language] if language else {"en", *languages()}
-        common = {
-            word for each in spoken if each in {"en", *languages()} for word in phrases(COMMON_WORDS, each)
-        }
+        spoken = [each for each in {"en", *languages()} if language in (None, _base(each))]
+        common = {word for each in spoken for word in phrases(COMMON_WORDS, each)}
         self._space = Space([[_telling_words(text) for text in texts] for texts in examples.values()], common)
 
     def matches(self, verbatim: str, words: Words, limit: int) -> list[_Match]:
         scores = self._space.scores(words)
-        # A button sends its question back word for word, and that must settle it.
-        scores[list(self._verbatim.get(verbatim, ()))] = 2
+        scores[list(self._verbatim.get(verbatim, ()))] = _VERBATIM
         rows = np.flatnonzero(scores >= RELEVANT)
         best = rows[np.argsort(-scores[rows], kind="stable")[:limit]]
-        return [_Match(self._subjects[row], float(scores[row]), self._language) for row in best]
+        return [_Match(self._subjects[row], float(scores[row])) for row in best]
+
+
+def _best(matches: list[_Match]) -> float:
+    return max((match.score for match in matches), default=0)
 
 
 def _is_sure(matches: list[_Match]) -> bool:
-    best, rival = matches[0].score, matches[1].score if len(matches) > 1 else 0
-    return best >= SURE and best - rival >= LEAD
+    return _best(matches) >= max(SURE, _best(matches[1:]) + LEAD)
 
 
 def _base(language: str | None) -> str | None:

@@ -12,6 +12,10 @@ from visto.i18n.amounts import amounts_in
 from visto.protocol import Json
 
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff]")
+# A mark can join two parts into one token: there is no 12 in 12.50, and no ana@x.com in mari.ana@x.com.
+# "Nr.48213", "nº48213" and "48212,48213" are not joined.
+_TOKEN_STARTS = r"(?<![^\Wº])(?<!\w[-@+])(?<!\d\.)(?<!\w\.(?=\D))(?<!\d[,:](?=\d{1,3}\b))"
+_TOKEN_ENDS = r"(?!\w|[-.@+]\w|(?<=\d)[,:]\d{1,3}\b)"
 
 
 def is_mentioned(param: Param, value: Json, sources: Iterable[str]) -> bool:
@@ -38,10 +42,7 @@ def _occurs(param: Param, value: Json, pieces: list[str | Decimal]) -> bool:
             return False
     if param.type == "date" and any(str(found.day) == value for text in texts for found in dates_in(text)):
         return True
-    # A joining mark makes one token of its two sides: neither 12 in 12.50, nor ana@x.com in mari.ana@x.com.
-    token = re.compile(
-        rf"(?<!\w)(?<!\w[-.@+])(?<!\d[,:](?=\d{{1,3}}\b)){re.escape(_plain(str(value)))}(?!\w|[-.@+]\w|[,:]\d{{1,3}}\b)"
-    )
+    token = re.compile(_TOKEN_STARTS + re.escape(_plain(str(value))) + _TOKEN_ENDS)
     return any(token.search(_plain(text)) for text in texts)
 
 

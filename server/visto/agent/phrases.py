@@ -1,6 +1,6 @@
 """What visitors say, as lists in the catalogs, so that a further language needs no code.
 
-A list is not translated item by item: each language has its own, of any length. Case and accents do not count.
+Each language has its own lists, of any length. Case and accents do not count.
 """
 
 from functools import cache

@@ -31,7 +31,7 @@ class _Candidate(NamedTuple):
 
 _Candidates = Iterator[_Candidate]
 _EMAIL = re.compile(r"(?<![\w.+%-])[\w.+%-]+(?:'[\w.+%-]+)?@[\w-]+(?:\.[\w-]+)+")
-_TOKEN = re.compile(r"#?[^\Wº]+(?:(?:[-./@]|(?<=\d)[,:'](?=\d{1,3}\b))\w+)*")
+_TOKEN = re.compile(r"#?[^\Wº]+(?:(?:[-/@]|(?<=\d)\.|\.(?!\d)|(?<=\d)[,:'](?=\d{1,3}\b))\w+)*")
 _ID = re.compile(r"(?=.*\d{3}|(?=.*\d)(?=.*[A-Z]).{5})[A-Za-z0-9]+(?:[-_/][A-Za-z0-9]+)*")
 _ID_NAME = re.compile(
     r"\b(?:id|nr|no|ref|sku|code|codigo|codice|referen\w+|\w*nummer|(?:number|numero)(?! of)|order$)\b"
@@ -171,5 +171,7 @@ def _money(param: Param, found: Mention) -> _Candidate:
 
 def _numbers(param: Param, text: str) -> _Candidates:
     for found in amounts_in(text, None):
+        if re.fullmatch(r"\d{4,}", text[found.start : found.end]):
+            continue  # More likely an order or a year than a count.
         if found.value is None or (value := _fitting(param, found.value)) is not None:
             yield _Candidate(found.start, found.end, None if found.value is None else value)

@@ -3,11 +3,11 @@
 import re
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import pairwise
 
 from markdown_it import MarkdownIt
-from markdown_it.rules_block import StateBlock
+from markdown_it.rules_block import StateBlock, html_block
 from markdown_it.token import Token
 from markdown_it.utils import EnvType
 
@@ -23,146 +23,152 @@ class TooManySections(Exception):
         self.line = line
 
 
-@dataclass
+@dataclass(frozen=True)
 class _Heading:
     text: str
     depth: int
-    line: int
-    body: list[str] = field(default_factory=list)
+    start: int
+    end: int
 
 
 _FRONT_MATTER = re.compile(
-    r"\A\s*(---|\+\+\+)[ \t]*\n(?=\1|(?:#.*\n)*[\w\"'-]+ ?[:=]).*?^(?:\1|\.\.\.)[ \t]*$", re.M | re.S
+    r"\A\s*(---|\+\+\+)[ \t]*\n(?=\1|(?:(?:# [^\n]*)?\n)*[\w\"'-]+ ?[:=]).*?^(?:\1|\.\.\.)[ \t]*$",
+    re.M | re.S,
 )
-_BLANK_OR_RULE = re.compile(r"\s*(?:(?:[-*_] *){3,})?\s*")
-_ANCHOR = re.compile(r"\s*\{#[\w-]+\}$")
+_CODE_OR_COMMENT = re.compile(r"(`[^`]*`)|<!--.*?(?:(-->)|\Z)", re.S)
+_ANCHOR = re.compile(r"\{#[\w-]+\}$")
 
 
 def sections(markdown: str, limit: int) -> Iterator[tuple[tuple[str, ...], str]]:
-    row: list[_Heading] = []
-    env: EnvType = {"room": limit}
-    count = 0
-    for heading in _headings(_without_front_matter(unicodedata.normalize("NFC", markdown)), env):
-        if row and heading.depth > row[-1].depth and (row[-1].depth == 1 or not row[-1].text.endswith("?")):
-            _drop_title(row)
-        row.append(heading)
-        if text := _trimmed(heading.body):
-            if (count := count + 1) > limit:
-                raise TooManySections(heading.line)
-            yield tuple(dict.fromkeys(each.text for each in row)), _with_links(text, env)
-            row = []
-    if row and (count or len(row) > 1 or row[0].text.endswith("?")):
-        raise _unanswered(row[0])
-
-
-def _drop_title(row: list[_Heading]) -> None:
-    """A heading right above a deeper one names a group of questions, and is not one."""
-    title = row.pop()
-    if row:
-        raise _unanswered(row[0]) if row[0].depth >= title.depth else _unanswered(title)
-
-
-def _unanswered(heading: _Heading) -> Malformed:
-    return Malformed(
-        heading.line, f'"{heading.text}" has no answer. Write one under it, or remove the heading.'
-    )
-
-
-def _headings(markdown: str, env: EnvType) -> list[_Heading]:
-    lines = markdown.split("\n")
-    headings: list[_Heading] = []
-    starts: list[tuple[int, int]] = []
+    markdown = _FRONT_MATTER.sub(_blanked, unicodedata.normalize("NFC", markdown))
+    env: EnvType = {"room": 2 * limit + 2}
     tokens = _blocks.parse(markdown, env)
-    for token, following in pairwise([*tokens, Token("end", "", 0)]):
+    lines = markdown.split("\n")
+    _take_out_comments(lines, tokens)
+    links = _take_out_links(lines, env)
+    for count, (row, text) in enumerate(_rows(list(_headings(tokens)), lines), 1):
+        if count > limit:
+            raise TooManySections(row[0].start + 1)
+        # Each answer is shown alone, so it takes along the `[label]: address` lines that it uses.
+        labels = dict.fromkeys(
+            " ".join(label.split()).upper() for label in re.findall(r"\[([^\[\]]+)\]", text)
+        )
+        used = [links[label] for label in labels if label in links]
+        yield tuple(dict.fromkeys(heading.text for heading in row)), "\n\n".join([text, *used])
+
+
+def _rows(headings: list[_Heading], lines: list[str]) -> Iterator[tuple[list[_Heading], str]]:
+    starts = [*(heading.start for heading in headings), len(lines)]
+    for number, line in enumerate(lines[: starts[0]], 1):
+        if _is_written(line):
+            raise Malformed(
+                number, 'this text answers no question. Put a heading above it, as in "## Who are you?".'
+            )
+    row: list[_Heading] = []
+    for heading, end in zip(headings, starts[1:], strict=True):
+        if row and _is_title(row[-1], above=heading):
+            row.pop()
+            _refuse_unanswered(row)
+        row.append(heading)
+        if written := [number for number in range(heading.end, end) if _is_written(lines[number])]:
+            yield row, "\n".join(lines[written[0] : written[-1] + 1]).rstrip()
+            row = []
+    if len(headings) > 1 or (row and row[0].depth > 1):  # A file with only its title is still to be written.
+        _refuse_unanswered(row)
+
+
+def _is_title(heading: _Heading, above: _Heading) -> bool:
+    return heading.depth < above.depth and (heading.depth == 1 or not heading.text.endswith("?"))
+
+
+def _is_written(line: str) -> bool:
+    return bool(line.strip()) and not re.fullmatch(r"([-*_])\1\1+", "".join(line.split()))
+
+
+def _refuse_unanswered(row: list[_Heading]) -> None:
+    if row:
+        raise Malformed(row[0].start + 1, f'"{row[0].text}" has no answer. Write one under it, or remove it.')
+
+
+def _headings(tokens: list[Token]) -> Iterator[_Heading]:
+    previous = ""
+    for token, inline in pairwise(tokens):
         if token.level or not token.map:
             continue
         start, end = token.map
-        if token.type == "html_block":
-            lines[start:end] = _without_comments(lines[start:end], start)
-        elif token.type == "paragraph_open":
-            _refuse_cramped_heading(lines[start:end], start)
-        elif token.type == "heading_open" and not _is_text_over_a_rule(token, following):
-            headings.append(_Heading(_plain(following.content, start), int(token.tag[1]), start + 1))
-            starts.append((start, end))
-    for definition in env.get("references", {}).values():
-        start, end = definition["map"]
-        definition["source"] = "\n".join(lines[start:end])
-        lines[start:end] = [""] * (end - start)
-    starts.append((len(lines), len(lines)))
-    for number, line in enumerate(lines[: starts[0][0]], 1):
-        if not _BLANK_OR_RULE.fullmatch(line):
-            raise Malformed(
-                number, 'this text answers no question. Put a heading above it, such as "## Who are you?".'
-            )
-    for heading, ((_, end), (start, _)) in zip(headings, pairwise(starts), strict=True):
-        heading.body = lines[end:start]
-    return headings
+        if token.type == "paragraph_open" and (
+            cramped := re.search(r"^##+[^# \t]|^#[^# \t].*\?$", inline.content, re.M)
+        ):
+            line = start + 1 + inline.content.count("\n", 0, cramped.start())
+            raise Malformed(line, 'a heading needs a plain space after its "#" signs. Add one.')
+        if token.type == "heading_open" and not _is_text_over_a_rule(token.markup, inline.content, previous):
+            yield _Heading(_plain(inline.content, start), int(token.tag[1]), start, end)
+        previous = token.markup if token.type == "heading_open" else ""
 
 
-def _is_text_over_a_rule(heading: Token, inline: Token) -> bool:
+def _is_text_over_a_rule(markup: str, text: str, previous: str) -> bool:
     """To Markdown, an answer with "---" right under it is a heading. Its writer meant a separator."""
-    return heading.markup == "-" and (
-        inline.content.endswith((".", "!")) or heading.meta.get("under_hashes", False)
+    return markup == "-" and (
+        text.endswith((".", "!")) or (previous.startswith("##") and not text.endswith("?"))
     )
 
 
-def _refuse_cramped_heading(paragraph: list[str], start: int) -> None:
-    for number, line in enumerate(paragraph, start + 1):
-        if re.match(r"#{2,6}[^# \t]|#[^# \t].*\?\s*$", line):
-            raise Malformed(number, 'a heading needs a plain space after its "#" signs. Add one.')
-
-
-def _without_front_matter(markdown: str) -> str:
-    return _FRONT_MATTER.sub(lambda match: "\n" * match[0].count("\n"), markdown)
-
-
-def _without_comments(lines: list[str], start: int) -> list[str]:
-    """Answers are shown with HTML off, so a note to colleagues would reach visitors as text."""
-    block = re.sub(r"<!--.*?-->", lambda match: "\n" * match[0].count("\n"), "\n".join(lines), flags=re.S)
-    if block.lstrip().startswith("<!--"):
-        raise Malformed(start + 1, 'this comment never ends. Close it with "-->".')
-    return block.split("\n")
-
-
 def _plain(heading: str, start: int) -> str:
-    heading = _ANCHOR.sub("", heading)
+    heading = _ANCHOR.sub("", " ".join(heading.split()))
     if re.search(r"[*_`\[<&\\]", heading):
         parts = _inline.parseInline(heading)[0].children or []
-        heading = "".join(
-            part.content if part.type in ("text", "code_inline") else " " * (part.type == "softbreak")
-            for part in parts
-        )
+        heading = "".join(part.content for part in parts if part.type in ("text", "code_inline"))
     if not heading.strip():
         raise Malformed(start + 1, "this heading is empty. Write the question in it.")
     return " ".join(heading.split())
 
 
-def _trimmed(lines: list[str]) -> str:
-    written = [number for number, line in enumerate(lines) if not _BLANK_OR_RULE.fullmatch(line)]
-    return "\n".join(lines[written[0] : written[-1] + 1]).rstrip() if written else ""
+def _take_out_comments(lines: list[str], tokens: list[Token]) -> None:
+    """Answers are shown with HTML off, so a note to colleagues would reach visitors as text."""
+    for token in tokens:
+        if token.type in ("inline", "html_block") and token.map and "<!--" in token.content:
+            start, end = token.map
+            block = "\n".join(lines[start:end])
+            if any(not (match[1] or match[2]) for match in _CODE_OR_COMMENT.finditer(block)):
+                raise Malformed(
+                    start + 1, 'a comment does not end. Close it with "-->" in the same paragraph.'
+                )
+            lines[start:end] = _CODE_OR_COMMENT.sub(lambda match: match[1] or _blanked(match), block).split(
+                "\n"
+            )
 
 
-def _with_links(text: str, env: EnvType) -> str:
-    """Each answer is shown alone, so it takes along the `[label]: address` lines that it uses."""
-    labels = dict.fromkeys(" ".join(label.split()).upper() for label in re.findall(r"\[([^\[\]]+)\]", text))
-    defined = env.get("references", {})
-    return "\n\n".join([text, *(defined[label]["source"] for label in labels if label in defined)])
+def _take_out_links(lines: list[str], env: EnvType) -> dict[str, str]:
+    links = {}
+    for label, definition in env.get("references", {}).items():
+        start, end = definition["map"]
+        links[label], lines[start:end] = "\n".join(lines[start:end]), [""] * (end - start)
+    return links
 
 
-def _watch(state: StateBlock, line: int, end: int, silent: bool) -> bool:
-    """A block rule that parses nothing: it stops a file far past the limit without reading it to the end."""
-    tokens = state.tokens
-    if tokens and tokens[-1].type == "heading_close" and not state.level:
-        earlier = tokens[-4] if len(tokens) > 3 else None
-        if earlier and earlier.type == "heading_close":
-            tokens[-3].meta["under_hashes"] = earlier.markup.startswith("##")
-        elif tokens[-1].markup != "-":
-            state.env["room"] -= 1
-            if state.env["room"] < -1:
-                raise TooManySections(line)
+def _blanked(match: re.Match[str]) -> str:
+    """Only its line breaks, so that errors name the right line."""
+    return "\n" * match[0].count("\n")
+
+
+def _comment(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    """The only HTML that counts. Any other block of it would swallow the heading on the next line."""
+    return state.src.startswith("<!--", state.bMarks[line] + state.tShift[line]) and html_block(
+        state, line, end, silent
+    )
+
+
+def _count(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    """Parses nothing. It gives up on a file far past the limit, without reading it to its end."""
+    last = [token.type for token in state.tokens[-4::3]]
+    if len(last) == 2 and last[0] != last[1] == "heading_close":
+        state.env["room"] -= 1
+        if state.env["room"] < 0:
+            raise TooManySections(line)
     return False
 
 
 _inline = MarkdownIt("commonmark")
 _blocks = MarkdownIt("commonmark").disable(["inline", "text_join"])
-_blocks.block.ruler.before("code", "watch", _watch)
+_blocks.block.ruler.at("html_block", _comment, {"alt": ["paragraph", "reference", "blockquote"]})
+_blocks.block.ruler.before("code", "count", _count)

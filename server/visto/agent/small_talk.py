@@ -50,12 +50,16 @@ def _asks_for_person(clauses: list[list[str]], language: str) -> bool:
     wish = (lists.PEOPLE, lists.WISHES, lists.GREETINGS)
     if lists.PEOPLE in (said := _made_of([word for clause in clauses for word in clause], wish, (language,))):
         return lists.WISHES in said or lists.GREETINGS not in said  # "Hello team" only greets.
-    asks, refusal = _asking(language), _any_of(lists.REFUSALS, language)
     return any(
-        (asks.search(clause) and not re.search(refusal, clause))
+        not _is_refused(clause, asked.start(), language)
         for clause in map(" ".join, clauses)
-        if clause
+        for asked in _asking(language).finditer(clause)
     )
+
+
+def _is_refused(clause: str, asked_at: int, language: str) -> bool:
+    refusals = re.finditer(_any_of(lists.REFUSALS, language), clause)
+    return any(no.start() <= asked_at and len(clause[no.end() : asked_at].split()) < 2 for no in refusals)
 
 
 @cache

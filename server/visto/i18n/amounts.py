@@ -41,10 +41,10 @@ _PLAIN = str.maketrans(
     | {"，": ",", "．": ".", "￥": "¥"}
 )
 _INVISIBLE = re.compile("[\u200b-\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
-_LABEL = rf"(?:[A-Za-z]{{0,3}}[{currencies.SIGNS}](?:[A-Z]{{2}}\b)?|[^\W\d_]{{1,20}})"
+_LABEL = rf"(?:[A-Za-z]{{0,3}}[{currencies.SIGNS}](?: ?(?:US|CA|AU|MX|GB)\b)?|[^\W\d_]{{1,20}})"
 _FIELD = re.compile(
     rf"(?P<sign>[-+]?) ?(?:(?P<before>{_LABEL})(?:(?<=[Ff]r)\.|\.(?= ))? ?(?P<late_sign>-?))?"
-    rf"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?(?:[.,]-{{0,2}})?)"
+    rf"(?P<digits>(?:(?<!\w)[.,])?\d(?:[\d.,' ]*\d)?(?:[.,]-{{0,2}})?)"
     rf"(?: ?(?P<after>{_LABEL})\.?(?: ?(?P<cents>\d\d))?)?"
 )
 _GROUPED = re.compile(
@@ -112,7 +112,7 @@ def _mention(text: str, number: re.Match[str], currency: str | None, taken: int)
         after
         and number[0].isdigit()
         and not after["cents"]
-        and (_GOES_ON.match(text, end) or _BEGAN_EARLIER.search(text, nearby, start))
+        and (_GOES_ON.match(text, end) or _BEGAN_EARLIER.search(text, max(0, start - 5), start))
     )
     try:
         value = _value(number[0], after["cents"] if after else None)

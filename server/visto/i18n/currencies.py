@@ -2,9 +2,10 @@
 
 import re
 import unicodedata
+from contextlib import suppress
 from functools import cache
 
-from babel import Locale
+from babel import Locale, UnknownLocaleError
 from babel.numbers import get_currency_name, get_currency_symbol, list_currencies
 
 from visto.i18n.catalogs import languages
@@ -17,7 +18,7 @@ _codes = cache(list_currencies)
 
 def names(currency: str | None, label: str) -> bool:
     """Whether `label` is a way to write this currency: "€", "EUR", "euros"."""
-    return currency is not None and fold(label).rstrip(".") in _labels(currency)
+    return currency is not None and fold(label).replace(" ", "") in _labels(currency)
 
 
 def names_any(label: str) -> bool:
@@ -31,8 +32,10 @@ def names_any(label: str) -> bool:
 @cache
 def _labels(currency: str) -> frozenset[str]:
     labels = {currency, "Fr", "SFr"} if currency == "CHF" else {currency}
-    for language in {"en", *languages()}:
-        locale = Locale.parse(language, sep="-")
+    locales = [Locale.parse(language, sep="-") for language in {"en", *languages()}]
+    with suppress(UnknownLocaleError, ValueError):
+        locales.append(Locale.parse(f"und_{currency[:2]}"))  # Its home, where PLN is "zł".
+    for locale in locales:
         symbol = get_currency_symbol(currency, locale)
         labels |= {symbol.rstrip("."), *re.findall(f"[{SIGNS}]", symbol)}
         for count in (1, 2):

@@ -11,9 +11,11 @@ from py3langid.langid import MODEL_FILE, LanguageIdentifier
 from visto.i18n.spelling import without_addresses
 
 _CONFIDENT = 0.7
+_OUTDONE = 3
 _ENOUGH_CHARS = 400
-# Always in the running, or a German message to an English and Spanish agent would have to be one of those.
+# Always in the running, so that an agent with one or two languages is not sure of every message.
 _RIVALS = frozenset({"en", "es", "de", "fr", "it"})
+_PARTICLES = frozenset({"de", "del", "la", "di", "da", "du", "van", "von", "der", "y"})
 _loading = Lock()
 
 
@@ -24,7 +26,11 @@ def detect(text: str, offered: Sequence[str]) -> str | None:
     if not prose:
         return None
     language, confidence = _among(_RIVALS.union(by_base)).classify(prose)
-    return by_base.get(language) if confidence >= _CONFIDENT else None
+    if confidence < _CONFIDENT or language not in by_base:
+        return None
+    # The best of five may still be a poor fit: Dutch is not German.
+    everywhere = _among(None).rank(prose)
+    return by_base[language] if dict(everywhere)[language] * _OUTDONE >= everywhere[0][1] else None
 
 
 def warm_up() -> None:
@@ -39,14 +45,15 @@ def _prose(text: str) -> str | None:
     prose = " ".join(words)
     # One word, or a name, is written the same in any language. Chinese and Thai have no spaces to count.
     is_wordy = len(words) > 1 or prose.lower() == prose.upper()
-    return prose.lower() if is_wordy and not prose.istitle() else None
+    is_name = " ".join(word for word in words if word not in _PARTICLES).istitle()
+    return prose.lower() if is_wordy and not is_name else None
 
 
 @cache
-def _among(languages: frozenset[str]) -> LanguageIdentifier:
+def _among(languages: frozenset[str] | None) -> LanguageIdentifier:
     with _loading:
         identifier = copy(_model())  # Narrowing changes an identifier, and other threads use the others.
-    identifier.set_languages(languages.intersection(identifier.labels))
+    identifier.set_languages(languages and languages.intersection(identifier.labels))
     return identifier
 
 
