@@ -22,6 +22,7 @@ SAVED = {
     "clean": CLEAN,
     "BOM and CRLF": "\ufeff" + CLEAN.replace("\n", "\r\n"),
     "CR": CLEAN.replace("\n", "\r"),
+    "trailing spaces": CLEAN.replace("\n", " \n"),
     "decomposed accents": CLEAN.replace("é", "e\u0301"),
     "no blank lines": CLEAN.replace("\n\n", "\n").strip(),
     "front matter": "---\n# For the site\ntitle: FAQ\n---\n" + CLEAN,

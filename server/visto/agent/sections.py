@@ -43,7 +43,7 @@ def sections(markdown: str, limit: int) -> Iterator[tuple[tuple[str, ...], str]]
     markdown = _FRONT_MATTER.sub(_blanked, unicodedata.normalize("NFC", markdown))
     env: EnvType = {"room": 2 * limit + 2}
     tokens = _blocks.parse(markdown, env)
-    lines = markdown.split("\n")
+    lines = [line.rstrip() for line in markdown.split("\n")]
     _take_out_comments(lines, tokens)
     links = _take_out_links(lines, env)
     for count, (row, text) in enumerate(_rows(list(_headings(tokens)), lines), 1):

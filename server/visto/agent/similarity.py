@@ -41,7 +41,9 @@ class Space:
         share = uses / np.bincount(cell_column, uses)[cell_column]
         self._rarest = log(self._size + _IMAGINED_TOPICS)
         self._rarity = self._rarest + np.bincount(cell_column, share * np.log(share))
-        self._weight = _unit(np.bincount(cell, _unit(weight * self._rarity[column], example)), self._topic)
+        self._weight = _unit(
+            np.bincount(cell, _unit(weight * self._rarity[column], example)).astype(float), self._topic
+        )
 
     def scores(self, words: Words) -> _Floats:
         """From 0 to 1 for each topic: the cosine, blended with how much of the message it covers."""
@@ -103,4 +105,5 @@ def _unit(weights: _Floats, owners: _Ints) -> _Floats:
 
 def _ranges(starts: _Ints, lengths: _Ints) -> _Ints:
     """`range(start, start + length)` for each, joined."""
-    return np.arange(lengths.sum()) + np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)
+    shifts: _Ints = np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)
+    return np.arange(len(shifts)) + shifts

@@ -13,18 +13,19 @@ from visto.i18n.spelling import fold
 
 SIGNS = "$¢£¤¥฿\u20a0-\u20bf"
 _WIDELY_KNOWN = ("EUR", "USD", "GBP", "CHF", "JPY", "MXN")
+_ALSO_WORDS = ("ALL", "BOB", "CUP", "GEL", "MAD", "MOP", "PEN", "SOS", "TOP", "TRY")
 _codes = cache(list_currencies)
 
 
 def names(currency: str | None, label: str) -> bool:
     """Whether `label` is a way to write this currency: "€", "EUR", "euros"."""
-    return currency is not None and fold(label).replace(" ", "") in _labels(currency)
+    return currency is not None and label.casefold().replace(" ", "") in _labels(currency)
 
 
 def names_any(label: str) -> bool:
     return (
         any(unicodedata.category(character) == "Sc" for character in label)
-        or label in _codes()
+        or (label in _codes() and label not in _ALSO_WORDS)
         or any(names(currency, label) for currency in _WIDELY_KNOWN)
     )
 
@@ -39,6 +40,8 @@ def _labels(currency: str) -> frozenset[str]:
         symbol = get_currency_symbol(currency, locale)
         labels |= {symbol.rstrip("."), *re.findall(f"[{SIGNS}]", symbol)}
         for count in (1, 2):
-            # Word by word, since people say "dollars" for "US dollars".
-            labels.update(re.findall(r"\w{3,}", get_currency_name(currency, count, locale)))
-    return frozenset(map(fold, labels))
+            # People say "dollars" for "US dollars" and for "dollars des États-Unis".
+            words = re.findall(r"\w{3,}", get_currency_name(currency, count, locale))
+            labels.update(words[:1], words[-1:])
+    # An accent may be left out, but not added: "livré" is no "livre".
+    return frozenset([*map(fold, labels), *map(str.casefold, labels)])
