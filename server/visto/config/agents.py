@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, Field, SecretStr, model_validator
 
 from visto.config.actions import Action
+from visto.config.notifications import Notify
 from visto.config.values import BaseUrl, Duration, Language, Name, Settings, Text, Url
 
 
@@ -49,4 +50,5 @@ class Agent(Settings):
     accept_requests: bool = True
     chat: bool = True
     model: ModelSettings | None = None
+    notify: Notify = Notify()
     actions: dict[Name, Action] = {}

@@ -7,6 +7,7 @@ from pydantic import Field, PrivateAttr, field_validator
 
 from visto.config.agents import Agent
 from visto.config.connections import Connection
+from visto.config.notifications import Mail
 from visto.config.roles import BUILT_IN, Permission, Role
 from visto.config.values import BaseUrl, Name, Settings
 
@@ -36,6 +37,7 @@ class Limits(Settings):
 class Config(Settings):
     server: Server = Server()
     limits: Limits = Limits()
+    mail: Mail | None = None
     connections: dict[Name, Connection] = {}
     roles: dict[Name, Role] = {}
     agents: dict[Name, Agent] = Field(min_length=1)
