@@ -41,6 +41,11 @@ class Store:
         self._threads = ThreadPoolExecutor(POOL, thread_name_prefix="visto-store")
         is_sqlite = self._writing.dialect.name == "sqlite"
         self._writer = GroupWriter(self._writing, self.clock, self.signals) if is_sqlite else None
+        self._relay = None
+        if not is_sqlite:
+            from visto.store.relay import Relay  # It needs the optional driver.
+
+            self._relay = Relay(self._writing, self.signals)
         self.signer = Signer(self.write_now(_secret))
         return self
 
@@ -48,6 +53,8 @@ class Store:
         if self._writer:
             self._writer.close()
         self._threads.shutdown()
+        if self._relay:
+            self._relay.close()
         self._reading.dispose()
         self._writing.dispose()
 
@@ -74,6 +81,8 @@ class Store:
         with engine.begin() as connection:
             tx = Tx(connection, self.clock())
             value = rule(tx)
+            if self._relay:
+                self._relay.send(connection, tx.signals)
         self.signals.emit(tx.signals)
         return value
 

@@ -1,11 +1,22 @@
 """How each database is connected to."""
 
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
 
+from visto.errors import Unavailable
+
 POOL = 8
+POSTGRESQL_OPTIONS: dict[str, Any] = {
+    "application_name": "visto",
+    # Without these, a server that vanishes without a word holds each thread for a quarter of an hour.
+    "connect_timeout": 5,
+    "tcp_user_timeout": 10_000,
+    "keepalives_idle": 5,
+    "keepalives_interval": 2,
+}
 
 
 def writing_engine(url: str) -> sa.Engine:
@@ -24,8 +35,18 @@ def reading_engine(url: str) -> sa.Engine:
 
 
 def _postgresql(url: str, isolation: str) -> sa.Engine:
+    if not find_spec("psycopg"):
+        raise Unavailable('PostgreSQL needs its driver. Install Visto with the extra "postgresql".')
+    options = {
+        name: value for name, value in POSTGRESQL_OPTIONS.items() if name not in sa.make_url(url).query
+    }
     return sa.create_engine(
-        url, isolation_level=isolation, pool_size=POOL, pool_pre_ping=True, hide_parameters=True
+        url,
+        connect_args=options,
+        isolation_level=isolation,
+        pool_size=POOL,
+        pool_pre_ping=True,
+        hide_parameters=True,
     )
 
 

@@ -48,6 +48,10 @@ class Signals:
             else:
                 del self._listeners[signal]
 
+    def wake_all(self) -> None:
+        """For when signals may have been missed."""
+        self.emit([*self._listeners])
+
     def emit(self, signals: Iterable[Signal]) -> None:
         for signal in {(topic, heard) for topic, key in signals for heard in (key, ANY)}:
             for listener in self._listeners.get(signal, ()):

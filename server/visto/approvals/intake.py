@@ -1,0 +1,125 @@
+"""Requests from outside the chat: an internal form, or another agent."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import dataclass
+from time import monotonic
+
+from sqlmodel import col, select
+
+from visto.actions import Asker, Catalog, Draft, Invalid, Labels, Reader, prepare, validate
+from visto.actions.refusals import NoSuchAction
+from visto.approvals import filing
+from visto.approvals.filing import Terms
+from visto.conversations import arrivals, seats
+from visto.conversations.seats import Seat
+from visto.errors import Conflict, NotFound, Problem
+from visto.i18n import words
+from visto.i18n.detection import detect
+from visto.protocol import Channel, Json
+from visto.store import Store, Topic, Tx
+from visto.store.ids import digest
+from visto.store.tables import Approval, Conversation
+from visto.team import Access, Permission
+
+PATIENCE = 30
+"""Seconds that the agent is given to draft from a text, before the answer names no request."""
+
+
+@dataclass(frozen=True)
+class Item:
+    """Either `text`, or `action` and `payload`."""
+
+    agent: str
+    source_id: str
+    requester: dict[str, str]
+    text: str | None = None
+    action: str | None = None
+    payload: dict[str, Json] | None = None
+
+
+@dataclass(frozen=True)
+class Taken:
+    conversation: str
+    approval: str | None
+    is_new: bool
+
+
+class Intake:
+    def __init__(self, store: Store, catalog: Catalog, reader: Reader) -> None:
+        self._store, self._catalog, self._reader = store, catalog, reader
+
+    async def take(self, access: Access, item: Item) -> Taken:
+        access.require(Permission.REPLY)
+        if item.agent not in access.agents:
+            raise NotFound("No such agent.")
+        languages = access.config.agents[item.agent].languages
+        language = await asyncio.to_thread(detect, item.text or "", languages) or languages[0]
+        # Derived, so that the same source sent twice at once meets itself under one lock.
+        conversation = self._store.signer.sign("intake", item.agent, item.source_id)
+        seat = Seat(item.agent, Channel.INTAKE, language, conversation=conversation, contact=item.requester)
+        is_new, content = False, await self._store.read(self._content, item)
+        if not await self._store.read(_is_known, seat, content):
+            draft = await self._draft(access, seat, item)
+            is_new = await self._store.write(_store, access, seat, item, content, draft)
+        return Taken(conversation, await self._first_request(conversation), is_new)
+
+    def _content(self, tx: Tx, item: Item) -> str:
+        """Equal for equal data, however it is written: 12.5 and "12.50" are one amount."""
+        payload: Json = ascii(item.payload)
+        if action := self._catalog.actions(tx, item.agent).get(item.action or ""):
+            with suppress(Invalid):
+                payload = validate(action.params, item.payload or {})
+        return digest([item.text, item.action, payload, item.requester])
+
+    async def _draft(self, access: Access, seat: Seat, item: Item) -> Draft | None:
+        if item.action is None:
+            if len(item.text or "") > (limit := access.config.limits.message_chars):
+                raise Problem(f"text: use at most {limit} characters.", code="too_long")
+            return None
+        action = await self._store.read(self._catalog.offer, item.agent, item.action)
+        if not action.is_filed:
+            raise NoSuchAction
+        payload = validate(action.params, item.payload or {})
+        return await prepare(self._reader, action, payload, Asker(seat.conversation, None, item.requester))
+
+    async def _first_request(self, conversation_id: str) -> str | None:
+        changed, deadline = asyncio.Event(), monotonic() + PATIENCE
+        with self._store.signals.listen(changed.set, Topic.CONVERSATION, conversation_id):
+            while True:
+                changed.clear()
+                is_answered, approval_id = await self._store.read(_progress, conversation_id)
+                if is_answered:
+                    return approval_id
+                try:
+                    await asyncio.wait_for(changed.wait(), deadline - monotonic())
+                except TimeoutError:
+                    return approval_id
+
+
+def _is_known(tx: Tx, seat: Seat, content: str) -> bool:
+    conversation = tx.get(Conversation, seat.conversation)
+    if conversation and conversation.source != content:
+        raise Conflict("This source_id was already used for other content.", code="source_conflict")
+    return bool(conversation and conversation.seq)
+
+
+def _store(tx: Tx, access: Access, seat: Seat, item: Item, content: str, draft: Draft | None) -> bool:
+    access.fresh(tx).require(Permission.REPLY)
+    conversation = seats.start(tx, seat, source=content)
+    if _is_known(tx, seat, content):
+        return False
+    text = Labels.of(draft.action).summary(draft.payload, words(seat.language)) if draft else item.text or ""
+    message = arrivals.receive(tx, conversation, item.source_id, text, for_agent=not draft)
+    if draft:
+        filing.file(tx, access.config.agents[item.agent], draft, Terms(access.email, message.seq))
+    return True
+
+
+def _progress(tx: Tx, conversation_id: str) -> tuple[bool, str | None]:
+    conversation = tx.get(Conversation, conversation_id)
+    requests = select(Approval).where(
+        col(Approval.conversation_id) == conversation_id, col(Approval.confirmed)
+    )
+    first = tx.first(requests.order_by(col(Approval.created_at), col(Approval.id)).limit(1))
+    return not (conversation and conversation.turn_due_at), first.id if first else None
