@@ -33,15 +33,18 @@ class ConfigError(Exception):
 
 
 def load(file: Path, environment: Mapping[str, str] = os.environ) -> Config:
+    return build(read(file), file, environment)
+
+
+def read(file: Path) -> dict[str, Any]:
     try:
-        given = tomllib.loads(file.read_text(encoding="utf-8-sig"))
+        return tomllib.loads(file.read_text(encoding="utf-8-sig"))
     except FileNotFoundError:
         raise ConfigError(file, [Fault("", "no such file. Write one with `visto init`")]) from None
     except UnicodeDecodeError:
         raise ConfigError(file, [Fault("", "not UTF-8. Save it with that encoding")]) from None
     except (OSError, tomllib.TOMLDecodeError) as error:
         raise ConfigError(file, [Fault("", str(error))]) from None
-    return build(given, file, environment)
 
 
 def build(given: dict[str, Any], file: Path, environment: Mapping[str, str]) -> Config:

@@ -1,0 +1,40 @@
+"""A real Visto for tests, sealed from the outside world. See docs/testing.md."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from visto.testing.api import Api
+    from visto.testing.http import Call, Response
+    from visto.testing.inbox import Inbox
+    from visto.testing.script import Reply, Tool
+    from visto.testing.server import Visto
+    from visto.testing.staff import ApiError, Member
+    from visto.testing.visitor import Visitor
+    from visto.testing.waiting import wait_until
+    from visto.testing.widget import Widget
+
+__all__ = [
+    "Api",
+    "ApiError",
+    "Call",
+    "Inbox",
+    "Member",
+    "Reply",
+    "Response",
+    "Tool",
+    "Visitor",
+    "Visto",
+    "Widget",
+    "wait_until",
+]
+
+_MODULES = ("waiting", "http", "api", "script", "staff", "visitor", "server", "widget", "inbox")
+
+
+def __getattr__(name: str) -> object:
+    # pytest imports this package in every project that has Visto installed, so it loads nothing until asked.
+    for module in _MODULES if name in __all__ else ():
+        if found := getattr(import_module(f"{__name__}.{module}"), name, None):
+            return found
+    raise AttributeError(name)

@@ -1,0 +1,120 @@
+"""A stand-in for an outside API: it records calls, answers by route, and can misbehave."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from threading import Lock
+from typing import Any
+from urllib.parse import unquote
+
+from visto.testing.http import Call, HangUp, Listener, Response
+from visto.testing.waiting import TIMEOUT, Stall, listing, wait_until
+
+ANY = "*"
+
+
+@dataclass
+class _Fault:
+    route: str
+    strike: Callable[[], Response | None]
+    after: bool
+    times: int
+    recorded: bool = True
+
+
+class Api:
+    """A route is "POST /refunds", "GET /orders/{id}", a path or a method alone, or "*"."""
+
+    def __init__(self) -> None:
+        self.calls: list[Call] = []
+        self._routes: list[tuple[str, Any]] = []
+        self._faults: list[_Fault] = []
+        self._stalls: list[Stall] = []
+        self._lock = Lock()
+        self._listener = Listener(self._receive)
+        self.url = self._listener.url
+
+    def on(self, route: str, answer: Any) -> None:
+        """Answer with a JSON value, a `Response`, or what a function of the `Call` returns. The last wins."""
+        self._routes.insert(0, (_checked(route), answer))
+
+    def calls_to(self, route: str) -> list[Call]:
+        return [call for call in self.calls if params_in(_checked(route), call) is not None]
+
+    def wait_for(self, route: str = ANY, count: int = 1, timeout: float = TIMEOUT) -> Call:
+        """Return the route's `count`-th call."""
+        __tracebackhide__ = True
+        return wait_until(
+            lambda: self.calls_to(route)[count - 1 :],
+            lambda: f"call {count} to {route}.{listing('Received', self.calls)}",
+            timeout,
+        )[0]
+
+    def fail(
+        self, route: str = ANY, status: int = 500, body: Any = None, *, after: bool = False, times: int = 1
+    ) -> None:
+        """With `after`, here and below, the route's function has its effect first."""
+        self._faults.append(_Fault(_checked(route), lambda: Response(status, body), after, times))
+
+    def stall(self, route: str = ANY, *, after: bool = False, times: int = 1) -> Stall:
+        self._stalls.append(stall := Stall())
+        self._faults.append(_Fault(_checked(route), stall.hold, after, times))
+        return stall
+
+    def hang_up(self, route: str = ANY, *, after: bool = True, times: int = 1) -> None:
+        """Without `after`, the call is not even recorded."""
+        self._faults.append(_Fault(_checked(route), _hang_up, after, times, recorded=after))
+
+    def down(self) -> None:
+        """Refuse connections until `up`."""
+        self._listener.refuse()
+
+    def up(self) -> None:
+        self._listener.open()
+
+    def release(self) -> None:
+        """End every stall."""
+        for stall in self._stalls:
+            stall.release()
+
+    def close(self) -> None:
+        self.release()
+        self._listener.close()
+
+    def _receive(self, call: Call) -> Response:
+        with self._lock:
+            due = (f for f in self._faults if f.times and params_in(f.route, call) is not None)
+            if fault := next(due, None):
+                fault.times -= 1
+            if not fault or fault.recorded:
+                self.calls.append(call)
+        if not fault:
+            return self._answer(call)
+        answer = self._answer(call) if fault.after else None
+        return fault.strike() or answer or self._answer(call)
+
+    def _answer(self, call: Call) -> Response:
+        for route, answer in self._routes:
+            if (params := params_in(route, call)) is not None:
+                value = answer(replace(call, params=params)) if callable(answer) else answer
+                return value if isinstance(value, Response) else Response(200, value)
+        return Response(404, {"error": f"The stand-in has no answer for {call.method} {call.path}."})
+
+
+def params_in(route: str, call: Call) -> dict[str, str] | None:
+    """The values of the route's {placeholders}, or None if the call is not for that route."""
+    method, slash, path = route.partition("/")
+    pattern = re.sub(r"\\\{(\w+)\\\}", r"(?P<\1>[^/]+)", re.escape(slash + path)) or ".*"
+    match = re.fullmatch(pattern, call.path) if method.strip() in (call.method, ANY, "") else None
+    return {name: unquote(value) for name, value in match.groupdict().items()} if match else None
+
+
+def _checked(route: str) -> str:
+    # A route that can never match would let "no call was made" pass for the wrong reason.
+    if not route or not re.fullmatch(r"(\*|GET|POST|PUT|PATCH|DELETE)? ?(/[^?\s]*)?", route):
+        raise ValueError(f'Write a route as "POST /refunds" or "GET /orders/{{id}}", not "{route}".')
+    return route
+
+
+def _hang_up() -> None:
+    raise HangUp

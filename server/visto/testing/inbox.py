@@ -1,0 +1,80 @@
+"""The team's pages as a page object. It finds things by test id, so it works in every language."""
+
+from typing import Self
+
+from playwright.sync_api import Locator, Page, expect
+
+from visto.testing.widget import PATIENCE, fill, find
+
+
+class Inbox:
+    """A request is chosen by `id` or `action`. With neither, the page must show just one."""
+
+    def __init__(self, page: Page, url: str) -> None:
+        self.page, self._url = page, f"{url}/inbox"
+        self.pending_count, self.flash = find(page, "pending-count"), find(page, "flash")
+        self.messages = find(page, "message")
+
+    def sign_in(self, email: str, password: str) -> Self:
+        self.page.goto(f"{self._url}/sign-in")
+        find(self.page, "email").fill(email)
+        find(self.page, "password").fill(password)
+        find(self.page, "sign-in").click()
+        self.page.wait_for_url(lambda url: "/sign-in" not in url, timeout=PATIENCE)
+        return self
+
+    def open_approvals(self, id: str | None = None) -> Self:
+        self.page.goto(f"{self._url}/approvals" + (f"/{id}" if id else ""))
+        return self
+
+    def open_conversation(self, id: str) -> Self:
+        self.page.goto(f"{self._url}/conversations/{id}")
+        return self
+
+    def request(
+        self, action: str | None = None, *, id: str | None = None, state: str | None = None
+    ) -> Locator:
+        return find(self.page, "approval", action=action, id=id, state=state)
+
+    def decision(self, *, id: str | None = None, state: str | None = None) -> Locator:
+        """Rows of the latest decisions."""
+        return find(self.page, "decision", id=id, state=state)
+
+    def approve(self, action: str | None = None, *, id: str | None = None) -> Self:
+        return self._press(self._card(action, id, "pending"), "approve")
+
+    def reject(self, action: str | None = None, *, id: str | None = None, reason: str = "") -> Self:
+        card = self._card(action, id, "pending")
+        find(card, "reject").click()
+        find(card, "reject-reason").fill(reason)
+        return self._press(card, "reject-submit")
+
+    def edit(
+        self, fields: dict[str, str | bool], action: str | None = None, *, id: str | None = None
+    ) -> Self:
+        card = self._card(action, id, "pending")
+        find(card, "edit").click()
+        fill(card.locator("form", has=find(self.page, "edit-submit")), fields)
+        return self._press(card, "edit-submit")
+
+    def resolve(self, as_: str, action: str | None = None, *, id: str | None = None, note: str = "") -> Self:
+        """`as_` is "succeeded", "failed" or "retry"."""
+        card = self._card(action, id, "paused")
+        find(card, "resolve-note").fill(note)
+        return self._press(card, f"resolve-{as_}")
+
+    def reply(self, text: str) -> Self:
+        find(self.page, "reply").fill(text)
+        return self._press(self.page, "reply-send")
+
+    def hand_back(self) -> Self:
+        return self._press(self.page, "hand-back")
+
+    def _card(self, action: str | None, id: str | None, state: str) -> Locator:
+        expect(card := self.request(action, id=id, state=state)).to_be_visible(timeout=PATIENCE)
+        return card
+
+    def _press(self, within: Page | Locator, test_id: str) -> Self:
+        with self.page.expect_response(lambda response: response.request.method == "POST"):
+            find(within, test_id).click()
+        return self

@@ -1,0 +1,106 @@
+"""A language model that follows a script, served over HTTP as a provider would."""
+
+from collections import deque
+from collections.abc import Callable
+from typing import Any, Self
+
+from visto.testing.dialects import Anthropic, OpenAI
+from visto.testing.http import Call, Listener, Response
+from visto.testing.script import Prompt, Reply, Tool
+from visto.testing.waiting import TIMEOUT, Stall, listing, wait_until
+
+Step = Reply | Callable[[Prompt], Reply]
+
+
+class Model:
+    """Each request takes the script's next step. Steps chain: `model.call("refund", …).say("Done.")`."""
+
+    def __init__(self) -> None:
+        self.prompts: list[Prompt] = []
+        self.refused: list[str] = []
+        """Why each refused history was refused."""
+        self.otherwise: Step = Reply("OK.")
+        """The reply once the script has run out."""
+        self._script: deque[Step] = deque()
+        self._stalls: list[Stall] = []
+        self._listener = Listener(self._receive)
+        self.url = self._listener.url
+
+    def then(self, step: Step) -> Self:
+        self._script.append(step)
+        return self
+
+    def say(self, text: str) -> Self:
+        return self.then(Reply(text))
+
+    def call(self, tool: str, /, **arguments: Any) -> Self:
+        return self.call_all(Tool(tool, arguments))
+
+    def call_all(self, *tools: Tool, text: str = "") -> Self:
+        return self.then(Reply(text, tools))
+
+    def cut_off(self, tool: str, arguments: str, *, hang_up: bool = False) -> Self:
+        """Run out of tokens, or lose the connection, after that much of a call's JSON."""
+        return self.then(Reply(tools=[Tool(tool, arguments)], end="hang_up" if hang_up else "length"))
+
+    def fail(self, status: int = 500) -> Self:
+        return self.then(Reply(status=status))
+
+    def stall(self, text: str = "") -> Stall:
+        """Stream `text`, if any, and then hold the reply open until it is released."""
+        self._stalls.append(stall := Stall())
+        self.then(Reply(text, stall=stall))
+        return stall
+
+    def down(self) -> None:
+        self._listener.refuse()
+
+    def up(self) -> None:
+        self._listener.open()
+
+    def wait_for(self, count: int = 1, timeout: float = TIMEOUT) -> Prompt:
+        """Return the `count`-th prompt."""
+        __tracebackhide__ = True
+        return wait_until(
+            lambda: self.prompts[count - 1 :],
+            lambda: f"prompt {count}.{listing('Received', self.prompts)}",
+            timeout,
+        )[0]
+
+    def release(self) -> None:
+        for stall in self._stalls:
+            stall.release()
+
+    def close(self) -> None:
+        self.release()
+        self._listener.close()
+
+    def _receive(self, call: Call) -> Response:
+        dialect = Anthropic() if call.path.endswith("/messages") else OpenAI()
+        prompt = dialect.read(call.body)
+        self.prompts.append(prompt)
+        if fault := prompt.fault or (not prompt.body.get("stream") and "this model only streams"):
+            self.refused.append(fault)
+            return _error(400, fault)
+        reply = self._next(prompt)
+        if reply.stall and not reply.text:
+            reply.stall.hold()
+            reply = reply if reply.tools else self._next(prompt)
+        if reply.status != 200:
+            return _error(reply.status, "the script says to fail")
+        return Response(
+            200, dialect.stream(reply, prompt.body["model"]), {"Content-Type": "text/event-stream"}
+        )
+
+    def _next(self, prompt: Prompt) -> Reply:
+        try:
+            step = self._script.popleft()
+        except IndexError:
+            step = self.otherwise
+        return step if isinstance(step, Reply) else step(prompt)
+
+
+def _error(status: int, message: str) -> Response:
+    error = {"type": "invalid_request_error" if status == 400 else "api_error", "message": message}
+    # Without the header, both providers' clients would try again and take the script's next step.
+    return Response(status, {"type": "error", "error": error}, {"x-should-retry": "false"})

@@ -1,0 +1,144 @@
+"""Rewrites a configuration so that all its addresses are stand-ins. Visto itself is not told."""
+
+import re
+from base64 import b64encode
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import ExitStack, closing
+from copy import deepcopy
+from typing import Any
+
+from visto.config.values import suggest
+from visto.testing.api import ANY, Api
+from visto.testing.handlers import Handler
+from visto.testing.http import Response
+from visto.testing.mail import Mailbox
+from visto.testing.model import Model
+
+Settings = dict[str, Any]
+
+
+class StandIns(ExitStack):
+    def __init__(self) -> None:
+        super().__init__()
+        self.apis: dict[str, Api] = {}
+        self.handlers: dict[str, Handler] = {}
+        self.model = self.enter_context(closing(Model()))
+        self.mail = self.enter_context(closing(Mailbox()))
+        self.slack = self.new_api(Response(200, b"ok"))
+        self.webhooks = self.new_api(Response(204))
+        self.oauth = self.new_api({"access_token": "stand-in-token", "expires_in": 3600})
+
+    def new_api(self, answer: object = None) -> Api:
+        api = self.enter_context(closing(Api()))
+        if answer:
+            api.on(ANY, answer)
+        return api
+
+    def release(self) -> None:
+        for stand_in in (self.model, self.slack, self.webhooks, self.oauth):
+            stand_in.release()
+        for api in self.apis.values():
+            api.release()
+
+    def seal(self, settings: Settings, real: Collection[str]) -> None:
+        """`real` names the parts to leave alone."""
+        seals = dict(self._seals(settings))
+        for key in set(real) - seals.keys():
+            raise ValueError(f'real: nothing to seal at "{key}". {suggest(key, seals)}')
+        for key, seal in seals.items():
+            if key not in real:
+                seal[0](*seal[1:])
+
+    def _seals(self, settings: Settings) -> Iterator[tuple[str, tuple[Any, ...]]]:
+        for name, connection in _tables(settings, "connections"):
+            yield f"connections.{name}", (self._connection, name, connection)
+        if isinstance(mail := settings.get("mail"), dict):
+            yield "mail", (self._mail, mail)
+        for name, agent in _tables(settings, "agents"):
+            if isinstance(model := agent.get("model"), dict):
+                yield f"agents.{name}.model", (self._model, model)
+            if isinstance(notify := agent.get("notify"), dict):
+                yield f"agents.{name}.notify", (self._notify, name, notify)
+            for key, action in _tables(agent, "actions"):
+                if "handler" in action:
+                    yield f"agents.{name}.actions.{key}.handler", (self._handler, action)
+
+    def _connection(self, name: str, connection: Settings) -> None:
+        if name not in self.apis:
+            self.apis[name] = self.new_api()
+        connection["url"] = self.apis[name].url
+        if "token_url" in connection.get("auth", ()):
+            connection["auth"]["token_url"] = f"{self.oauth.url}/{name}"
+
+    def _mail(self, mail: Settings) -> None:
+        self.mail.up()
+        mail["url"] = self.mail.url
+
+    def _model(self, model: Settings) -> None:
+        if model.get("provider") == "anthropic":
+            model |= {"base_url": self.model.url, "api_key": "stand-in-key"}
+        else:
+            model |= {"provider": "openai", "base_url": f"{self.model.url}/v1", "api_key": "stand-in-key"}
+
+    def _notify(self, agent: str, notify: Settings) -> None:
+        if "slack" in notify:
+            notify["slack"] = f"{self.slack.url}/{agent}"
+        for number, webhook in enumerate(notify.get("webhooks", ())):
+            if isinstance(webhook, dict):
+                webhook["url"] = f"{self.webhooks.url}/{agent}/{number}"
+
+    def _handler(self, action: Settings) -> None:
+        if action["handler"] not in self.handlers:
+            self.handlers[action["handler"]] = self.enter_context(closing(Handler()))
+        action["handler"] = self.handlers[action["handler"]].path
+
+
+def merged(settings: Settings, changes: Mapping[str, Any]) -> Settings:
+    """Tables merge, None removes a key, and the outermost keys may be dotted paths."""
+    settings = deepcopy(settings)
+    for path, value in changes.items():
+        for key in reversed(path.split(".")):
+            value = {key: value}
+        _merge(settings, value)
+    return settings
+
+
+def _merge(settings: Settings, changes: Mapping[str, Any]) -> None:
+    for key, value in changes.items():
+        if value is None:
+            settings.pop(key, None)
+        elif isinstance(value, Mapping):
+            if not isinstance(settings.get(key), dict):
+                settings[key] = {}
+            _merge(settings[key], value)
+        else:
+            settings[key] = deepcopy(value)
+
+
+def dummies(value: Any, key: str = "") -> Iterator[tuple[str, str]]:
+    """A value for each ${VARIABLE}, of the kind that its key takes."""
+    if isinstance(value, dict):
+        for name, item in value.items():
+            yield from dummies(item, name)
+    elif isinstance(value, list):
+        for item in value:
+            yield from dummies(item, key)
+    elif isinstance(value, str):
+        for name in re.findall(r"\$\{(\w+)\}", value):
+            yield name, _dummy(name, key if value == f"${{{name}}}" else "")
+
+
+def _dummy(name: str, key: str) -> str:
+    word = f"dummy-{name.lower().replace('_', '-')}".ljust(32, "0")
+    return {
+        "secret": f"whsec_{b64encode(word[:48].encode()).decode()}",
+        "origins": f"https://{word[:60]}.invalid",
+        "url": f"https://{word[:60]}.invalid",
+        "from": "visto@example.invalid",
+    }.get(key, word)
+
+
+def _tables(settings: Settings, key: str) -> list[tuple[str, Settings]]:
+    """What is malformed is left for Visto to refuse, in its own words."""
+    found = settings.get(key)
+    return [item for item in found.items() if isinstance(item[1], dict)] if isinstance(found, dict) else []

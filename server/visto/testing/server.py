@@ -1,0 +1,188 @@
+"""A real Visto on a free port, with a throwaway database and stand-ins for all that is outside it."""
+
+import os
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import ExitStack, closing
+from functools import cache, reduce
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any, Self, TypeVar
+
+import jwt
+
+from visto.app import App
+from visto.config import Config
+from visto.config.agents import origin_of
+from visto.config.loading import build, read
+from visto.config.values import read_duration, suggest
+from visto.store import Store, Tx
+from visto.team import members, passes
+from visto.team.passwords import hash_password
+from visto.testing.api import Api
+from visto.testing.clock import MovableClock
+from visto.testing.handlers import Handler
+from visto.testing.host import HostSite
+from visto.testing.ports import Port
+from visto.testing.sealing import StandIns, dummies, merged
+from visto.testing.serving import Serving, empty_database
+from visto.testing.staff import PASSWORD, Member
+from visto.testing.visitor import Visitor
+
+if TYPE_CHECKING:
+    from playwright.sync_api import Page
+
+    from visto.testing.inbox import Inbox
+    from visto.testing.widget import Widget
+
+T = TypeVar("T")
+
+_hashed = cache(hash_password)
+
+
+class Visto:
+    """It serves from the moment it is made until `close`, or the end of a `with` block."""
+
+    config: Config
+    store: Store
+
+    def __init__(
+        self,
+        file: str | Path = "visto.toml",
+        *settings: Mapping[str, Any],
+        database: str | None = None,
+        environment: Mapping[str, str] | None = None,
+        origins: Collection[str] = (),
+        real: Collection[str] = (),
+        port: int = 0,
+    ) -> None:
+        self._file, self._real = Path(file), real
+        self._settings = reduce(merged, settings, read(self._file))
+        self._environment = {**os.environ, **(environment or {})}
+        self._serving: Serving | None = None
+        self.clock = MovableClock()
+        self._open = ExitStack()
+        with self._open:
+            self._port = self._open.enter_context(closing(Port(port)))
+            self.url = self._port.url
+            self.database = database or self._new_database()
+            self._stand_ins = outside = self._open.enter_context(StandIns())
+            self.model, self.mail, self.oauth = outside.model, outside.mail, outside.oauth
+            self.slack, self.webhooks = outside.slack, outside.webhooks
+            self.site = self._open.enter_context(closing(HostSite(self.url)))
+            self._origins = [self.site.url, *map(origin_of, origins)]
+            self.start()
+            self._open.callback(self.stop)
+            self._open.callback(outside.release)
+            self._open = self._open.pop_all()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._open.close()
+
+    def start(self, settings: Mapping[str, Any] | None = None) -> None:
+        if self._serving:
+            raise RuntimeError("Visto is running already. Use restart().")
+        changed = merged(self._settings, settings or {})
+        self.config, self._settings = self._sealed(changed), changed
+        app = App(self.config, self.clock)
+        self.store, self._serving = app.store, Serving(app, self._port)
+
+    def stop(self) -> None:
+        """A clean shutdown, which waits for calls under way."""
+        serving, self._serving = self._serving, None
+        if serving:
+            serving.stop()
+
+    def restart(self, settings: Mapping[str, Any] | None = None) -> None:
+        """The port, the database and the stand-ins stay."""
+        self.stop()
+        self.start(settings)
+
+    def allow(self, url: str) -> None:
+        """Let that site embed every agent. A new origin takes a restart."""
+        if (origin := origin_of(url)) not in self._origins:
+            self._origins.append(origin)
+            self.restart()
+
+    def api(self, connection: str | None = None) -> Api:
+        return _chosen("sealed connection", self._stand_ins.apis, connection)
+
+    def handler(self, path: str | None = None) -> Handler:
+        return _chosen("sealed handler", self._stand_ins.handlers, path)
+
+    def identity(self, sub: str, *, agent: str | None = None, valid_for: str = "30d", **claims: Any) -> str:
+        agent = self._agent(agent)
+        if not (secret := self.config.agents[agent].identity_secret):
+            raise LookupError(f"agents.{agent} has no identity_secret to sign with.")
+        expiry = int((self.clock() + read_duration(valid_for)).timestamp())
+        return jwt.encode({"sub": sub, "exp": expiry, **claims}, secret.get_secret_value(), "HS256")
+
+    def member(
+        self, email: str = "owner@example.com", role: str = "owner", agents: Sequence[str] | None = None
+    ) -> Member:
+        """Add a member, unless they are one already, and give them a new API token."""
+        password_hash = _hashed(PASSWORD)
+
+        def add(tx: Tx) -> str:
+            member = members.find(tx, email)
+            member = member or members.add(tx, self.config, email, role, agents, password_hash=password_hash)
+            return passes.issue(tx, member, passes.PassKind.TOKEN)
+
+        return self._open.enter_context(closing(Member(self.url, email, self.store.write_now(add))))
+
+    def visitor(self, agent: str | None = None, *, origin: str | None = None, **hello: Any) -> Visitor:
+        """A visitor without a browser, welcomed already. The keywords are the fields of `hello`."""
+        visitor = self.socket(agent, origin=origin)
+        visitor.hello(**hello)
+        return visitor
+
+    def socket(self, agent: str | None = None, *, origin: str | None = None) -> Visitor:
+        """A visitor who has not said hello."""
+        url = f"ws{self.url.removeprefix('http')}/ws/{agent or self._agent(None)}"
+        return self._open.enter_context(closing(Visitor(url, origin)))
+
+    def widget(self, page: "Page", agent: str | None = None, **attributes: str) -> "Widget":
+        """Show a blank page that embeds the widget. `language="de"` sets `data-language`, and so on."""
+        from visto.testing.widget import Widget
+
+        page.goto(self.site.page(self._agent(agent), **attributes))
+        return Widget(page)
+
+    def inbox(self, page: "Page", member: Member | None = None) -> "Inbox":
+        """Sign in, by default as an owner."""
+        from visto.testing.inbox import Inbox
+
+        return Inbox(page, self.url).sign_in((member or self.member()).email, PASSWORD)
+
+    def _agent(self, name: str | None) -> str:
+        return _chosen(
+            "agent", {key: key for key in self.config.agents}, name or next(iter(self.config.agents))
+        )
+
+    def _new_database(self) -> str:
+        file = Path(self._open.enter_context(TemporaryDirectory(prefix="visto-")), "visto.db")
+        file.write_bytes(empty_database())
+        return f"sqlite:///{file}"
+
+    def _sealed(self, settings: dict[str, Any]) -> Config:
+        settings = merged(settings, {"server": {"public_url": self.url, "database": self.database}})
+        self._stand_ins.seal(settings, self._real)
+        for agent in settings.get("agents", {}).values():
+            if isinstance(agent, dict) and isinstance(origins := agent.setdefault("origins", []), list):
+                origins += self._origins
+        environment = {**dict(dummies(settings)), **self._environment, "VISTO_DATABASE": self.database}
+        return build(settings, self._file, environment)
+
+
+def _chosen(kind: str, known: Mapping[str, T], name: str | None) -> T:
+    if name is None and len(known) == 1:
+        return next(iter(known.values()))
+    if name not in known:
+        problem = f'No {kind} "{name}"' if name else f"Say which {kind}"
+        raise LookupError(f"{problem}. {suggest(name or '', known)}")
+    return known[name]

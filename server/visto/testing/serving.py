@@ -1,0 +1,57 @@
+"""Runs the app under uvicorn in a thread, and gives it a database quickly."""
+
+import asyncio
+from concurrent.futures import Future
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from threading import Thread
+
+import uvicorn
+
+from visto.app import App
+from visto.store import Store
+from visto.store.tables import Setting
+from visto.testing.ports import HOST, Port
+from visto.web.server import uvicorn_config
+
+
+class Serving(uvicorn.Server):
+    def __init__(self, app: App, port: Port) -> None:
+        super().__init__(uvicorn_config(app, HOST, port.number))
+        self._ready: Future[asyncio.AbstractEventLoop] = Future()
+        self._leave = asyncio.Event()
+        self._thread = Thread(target=self._run, args=[port], name="visto-server", daemon=True)
+        self._thread.start()
+        self._loop = self._ready.result()
+
+    def stop(self) -> None:
+        self._loop.call_soon_threadsafe(self._leave.set)
+        self._thread.join()
+
+    async def main_loop(self) -> None:
+        # uvicorn's own loop looks for the wish to stop ten times a second, which every test would wait for.
+        ticking = asyncio.create_task(super().main_loop())
+        self._ready.set_result(asyncio.get_running_loop())
+        await self._leave.wait()
+        ticking.cancel()
+
+    def _run(self, port: Port) -> None:
+        try:
+            with port.listen() as listening:
+                self.run([listening])
+        except BaseException as error:
+            if self._ready.done():
+                raise
+            failure = RuntimeError("Visto did not start. The log says why.")
+            self._ready.set_exception(failure if isinstance(error, SystemExit) else error)
+
+
+@cache
+def empty_database() -> bytes:
+    """A migrated SQLite file, since copying one is much quicker than migrating."""
+    with TemporaryDirectory() as folder:
+        file = Path(folder, "visto.db")
+        with Store(f"sqlite:///{file}") as store:
+            store.write_now(lambda tx: tx.delete(Setting))  # So that no two servers share a signing secret.
+        return file.read_bytes()

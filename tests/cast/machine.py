@@ -1,0 +1,80 @@
+"""What tests need of the machine. Without it they are skipped, but not in CI."""
+
+import os
+import secrets
+import shutil
+import signal
+import subprocess
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import psycopg
+import pytest
+
+from visto.testing import wait_until
+
+
+def missing(what):
+    if os.environ.get("CI") == "true":
+        pytest.fail(f"{what} is not installed, and CI must run every test.")
+    pytest.skip(f"{what} is not installed.")
+
+
+def with_browser(launch_args, browser_type):
+    if not (
+        "channel" in launch_args
+        or Path(launch_args.get("executable_path", browser_type.executable_path)).exists()
+    ):
+        missing(browser_type.name)
+    return launch_args
+
+
+class PostgreSQL:
+    """A cluster that listens on a unix socket only."""
+
+    def __init__(self, folder):
+        self.folder = folder
+
+    def url(self, database):
+        return f"postgresql://postgres@/{database}?host={self.folder}"
+
+    def run(self, statement):
+        with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
+            connection.execute(statement)
+
+    def answers(self):
+        try:
+            self.run("SELECT 1")
+        except psycopg.OperationalError:
+            return False
+        return True
+
+    @contextmanager
+    def database(self):
+        name = f"test_{secrets.token_hex(6)}"
+        self.run(f"CREATE DATABASE {name}")
+        yield self.url(name)
+        self.run(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+@contextmanager
+def postgresql_cluster():
+    found = [*Path("/usr/lib/postgresql").glob("*/bin/initdb"), *filter(None, [shutil.which("initdb")])]
+    if not found:
+        missing("PostgreSQL")
+    programs = Path(found[0]).resolve().parent
+    with TemporaryDirectory(prefix="visto-pg-") as folder:
+        options = {"cwd": folder, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        if os.geteuid() == 0:  # PostgreSQL refuses to run as root.
+            shutil.chown(folder, "postgres")
+            options |= {"user": "postgres", "group": "postgres", "extra_groups": []}
+        create = ["-D", "data", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync"]
+        subprocess.run([programs / "initdb", *create], check=True, **options | {"stderr": None})
+        serve = ["-D", "data", "-k", folder, "-F", "-c", "listen_addresses=", "-c", "max_connections=200"]
+        with subprocess.Popen([programs / "postgres", *serve], **options) as server:
+            try:
+                wait_until((cluster := PostgreSQL(folder)).answers, "PostgreSQL to start", 60)
+                yield cluster
+            finally:
+                server.send_signal(signal.SIGINT)

@@ -1,0 +1,87 @@
+"""The fixed cast, on the public kit.
+
+Change a setting for one test with `@pytest.mark.visto({"agents.support.actions.refund.confirm": True})`.
+Ask for `database`, and the test runs on SQLite and on PostgreSQL, as does its `visto`.
+"""
+
+from pathlib import Path
+
+import pytest
+
+from tests.cast.machine import postgresql_cluster, with_browser
+from tests.cast.shop import stock
+
+
+@pytest.fixture
+def visto_config():
+    return Path(__file__).parent / "cast" / "visto.toml"
+
+
+@pytest.fixture
+def visto_options(request):
+    return {"database": request.getfixturevalue("database")} if "database" in request.fixturenames else {}
+
+
+@pytest.fixture(scope="session")
+def postgresql():
+    with postgresql_cluster() as cluster:
+        yield cluster
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database(request, tmp_path):
+    """The address of an empty database, as visto.toml would have it."""
+    if request.param == "sqlite":
+        yield f"sqlite:///{tmp_path / 'visto.db'}"
+    else:
+        with request.getfixturevalue("postgresql").database() as url:
+            yield url
+
+
+@pytest.fixture(scope="session")
+def browser_type_launch_args(browser_type_launch_args, browser_type):
+    return with_browser(browser_type_launch_args, browser_type)
+
+
+@pytest.fixture
+def shop(visto):
+    """The stand-in API, with `orders`, and the `refunds`, `cancellations` and `notes` that took effect."""
+    return stock(visto.api("shop"))
+
+
+@pytest.fixture
+def model(visto):
+    return visto.model
+
+
+@pytest.fixture
+def maya(visto):
+    return visto.member("maya@example.com", "owner")
+
+
+@pytest.fixture
+def omar(visto):
+    return visto.member("omar@example.com", "editor")
+
+
+@pytest.fixture
+def vera(visto):
+    return visto.member("vera@example.com", "viewer")
+
+
+@pytest.fixture
+def visitor(visto, shop):
+    """An anonymous visitor of the guided agent."""
+    return visto.visitor("support")
+
+
+@pytest.fixture
+def lucia(visto, shop):
+    """A verified visitor of the guided agent, who owns the orders 48213 and 48214."""
+    return visto.visitor("support", identity=visto.identity("lucia", email="lucia@example.com", name="Lucía"))
+
+
+@pytest.fixture
+def refund(visitor):
+    """The visitor's pending request for 12.50 of order 48213."""
+    return visitor.submit("refund", order_id="48213", amount="12.50").approval
