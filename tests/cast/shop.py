@@ -6,10 +6,13 @@ from visto.testing import Response
 def stock(shop):
     shop.refunds, shop.cancellations, shop.notes = [], [], []
     shop.orders = {
-        "48213": {"id": "48213", "status": "delivered", "total": 59.9, "refunded": 0, "email": "lucia@example.com"},
-        "48214": {"id": "48214", "status": "shipped", "total": 24, "refunded": 0, "email": "lucia@example.com"},
-        "77001": {"id": "77001", "status": "delivered", "total": 120, "refunded": 0, "email": "sam@example.com"},
-    }  # fmt: skip
+        id: {"id": id, "status": status, "total": total, "refunded": 0, "email": email}
+        for id, status, total, email in [
+            ("48213", "delivered", 59.9, "lucia@example.com"),
+            ("48214", "shipped", 24, "lucia@example.com"),
+            ("77001", "delivered", 120, "sam@example.com"),
+        ]
+    }
     no_such_order = Response(404, {"error": "No such order."})
 
     def refund(call):

@@ -90,7 +90,7 @@ class Visto:
         changed = merged(self._settings, settings or {})
         self.config, self._settings = self._sealed(changed), changed
         app = App(self.config, self.clock)
-        self.store, self._serving = app.store, Serving(app, self._port)
+        self.store, self._serving = app.store, Serving(app, self._port.number)
 
     def stop(self) -> None:
         """A clean shutdown, which waits for calls under way."""

@@ -12,16 +12,16 @@ import uvicorn
 from visto.app import App
 from visto.store import Store
 from visto.store.tables import Setting
-from visto.testing.ports import HOST, Port
+from visto.testing.ports import HOST
 from visto.web.server import uvicorn_config
 
 
 class Serving(uvicorn.Server):
-    def __init__(self, app: App, port: Port) -> None:
-        super().__init__(uvicorn_config(app, HOST, port.number))
+    def __init__(self, app: App, port: int) -> None:
+        super().__init__(uvicorn_config(app, HOST, port))
         self._ready: Future[asyncio.AbstractEventLoop] = Future()
         self._leave = asyncio.Event()
-        self._thread = Thread(target=self._run, args=[port], name="visto-server", daemon=True)
+        self._thread = Thread(target=self._run, name="visto-server", daemon=True)
         self._thread.start()
         self._loop = self._ready.result()
 
@@ -36,10 +36,9 @@ class Serving(uvicorn.Server):
         await self._leave.wait()
         ticking.cancel()
 
-    def _run(self, port: Port) -> None:
+    def _run(self) -> None:
         try:
-            with port.listen() as listening:
-                self.run([listening])
+            self.run()
         except BaseException as error:
             if self._ready.done():
                 raise
