@@ -27,6 +27,10 @@ class Shelf:
     actions: Mapping[str, NamedAction]
     index: Index[Subject]
     buttons: dict[tuple[str | None, str], Subject]
+    answers: list[Answer]
+    chars: int
+    by_text: Index[Subject]
+    """Answers by their opening words, for a model. Empty for the guided agent, which must be sure."""
 
     def chosen(self, text: str, language: str) -> Subject | None:
         """The subject whose button says exactly this."""
@@ -64,7 +68,12 @@ class Library:
         for topic in topics:
             label = label_of(topic.subject, situation.actions, words(topic.language or "en"))
             buttons[topic.language, label] = buttons[None, label] = topic.subject
-        return Shelf(situation.actions, Index(topics), buttons)
+        answers = self._answers[agent]
+        texts = [
+            Topic[Subject](one, [one.text[:400]], one.language) for one in answers if situation.agent.model
+        ]
+        chars = sum(len(one.questions[0]) + len(one.text) for one in answers)
+        return Shelf(situation.actions, Index(topics), buttons, answers, chars, Index(texts))
 
 
 def _topics_of_actions(situation: Situation) -> Iterator[Topic[Subject]]:

@@ -9,16 +9,16 @@ from pydantic_ai.messages import ModelMessage, ModelRequest, ModelResponse, Tool
 
 from visto.agent.gate import Gate
 from visto.agent.guided import person_button
-from visto.agent.knowledge import Answer
 from visto.agent.library import Library
 from visto.agent.model import prompt
 from visto.agent.model.provider import ModelDown, Provider
+from visto.agent.model.relevance import relevant
 from visto.agent.model.schemas import tools_for
 from visto.agent.model.tools import Tools, arguments_of
 from visto.agent.previews import Previews
 from visto.agent.situation import Saying, Situation
 from visto.config import Config
-from visto.protocol import Role, storable
+from visto.protocol import storable
 from visto.store import Store
 
 MAX_STEPS = 6
@@ -47,7 +47,9 @@ class ModelAgent:
         """None if the model failed and the visitor has been told nothing."""
         async with self._room:
             memory = await self._store.read(prompt.recall, situation)
-            messages = prompt.opening(situation, memory, await self._knowledge(situation, memory))
+            messages = prompt.opening(
+                situation, memory, relevant(await self._library.shelf(situation), situation, memory)
+            )
             tools = Tools(self._store, self._gate, situation, memory)
             try:
                 text = await self._converse(situation, messages, tools)
@@ -75,20 +77,6 @@ class ModelAgent:
             if text:
                 show("\n\n")
         return "\n\n".join(dict.fromkeys(said))[:MAX_REPLY_CHARS]
-
-    async def _knowledge(self, situation: Situation, memory: prompt.Memory) -> list[Answer]:
-        """What is near this message, and then what is near the one before, which it may be following up."""
-        index, seq = (await self._library.shelf(situation)).index, situation.turn.message.seq
-        before = [
-            message.text for message in memory.messages if message.role is Role.VISITOR and message.seq < seq
-        ]
-        found = (
-            subject
-            for text in (situation.text, *before[-1:])
-            for subject in index.rank(text, situation.words.language, prompt.KNOWLEDGE_ANSWERS)
-            if isinstance(subject, Answer)
-        )
-        return [*dict.fromkeys(found)][: prompt.KNOWLEDGE_ANSWERS]
 
 
 async def _answers(response: ModelResponse, tools: Tools) -> ModelRequest:

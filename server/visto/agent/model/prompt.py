@@ -27,7 +27,7 @@ from visto.store import Tx
 from visto.store.tables import Approval, Message, ToolCall
 
 HISTORY_MESSAGES, HISTORY_CHARS = 30, 16_000
-KNOWLEDGE_ANSWERS, KNOWLEDGE_CHARS = 5, 6000
+KNOWLEDGE_CHARS = 6000
 REQUESTS, LOOK_UPS, RESULT_CHARS = 12, 3, 1500
 
 _RULES = """\

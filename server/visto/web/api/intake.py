@@ -22,7 +22,7 @@ class Submission(Input):
     payload: dict[str, Json] | None = None
     requester: _Detail | Annotated[dict[Name, _Detail], Field(max_length=20)] | None = Field(
         None,
-        description="Who asks, unverified: a name, an email address, or a table. Actions see it as `contact`.",
+        description="Who asks, unverified: a name, an email or a table. Actions see it as `contact`.",
     )
 
     @model_validator(mode="after")
