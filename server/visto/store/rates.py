@@ -25,6 +25,12 @@ def allow(tx: Tx, *key: str, limit: int, per: timedelta) -> bool:
     return True
 
 
+def give_back(tx: Tx, *key: str) -> None:
+    """Take back one event that turned out not to count."""
+    if tally := tx.lock(Tally, digest(key)):
+        tx.update(Tally, tally.key, used=max(0, tally.used - 1))
+
+
 def forget(tx: Tx, *key: str) -> None:
     tx.delete(Tally, col(Tally.key) == digest(key))
 

@@ -15,7 +15,10 @@ class Topic(StrEnum):
     """By approval: it changed."""
     TURN = "turn"
     """By conversation: a message awaits the agent."""
+    RUN = "run"
+    """By run: its procedure has a step to take."""
     OUTBOX = "outbox"
+    DELIVERY = "delivery"
     MEMBER = "member"
     """By member: their rights or sessions changed."""
     ACTIONS = "actions"
@@ -28,6 +31,7 @@ Signal = tuple[Topic, str]
 class Signals:
     def __init__(self) -> None:
         self._listeners: dict[Signal, tuple[Callable[[], object], ...]] = {}
+        self._overhearing: tuple[Callable[[frozenset[Signal]], None], ...] = ()
 
     @contextmanager
     def listen(self, wake: Callable[[], object], topic: Topic, key: str = ANY) -> Iterator[None]:
@@ -52,7 +56,25 @@ class Signals:
         """For when signals may have been missed."""
         self.emit([*self._listeners])
 
+    @contextmanager
+    def overhear(self, hear: Callable[[frozenset[Signal]], object]) -> Iterator[None]:
+        """Like `listen`, for every topic, and `hear` is told which signals they were."""
+        loop = asyncio.get_running_loop()
+
+        def listener(signals: frozenset[Signal]) -> None:
+            with suppress(RuntimeError):
+                loop.call_soon_threadsafe(hear, signals)
+
+        self._overhearing = (*self._overhearing, listener)
+        try:
+            yield
+        finally:
+            self._overhearing = tuple(other for other in self._overhearing if other is not listener)
+
     def emit(self, signals: Iterable[Signal]) -> None:
+        if signals := frozenset(signals):
+            for overhearer in self._overhearing:
+                overhearer(signals)
         for signal in {(topic, heard) for topic, key in signals for heard in (key, ANY)}:
             for listener in self._listeners.get(signal, ()):
                 listener()

@@ -7,6 +7,8 @@ from starlette.routing import BaseRoute, Route, WebSocketRoute
 
 from visto.config import Config
 from visto.store.tables import Setting
+from visto.web.api.routes import api_routes
+from visto.web.inbox.routes import inbox_routes
 from visto.web.services import services_of
 from visto.web.socket import Door
 from visto.web.widget import widget_routes
@@ -17,6 +19,8 @@ def routes(config: Config) -> list[BaseRoute]:
         Route("/healthz", _health),
         WebSocketRoute("/ws/{agent}", Door(config).serve),
         *widget_routes(config),
+        *api_routes(),
+        *inbox_routes(),
     ]
 
 

@@ -1,0 +1,139 @@
+"""Reading, deciding and filing requests."""
+
+from pydantic import Field, StrictInt
+
+from visto import approvals
+from visto.approvals import ApprovalView, Filed, Resolution, lists
+from visto.approvals.decisions import MAX_NOTE_CHARS, MAX_REASON_CHARS
+from visto.protocol import Json, State
+from visto.store import Page, Tx
+from visto.store.tables import Approval
+from visto.team import Permission
+from visto.web.api.operations import Caller, Input, Listing, Made, Operations, Paged
+
+operations = Operations("Approvals")
+
+_TOO_LATE = ("expired", "already_decided", "stale_version")
+_NOT_FILED = ("too_many_pending", "not_allowed")
+
+
+class ApprovalsQuery(Paged):
+    state: State | None = None
+    agent: str | None = None
+    conversation: str | None = None
+
+
+class Decision(Input):
+    version: StrictInt = Field(description="The version that was looked at.")
+
+
+class Rejection(Decision):
+    reason: str | None = Field(None, max_length=MAX_REASON_CHARS, description="The visitor is told this.")
+
+
+class Edit(Decision):
+    payload: dict[str, Json] = Field(description='These fields replace the stored ones; "Hidden" keeps one.')
+
+
+class Finding(Decision):
+    resolution: Resolution = Field(alias="as")
+    note: str | None = Field(None, max_length=MAX_NOTE_CHARS, description="For the audit log.")
+
+
+class Filing(Input):
+    action: str
+    payload: dict[str, Json]
+
+
+@operations.get("/approvals", Permission.DECIDE)
+async def list_approvals(caller: Caller, query: ApprovalsQuery) -> Listing[ApprovalView]:
+    """List requests, newest first."""
+
+    def look(tx: Tx) -> Page[ApprovalView]:
+        filters = query.model_dump(exclude={"limit", "cursor"})
+        return lists.page(tx, caller.access, query.paging, **filters).map(lambda row: approvals.view(tx, row))
+
+    return Listing[ApprovalView].of(await caller.store.read(look))
+
+
+@operations.get("/approvals/{id}", Permission.DECIDE)
+async def get_approval(caller: Caller, id: str) -> ApprovalView:
+    """Read a request."""
+    return await caller.store.read(
+        lambda tx: approvals.view(tx, approvals.approval_for(tx, caller.access, id))
+    )
+
+
+@operations.post("/approvals/{id}/approve", Permission.DECIDE, conflicts=_TOO_LATE)
+async def approve(caller: Caller, id: str, body: Decision) -> ApprovalView:
+    """Approve a request.
+
+    Answers without waiting for the call. For a manual action it says "I have done it".
+    """
+    catalog = caller.services.catalog
+    return await _view(
+        caller, await caller.store.write(approvals.approve, catalog, caller.access, id, body.version)
+    )
+
+
+@operations.post("/approvals/{id}/reject", Permission.DECIDE, conflicts=_TOO_LATE)
+async def reject(caller: Caller, id: str, body: Rejection) -> ApprovalView:
+    """Reject a request."""
+    rejected = await caller.store.write(
+        approvals.reject, caller.services.catalog, caller.access, id, body.version, body.reason
+    )
+    return await _view(caller, rejected)
+
+
+@operations.post(
+    "/approvals/{id}/edit", Permission.DECIDE, conflicts=(*_TOO_LATE, "duplicate", "action_gone")
+)
+async def edit(caller: Caller, id: str, body: Edit) -> ApprovalView:
+    """Change a waiting request's data.
+
+    This makes a new version, which still needs a decision.
+    """
+    return await _view(caller, await caller.services.desk.edit(caller.access, id, body.version, body.payload))
+
+
+@operations.post("/approvals/{id}/resolve", Permission.DECIDE, conflicts=_TOO_LATE)
+async def resolve(caller: Caller, id: str, body: Finding) -> ApprovalView:
+    """Say what became of a paused request, or have it sent again."""
+    resolved = await caller.store.write(
+        approvals.resolve,
+        caller.services.catalog,
+        caller.access,
+        id,
+        body.version,
+        body.resolution,
+        body.note,
+    )
+    return await _view(caller, resolved)
+
+
+@operations.post(
+    "/approvals/{id}/file-again", Permission.DECIDE, conflicts=("not_expired", "action_gone", *_NOT_FILED)
+)
+async def file_again(caller: Caller, id: str) -> Made[ApprovalView]:
+    """File a new request with an expired one's data.
+
+    Answers 200 with the existing request if the same data is already waiting.
+    """
+    return await _made(caller, await caller.services.desk.file_again(caller.access, id))
+
+
+@operations.post("/conversations/{id}/approvals", Permission.DECIDE, conflicts=_NOT_FILED)
+async def file_approval(caller: Caller, id: str, body: Filing) -> Made[ApprovalView]:
+    """File a request in a conversation.
+
+    Answers 200 with the existing request if the same data is already waiting.
+    """
+    return await _made(caller, await caller.services.desk.file(caller.access, id, body.action, body.payload))
+
+
+async def _view(caller: Caller, approval: Approval) -> ApprovalView:
+    return await caller.store.read(approvals.view, approval)
+
+
+async def _made(caller: Caller, filed: Filed) -> Made[ApprovalView]:
+    return Made(await _view(caller, filed.approval), filed.is_new)

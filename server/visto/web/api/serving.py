@@ -1,0 +1,111 @@
+"""Answers a call: who asks (401), whether they may (403), and only then what they ask (404, 422)."""
+
+import logging
+from http import HTTPStatus
+
+from pydantic import BaseModel, Field
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+from starlette.types import Receive, Scope, Send
+
+from visto.actions import Invalid
+from visto.errors import NotFound, Problem, Unauthorized
+from visto.i18n import words
+from visto.protocol import Json, storable
+from visto.team import Access, passes
+from visto.web.api.operations import Caller, Made, Operation
+from visto.web.api.reading import read_body, read_query
+from visto.web.services import services_of
+
+PROBLEM_TYPE = "application/problem+json"
+
+_HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
+_log = logging.getLogger(__name__)
+
+
+class ProblemView(BaseModel):
+    """An error, as RFC 9457 describes it."""
+
+    type: str = "about:blank"
+    title: str
+    status: int
+    detail: str
+    code: str = Field(description="What a program should go by.")
+    fields: dict[str, str] | None = Field(None, description="For an invalid payload: each field's fault.")
+
+
+class WrongMethod(Problem):
+    status, code = 405, "method_not_allowed"
+
+
+class _Broken(Problem):
+    status, code = 500, "internal_error"
+
+
+class Endpoint:
+    """One path, with its operations by method."""
+
+    def __init__(self, operations: list[Operation]) -> None:
+        self._by_method = {operation.method: operation for operation in operations}
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            response = await self._answer(Request(scope, receive))
+        except ClientDisconnect:
+            return
+        except Problem as problem:
+            response = self._refuse(problem)
+        except Exception:
+            _log.exception("%s %s failed", scope["method"], scope["route"].path)
+            response = self._refuse(_Broken("The server failed. Its log has the cause."))
+        response.headers.update(_HEADERS)
+        await response(scope, receive, send)
+
+    async def _answer(self, request: Request) -> Response:
+        if not self._by_method:
+            raise NotFound("No such route. /api/openapi.json lists them.")
+        if not (operation := self._by_method.get("GET" if request.method == "HEAD" else request.method)):
+            raise WrongMethod(f"This route takes {' or '.join(self._by_method)}.")
+        if operation.is_public:
+            return _respond(operation, await operation.handler(request))
+        access = await _authenticate(request)
+        if operation.permission:
+            access.require(operation.permission)
+        given: dict[str, Json] = {name: storable(value) for name, value in request.path_params.items()}
+        if operation.query:
+            given["query"] = read_query(request, operation.query)
+        if operation.body:
+            given["body"] = await read_body(request, operation.body)
+        return _respond(operation, await operation.handler(Caller(access, services_of(request)), **given))
+
+    def _refuse(self, problem: Problem) -> Response:
+        view = ProblemView(
+            title=HTTPStatus(problem.status).phrase,
+            status=problem.status,
+            detail=storable(problem.detail),
+            code=problem.code,
+            fields=problem.fields(words("en")) if isinstance(problem, Invalid) else None,
+        )
+        headers = {401: {"WWW-Authenticate": "Bearer"}, 405: {"Allow": ", ".join(self._by_method)}}
+        content = view.model_dump_json(exclude_none=True)
+        return Response(content, problem.status, headers.get(problem.status), PROBLEM_TYPE)
+
+
+async def _authenticate(request: Request) -> Access:
+    scheme, _, token = request.headers.get("authorization", "").partition(" ")
+    if scheme.lower() != "bearer":
+        raise Unauthorized('Send "Authorization: Bearer TOKEN". `visto token create EMAIL` makes a token.')
+    services = services_of(request)
+    access = await services.store.read(passes.holder, services.config, token.strip(), passes.PassKind.TOKEN)
+    if not access:
+        raise Unauthorized("This token is unknown, or was revoked.")
+    return access
+
+
+def _respond(operation: Operation, result: BaseModel | Made[BaseModel] | Response | None) -> Response:
+    status = operation.statuses[0]
+    if isinstance(result, Made):
+        status, result = 201 if result.is_new else 200, result.value
+    if isinstance(result, BaseModel):
+        return Response(result.model_dump_json(by_alias=True), status, media_type="application/json")
+    return result or Response(status_code=status)

@@ -1,0 +1,1 @@
+"""The team's pages, under /inbox. Each section is a sub-package with its templates, styles and scripts."""

@@ -1,0 +1,164 @@
+"""A request, worded for one member. card.html draws it."""
+
+import json
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+from visto.actions import Detail, Labels, NamedAction
+from visto.actions.labels import show_value
+from visto.approvals import ApprovalView, decisions, lists, telling, versions, view
+from visto.approvals.views import AttemptView
+from visto.connections.calls import Call
+from visto.i18n import Words
+from visto.masking import credentials_in, mask
+from visto.protocol import Json, State
+from visto.store import Tx
+from visto.store.tables import Approval
+from visto.web.inbox.approvals import editing, wording
+from visto.web.inbox.visit import Visit
+
+
+class Line(NamedTuple):
+    label: str
+    value: str
+    was: str | None = None
+    """What it was before, if it has changed."""
+
+
+@dataclass(frozen=True)
+class Summary:
+    """Enough for a line in a list."""
+
+    request: ApprovalView
+    labels: Labels
+    words: Words
+
+    @property
+    def title(self) -> str:
+        return self.words.pick(self.labels.title)
+
+    @property
+    def details(self) -> list[Detail]:
+        return self.labels.details(self.request.payload, self.words)
+
+    @property
+    def state(self) -> tuple[str, str]:
+        name, tone = wording.STATES[self.request.state]
+        return self.words.gettext(name), tone
+
+    @property
+    def why(self) -> str | None:
+        return self.request.why.say(self.words) if self.request.why else None
+
+    @property
+    def decider(self) -> str:
+        return wording.actor(self.request.decided_by or "", self.words)
+
+    @property
+    def reason(self) -> str | None:
+        reason = self.request.reason
+        return self.words.gettext(reason) if reason and reason in telling.PRESET_REASONS else reason
+
+    @property
+    def result(self) -> str | None:
+        return self.as_text(self.request.result)
+
+    @staticmethod
+    def as_text(value: Json, indent: int | None = None) -> str | None:
+        return (
+            value if isinstance(value, str | None) else json.dumps(value, ensure_ascii=False, indent=indent)
+        )
+
+
+@dataclass(frozen=True)
+class Card(Summary):
+    agent: str
+    asker: dict[str, Json]
+    action: NamedAction | None
+    may_decide: bool
+    first_payload: dict[str, Json]
+    editors: list[str]
+    repeats: list[Approval]
+
+    @property
+    def call(self) -> Call:
+        return Call.model_construct(**self.request.call)
+
+    @property
+    def is_open(self) -> bool:
+        return self.request.state in (State.PENDING, State.PAUSED)
+
+    @property
+    def data(self) -> list[Line]:
+        """With what was first asked for, where a member changed it."""
+        now = {detail.name: detail for detail in self.details}
+        first = {detail.name: detail for detail in self.labels.details(self.first_payload, self.words)}
+        return [
+            _line(
+                (now | first)[name].label,
+                *(side[name].value if name in side else "–" for side in (now, first)),
+            )
+            for name in now | first
+        ]
+
+    @property
+    def facts(self) -> list[Line]:
+        now = _named(self.request.facts)
+        before = now if self.request.previous_facts is None else _named(self.request.previous_facts)
+        return [
+            _line(
+                name.replace("_", " ").capitalize(),
+                *(show_value(side.get(name), self.words) for side in (now, before)),
+            )
+            for name in now | before
+        ]
+
+    @property
+    def fields(self) -> list[editing.Field]:
+        return editing.fields(self.action, self.request.payload, self.words) if self.action else []
+
+    @property
+    def filer(self) -> str:
+        return wording.actor(self.request.filed_by, self.words)
+
+    @property
+    def preset_reasons(self) -> dict[str, str]:
+        return {reason: self.words.gettext(reason) for reason in telling.PRESET_REASONS}
+
+    def verdict(self, attempt: AttemptView) -> str:
+        return self.words.gettext(wording.VERDICTS[attempt.verdict])
+
+
+def summary(tx: Tx, visit: Visit, approval: Approval) -> Summary:
+    return Summary(view(tx, approval), versions.labels_of(approval), visit.words)
+
+
+def card(tx: Tx, visit: Visit, approval: Approval) -> Card:
+    """For an approval that came through `approval_for` or `lists`, which check that they may see it."""
+    catalog, request, history = visit.services.catalog, view(tx, approval), versions.history(tx, approval)
+    agent = visit.config.agents.get(approval.agent)
+    edits = pairwise(history)
+    editors = [*dict.fromkeys(new.author for old, new in edits if new.payload != old.payload)]
+    return Card(
+        request,
+        versions.labels_of(approval),
+        visit.words,
+        agent=visit.words.pick(agent.name) if agent else approval.agent,
+        asker=mask(approval.asker),
+        action=catalog.enabled(tx, approval.agent, approval.action),
+        may_decide=decisions.may_decide(tx, catalog, visit.access, approval),
+        first_payload=mask(history[0].payload, credentials_in(history[0].payload))
+        if editors
+        else request.payload,
+        editors=editors,
+        repeats=lists.repeats(tx, approval) if request.repeats else [],
+    )
+
+
+def _line(label: str, value: str, before: str) -> Line:
+    return Line(label, value, None if before == value else before)
+
+
+def _named(facts: Json) -> dict[str, Json]:
+    return facts if isinstance(facts, dict) else {} if facts is None else {"": facts}

@@ -1,0 +1,149 @@
+"""What waits for the team, what was decided, and each request in full."""
+
+from functools import partial
+from typing import Any
+
+from sqlmodel import col
+from starlette.responses import Response
+
+from visto import approvals
+from visto.approvals import Resolution, Why, decisions, lists, trail, views
+from visto.conversations import log
+from visto.errors import Problem
+from visto.i18n import N_
+from visto.masking import mask_text
+from visto.protocol import Payload, State
+from visto.store import Page, Paging, Topic, Tx
+from visto.store.tables import Approval, Conversation
+from visto.team import Permission
+from visto.web.inbox.approvals import cards, editing, wording
+from visto.web.inbox.refusals import faulty
+from visto.web.inbox.section import Nav, Section
+from visto.web.inbox.visit import Visit
+
+PAGE_SIZE = 25
+LAST_EXPIRED = 10
+LAST_MESSAGES = 6
+
+section = Section(
+    Nav(
+        N_("Approvals"),
+        "/approvals",
+        Permission.DECIDE,
+        icon="approvals",
+        order=10,
+        count=partial(lists.count, state=State.PENDING),
+        alarms=partial(lists.count, state=State.PAUSED),
+        topic=Topic.APPROVAL,
+        test_id="pending-count",
+    )
+)
+
+_OUT_OF_DATE = N_("This form is out of date. Reload the page and try again.")
+_RESOLVED = {
+    Resolution.SUCCEEDED: N_("Marked as carried out. The visitor has been told."),
+    Resolution.FAILED: N_("Marked as not carried out. The visitor has been told."),
+    Resolution.RETRY: N_("It will be sent again."),
+}
+
+
+@section.get("/approvals", Permission.DECIDE)
+async def overview(visit: Visit) -> Response:
+    def oldest(tx: Tx, state: State, paging: Paging) -> Page[cards.Card]:
+        """Oldest first, so that a new request moves no other."""
+        query = lists.visible(visit.access).where(lists.is_in(tx, state))
+        found = paging.read(tx, query, col(Approval.created_at), col(Approval.id), descending=False)
+        return found.map(partial(cards.card, tx, visit))
+
+    def look(tx: Tx) -> dict[str, Any]:
+        expired = lists.page(tx, visit.access, Paging(LAST_EXPIRED), state=State.EXPIRED)
+        return {
+            "paused": oldest(tx, State.PAUSED, Paging(PAGE_SIZE)),
+            "pending": oldest(tx, State.PENDING, visit.paging(PAGE_SIZE)),
+            "decided": [cards.summary(tx, visit, row) for row in lists.last_decided(tx, visit.access)],
+            "expired": [cards.summary(tx, visit, row) for row in expired.items],
+        }
+
+    return await visit.page("approvals/overview.html", **await visit.store.read(look))
+
+
+@section.get("/approvals/{id}", Permission.DECIDE)
+async def one_request(visit: Visit, id: str) -> Response:
+    def look(tx: Tx) -> dict[str, Any]:
+        approval = approvals.approval_for(tx, visit.access, id)
+        conversation = tx.one(Conversation, approval.conversation_id)
+        known = views.credentials_of(tx, conversation.id)
+        messages = log.before(tx, conversation.id, conversation.seq + 1, LAST_MESSAGES)
+        return {
+            "card": cards.card(tx, visit, approval),
+            "messages": [(message, mask_text(message.text, known)) for message in messages],
+            "steps": trail.of_approval(tx, approval),
+            "wording": wording,
+            "Why": Why,
+        }
+
+    return await visit.page("approvals/request.html", **await visit.store.read(look))
+
+
+@section.post("/approvals/{id}/approve", Permission.DECIDE)
+async def approve(visit: Visit, id: str) -> Response:
+    approval = await visit.store.write(
+        approvals.approve, visit.services.catalog, visit.access, id, _version(visit)
+    )
+    if approval.state is State.SUCCEEDED:
+        return visit.done(visit.words.gettext(_RESOLVED[Resolution.SUCCEEDED]))
+    return visit.done(visit.words.gettext("Approved. The visitor will be told the result."))
+
+
+@section.post("/approvals/{id}/reject", Permission.DECIDE)
+async def reject(visit: Visit, id: str) -> Response:
+    reason, preset = visit.form.get("reason", "").strip(), visit.form.get("preset")
+    if reason and preset:
+        raise faulty(reason=visit.words.gettext("Choose a reason or write one, but not both."))
+    catalog = visit.services.catalog
+    await visit.store.write(approvals.reject, catalog, visit.access, id, _version(visit), reason or preset)
+    return visit.done(visit.words.gettext("Rejected. The visitor has been told."))
+
+
+@section.post("/approvals/{id}/edit", Permission.DECIDE)
+async def edit(visit: Visit, id: str) -> Response:
+    def shown(tx: Tx) -> Payload:
+        approval = approvals.approval_for(tx, visit.access, id)
+        decisions.check_open(
+            tx, visit.services.catalog, visit.access, approval, _version(visit), State.PENDING
+        )
+        return approvals.view(tx, approval).payload
+
+    if not (changes := editing.changes(visit.form, await visit.store.read(shown))):
+        return visit.done(visit.words.gettext("Nothing was changed."))
+    await visit.services.desk.edit(visit.access, id, _version(visit), changes, typed=True)
+    return visit.done(visit.words.gettext("Saved. The request still needs a decision."))
+
+
+@section.post("/approvals/{id}/resolve", Permission.DECIDE)
+async def resolve(visit: Visit, id: str) -> Response:
+    if (choice := visit.form.get("as")) not in _RESOLVED:
+        raise Problem(_OUT_OF_DATE)
+    resolution, catalog = Resolution(choice), visit.services.catalog
+    await visit.store.write(
+        approvals.resolve, catalog, visit.access, id, _version(visit), resolution, visit.form.get("note")
+    )
+    return visit.done(visit.words.gettext(_RESOLVED[resolution]))
+
+
+@section.post("/approvals/{id}/file-again", Permission.DECIDE)
+async def file_again(visit: Visit, id: str) -> Response:
+    filed = await visit.services.desk.file_again(visit.access, id)
+    sentence = (
+        N_("Filed again, as a new request.") if filed.is_new else N_("The same request is already open.")
+    )
+    was_on_its_page = visit.back == visit.url(f"/approvals/{id}")
+    to = visit.url(f"/approvals/{filed.approval.id}") if was_on_its_page else None
+    return visit.done(visit.words.gettext(sentence), to=to)
+
+
+def _version(visit: Visit) -> int:
+    try:
+        return int(visit.form.get("version", ""))
+    except ValueError:
+        raise Problem(_OUT_OF_DATE) from None

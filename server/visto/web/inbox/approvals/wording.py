@@ -1,0 +1,60 @@
+"""What states, steps and actors are called on screens."""
+
+from visto.i18n import N_, Words
+from visto.protocol import State, Verdict
+from visto.store import audit
+
+STATES = {
+    State.UNCONFIRMED: (N_("Not confirmed"), ""),
+    State.PENDING: (N_("Waiting"), "accent"),
+    State.APPROVED: (N_("Approved"), "accent"),
+    State.EXECUTING: (N_("Being carried out"), "accent"),
+    State.UNCERTAIN: (N_("Being checked"), "warn"),
+    State.PAUSED: (N_("Needs attention"), "warn"),
+    State.SUCCEEDED: (N_("Carried out"), "good"),
+    State.FAILED: (N_("Failed"), "bad"),
+    State.REJECTED: (N_("Rejected"), ""),
+    State.EXPIRED: (N_("Expired"), ""),
+    State.WITHDRAWN: (N_("Withdrawn"), ""),
+}
+"""Each state's name and tone."""
+
+VERDICTS = {
+    None: N_("No answer was recorded."),
+    Verdict.SUCCEEDED: N_("The target confirmed it."),
+    Verdict.REFUSED: N_("The target refused it."),
+    Verdict.UNSENT: N_("The target did not take it, so nothing happened."),
+    Verdict.UNKNOWN: N_("It may or may not have happened."),
+}
+
+STEPS = {state.value: name for state, (name, _) in STATES.items()} | {
+    "requested": N_("Requested"),
+    "confirmed": N_("Confirmed by the visitor"),
+    "duplicate": N_("Asked for again"),
+    "edited": N_("Edited"),
+    "returned": N_("Returned to the team"),
+    "executing": N_("Call started"),
+    "unsent": N_("Not delivered, to be tried again"),
+    "uncertain": N_("Result unknown"),
+    "resending": N_("To be sent again with the same key"),
+    "reconciled": N_("Found at the target"),
+    "paused": N_("Paused"),
+    "resolved_as_succeeded": N_("Marked as carried out"),
+    "resolved_as_failed": N_("Marked as not carried out"),
+    "resolved_as_retry": N_("Ordered to be sent again"),
+}
+
+_ACTORS = {
+    audit.VISITOR: N_("Visitor"),
+    audit.AGENT: N_("Agent"),
+    audit.RULE: N_("Rule"),
+    audit.SYSTEM: N_("System"),
+}
+
+
+def step(event: str, words: Words) -> str:
+    return words.gettext(STEPS[event]) if event in STEPS else event
+
+
+def actor(name: str, words: Words) -> str:
+    return words.gettext(_ACTORS[name]) if name in _ACTORS else name

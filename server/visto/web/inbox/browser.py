@@ -1,0 +1,51 @@
+"""What the inbox keeps in a browser, and where it may send one."""
+
+import re
+from typing import Literal
+
+from starlette.requests import HTTPConnection
+from starlette.responses import Response
+
+from visto.team import Access, passes
+from visto.web.services import prefix_of, services_of
+
+Cookie = Literal["visto_session", "visto_guest", "visto_language", "visto_flash"]
+SESSION: Cookie = "visto_session"
+GUEST: Cookie = "visto_guest"
+"""Ties a form to its browser before there is a session."""
+LANGUAGE: Cookie = "visto_language"
+FLASH: Cookie = "visto_flash"
+
+_DAY = 86400
+_SECONDS = {SESSION: 14 * _DAY, GUEST: 14 * _DAY, LANGUAGE: 365 * _DAY, FLASH: 60}
+_PLAIN_PATH = re.compile(r"(/[\w@~-][\w@~.+%-]*)*(\?[\w~.%&=+:,@/*-]*)?(#[\w-]*)?", re.ASCII)
+
+
+def home_of(connection: HTTPConnection) -> str:
+    return f"{prefix_of(connection)}/inbox"
+
+
+def is_inside(connection: HTTPConnection, address: str) -> bool:
+    """Whether an address that a request names is one of the inbox's own."""
+    home = home_of(connection)
+    return (
+        len(address) < 2000 and address.startswith(home) and bool(_PLAIN_PATH.fullmatch(address, len(home)))
+    )
+
+
+def keep(connection: HTTPConnection, response: Response, name: Cookie, value: str | None) -> None:
+    """Set a cookie, or with None remove it."""
+    is_https = connection.scope["scheme"] == "https" or services_of(connection).config.public_url.startswith(
+        "https:"
+    )
+    seconds = 0 if value is None else _SECONDS[name]
+    response.set_cookie(
+        name, value or "", seconds, path=home_of(connection), secure=is_https, httponly=True, samesite="lax"
+    )
+
+
+async def member_of(connection: HTTPConnection) -> Access | None:
+    if not (secret := connection.cookies.get(SESSION)):
+        return None
+    services = services_of(connection)
+    return await services.store.read(passes.holder, services.config, secret, passes.PassKind.SESSION)

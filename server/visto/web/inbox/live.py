@@ -1,0 +1,104 @@
+"""Tells an open page that something its member may see has changed. The page then reads again."""
+
+import asyncio
+from contextlib import suppress
+
+from sqlmodel import col, select
+from starlette.websockets import WebSocket, WebSocketDisconnect
+
+from visto.config.agents import origin_of
+from visto.protocol import Channel
+from visto.store import Topic, Tx
+from visto.store.signals import ANY, Signal
+from visto.store.tables import Approval, Conversation
+from visto.team import Access, Permission
+from visto.web.inbox import browser
+from visto.web.services import services_of
+
+HEARTBEAT_SECONDS = 4
+SIGNED_OUT = 4401
+
+_GATHER_SECONDS = 0.2
+_MOST_KEYS = 5000
+
+
+async def serve(socket: WebSocket) -> None:
+    if not _is_from_the_inbox(socket):
+        await socket.close()
+        return
+    await socket.accept()
+    telling = asyncio.create_task(_tell(socket))
+    listening = asyncio.create_task(socket.receive())  # A page says nothing, so anything ends the socket.
+    try:
+        await asyncio.wait([telling, listening], return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        listening.cancel()
+        telling.cancel()
+        with suppress(asyncio.CancelledError, WebSocketDisconnect):
+            await telling
+
+
+def _is_from_the_inbox(socket: WebSocket) -> bool:
+    origin = socket.headers.get("origin", "")
+    public = services_of(socket).config.server.public_url
+    return origin.partition("://")[2] == socket.headers.get("host") or bool(
+        public and origin == origin_of(public)
+    )
+
+
+async def _tell(socket: WebSocket) -> None:
+    store, woken = services_of(socket).store, asyncio.Event()
+    heard: set[Signal] = set()
+
+    def hear(signals: frozenset[Signal]) -> None:
+        heard.update(signals)
+        woken.set()
+
+    with store.signals.overhear(hear):
+        loop, told_at = asyncio.get_running_loop(), float("-inf")
+        # The session is read again each time: another process may have ended it without a signal.
+        while access := await browser.member_of(socket):
+            signals = {*heard}
+            heard.clear()
+            woken.clear()
+            changed = await store.read(_visible, access, signals) if signals else []
+            if changed or loop.time() >= told_at + HEARTBEAT_SECONDS:
+                await socket.send_json({"changed": changed})
+                told_at = loop.time()
+            await asyncio.sleep(_GATHER_SECONDS if signals else 0)
+            with suppress(TimeoutError):
+                await asyncio.wait_for(woken.wait(), told_at + HEARTBEAT_SECONDS - loop.time())
+    await socket.close(SIGNED_OUT)
+
+
+def _visible(tx: Tx, access: Access, signals: set[Signal]) -> list[str]:
+    """Each change as its topic, and as "topic:key"."""
+    changed: set[str] = set()
+    for topic in {topic for topic, _ in signals}:
+        keys = [key for other, key in signals if other is topic][:_MOST_KEYS]
+        for key in _visible_keys(tx, access, topic, keys):
+            changed |= {topic, f"{topic}:{key}"}
+    return sorted(changed)
+
+
+def _visible_keys(tx: Tx, access: Access, topic: Topic, keys: list[str]) -> list[str]:
+    sees_all = access.member.agents is None
+    match topic:
+        case Topic.APPROVAL if access.may(Permission.DECIDE):
+            approvals = select(Approval.id).where(
+                col(Approval.id).in_(keys), col(Approval.confirmed), access.scope(col(Approval.agent))
+            )
+            return [*tx.execute(approvals).scalars()]
+        case Topic.CONVERSATION if access.may(Permission.READ):
+            found = tx.all(select(Conversation).where(col(Conversation.id).in_(keys)))
+            erased = set(keys) - {row.id for row in found} if sees_all else ()
+            return [
+                *erased,
+                *(row.id for row in found if access.sees(row.agent) and row.channel is not Channel.TEMPORARY),
+            ]
+        case Topic.MEMBER:
+            manages = sees_all and access.may(Permission.MANAGE_MEMBERS)
+            return [key for key in keys if manages or key == access.member.id]
+        case Topic.ACTIONS if access.may(Permission.DECIDE):
+            return [key for key in keys if key == ANY or access.sees(key)]
+    return []

@@ -1,0 +1,33 @@
+"""Every page of the inbox."""
+
+from starlette.routing import BaseRoute, Route, WebSocketRoute
+
+from visto.web.inbox import live, static
+from visto.web.inbox.approvals import pages as approvals
+from visto.web.inbox.layout import pages as layout
+from visto.web.inbox.section import View
+from visto.web.inbox.serving import Endpoint
+from visto.web.inbox.sign_in import pages as sign_in
+
+SECTIONS = [
+    approvals.section,
+    layout.section,
+    sign_in.section,
+]
+
+
+def every_view() -> list[View]:
+    return [view for section in SECTIONS for view in section.views]
+
+
+def inbox_routes() -> list[BaseRoute]:
+    nav = sorted((entry for section in SECTIONS for entry in section.nav), key=lambda entry: entry.order)
+    by_path: dict[str, list[View]] = {}
+    for view in sorted(every_view(), key=lambda view: view.path.count("{")):
+        by_path.setdefault(view.path, []).append(view)
+    return [
+        Route("/inbox/static/{version}/{name:path}", static.serve),
+        WebSocketRoute("/inbox/live", live.serve),
+        *(Route(f"/inbox{path}", Endpoint(views, nav)) for path, views in by_path.items()),
+        Route("/inbox/{unknown:path}", Endpoint([], nav)),
+    ]

@@ -1,0 +1,81 @@
+// Sends a form without leaving the page, so that a refusal loses nothing that was typed.
+import { flash } from "./flash.js";
+import { expectChange } from "./guards.js";
+import { paused, SCRIPT } from "./regions.js";
+
+const PATIENCE_MS = 45_000;
+
+/** @typedef {{go?: string, message?: string, tone?: string, fields?: Record<string, string>}} Answer */
+
+export function sendForms() {
+  document.addEventListener("submit", (event) => {
+    const form = /** @type {HTMLFormElement} */ (event.target);
+    const question = event.submitter?.dataset.confirm ?? form.getAttribute("data-confirm");
+    if (form.hasAttribute("data-busy") || (question && !confirm(question))) return event.preventDefault();
+    if (!form.hasAttribute("data-send")) return;
+    event.preventDefault();
+    paused(() => send(form, event.submitter));
+  });
+  document.addEventListener("change", ({ target }) => {
+    if (target instanceof Element && target.closest("[data-send-on-change]")) target.closest("form")?.requestSubmit();
+  });
+}
+
+/**
+ * @param {HTMLFormElement} form
+ * @param {HTMLElement | null} submitter
+ */
+async function send(form, submitter) {
+  // Attributes, because a field named "action" hides the form's property of that name.
+  const address = submitter?.getAttribute("formaction") ?? form.getAttribute("action") ?? "";
+  const body = new URLSearchParams([...new FormData(form, submitter)].map(([name, value]) => [name, `${value}`]));
+  form.toggleAttribute("data-busy", true);
+  try {
+    const signal = AbortSignal.timeout(PATIENCE_MS);
+    const response = await fetch(address, { method: "POST", headers: SCRIPT, body, signal });
+    /** @type {Answer} */
+    const answer = await response.json();
+    if (answer.go) return location.assign(answer.go);
+    flash(answer.message, answer.tone);
+    markFaults(form, answer.fields ?? {});
+    if (response.ok) finish(form);
+    else if (form.hasAttribute("data-send-on-change")) form.reset();
+  } catch {
+    flash(document.body.dataset.unreachable, "bad");
+  } finally {
+    form.removeAttribute("data-busy");
+  }
+}
+
+/** @param {HTMLFormElement} form */
+function finish(form) {
+  expectChange(form);
+  const opened = form.closest("details[open]:not([data-stay-open])");
+  opened?.removeAttribute("open");
+  opened?.querySelector("summary")?.focus();
+  // What was saved comes back with the refresh; resetting sooner would flash the old values.
+  if (form.closest("[data-live]") && form.hasAttribute("data-send-on-change")) {
+    document.addEventListener("inbox:refreshed", () => form.reset(), { once: true });
+  } else if (!form.hasAttribute("data-keep-values") && !form.hasAttribute("data-send-on-change")) {
+    form.reset();
+  }
+  form.dispatchEvent(new Event("inbox:sent", { bubbles: true }));
+}
+
+/**
+ * @param {HTMLFormElement} form
+ * @param {Record<string, string>} faults
+ */
+function markFaults(form, faults) {
+  for (const old of form.querySelectorAll("[data-fault]")) old.remove();
+  for (const field of form.querySelectorAll("[aria-invalid]")) field.removeAttribute("aria-invalid");
+  for (const [name, text] of Object.entries(faults)) {
+    const field = form.querySelector(`[data-field="${CSS.escape(name)}"], [name="${CSS.escape(name)}"]`);
+    const fault = Object.assign(document.createElement("small"), { className: "fault" });
+    fault.toggleAttribute("data-fault", true);
+    fault.textContent = field ? text : `${name}: ${text}`;
+    field?.setAttribute("aria-invalid", "true");
+    (field?.closest("label") ?? form).append(fault);
+  }
+  /** @type {HTMLElement | null} */ (form.querySelector("[aria-invalid]"))?.focus();
+}

@@ -1,0 +1,88 @@
+// A live page must not turn a click meant for one thing into a decision on another.
+import { flash } from "./flash.js";
+
+const SETTLE_MS = 900;
+const SLACK_PX = 4;
+
+/** @type {WeakMap<Element, number>} */
+const holds = new WeakMap();
+/** @type {WeakSet<Element>} */
+const changedHere = new WeakSet();
+
+export function guardClicks() {
+  document.addEventListener("click", stopIfUnsafe, { capture: true });
+}
+
+/**
+ * The next new version of this form's guard is the member's own doing.
+ * @param {HTMLFormElement} form
+ */
+export function expectChange(form) {
+  const guard = form.closest("[data-guard]");
+  if (guard) changedHere.add(guard);
+}
+
+/**
+ * Change the page. Buttons that moved or appeared ignore clicks for a moment, and a guard whose version
+ * changed takes no decision until the member has been told.
+ * @param {() => void} change
+ */
+export function guarding(change) {
+  const places = new Map(buttons().map((button) => [button, button.getBoundingClientRect()]));
+  const before = guards().map((guard) => ({
+    guard,
+    version: guard.dataset.guard,
+    wasInUse: Boolean(guard.querySelector("details[open] form")),
+  }));
+  change();
+  for (const { guard, version, wasInUse } of before) {
+    if (changedHere.delete(guard)) continue;
+    if (guard.isConnected && guard.dataset.guard !== version) guard.toggleAttribute("data-unseen", true);
+    if (!guard.isConnected && wasInUse) flash(guard.dataset.gone, "warn");
+  }
+  for (const button of buttons().filter((button) => hasMoved(button, places.get(button)))) hold(button);
+}
+
+function guards() {
+  return [.../** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll("[data-guard]"))];
+}
+
+function buttons() {
+  return [...document.querySelectorAll("[data-guard] form button")];
+}
+
+/**
+ * @param {Element} button
+ * @param {DOMRect | undefined} was
+ */
+function hasMoved(button, was) {
+  const now = button.getBoundingClientRect();
+  return !was || Math.hypot(now.x - was.x, now.y - was.y) > SLACK_PX;
+}
+
+/** @param {Element} button */
+function hold(button) {
+  clearTimeout(holds.get(button));
+  button.setAttribute("aria-disabled", "true");
+  holds.set(button, setTimeout(() => button.removeAttribute("aria-disabled"), SETTLE_MS));
+}
+
+/**
+ * Enter in a field clicks its form's button too, so this covers the keyboard.
+ * @param {MouseEvent} event
+ */
+function stopIfUnsafe(event) {
+  const button = event.target instanceof Element ? event.target.closest("button") : null;
+  const guard = /** @type {HTMLElement | null | undefined} */ (button?.closest("[data-guard]"));
+  if (!button || !guard) return;
+  if (button.hasAttribute("aria-disabled")) {
+    event.preventDefault();
+  } else if (guard.hasAttribute("data-unseen")) {
+    event.preventDefault();
+    guarding(() => guard.removeAttribute("data-unseen"));
+    if (button.form) {
+      flash(guard.dataset.changed, "warn");
+      hold(button);
+    }
+  }
+}

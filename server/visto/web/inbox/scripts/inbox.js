@@ -1,0 +1,35 @@
+import { showFirstFlash } from "./flash.js";
+import { sendForms } from "./forms.js";
+import { guardClicks } from "./guards.js";
+import { refresh } from "./regions.js";
+import { listen } from "./socket.js";
+import { localiseTimes } from "./times.js";
+
+// Deadlines pass, and other processes write, without a signal.
+const REFRESH_ANYWAY_MS = 30_000;
+
+localiseTimes(document);
+
+const socket = document.body.dataset.socket;
+if (socket) {
+  showFirstFlash();
+  guardClicks();
+  sendForms();
+  listen(socket, refresh);
+  setInterval(refresh, REFRESH_ANYWAY_MS);
+  document.addEventListener("click", (event) => closeMenus(event.target));
+  document.addEventListener("keydown", (event) => event.key === "Escape" && closeFocused());
+}
+
+/** @param {EventTarget | null} clicked */
+function closeMenus(clicked) {
+  for (const menu of document.querySelectorAll("details[data-menu][open]")) {
+    if (!(clicked instanceof Node && menu.contains(clicked))) menu.removeAttribute("open");
+  }
+}
+
+function closeFocused() {
+  const opened = document.activeElement?.closest("details[open]");
+  opened?.removeAttribute("open");
+  opened?.querySelector("summary")?.focus();
+}

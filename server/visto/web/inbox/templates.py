@@ -1,0 +1,92 @@
+"""Renders templates. Their globals follow the request at hand, so a macro needs no context passed to it."""
+
+from collections.abc import Callable, Mapping
+from contextvars import ContextVar
+from datetime import datetime, timedelta
+from functools import cache
+from typing import Any
+
+from babel.dates import format_timedelta
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup, escape
+
+from visto import i18n
+from visto.clock import timestamp
+from visto.i18n.catalogs import translations
+from visto.web.inbox import static
+
+_visit: ContextVar[Any] = ContextVar("visit")
+_now: ContextVar[datetime] = ContextVar("now")
+
+
+class _Current:
+    def __init__(self, find: Callable[[], object]) -> None:
+        self._find = find
+
+    def __getattr__(self, name: str) -> object:
+        return getattr(self._find(), name)
+
+
+def render(template: str, visit: object, now: datetime, context: Mapping[str, object]) -> str:
+    with_visit, with_now = _visit.set(visit), _now.set(now)
+    try:
+        return _environment().get_template(template).render(context)
+    finally:
+        _visit.reset(with_visit)
+        _now.reset(with_now)
+
+
+@cache
+def languages() -> list[str]:
+    return sorted(i18n.languages(), key=lambda language: (language != "en", language))
+
+
+def _gettext(sentence: str, /, **values: object) -> Markup:
+    """The sentence and its values are escaped apart, so a value may be markup that a macro made."""
+    translated = escape(_visit.get().words.gettext(sentence))
+    return translated.format(**values) if values else translated
+
+
+def _ngettext(one: str, many: str, count: int, /, **values: object) -> Markup:
+    words = _visit.get().words
+    return escape(translations(words.language).ngettext(one, many, count)).format(
+        count=words.number(count), **values
+    )
+
+
+def _relative(at: datetime) -> str:
+    """Such as "5 minutes ago" or "in 3 hours". Babel has these whole, since German declines them."""
+    words, span = _visit.get().words, at - _now.get()
+    if abs(span) < timedelta(minutes=1):
+        return str(
+            words.gettext("in less than a minute") if span > timedelta() else words.gettext("just now")
+        )
+    return format_timedelta(span, "minute", threshold=1.5, add_direction=True, locale=words.locale)
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(static.FOLDER),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.filters["timestamp"] = timestamp
+    environment.globals |= {
+        "_": _gettext,
+        "ngettext": _ngettext,
+        "now": _now.get,
+        "relative": _relative,
+        "visit": _Current(_visit.get),
+        "words": _Current(lambda: _visit.get().words),
+        "url": lambda *path, **query: _visit.get().url(*path, **query),
+        "static": lambda name: _visit.get().url(f"/static/{static.version()}/{name}"),
+        "languages": {
+            code: (i18n.words(code).locale.display_name or code).capitalize() for code in languages()
+        },
+        "ui": _Current(lambda: environment.get_template("layout/ui.html").module),
+    }
+    return environment

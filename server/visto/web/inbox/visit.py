@@ -1,0 +1,139 @@
+"""One request to the inbox: who asks, in which language, with what, and the ways to answer."""
+
+import secrets
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Literal
+from urllib.parse import quote, unquote, urlencode
+
+from starlette.datastructures import ImmutableMultiDict
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
+
+from visto import i18n
+from visto.protocol import storable
+from visto.store import Paging, Tx
+from visto.team import Access
+from visto.web.inbox import browser, templates
+from visto.web.inbox.section import Nav
+from visto.web.services import prefix_of, services_of
+
+Tone = Literal["good", "warn", "bad"]
+Fields = ImmutableMultiDict[str, str]
+
+
+class Guest:
+    """Someone who need not be signed in."""
+
+    def __init__(self, request: Request) -> None:
+        self.request = request
+        self.services = services_of(request)
+        self.store, self.config = self.services.store, self.services.config
+        self.prefix = prefix_of(request)
+        self.query = Fields([(name, storable(value)) for name, value in request.query_params.multi_items()])
+        self.form = Fields()
+        self.guest_key = request.cookies.get(browser.GUEST) or secrets.token_urlsafe()
+
+    @property
+    def csrf_token(self) -> str:
+        return self.store.signer.sign("guest form", self.guest_key)
+
+    @cached_property
+    def words(self) -> i18n.Words:
+        return i18n.words(i18n.negotiate(self._preferred_languages(), templates.languages()))
+
+    @property
+    def is_scripted(self) -> bool:
+        """Whether the page's script asks, to refresh a region or to send a form, and not the browser."""
+        return "visto-script" in self.request.headers
+
+    @cached_property
+    def path(self) -> str:
+        """This page's path below /inbox."""
+        values = {name: quote(value, errors="replace") for name, value in self.request.path_params.items()}
+        path: str = self.request.scope["route"].path_format.format(**values)
+        return path.removeprefix("/inbox")
+
+    @property
+    def here(self) -> str:
+        return self.with_query()
+
+    @property
+    def back(self) -> str:
+        """The page that a form was sent from."""
+        return self.inside(self.form.get("back", ""))
+
+    def url(self, path: str = "", /, **query: object) -> str:
+        """The address of a path below /inbox. Empty values are left out of its query."""
+        given = urlencode({name: value for name, value in query.items() if value not in (None, "")})
+        return f"{browser.home_of(self.request)}{path}{'?' if given else ''}{given}"
+
+    def with_query(self, **changes: object) -> str:
+        return self.url(self.path, **{**self.query, **changes})
+
+    def inside(self, address: str) -> str:
+        return address if browser.is_inside(self.request, address) else self.url()
+
+    def paging(self, limit: int = 50) -> Paging:
+        return Paging(limit, self.query.get("cursor"))
+
+    async def page(self, template: str, /, *, status: int = 200, **context: object) -> Response:
+        flash = None if self.is_scripted else self._flash()
+
+        def render(tx: Tx) -> str:
+            return templates.render(template, self, tx.now, {"flash": flash, **self._frame(tx), **context})
+
+        response = HTMLResponse(await self.store.read(render), status)
+        if flash:
+            browser.keep(self.request, response, browser.FLASH, None)
+        return response
+
+    def done(self, message: str | None = None, *, to: str | None = None, tone: Tone = "good") -> Response:
+        """Ends a POST: back to the form's page, or on to another, with a translated sentence to show."""
+        if self.is_scripted and to in (None, self.back):
+            return JSONResponse({"message": message, "tone": tone})
+        response = self.go(to or self.back)
+        if message:
+            text = f"{tone}:{quote(message[:300])}"
+            browser.keep(
+                self.request, response, browser.FLASH, f"{self.store.signer.sign('flash', text)}:{text}"
+            )
+        return response
+
+    def go(self, address: str) -> Response:
+        return JSONResponse({"go": address}) if self.is_scripted else RedirectResponse(address, 303)
+
+    def _flash(self) -> dict[str, str] | None:
+        signature, _, text = self.request.cookies.get(browser.FLASH, "").partition(":")
+        tone, _, message = text.partition(":")
+        is_ours = self.store.signer.verify(signature, "flash", text)
+        return {"tone": tone, "message": unquote(message)} if is_ours else None
+
+    def _preferred_languages(self) -> list[str]:
+        asked = self.request.headers.get("accept-language", "").split(",")[:50]
+        return [self.request.cookies.get(browser.LANGUAGE, ""), *asked]
+
+    def _frame(self, tx: Tx) -> dict[str, object]:
+        return {"nav": None}
+
+
+class Visit(Guest):
+    """A member."""
+
+    def __init__(self, request: Request, access: Access, nav: Sequence[Nav]) -> None:
+        super().__init__(request)
+        self.access = access
+        self.nav = [entry for entry in nav if entry.admits(access)]
+
+    @property
+    def csrf_token(self) -> str:
+        return self.store.signer.sign("member form", self.request.cookies[browser.SESSION])
+
+    def _preferred_languages(self) -> list[str]:
+        return [self.access.member.language or "", *super()._preferred_languages()]
+
+    def _frame(self, tx: Tx) -> dict[str, object]:
+        def counts(entry: Nav) -> list[int | None]:
+            return [count(tx, self.access) if count else None for count in (entry.count, entry.alarms)]
+
+        return {"nav": [(entry, *counts(entry)) for entry in self.nav]}
