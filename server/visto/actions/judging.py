@@ -16,9 +16,7 @@ def judge(action: Action, scope: Scope, reply: Reply) -> Verdict:
         return Verdict.UNSENT
     if reply.status is None or (reply.error and (action.succeeded_when or action.failed_when)):
         return Verdict.UNKNOWN
-    document = scope.document(response=reply.body, status=reply.status)
-    succeeded = bool(action.succeeded_when and holds(action.succeeded_when, document))
-    failed = bool(action.failed_when and holds(action.failed_when, document))
+    succeeded, failed = (_says(when, scope, reply) for when in (action.succeeded_when, action.failed_when))
     if succeeded or failed:
         return (
             Verdict.UNKNOWN if succeeded and failed else Verdict.SUCCEEDED if succeeded else Verdict.REFUSED
@@ -28,6 +26,13 @@ def judge(action: Action, scope: Scope, reply: Reply) -> Verdict:
     if 400 <= reply.status < 500 and reply.status not in (408, 409):
         return Verdict.REFUSED
     return Verdict.UNKNOWN
+
+
+def _says(expression: str | None, scope: Scope, reply: Reply) -> bool:
+    if not (expression and holds(expression, scope.document(response=reply.body, status=reply.status))):
+        return False
+    # A gateway's error page also meets `response.status != 'paid'`, and knows nothing of the payment.
+    return 200 <= (reply.status or 0) < 300 or not holds(expression, scope.document())
 
 
 def may_be_sent(action: Action, scope: Scope) -> bool:

@@ -4,8 +4,10 @@ import asyncio
 import inspect
 import logging
 import traceback
+from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 from decimal import Decimal
+from functools import partial
 
 from pydantic_core import from_json, to_json
 
@@ -17,6 +19,9 @@ from visto.errors import Refused
 from visto.protocol import Json, storable
 
 log = logging.getLogger("visto")
+
+# Not the loop's own few threads, which the chat needs too: a handler that hangs keeps its thread.
+_HANDLER_THREADS = ThreadPoolExecutor(500, thread_name_prefix="visto-handler")
 
 
 class Targets:
@@ -38,7 +43,8 @@ async def _run_handler(call: Call, scope: Scope, timeout: float) -> Reply:
     arguments |= {name: scope.document()[name] for name in context_for(function)}
     try:
         async with asyncio.timeout(timeout):
-            returned = await asyncio.to_thread(function, **arguments)
+            loop = asyncio.get_running_loop()
+            returned = await loop.run_in_executor(_HANDLER_THREADS, partial(function, **arguments))
             if inspect.isawaitable(returned):
                 returned = await returned
         return Reply(200, from_json(to_json(returned, inf_nan_mode="null", fallback=str)))

@@ -58,7 +58,7 @@ def file(tx: Tx, agent: Agent, draft: Draft, terms: Terms) -> Filed:
         fold(tx, existing, terms.by)
         return Filed(existing, is_new=False)
     check_accepted(agent, conversation.channel, terms.member_decides or draft.action.needs_approval)
-    for other in unfinished(tx, conversation.id):
+    for other in _swept(tx, conversation.id):
         if other.state is State.UNCONFIRMED and other.action == draft.action.name:
             steps.move(tx, other, State.WITHDRAWN, why=Why.REPLACED)
     approval = _insert(tx, conversation, draft, terms)
@@ -75,7 +75,7 @@ def submit(tx: Tx, approval: Approval, action: NamedAction, by: str, event: str)
     if decision := rules.decide(tx, approval, action):
         audit.record_step(tx, by, event, approval, state=State.APPROVED)
         approval = steps.move(tx, approval, State.APPROVED, by=audit.RULE, confirmed=True, **decision)
-    elif sum(map(_takes_a_place, unfinished(tx, approval.conversation_id))) >= CAP:
+    elif sum(map(_takes_a_place, _swept(tx, approval.conversation_id))) >= CAP:
         raise TooManyPending
     else:
         approval = steps.move(tx, approval, State.PENDING, by=by, event=event, confirmed=True)
@@ -111,6 +111,13 @@ def twin(tx: Tx, approval: Approval, fingerprint: str) -> Approval | None:
         if other.id != approval.id and other.confirmed and steps.state_of(tx, other) in UNFINISHED:
             return other
     return None
+
+
+def _swept(tx: Tx, conversation_id: str) -> list[Approval]:
+    """Like `unfinished`, but what is overdue ends now: a node whose clock lags could still approve it."""
+    found = tx.all(_UNFINISHED, conversation=conversation_id)
+    swept = [steps.move(tx, one, State.EXPIRED) if steps.is_overdue(tx, one) else one for one in found]
+    return [approval for approval in swept if approval.state in UNFINISHED]
 
 
 def _duplicate_of(tx: Tx, draft: Draft, terms: Terms) -> Approval | None:

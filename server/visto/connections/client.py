@@ -7,7 +7,7 @@ from dataclasses import replace
 from http.cookiejar import CookieJar, DefaultCookiePolicy
 
 import httpx2
-from pydantic_core import from_json
+from pydantic_core import from_json, to_json
 
 from visto.clock import Clock
 from visto.config import Connection
@@ -89,7 +89,7 @@ class Client:
 def parse_body(content: bytes | bytearray) -> Json:
     text = content.decode("utf-8-sig", "replace")
     try:
-        return from_json(text, allow_inf_nan=False)
+        return from_json(to_json(from_json(text), inf_nan_mode="null"))  # 1e999 cannot be stored as JSON.
     except ValueError:
         return storable(text) or None
 

@@ -47,7 +47,9 @@ def take(tx: Tx, catalog: Catalog, approval_id: str) -> Job | None:
 def begin(tx: Tx, catalog: Catalog, job: Job, read: Facts | Refusal) -> Job | None:
     """Go on from a facts read. Time has passed, so everything is checked again."""
     approval = job.held(tx)
-    if not approval or not (fresh := checks.standing(tx, catalog, approval)):
+    if not approval or not approval.due_at or approval.due_at <= tx.now:
+        return None  # After its lease the read is too old to act on, even if no other worker has come.
+    if not (fresh := checks.standing(tx, catalog, approval)):
         return None
     if isinstance(read, Facts):
         return _attempt(tx, catalog, fresh, read)

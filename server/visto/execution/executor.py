@@ -1,5 +1,10 @@
 """The only code that sends a write."""
 
+import asyncio
+import logging
+
+from sqlalchemy.exc import DBAPIError
+
 from visto.actions import Catalog, Reader, Refusal
 from visto.actions.reads import Facts
 from visto.actions.rendering import render_path
@@ -11,6 +16,10 @@ from visto.execution.jobs import Job
 from visto.protocol import Json, State
 from visto.store import Store, Topic
 from visto.store.workers import Worker
+
+log = logging.getLogger("visto")
+
+_PAUSES_BEFORE_RECORDING_AGAIN = (0.1, 0.5, 2, *[5] * 120)
 
 
 class Executor(Worker):
@@ -29,7 +38,7 @@ class Executor(Worker):
         if job and job.approval.state is State.APPROVED:
             job = await self.store.write(claims.begin, self._catalog, job, await self._facts(job))
         if job and job.approval.state is State.EXECUTING:
-            await self.store.write(records.record, job, await self._send(job))
+            await self._record(job, await self._send(job))
         elif job:
             await self._recover(job)
 
@@ -40,6 +49,15 @@ class Executor(Worker):
             return Reply(error=f"held up for over {jobs.GRACE.seconds} s before sending", left=False)
         # No retry here: the target may have paid before the line dropped.
         return await self._targets.send(job.action, job.call, job.scope)
+
+    async def _record(self, job: Job, reply: Reply) -> None:
+        """Only this process knows the reply, so it keeps it through an outage of the database."""
+        for pause in _PAUSES_BEFORE_RECORDING_AGAIN:
+            try:
+                return await self.store.write(records.record, job, reply)
+            except DBAPIError as error:
+                log.warning("The reply for approval %s is not stored yet: %s", job.approval.id, error.orig)
+                await asyncio.sleep(pause)
 
     async def _recover(self, job: Job) -> None:
         if is_something(evidence := await self._reconcile(job)):

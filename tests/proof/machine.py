@@ -1,0 +1,207 @@
+"""Everything that can happen to a request, in any order."""
+
+import sys
+from contextlib import suppress
+from datetime import timedelta
+
+from hypothesis import note
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, initialize, rule
+
+from tests.proof.ledger import Ledger
+from tests.proof.world import CHANGES, Shop, Worker, at_once, catalog_after
+from visto import approvals
+from visto.actions import Asker, Reader, prepare, validate
+from visto.approvals import Resolution, Terms, decisions
+from visto.conversations import seats
+from visto.conversations.seats import Seat
+from visto.errors import Problem
+from visto.execution import claims
+from visto.protocol import FINAL, Channel
+from visto.store.tables import Approval, AuditEntry, Conversation, Member
+from visto.team import Access, members
+
+LUCIA = {"id": "lucia", "email": None, "name": None, "claims": {}}
+ROLES = {"maya@example.com": "owner", "omar@example.com": "editor"}
+FATES = ["answers", "hangs_up", "lands_late", "errs", "refuses", "unreachable", "busy"]
+SPANS = [1, 6, 36, 70, 16 * 60, 25 * 3600]
+
+# Every choice is made by a seeded generator: Hypothesis's own favour the first option, and seldom go deep.
+dice = st.randoms(use_true_random=True)
+
+
+class Table(RuleBasedStateMachine):
+    def __init__(self, store, actions, reached):
+        super().__init__()
+        self.store, self.actions, self.shop, self.ledger = store, actions, Shop(), Ledger(self, reached)
+        self.change, self.removed, self.frozen, self.pages = "none", set(), [], {}
+        self.chats, self.members = store.write_now(self._set_up)
+
+    @property
+    def catalog(self):
+        return catalog_after(self.change)
+
+    @initialize(dice=dice)
+    def open(self, dice):
+        self.dice = dice
+
+    @rule()
+    def something_happens(self):
+        weights = {
+            self.ask: 12, self.visitor_acts: 4, self.approve: 14, self.reject: 1, self.edit: 3,
+            self.resolve: 8, self.work: 30, self.wake: 10, self.overtake: 8, self.kill: 1, self.land: 2,
+            self.wait: 12, self.order_changes: 2, self.come_or_go: 8 if self.removed else 3,
+            self.configure: 4 if self.change == "none" else 12,
+        }  # fmt: skip
+        for move in self.dice.choices([*weights], [*weights.values()], k=5):
+            with suppress(Problem, NothingToDo):
+                note(f"{move.__name__}, with {', '.join(self.ledger.states.values())}")
+                move()
+                self.store.read_now(self.ledger.check)
+
+    def ask(self):
+        draft = self._draft(self.pick(self.actions), self.pick(self.chats))
+        terms = Terms("agent", confirm=self.dice.random() < 0.25)
+        filed = self.store.write_now(approvals.file, self.catalog.config.agents["support"], draft, terms)
+        if filed.is_new:
+            self._submitted(filed.approval)
+
+    def visitor_acts(self):
+        page = self.look(self.pick(self.among("unconfirmed") * 5 + self.among("pending", "approved")))
+        if page.state == "unconfirmed" and self.dice.random() < 0.8:
+            self._submitted(self.store.write_now(approvals.confirm, self.catalog, page.conversation, page.id))
+        else:
+            self.store.write_now(approvals.withdraw, page.conversation, page.id)
+
+    def approve(self):
+        self.ledger.ordered(*self._decide(approvals.approve, "pending"))
+
+    def reject(self):
+        self._decide(approvals.reject, "pending")
+
+    def edit(self):
+        page = self.look(self.pick(self.among("pending")))
+        draft = self._draft(page.action, page.conversation, page.id)
+        self.store.write_now(decisions.edit, self.catalog, self._access(), draft, page.version)
+
+    def resolve(self):
+        resolution = Resolution(self.pick(["retry", "retry", "retry", "succeeded", "failed"]))
+        page, by = self._decide(approvals.resolve, "paused", resolution)
+        if resolution == "retry":
+            self.ledger.ordered(page, by)
+        else:
+            self.ledger.resolved.add(page.id)
+
+    def work(self):
+        """Now and then it is a worker that found the request due a while ago."""
+        due = self.store.read_now(claims.due) if self.dice.random() < 0.85 else self.among("executing")
+        self._run(Worker(self, self.pick(sorted(due, key=[*self.ledger.states].index))))
+
+    def wake(self):
+        self.frozen.remove(worker := self.pick(self.frozen))
+        self._run(worker)
+
+    def overtake(self):
+        """A frozen worker's lease runs out and another carries on. Then the first may wake."""
+        sleeper = self.pick(self.frozen)
+        self.store.clock.now += timedelta(seconds=70)
+        self._run(Worker(self, sleeper.approval_id))
+        if self.dice.random() < 0.6:
+            self.store.read_now(self.ledger.check)
+            self.frozen.remove(sleeper)
+            self._run(sleeper)
+
+    def kill(self):
+        self.frozen.remove(worker := self.pick(self.frozen))
+        worker.kill()
+
+    def land(self):
+        self.shop.in_flight.remove(sent := self.pick(self.shop.in_flight))
+        self.shop.land(sent)
+
+    def wait(self):
+        self.store.clock.now += timedelta(seconds=self.dice.choices(SPANS, [6, 4, 6, 3, 1, 1])[0])
+
+    def order_changes(self):
+        self.shop.left[self.pick("AB")] += self.pick([-10, 10])
+
+    def configure(self):
+        self.change = self.pick([*CHANGES][1:]) if self.change == "none" else "none"
+
+    def come_or_go(self):
+        email = self.pick([*self.removed] or [*ROLES])
+        if email in self.removed:
+            self.store.write_now(members.add, self.catalog.config, email, ROLES[email])
+        else:
+            self.store.write_now(members.remove, self.members[email])
+        self.removed ^= {email}
+
+    def teardown(self):
+        """Left alone, every request ends or pauses, whatever became of its worker."""
+        for worker in self.frozen:
+            worker.kill()
+        if sys.exception():
+            return
+        for _ in range(4):
+            self.store.clock.now += timedelta(hours=25)
+            for id in self.store.read_now(claims.due):
+                Worker(self, id).run(100, "answers")
+        for sent in self.shop.in_flight:
+            self.shop.land(sent)
+        self.store.read_now(self.ledger.check)
+        assert self.among(*FINAL, "paused") == [*self.ledger.states], "a request never ends"
+
+    def has_the_right(self, decider):
+        return decider not in self.removed and (self.change != "owners_only" or decider != "omar@example.com")
+
+    def among(self, *states):
+        return [id for id, state in self.ledger.states.items() if state in states]
+
+    def pick(self, options):
+        if not options:
+            raise NothingToDo
+        return self.dice.choice(options)
+
+    def look(self, id):
+        page = self.store.read_now(lambda tx: approvals.view(tx, tx.one(Approval, id)))
+        if page.state != "unconfirmed":
+            self.pages.setdefault(id, []).append(page)
+        return page
+
+    def _decide(self, decision, state, *more):
+        """Mostly from a fresh page, and sometimes from one that has been open for a while."""
+        is_fresh = self.dice.random() < 0.75
+        id = self.pick(self.among(state) * 6 + ([] if is_fresh else [*self.pages]))
+        page, access = self.look(id) if is_fresh else self.pick(self.pages.get(id)), self._access()
+        self.store.write_now(decision, self.catalog, access, id, page.version, *more)
+        assert self.change == "gone" or self.has_the_right(access.email), "someone decided without the right"
+        return page, access.email
+
+    def _run(self, worker):
+        fate = self.dice.choices(FATES, [6, 4, 2, 2, 2, 1, 1])[0]
+        if worker.run(self.pick([1, 2, 2, 3, 4, 100, 100, 100]), fate):
+            self.frozen.append(worker)
+
+    def _access(self):
+        return Access(self.members[self.pick([*ROLES])], self.catalog.config)
+
+    def _draft(self, name, chat, id=None):
+        action = self.store.read_now(self.catalog.offer, "support", name)
+        payload = validate(action.params, {"order": self.pick("AAB"), "amount": self.pick([5, 8, 15, 25])})
+        return at_once(prepare(Reader(self.shop), action, payload, Asker(chat, LUCIA), id))
+
+    def _submitted(self, approval):
+        page = self.look(approval.id)
+        if page.state == "approved":
+            self.ledger.ruled(page)
+
+    def _set_up(self, tx):
+        for table in (Conversation, AuditEntry, Member):
+            tx.delete(table)
+        config = self.catalog.config
+        chats = [seats.start(tx, Seat("support", Channel.CHAT, "en", LUCIA)).id for _ in range(2)]
+        return chats, {email: members.add(tx, config, email, role) for email, role in ROLES.items()}
+
+
+class NothingToDo(Exception):
+    pass

@@ -1,0 +1,181 @@
+"""What surrounds the table: a configuration that changes, a shop, and workers that can be frozen anywhere."""
+
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+from functools import cache
+from pathlib import Path
+from types import coroutine
+
+from visto.actions import Catalog
+from visto.config.loading import build
+from visto.connections import Reply
+from visto.execution import Executor
+from visto.execution.jobs import Job
+from visto.protocol import State
+
+TIMEOUT, RUN_WITHIN, ALLOWANCE = timedelta(seconds=30), timedelta(minutes=15), 20
+
+_FACTS = {
+    "facts": {"action": "order", "pick": "{left: response.left}"},
+    "require": "params.amount <= facts.left",
+}
+ACTIONS = {
+    "plain": {},
+    "keyed": {"idempotent": True},
+    "searchable": {"reconcile": {"path": "/search/{idempotency_key}", "find": "response[0]"}},
+    "checked": _FACTS,
+    "keyed_checked": {"idempotent": True, **_FACTS},
+    "allowance": {
+        "auto_approve": {"param": "amount", "up_to_per_day": ALLOWANCE},
+        "query": {"customer": "{visitor.id}"},
+    },
+    "free": {"approval": False},
+}
+CHANGES = {
+    "none": {},
+    "disabled": {"enabled": False},
+    "gone": {},
+    "other_call": {"path": "/v2/refunds"},
+    "lower_maximum": {},
+    "owners_only": {"approvers": ["owner"], "approval": True},
+    "other_address": {},
+}
+
+
+@cache
+def catalog_after(change):
+    order = {"order": {"type": "string"}}
+    amount = {"type": "money", "currency": "EUR", "max": 10 if change == "lower_maximum" else 500}
+    write = {
+        "connection": "shop",
+        "method": "POST",
+        "path": "/refunds",
+        "params": {**order, "amount": amount},
+    }
+    actions = {name: write | keys | CHANGES[change] for name, keys in ACTIONS.items() if change != "gone"}
+    actions["order"] = {"connection": "shop", "method": "GET", "path": "/orders/{order}", "params": order}
+    settings = {
+        "connections": {"shop": {"url": f"https://{'b' if change == 'other_address' else 'a'}.invalid"}},
+        "agents": {"support": {"identity_secret": "s" * 32, "actions": actions}},
+    }
+    return Catalog(build(settings, Path(__file__), {}))
+
+
+class Clock:
+    now = datetime(2026, 1, 1, tzinfo=UTC)
+
+    def __call__(self):
+        return self.now
+
+
+@dataclass(frozen=True)
+class Sent:
+    key: str
+    address: str
+    body: dict
+    is_keyed: bool
+
+
+@dataclass
+class Shop:
+    left: dict = field(default_factory=lambda: {"A": 100, "B": 30})
+    effects: list = field(default_factory=list)
+    in_flight: list = field(default_factory=list)
+
+    def read(self, call, fate="answers"):
+        if fate in ("unreachable", "errs"):
+            return Reply(error="ConnectError", left=False)
+        _, kind, name = call.path.split("/")
+        if kind == "search":
+            return Reply(200, [{"id": name} for sent in self.effects if sent.key == name])
+        return Reply(404) if fate == "refuses" else Reply(200, {"left": self.left[name]})
+
+    def write(self, sent, fate):
+        if fate in ("answers", "hangs_up"):
+            self.land(sent)
+        if fate == "lands_late":
+            self.in_flight.append(sent)
+        return {
+            "answers": Reply(201, {"id": sent.key}),
+            "refuses": Reply(422),
+            "unreachable": Reply(error="ConnectError", left=False),
+            "busy": Reply(429),
+            "errs": Reply(500),
+            "hangs_up": Reply(error="ReadError"),
+            "lands_late": Reply(error="TimeoutError"),
+        }[fate]
+
+    def land(self, sent):
+        if not (sent.is_keyed and any((e.key, e.address) == (sent.key, sent.address) for e in self.effects)):
+            self.effects.append(sent)
+            self.left[sent.body["order"]] -= sent.body["amount"]
+
+    def may_have(self, key):
+        return any(sent.key == key for sent in self.effects + self.in_flight)
+
+    async def send(self, action, call, scope):
+        return self.read(call)
+
+
+@coroutine
+def _freeze():
+    yield
+
+
+class Worker:
+    """The real executor, at work on one approval. It is its own store and network, so that it can stop
+    before each transaction, after it, and between a call and its reply."""
+
+    def __init__(self, world, approval_id):
+        self.world, self.clock, self.fate = world, world.store.clock, "answers"
+        self.approval_id, self.facts, self.read_at = approval_id, None, None
+        self._work = Executor(self, LiveCatalog(world), self).work(approval_id)
+
+    def run(self, steps, fate):
+        """False once it has finished."""
+        self.fate = fate
+        try:
+            for _ in range(steps):
+                self._work.send(None)
+        except StopIteration:
+            return False
+        return True
+
+    def kill(self):
+        self._work.close()
+
+    async def write(self, rule, *args):
+        result = self.world.store.write_now(rule, *args)
+        if isinstance(result, Job) and result.approval.state is State.EXECUTING:
+            self.address, self.began_at = self.world.catalog.config.connections["shop"].url, self.clock()
+            self.order = self.world.ledger.attempt_begins(self, result.approval.id, result.action.name)
+        await _freeze()
+        return result
+
+    async def send(self, action, call, scope):
+        if call.method == "GET":
+            reply = self.world.shop.read(call, self.fate)
+            self.facts, self.read_at = reply.body, self.clock()
+        else:
+            sent = Sent(scope.key, self.address, call.body, action.name.startswith("keyed"))
+            self.world.ledger.call_leaves(self, call, sent)
+            reply = self.world.shop.write(sent, self.fate)
+        await _freeze()
+        return reply
+
+
+class LiveCatalog:
+    def __init__(self, world):
+        self._world = world
+
+    def __getattr__(self, name):
+        return getattr(self._world.catalog, name)
+
+
+def at_once(work):
+    """The result of a coroutine that never has to wait."""
+    try:
+        work.send(None)
+    except StopIteration as stop:
+        return stop.value
+    raise AssertionError("It waited.")
