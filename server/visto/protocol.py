@@ -152,9 +152,16 @@ class History(BaseModel):
     before: int = Field(ge=1, lt=2**31)
 
 
+class Result(BaseModel):
+    type: Literal["result"]
+    id: Name
+    result: Json = None
+    error: Storable | None = None
+
+
 class Ping(BaseModel):
     type: Literal["ping"]
 
 
-Frame = Hello | Say | Submit | Confirm | Withdraw | SetLanguage | SetContact | History | Ping
+Frame = Hello | Say | Submit | Confirm | Withdraw | SetLanguage | SetContact | History | Result | Ping
 FRAMES: TypeAdapter[Frame] = TypeAdapter(Annotated[Frame, Field(discriminator="type")])

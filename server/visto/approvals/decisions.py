@@ -3,7 +3,7 @@
 from enum import StrEnum
 
 from visto.actions import Catalog, Draft
-from visto.approvals import filing, steps, versions
+from visto.approvals import filing, runs, steps, versions
 from visto.approvals.lists import approval_for
 from visto.conversations import log
 from visto.errors import Conflict, Forbidden, Problem
@@ -74,6 +74,8 @@ def check_open(
         raise Conflict("This request has expired.", code="expired")
     if approval.state is not state:
         raise Conflict(f"This request is {approval.state}, not {state}.", code="already_decided")
+    if state is State.PENDING and runs.is_abandoned(tx, catalog.config, approval):
+        raise Conflict("This request’s procedure has ended, which withdraws it.", code="already_decided")
     if approval.version != version:
         raise Conflict(
             f"This request is now at version {approval.version}. Look at it again.", code="stale_version"

@@ -2,7 +2,7 @@
 
 from visto.actions import Catalog, Refusal
 from visto.actions.refusals import NoSuchAction
-from visto.approvals import filing, steps
+from visto.approvals import filing, runs, steps
 from visto.approvals.causes import Why
 from visto.conversations import log
 from visto.i18n import N_
@@ -24,7 +24,9 @@ def confirm(tx: Tx, catalog: Catalog, conversation_id: str, approval_id: str) ->
     approval = _theirs(tx, conversation_id, approval_id)
     if approval.confirmed:  # A second click, or a frame sent again after a reconnection.
         return approval
-    if steps.state_of(tx, approval) is not State.UNCONFIRMED:
+    if steps.state_of(tx, approval) is not State.UNCONFIRMED or runs.is_abandoned(
+        tx, catalog.config, approval
+    ):
         raise TooLate
     if not (action := catalog.enabled(tx, approval.agent, approval.action)):
         raise NoSuchAction

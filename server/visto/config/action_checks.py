@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 
 from visto.config.actions import Action
 from visto.config.expressions import Path, paths_in_expression, paths_in_template
+from visto.config.page_checks import page_faults
 from visto.config.values import Fault, suggest
 
 _CONTEXT = ("visitor", "contact", "facts", "conversation", "idempotency_key")
@@ -20,7 +21,7 @@ def action_faults(
     action: Action, siblings: Mapping[str, Action], connections: Collection[str], deciders: Collection[str]
 ) -> Iterator[Fault]:
     """Keys are relative to the action. `deciders` are the roles that may decide."""
-    yield from _target(action, connections)
+    yield from page_faults(action) if action.is_in_page else _target(action, connections)
     yield from _placeholders(action)
     yield from _expressions(action)
     yield from _facts(action, siblings)
@@ -66,14 +67,14 @@ def _http(action: Action, connections: Collection[str]) -> Iterator[Fault]:
 
 
 def _placeholders(action: Action) -> Iterator[Fault]:
-    templates = {key: getattr(action, key) for key in ("path", "body", "query", "headers", "answer")}
+    templates = {key: getattr(action, key) for key in ("path", "link", "body", "query", "headers", "answer")}
     templates["reconcile.path"] = action.reconcile and action.reconcile.path
     for key, template in templates.items():
         known = [*action.params, *_CONTEXT, *(["result"] if key == "answer" else [])]
         for path in sorted(paths_in_template(template)):
             if fault := _unknown(action, path, known):
                 yield Fault(key, f"{{{'.'.join(path)}}}: {fault}")
-    for name, *_ in paths_in_template((action.path or "").partition("?")[0]):
+    for name, *_ in paths_in_template((action.path or action.link or "").partition("?")[0]):
         if name in action.params and not action.params[name].required:
             yield Fault(f"params.{name}.required", "it is part of the path, so it must be required")
 
@@ -113,6 +114,9 @@ def _facts(action: Action, siblings: Mapping[str, Action]) -> Iterator[Fault]:
         return
     name = action.facts.action
     reads = {key: other for key, other in siblings.items() if not other.is_filed and not other.facts}
+    if name in siblings and siblings[name].is_in_page:
+        yield Fault("facts.action", f'"{name}" is a browser action or a link, which cannot give facts')
+        return
     if name not in reads:
         problem = f'"{name}" is not a read without approval or facts of its own'
         yield Fault("facts.action", f"{problem}. {suggest(name, reads)}")

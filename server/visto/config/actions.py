@@ -50,6 +50,8 @@ class Action(Settings):
     encoding: Literal["json", "form"] = "json"
     handler: str | None = None
     manual: bool = False
+    browser: bool = False
+    link: Annotated[str, Templated] | None = None
     effect: Literal["read", "write"] | None = None
     timeout: Duration = timedelta(seconds=30)
 
@@ -81,8 +83,12 @@ class Action(Settings):
         return span
 
     @property
+    def is_in_page(self) -> bool:
+        return self.browser or self.link is not None
+
+    @property
     def writes(self) -> bool:
-        return self.effect == "write" if self.effect else self.method != "GET"
+        return self.effect == "write" if self.effect else self.method != "GET" and not self.is_in_page
 
     @property
     def needs_approval(self) -> bool:
@@ -104,7 +110,7 @@ class Action(Settings):
     @cached_property
     def sends(self) -> set[Path]:
         """The placeholders in its call."""
-        return paths_in_template([self.path, self.body, self.query, self.headers])
+        return paths_in_template([self.path, self.link, self.body, self.query, self.headers])
 
     @cached_property
     def requires(self) -> set[Path]:

@@ -8,6 +8,7 @@ from pydantic import AfterValidator, Field, SecretStr, model_validator
 
 from visto.config.actions import Action
 from visto.config.notifications import Notify
+from visto.config.procedures import Procedure
 from visto.config.values import BaseUrl, Duration, Language, Name, Settings, Text, Url
 
 
@@ -52,3 +53,4 @@ class Agent(Settings):
     model: ModelSettings | None = None
     notify: Notify = Notify()
     actions: dict[Name, Action] = {}
+    procedures: dict[Name, Procedure] = {}

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from visto.config.action_checks import action_faults
 from visto.config.agents import Agent
 from visto.config.handlers import handler_faults
+from visto.config.procedure_checks import procedure_faults
 from visto.config.roles import BUILT_IN
 from visto.config.root import Config
 from visto.config.values import Fault
@@ -22,6 +23,7 @@ def _agent_faults(config: Config, agent: Agent) -> Iterator[Fault]:
     for path in agent.knowledge:
         if not (config.folder / path).exists():
             yield Fault("knowledge", f'no file or folder "{path}". Paths are relative to this file')
+    yield from procedure_faults(agent)
     for name, action in agent.actions.items():
         faults = action_faults(action, agent.actions, config.connections, config.deciding_roles)
         for key, message in (*faults, *handler_faults(action)):

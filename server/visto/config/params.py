@@ -36,6 +36,13 @@ class Param(Settings):
     currency: str | None = None
     of: "Param | None" = None
 
+    @property
+    def kind(self) -> str:
+        """Two params of one kind read a value the same way."""
+        if self.of:
+            return f"list of {self.of.kind}"
+        return f"money in {self.currency}" if self.currency else self.type
+
     @field_validator("of", mode="before")
     @classmethod
     def _a_type_alone(cls, given: Any) -> Any:

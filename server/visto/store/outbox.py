@@ -2,9 +2,13 @@
 
 from enum import StrEnum
 
+from pydantic_core import to_jsonable_python
+
 from visto.store.signals import Topic
 from visto.store.tables import Approval, OutboxEvent
 from visto.store.transaction import Tx
+
+_STANDING = ("why", "expires_at", "decided_by", "decided_at", "attempts")
 
 
 class Event(StrEnum):
@@ -22,5 +26,6 @@ def announce(tx: Tx, event: Event, approval: Approval) -> None:
         approval_id=approval.id,
         version=approval.version,
         state=approval.state,
+        standing=to_jsonable_python({name: getattr(approval, name) for name in _STANDING}),
     )
     tx.signal(Topic.OUTBOX)

@@ -3,6 +3,10 @@
 from visto.store.tables.approvals import Approval, Attempt, FactsHold, Version
 from visto.store.tables.base import Table
 from visto.store.tables.conversations import Conversation, Message, Visitor
+from visto.store.tables.deliveries import Delivery, MailWish, Reminder
+from visto.store.tables.helpdesk import Note, ReadMark, SearchEntry
+from visto.store.tables.page_calls import PageCall
+from visto.store.tables.procedures import Run
 from visto.store.tables.records import AuditEntry, AuditNote, OutboxEvent, Setting, Tally
 from visto.store.tables.team import Member, Pass
 from visto.store.tables.turns import ToolCall, Unanswered
@@ -13,11 +17,19 @@ __all__ = [
     "AuditEntry",
     "AuditNote",
     "Conversation",
+    "Delivery",
     "FactsHold",
+    "MailWish",
     "Member",
     "Message",
+    "Note",
     "OutboxEvent",
+    "PageCall",
     "Pass",
+    "ReadMark",
+    "Reminder",
+    "Run",
+    "SearchEntry",
     "Setting",
     "Table",
     "Tally",

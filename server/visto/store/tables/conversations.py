@@ -6,6 +6,9 @@ from sqlmodel import Field
 from visto.protocol import Channel, Json, Kind, Role, Status
 from visto.store.tables.base import Table, enum_column, json_column, part_of
 
+UNINDEXED = sa.text("seq > indexed AND channel != 'temporary'")
+_TAKEN = sa.text("taken_by IS NOT NULL")
+
 
 class Visitor(Table, table=True):
     """A verified visitor of one agent, as their latest identity described them."""
@@ -17,8 +20,11 @@ class Visitor(Table, table=True):
 
 class Conversation(Table, table=True):
     __table_args__ = (
-        sa.Index(None, "updated_at", "id"),
-        sa.Index(None, "status", "updated_at", "id"),
+        # These two hold all that a list filters by, so no filter needs an index that each message must update.
+        sa.Index("ix_conversation_latest", "updated_at", "id", "agent", "channel", "seq"),
+        sa.Index("ix_conversation_by_status", "status", "updated_at", "id", "agent", "channel", "seq"),
+        sa.Index("ix_conversation_unindexed", "indexed", sqlite_where=UNINDEXED, postgresql_where=UNINDEXED),
+        sa.Index("ix_conversation_taken", "taken_by", "agent", sqlite_where=_TAKEN, postgresql_where=_TAKEN),
         sa.Index(None, "visitor_id", "updated_at"),
     )
 
@@ -43,6 +49,8 @@ class Conversation(Table, table=True):
     """The number of the last message whose turn filed something, and so must never run again."""
     delivered: int = 0
     """The number of the last outcome that was handed to an open socket."""
+    indexed: int = Field(0, sa_column_kwargs={"server_default": "0"})
+    """The number of the last message that search has taken in; 0 makes it start over."""
     turn: int = 0
     """Counts claims, so that a worker which lost its lease can no longer write."""
     turn_due_at: datetime | None = Field(None, index=True)

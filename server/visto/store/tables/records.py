@@ -42,6 +42,8 @@ class OutboxEvent(Table, table=True):
     approval_id: str = part_of("approval.id", index=True)
     version: int
     state: State = enum_column(State)
+    standing: dict[str, Json] | None = json_column()
+    """The approval's columns that a later step may change, as they were."""
 
 
 class Tally(Table, table=True):
