@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from decimal import Decimal, InvalidOperation
 from enum import StrEnum
 from typing import Annotated, Any, Literal
@@ -81,7 +82,7 @@ def storable(text: str) -> str:
 def read_json(text: str | bytes) -> Json:
     """JSON from outside, with its decimals exact. Raises ValueError for anything else."""
     try:
-        value = json.loads(text, parse_float=Decimal, parse_constant=_not_json)
+        value = json.loads(text, parse_float=Decimal, parse_constant=_not_json, object_pairs_hook=each_once)
     except (RecursionError, InvalidOperation):
         raise ValueError("it is nested too deeply, or holds a number that is too large") from None
     level = [value]
@@ -91,6 +92,14 @@ def read_json(text: str | bytes) -> Json:
     if level:
         raise ValueError(f"it is nested over {MAX_DEPTH} levels deep")
     return value
+
+
+def each_once(pairs: list[tuple[str, Json]]) -> dict[str, Json]:
+    """Of two values for one name, nobody knows which was meant."""
+    if len(named := dict(pairs)) < len(pairs):
+        [(name, _)] = Counter(name for name, _ in pairs).most_common(1)
+        raise ValueError(f'"{storable(name[:64])}" is given twice')
+    return named
 
 
 def _not_json(name: str) -> None:

@@ -31,7 +31,7 @@ Signal = tuple[Topic, str]
 class Signals:
     def __init__(self) -> None:
         self._listeners: dict[Signal, tuple[Callable[[], object], ...]] = {}
-        self._overhearing: tuple[Callable[[frozenset[Signal]], None], ...] = ()
+        self._overhearing: tuple[Callable[[frozenset[Signal] | None], None], ...] = ()
 
     @contextmanager
     def listen(self, wake: Callable[[], object], topic: Topic, key: str = ANY) -> Iterator[None]:
@@ -54,14 +54,16 @@ class Signals:
 
     def wake_all(self) -> None:
         """For when signals may have been missed."""
-        self.emit([*self._listeners])
+        for overhearer in self._overhearing:
+            overhearer(None)
+        self._wake([*self._listeners])
 
     @contextmanager
-    def overhear(self, hear: Callable[[frozenset[Signal]], object]) -> Iterator[None]:
-        """Like `listen`, for every topic, and `hear` is told which signals they were."""
+    def overhear(self, hear: Callable[[frozenset[Signal] | None], object]) -> Iterator[None]:
+        """Like `listen`, for every topic. `hear` is given the signals, or None if some were missed."""
         loop = asyncio.get_running_loop()
 
-        def listener(signals: frozenset[Signal]) -> None:
+        def listener(signals: frozenset[Signal] | None) -> None:
             with suppress(RuntimeError):
                 loop.call_soon_threadsafe(hear, signals)
 
@@ -75,6 +77,9 @@ class Signals:
         if signals := frozenset(signals):
             for overhearer in self._overhearing:
                 overhearer(signals)
+            self._wake(signals)
+
+    def _wake(self, signals: Iterable[Signal]) -> None:
         for signal in {(topic, heard) for topic, key in signals for heard in (key, ANY)}:
             for listener in self._listeners.get(signal, ()):
                 listener()

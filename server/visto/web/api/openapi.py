@@ -1,8 +1,10 @@
 """The OpenAPI 3.1 document, from the declared operations."""
 
 import inspect
+from collections.abc import Mapping
 from http import HTTPStatus
 from importlib.metadata import version
+from typing import Any
 
 from pydantic import BaseModel
 from pydantic.json_schema import JsonSchemaMode, models_json_schema
@@ -12,7 +14,7 @@ from visto.web.api.operations import Operation, Operations
 from visto.web.api.serving import PROBLEM_TYPE, ProblemView
 
 _Used = tuple[type[BaseModel], JsonSchemaMode]
-_References = dict[_Used, Json]
+_References = Mapping[Any, Json]
 
 
 def describe(groups: list[Operations]) -> dict[str, Json]:

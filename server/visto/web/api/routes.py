@@ -38,10 +38,11 @@ def api_routes() -> list[BaseRoute]:
     by_path: dict[str, list[Operation]] = {}
     for operation in sorted(every_operation(), key=lambda operation: len(operation.path_params)):
         by_path.setdefault(operation.path, []).append(operation)
+    by_path |= {"": [], "/{unknown:path}": []}
     # The API keeps the limit on bodies itself, because Starlette's refusal is not a problem document.
     return [
         Route(f"/api{path}", Endpoint(operations), max_body_size=sys.maxsize)
-        for path, operations in (by_path | {"": [], "/{unknown:path}": []}).items()
+        for path, operations in by_path.items()
     ]
 
 

@@ -1,8 +1,12 @@
-"""Tells an open page that something its member may see has changed. The page then reads again."""
+"""Tells an open page that something its member may see has changed. The page then reads again.
+
+A frame is {"changed": ["topic", "topic:key", …]}, and null in place of the list means anything.
+"""
 
 import asyncio
 from contextlib import suppress
 
+from sqlalchemy.exc import DBAPIError
 from sqlmodel import col, select
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
@@ -19,7 +23,7 @@ HEARTBEAT_SECONDS = 4
 SIGNED_OUT = 4401
 
 _GATHER_SECONDS = 0.2
-_MOST_KEYS = 5000
+_MOST_SIGNALS = 5000
 
 
 async def serve(socket: WebSocket) -> None:
@@ -34,7 +38,8 @@ async def serve(socket: WebSocket) -> None:
     finally:
         listening.cancel()
         telling.cancel()
-        with suppress(asyncio.CancelledError, WebSocketDisconnect):
+        # Without a database the socket just ends, and the page reconnects until it is back.
+        with suppress(asyncio.CancelledError, WebSocketDisconnect, DBAPIError):
             await telling
 
 
@@ -48,22 +53,23 @@ def _is_from_the_inbox(socket: WebSocket) -> bool:
 
 async def _tell(socket: WebSocket) -> None:
     store, woken = services_of(socket).store, asyncio.Event()
-    heard: set[Signal] = set()
+    heard: set[Signal | None] = set()
 
-    def hear(signals: frozenset[Signal]) -> None:
-        heard.update(signals)
+    def hear(signals: frozenset[Signal] | None) -> None:
+        heard.update(signals or [None])
         woken.set()
 
     with store.signals.overhear(hear):
         loop, told_at = asyncio.get_running_loop(), float("-inf")
         # The session is read again each time: another process may have ended it without a signal.
         while access := await browser.member_of(socket):
-            signals = {*heard}
+            signals = {signal for signal in heard if signal}
+            is_all = None in heard or len(signals) > _MOST_SIGNALS
             heard.clear()
             woken.clear()
-            changed = await store.read(_visible, access, signals) if signals else []
-            if changed or loop.time() >= told_at + HEARTBEAT_SECONDS:
-                await socket.send_json({"changed": changed})
+            changed = await store.read(_visible, access, signals) if signals and not is_all else []
+            if changed or is_all or loop.time() >= told_at + HEARTBEAT_SECONDS:
+                await socket.send_json({"changed": None if is_all else changed})
                 told_at = loop.time()
             await asyncio.sleep(_GATHER_SECONDS if signals else 0)
             with suppress(TimeoutError):
@@ -75,7 +81,7 @@ def _visible(tx: Tx, access: Access, signals: set[Signal]) -> list[str]:
     """Each change as its topic, and as "topic:key"."""
     changed: set[str] = set()
     for topic in {topic for topic, _ in signals}:
-        keys = [key for other, key in signals if other is topic][:_MOST_KEYS]
+        keys = [key for other, key in signals if other is topic]
         for key in _visible_keys(tx, access, topic, keys):
             changed |= {topic, f"{topic}:{key}"}
     return sorted(changed)

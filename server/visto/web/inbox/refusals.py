@@ -29,7 +29,7 @@ _BY_CODE = {
 
 def faulty(**fields: str) -> Invalid:
     """A refusal that shows each translated sentence beside the form's field of that name."""
-    return Invalid({name: (lambda _, text=text: text) for name, text in fields.items()})  # type: ignore[misc]
+    return Invalid({name: (lambda _, text=text: text) for name, text in fields.items()})
 
 
 def say(problem: Problem, words: Words) -> str:
@@ -57,5 +57,5 @@ def broken(guest: Guest) -> Response:
     )
     if guest.is_scripted:
         return JSONResponse({"message": message, "tone": "bad"}, 500)
-    context = {"flash": None, "nav": None, "code": 500, "message": message, "fields": {}}
+    context: dict[str, object] = {"flash": None, "nav": None, "code": 500, "message": message, "fields": {}}
     return HTMLResponse(templates.render("layout/refusal.html", guest, guest.store.clock(), context), 500)

@@ -9,7 +9,10 @@ export function flash(message, tone = "good") {
   const place = document.getElementById("flash");
   place?.replaceChildren();
   if (!message) return;
-  const note = Object.assign(document.createElement("p"), { className: `notice ${tone}`, textContent: message });
+  const note = Object.assign(document.createElement("p"), {
+    className: `notice ${tone}`,
+    textContent: message,
+  });
   note.dataset.testid = "flash";
   place?.append(note);
   letGo(note);

@@ -17,7 +17,8 @@ export function sendForms() {
     paused(() => send(form, event.submitter));
   });
   document.addEventListener("change", ({ target }) => {
-    if (target instanceof Element && target.closest("[data-send-on-change]")) target.closest("form")?.requestSubmit();
+    if (target instanceof Element && target.closest("[data-send-on-change]"))
+      target.closest("form")?.requestSubmit();
   });
 }
 
@@ -28,7 +29,9 @@ export function sendForms() {
 async function send(form, submitter) {
   // Attributes, because a field named "action" hides the form's property of that name.
   const address = submitter?.getAttribute("formaction") ?? form.getAttribute("action") ?? "";
-  const body = new URLSearchParams([...new FormData(form, submitter)].map(([name, value]) => [name, `${value}`]));
+  const body = new URLSearchParams(
+    [...new FormData(form, submitter)].map(([name, value]) => [name, `${value}`]),
+  );
   form.toggleAttribute("data-busy", true);
   try {
     const signal = AbortSignal.timeout(PATIENCE_MS);

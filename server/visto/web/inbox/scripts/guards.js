@@ -64,7 +64,10 @@ function hasMoved(button, was) {
 function hold(button) {
   clearTimeout(holds.get(button));
   button.setAttribute("aria-disabled", "true");
-  holds.set(button, setTimeout(() => button.removeAttribute("aria-disabled"), SETTLE_MS));
+  holds.set(
+    button,
+    setTimeout(() => button.removeAttribute("aria-disabled"), SETTLE_MS),
+  );
 }
 
 /**

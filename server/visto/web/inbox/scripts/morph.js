@@ -50,7 +50,8 @@ function morphChildren(old, fresh) {
   /** @type {ChildNode | null} */
   let next = null;
   for (const node of wanted.toReversed()) {
-    if (node !== focused && (node.parentNode !== old || following(node) !== next)) old.insertBefore(node, next);
+    if (node !== focused && (node.parentNode !== old || following(node) !== next))
+      old.insertBefore(node, next);
     next = node;
   }
 }

@@ -20,7 +20,8 @@ document.addEventListener("visibilitychange", () => document.hidden || refresh()
 export function refresh(changed) {
   const isAll = !changed || changed.includes(`member:${document.body.dataset.member}`);
   for (const region of regions()) {
-    if (isAll || region.dataset.live?.split(" ").some((topic) => changed.includes(topic))) stale.add(region.id);
+    if (isAll || region.dataset.live?.split(" ").some((topic) => changed.includes(topic)))
+      stale.add(region.id);
   }
   catchUp();
 }
