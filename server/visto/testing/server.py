@@ -182,7 +182,7 @@ class Visto:
 def _chosen(kind: str, known: Mapping[str, T], name: str | None) -> T:
     if name is None and len(known) == 1:
         return next(iter(known.values()))
-    if name not in known:
+    if name is None or name not in known:
         problem = f'No {kind} "{name}"' if name else f"Say which {kind}"
         raise LookupError(f"{problem}. {suggest(name or '', known)}")
     return known[name]
