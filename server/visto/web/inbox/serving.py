@@ -50,7 +50,8 @@ class Endpoint:
         except Exception:
             _log.exception("%s %s failed", request.method, scope["route"].path)
             response = refusals.broken(Guest(request))
-        response.headers.update(_HEADERS)
+        for name, value in _HEADERS.items():
+            response.headers.setdefault(name, value)
         await response(scope, receive, send)
 
     async def _answer(self, request: Request) -> Response:
