@@ -1,7 +1,10 @@
 """Looks actions up. Callers ask each time, because actions can change while serving."""
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
+from visto.actions import stored
+from visto.actions.entries import Entry, assemble
 from visto.actions.refusals import NoSuchAction
 from visto.config import Action, Config
 from visto.store import Tx
@@ -24,17 +27,29 @@ class NamedAction(Action):
         return cls.model_construct(**keys, agent=agent, name=name, facts_from=read)
 
 
+class _Assembled(NamedTuple):
+    stamp: str
+    entries: Mapping[str, Entry]
+    actions: Mapping[str, NamedAction]
+
+
 class Catalog:
+    """visto.toml with what members have saved over it.
+
+    Each look-up reads one row by its key in the caller's own transaction, so no node is ever behind.
+    """
+
     def __init__(self, config: Config) -> None:
         self.config = config
-        self._actions = {
-            id: {name: NamedAction.among(agent.actions, id, name) for name in agent.actions}
-            for id, agent in config.agents.items()
-        }
+        self._assembled: dict[str, _Assembled] = {}
 
     def actions(self, tx: Tx, agent: str) -> Mapping[str, NamedAction]:
         """All of an agent's actions, disabled ones too. It is the same object until one of them changes."""
-        return self._actions.get(agent, {})
+        return self._current(tx, agent).actions if agent in self.config.agents else {}
+
+    def entries(self, tx: Tx, agent: str) -> Mapping[str, Entry]:
+        """Where each action comes from, and whether it is broken."""
+        return self._current(tx, agent).entries
 
     def enabled(self, tx: Tx, agent: str, name: str) -> NamedAction | None:
         action = self.actions(tx, agent).get(name)
@@ -48,3 +63,13 @@ class Catalog:
         if not (action := self.offered(tx, agent).get(name)):
             raise NoSuchAction
         return action
+
+    def _current(self, tx: Tx, agent: str) -> _Assembled:
+        stamp, known = stored.stamp(tx, agent), self._assembled.get(agent)
+        if known and known.stamp == stamp:
+            return known
+        entries = assemble(self.config, agent, stored.latest(tx, agent))
+        usable = {name: action for name, entry in entries.items() if (action := entry.usable)}
+        actions = {name: NamedAction.among(usable, agent, name) for name in usable}
+        self._assembled[agent] = fresh = _Assembled(stamp, entries, actions)
+        return fresh

@@ -7,9 +7,13 @@ from visto.store.transaction import Tx
 VISITOR, AGENT, RULE, SYSTEM = "visitor", "agent", "rule", "system"
 
 
-def record(tx: Tx, actor: str, event: str, *, agent: str | None = None, **details: Json) -> None:
+def record(
+    tx: Tx, actor: str, event: str, *, agent: str | None = None, version: int | None = None, **details: Json
+) -> None:
     """Something other than an approval's step. `details` are ids and settings, never a visitor's words."""
-    tx.insert(AuditEntry, at=tx.now, actor=actor, event=event, agent=agent, details=details or None)
+    tx.insert(
+        AuditEntry, at=tx.now, actor=actor, event=event, agent=agent, version=version, details=details or None
+    )
 
 
 def record_step(

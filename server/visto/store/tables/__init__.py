@@ -1,9 +1,10 @@
 """Every table. Importing this package registers them all."""
 
+from visto.store.tables.actions import ActionVersion
 from visto.store.tables.approvals import Approval, Attempt, FactsHold, Version
 from visto.store.tables.base import Table
 from visto.store.tables.conversations import Conversation, Message, Visitor
-from visto.store.tables.deliveries import Delivery, MailWish, Reminder
+from visto.store.tables.deliveries import Delivery, Lane, MailWish, Reminder
 from visto.store.tables.helpdesk import Note, ReadMark, SearchEntry
 from visto.store.tables.page_calls import PageCall
 from visto.store.tables.procedures import Run
@@ -12,6 +13,7 @@ from visto.store.tables.team import Member, Pass
 from visto.store.tables.turns import ToolCall, Unanswered
 
 __all__ = [
+    "ActionVersion",
     "Approval",
     "Attempt",
     "AuditEntry",
@@ -19,6 +21,7 @@ __all__ = [
     "Conversation",
     "Delivery",
     "FactsHold",
+    "Lane",
     "MailWish",
     "Member",
     "Message",

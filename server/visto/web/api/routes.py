@@ -8,7 +8,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import BaseRoute, Route
 
 from visto.protocol import Json
-from visto.web.api import approvals, audit, intake
+from visto.web.api import actions, approvals, audit, intake
 from visto.web.api.openapi import describe
 from visto.web.api.operations import Operation, Operations
 from visto.web.api.serving import Endpoint
@@ -19,6 +19,7 @@ _document = Operations("Document")
 GROUPS = [
     approvals.operations,
     intake.operations,
+    actions.operations,
     audit.operations,
     _document,
 ]

@@ -1,0 +1,1 @@
+"""How members switch, make, change and delete actions while Visto serves."""
