@@ -5,7 +5,11 @@ from html import escape
 
 from markdown_it import MarkdownIt
 
-_markdown = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable("strikethrough").disable("image")
+_markdown = MarkdownIt("commonmark", {"html": False, "breaks": True}).disable("image")
+_markdown.enable(["strikethrough", "table"])
+# A cell's alignment would be an inline style, which a strict CSP refuses.
+_markdown.add_render_rule("th_open", lambda *_: "<th>")
+_markdown.add_render_rule("td_open", lambda *_: "<td>")
 _markdown.validateLink = lambda url: bool(re.match(r"(https?://|mailto:|tel:|/(?![/\\]))", url, re.I))  # type: ignore[method-assign]
 
 
