@@ -21,7 +21,7 @@ export function start(page) {
     place: () => panel.place(true),
     identity: () => chat.identify(),
     reset: () => chat.reset(),
-    language: () => chat.switchLanguage(),
+    language: () => chat.language.change(),
     contact: () => chat.passContact(),
     words: () => refresh(panel.dialog),
     draft: () => panel.composer.restore(),

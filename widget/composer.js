@@ -68,7 +68,7 @@ export class Composer {
     if ([...text].length > limit) {
       this.chat.panel.warn(t("This message is too long. Use at most {limit} characters.", { limit }));
     } else if (text) {
-      this.chat.post({ type: "message", id: newId(), text });
+      this.chat.outbox.post({ type: "message", id: newId(), text });
       this.write("");
     }
   }

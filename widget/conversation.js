@@ -1,8 +1,9 @@
-/** @import { Frame, Letter, Line, Page, Refusal, Welcome } from "./inner" */
+/** @import { Frame, Line, Page, Refusal, Welcome } from "./inner" */
 /** @import { Panel } from "./panel.js" */
 import { runInPage } from "./actions.js";
-import { t } from "./dom.js";
+import { Language } from "./language.js";
 import { Memory, subject } from "./memory.js";
+import { Outbox } from "./outbox.js";
 import { Socket } from "./socket.js";
 
 const PAGE = 50;
@@ -11,8 +12,8 @@ const PAGE = 50;
 export class Conversation {
   /** @type {Line} */
   line = "connecting";
-  /** Whether the server is still dealing with something that this page sent. */
-  busy = false;
+  outbox = new Outbox(this);
+  language = new Language(this);
   offersMail = false;
   /** @type {Panel} */
   panel = /** @type {any} */ (undefined);
@@ -20,13 +21,8 @@ export class Conversation {
   #welcome;
   #seq = 0;
   #told = 0;
-  #spoken = "";
   /** @type {number[]} */
   #incoming = [];
-  /** @type {Set<string>} */
-  #unanswered = new Set();
-  /** @type {((accepted: boolean) => void)[]} */
-  #asking = [];
 
   /** @param {Page} page */
   constructor(page) {
@@ -39,14 +35,10 @@ export class Conversation {
     });
   }
 
-  get outbox() {
-    return this.memory.kept.outbox ?? [];
-  }
-
   /** Connect if the visitor is looking, or has a conversation in which something may happen. */
   wake() {
     if (this.line === "refused") return;
-    if (this.page.open || this.memory.kept.told || this.outbox.length) this.socket.start();
+    if (this.page.open || this.memory.kept.told || this.outbox.letters.length) this.socket.start();
   }
 
   /** Follow the page's identity. The chat comes along on signing in, or if `isSamePerson`. */
@@ -86,40 +78,18 @@ export class Conversation {
     this.wake();
   }
 
-  /** Send a message or a form, now or as soon as possible. @param {Letter} letter */
-  post(letter) {
-    this.memory.keep({ outbox: [...this.outbox.filter(({ id }) => id !== letter.id), letter] });
-    this.#deliver(letter);
-    this.panel.warn("");
-    this.panel.transcript.follow();
-  }
-
-  /** @param {string} id */
-  discard(id) {
-    this.memory.keep({ outbox: this.outbox.filter((letter) => letter.id !== id) });
-    this.panel.draw();
-  }
-
-  /** Send what must not wait in the outbox, since by then it may no longer be meant.
-   * @param {object} frame @returns {Promise<boolean>} whether it was accepted */
-  async ask(frame) {
-    const online = this.line === "online";
-    this.panel.warn(online ? "" : t("There is no connection. Try again in a moment."));
-    if (!online) return false;
-    this.socket.send(frame);
+  /** @param {object} frame @returns {boolean} whether there was a line to send it on */
+  send(frame) {
+    if (this.line !== "online") return false;
+    // The ping goes first: the server answers in order, and a form can keep it waiting for a slow API.
     this.socket.probe();
-    return new Promise((resolve) => this.#asking.push(resolve));
-  }
-
-  /** The page has asked for a language. */
-  switchLanguage() {
-    if (this.memory.kept.asked) this.memory.keep({ asked: undefined });
-    this.#speak(this.#passLanguage());
+    this.socket.send(frame);
+    return true;
   }
 
   passContact() {
     const { contact } = this.page;
-    if (contact && this.line === "online") this.socket.send({ type: "contact", contact });
+    if (contact) this.send({ type: "contact", contact });
   }
 
   markRead() {
@@ -154,8 +124,8 @@ export class Conversation {
     else if (frame.type === "approval") transcript.update(frame);
     else if (frame.type === "history") transcript.prepend(frame.messages);
     else if (frame.type === "error") this.#refused(frame);
-    else if (frame.type === "idle") this.#idle();
-    else if (frame.type === "run") runInPage(this.page, frame).then((result) => this.socket.send(result));
+    else if (frame.type === "idle") this.#settle(true);
+    else if (frame.type === "run") runInPage(this.page, frame).then((result) => this.send(result));
     this.panel.draw();
   }
 
@@ -171,42 +141,21 @@ export class Conversation {
     this.#welcome = welcome;
     this.line = "online";
     this.offersMail = !!welcome.mail;
-    this.passContact();
-    this.#speak(this.#passLanguage() ?? welcome.language);
-    for (const letter of this.outbox) if (!letter.failed) this.#deliver(letter);
     this.socket.probe();
-  }
-
-  /** The page's language is passed on once. After that, the chat follows what the visitor writes. */
-  #passLanguage() {
-    const language = offered(this.page);
-    if (!language || language === this.memory.kept.asked) return;
-    if (this.line === "online") {
-      this.memory.keep({ asked: language });
-      this.socket.send({ type: "language", language });
-    }
-    return language;
-  }
-
-  /** @param {string} [language] */
-  #speak(language) {
-    if (!language || language === (this.#spoken || this.page.settings.language)) return;
-    this.#spoken = language;
-    this.page.speak([language]).catch(() => {
-      this.#spoken = ""; // The sentences at hand will do until the next message.
-    });
+    this.passContact();
+    this.language.agree(welcome.language);
+    this.outbox.flush();
   }
 
   /** @param {Visto.Message} message */
   #message(message) {
     const { id, seq, role, kind, approval } = message;
-    if (id) this.#unanswered.delete(id);
-    if (this.outbox.some((letter) => letter.id === id)) this.discard(`${id}`);
+    if (id) this.outbox.acknowledged(id);
     if (seq <= this.#seq) return;
     const isNews = seq > this.#told;
     this.#seq = seq;
     if (role !== "visitor") this.#incoming.push(seq);
-    if (seq > (this.#welcome?.seq ?? 0)) this.#speak(message.language);
+    if (seq > (this.#welcome?.seq ?? 0)) this.language.follow(message.language);
     this.panel.add(message, isNews);
     if (seq > (this.memory.kept.told ?? 0)) this.memory.keep({ told: seq });
     this.markRead();
@@ -217,49 +166,25 @@ export class Conversation {
   }
 
   /** @param {Refusal} refusal */
-  #refused({ code, message, id, fields }) {
-    const letter = this.outbox.find((letter) => letter.id === id);
-    this.#unanswered.delete(`${id}`);
+  #refused(refusal) {
+    const { code, message } = refusal;
     if (code === "bad_identity") {
       this.socket.stop();
       this.#drop("refused");
-    } else if (letter?.type === "message") {
-      letter.failed = message;
-      this.memory.keep({});
-    } else {
-      if (letter) this.discard(letter.id);
-      if (!this.panel.transcript.form?.refuse(id, message, fields)) this.panel.warn(message);
-      if (!id) this.#answer(false);
-    }
+    } else this.outbox.refused(refusal);
     this.page.emit("error", { code, message });
   }
 
-  /** @param {Letter} letter */
-  #deliver({ secret, failed, ...frame }) {
-    if (this.line === "online") {
-      this.#unanswered.add(frame.id);
-      this.busy = true;
-      this.socket.send(frame);
-      this.socket.probe();
-    }
-    this.panel.draw();
-  }
-
-  #idle() {
-    this.busy = this.#unanswered.size > 0;
-    this.panel.transcript.preview();
-    this.#answer(true);
-  }
-
   /** @param {boolean} accepted */
-  #answer(accepted) {
-    for (const resolve of this.#asking.splice(0)) resolve(accepted);
+  #settle(accepted) {
+    this.outbox.settle(accepted);
+    this.panel.transcript.preview();
   }
 
   /** @param {number} [code] */
   #lost(code) {
     if (code === 4001) {
-      const outbox = this.outbox.filter(({ type }) => type === "message");
+      const outbox = this.outbox.letters.filter(({ type }) => type === "message");
       this.memory.keep({ token: undefined, told: 0, read: 0, asked: undefined, outbox });
       return this.#clear();
     }
@@ -283,19 +208,8 @@ export class Conversation {
   /** @param {Line} line */
   #drop(line) {
     this.line = line;
-    this.busy = false;
-    this.#unanswered.clear();
-    this.#answer(false);
+    this.#settle(false);
     this.panel.transcript.interrupt();
     this.panel.draw();
   }
-}
-
-/** The agent's language that matches the page's, with or without its region. @param {Page} page */
-function offered({ language = "", settings: { languages } }) {
-  const tag = language.toLowerCase().replace("_", "-");
-  return (
-    languages.find((each) => each.toLowerCase() === tag) ??
-    languages.find((each) => each.split("-")[0] === tag.split("-")[0])
-  );
 }

@@ -38,7 +38,7 @@ export class Form {
   }
 
   get #sent() {
-    return this.chat.outbox.find(({ id }) => id.startsWith(this.prefix));
+    return this.chat.outbox.letters.find(({ id }) => id.startsWith(this.prefix));
   }
 
   /** @param {Visto.Message} message */
@@ -69,7 +69,7 @@ export class Form {
     ]);
     this.#faults = {};
     this.#refusal = "";
-    this.chat.post({
+    this.chat.outbox.post({
       type: "submit",
       id: this.prefix + newId(),
       action,

@@ -71,8 +71,19 @@ export class Row {
 function when(at, language) {
   const moment = new Date(at);
   const isToday = moment.toDateString() === new Date().toDateString();
-  return moment.toLocaleString(language, { timeStyle: "short", dateStyle: isToday ? undefined : "medium" });
+  const region = navigator.languages.find((each) => each.match(/^(\w+)-[A-Z]{2}$/)?.[1] === language);
+  return moment.toLocaleString(region ?? language, {
+    timeStyle: "short",
+    dateStyle: isToday ? undefined : "medium",
+  });
 }
+
+/** A reply in the making, without the Markdown that the server renders once it is whole. @param {string} text */
+export const unmarked = (text) =>
+  text
+    .replace(/\[([^\]]*)\]\([^)\s]*\)?/g, "$1")
+    .replace(/\*\*|`|^#+ /gm, "")
+    .replace(/^[-*] /gm, "• ");
 
 /** @param {NonNullable<Visto.Message["links"]>} given */
 function links(given) {
@@ -94,7 +105,7 @@ export function choices(chat, texts) {
   /** @param {string} text */
   const choose = (text) => {
     chat.panel.keepFocus(() => element.remove());
-    chat.post({ type: "message", id: newId(), text });
+    chat.outbox.post({ type: "message", id: newId(), text });
   };
   const buttons = texts.map((text) =>
     h("button", { class: "button", test: "choice", text, onclick: () => choose(text) }),
@@ -108,7 +119,8 @@ export function unsent(chat, { failed, ...letter }) {
   const edit = () => {
     const { composer } = chat.panel;
     composer.write(`${letter.text}\n${composer.box.value}`.trim());
-    chat.discard(letter.id);
+    chat.outbox.discard(letter.id);
+    chat.panel.draw();
   };
   return h(
     "div",
@@ -131,7 +143,7 @@ export function unsent(chat, { failed, ...letter }) {
             class: "plain",
             test: "retry",
             text: () => t("Try again"),
-            onclick: () => chat.post(letter),
+            onclick: () => chat.outbox.post(letter),
           }),
           h("button", { class: "plain", test: "edit", text: () => t("Edit"), onclick: edit }),
         )

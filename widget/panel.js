@@ -50,6 +50,7 @@ export class Panel {
   place(anew = false) {
     const { dialog, chat } = this;
     const had = dialog.querySelector(":focus");
+    const outside = document.querySelector(":focus:not(visto-chat)");
     if (anew || !chat.page.open) dialog.close();
     if (!chat.page.open || !dialog.isConnected) return;
     if (PHONE.matches) dialog.showModal();
@@ -58,7 +59,9 @@ export class Panel {
     this.#fit();
     this.transcript.follow();
     if (had instanceof HTMLElement) had.focus();
-    else this.focus();
+    else if (!anew || PHONE.matches) this.focus();
+    else if (outside instanceof HTMLElement) outside.focus();
+    /** @type {HTMLElement | null} */ else (dialog.querySelector(":focus"))?.blur();
   }
 
   /** On a touch screen, focusing the text box would cover half of the chat with a keyboard. */

@@ -41,7 +41,8 @@ export class Card {
         text,
         hidden: () => !states.includes(state()),
         "aria-disabled": () => this.#asking,
-        onclick: () => this.#ask({ type, approval: approval.id }),
+        // Withdraw appears where Submit or Confirm was, so the second half of a double click would hit it.
+        onclick: ({ detail }) => detail > 1 || this.#ask({ type, approval: approval.id }),
       });
     this.element = h(
       "div",
@@ -110,7 +111,7 @@ export class Card {
     if (this.#asking) return false;
     this.#asking = true;
     refresh(this.element);
-    const accepted = await this.chat.ask(frame);
+    const accepted = await this.chat.outbox.ask(frame);
     this.#asking = false;
     refresh(this.element);
     return accepted;

@@ -1,7 +1,7 @@
 /** @import { Conversation } from "./conversation.js" */
 import { h, icon, refresh, t } from "./dom.js";
 import { Form } from "./form.js";
-import { choices, Row, unsent } from "./messages.js";
+import { choices, Row, unmarked, unsent } from "./messages.js";
 import { Card } from "./request.js";
 import { Scrolling } from "./scrolling.js";
 
@@ -56,9 +56,9 @@ export class Transcript {
         class: "bubble typing",
         test: "typing",
         "aria-hidden": true,
-        hidden: () => !chat.busy && !this.#preview,
+        hidden: () => !chat.outbox.busy && !this.#preview,
       },
-      h("span", { dir: "auto", text: () => this.#preview.replaceAll("**", "") }),
+      h("span", { dir: "auto", text: () => unmarked(this.#preview) }),
       h("i"),
       h("i"),
       h("i"),
@@ -101,7 +101,8 @@ export class Transcript {
       this.#rows.push(row);
       this.list.append(row.element);
       if (approval) this.#card(approval).mentioned(approval, row);
-      if (role === "agent" || role === "staff") this.preview();
+      // In another tab no `idle` follows, so there a receipt ends the preview too.
+      if (role === "system" ? !this.chat.outbox.busy : role !== "visitor") this.preview();
       if (role === "visitor" || message.choices) this.#choices?.remove();
       if (message.form || this.form?.isAnsweredBy(message)) this.#offer(message, row);
       if (message.choices) this.#choices = row.element.appendChild(choices(this.chat, message.choices));
@@ -138,7 +139,6 @@ export class Transcript {
 
   interrupt() {
     this.#paging = false;
-    this.preview();
   }
 
   clear() {
@@ -150,7 +150,7 @@ export class Transcript {
   }
 
   draw() {
-    const letters = this.chat.outbox.filter(({ type }) => type === "message");
+    const letters = this.chat.outbox.letters.filter(({ type }) => type === "message");
     const wanted = new Map(letters.map((letter) => [`${letter.id} ${letter.failed}`, letter]));
     for (const [key, element] of this.#unsent) {
       if (!wanted.has(key) && this.#unsent.delete(key)) element.remove();
@@ -194,8 +194,7 @@ export class Transcript {
   }
 
   #page() {
-    if (this.#paging || !this.#hasEarlier || this.chat.line !== "online") return;
-    this.#paging = true;
-    this.chat.socket.send({ type: "history", before: this.#rows[0].message.seq });
+    if (this.#paging || !this.#hasEarlier) return;
+    this.#paging = this.chat.send({ type: "history", before: this.#rows[0].message.seq });
   }
 }
