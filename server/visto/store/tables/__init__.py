@@ -3,7 +3,7 @@
 from visto.store.tables.actions import ActionVersion
 from visto.store.tables.approvals import Approval, Attempt, FactsHold, Version
 from visto.store.tables.base import Table
-from visto.store.tables.conversations import Conversation, Message, Visitor
+from visto.store.tables.conversations import Conversation, Erased, Message, Visitor
 from visto.store.tables.deliveries import Delivery, Lane, MailWish, Reminder
 from visto.store.tables.helpdesk import Note, ReadMark, SearchEntry
 from visto.store.tables.page_calls import PageCall
@@ -20,6 +20,7 @@ __all__ = [
     "AuditNote",
     "Conversation",
     "Delivery",
+    "Erased",
     "FactsHold",
     "Lane",
     "MailWish",

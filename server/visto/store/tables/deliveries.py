@@ -63,7 +63,7 @@ class Delivery(Table, table=True):
     position: int = 0
     """Orders the events of one approval that share a moment."""
     until: datetime | None = None
-    """The deadline that a reminder is about, or the end of a summary's hour."""
+    """The deadline of the request that it announces, or the end of a summary's hour."""
 
     state: Progress = enum_column(Progress, default=Progress.WAITING)
     due_at: datetime | None = Field(None, index=True)
@@ -73,6 +73,14 @@ class Delivery(Table, table=True):
     cause: Cause | None = enum_column(Cause, nullable=True)
     detail: str | None = None
     ended_at: datetime | None = Field(None, index=True)
+
+
+class Lane(Table, table=True):
+    """The way to one server. It carries one delivery at a time, whichever node sends it."""
+
+    name: str = Field(primary_key=True)
+    free_at: datetime
+    """The end of a lease, or of the pause that its server wants."""
 
 
 class Reminder(Table, table=True):
