@@ -77,13 +77,13 @@ def _take_approved(tx: Tx, catalog: Catalog, approval: Approval) -> Job | None:
         return None
     if approval.resends:  # The facts are not compared, since the first attempt may have changed them.
         return _resend(tx, catalog, job)
-    if not job.action.facts:
+    if not (job.action.facts or job.asks_first):
         return _attempt(tx, catalog, job, Facts())
     if not checks.hold_record(tx, job):
         span = jobs.backoff(tx, approval, job.action, timedelta(milliseconds=50))
         jobs.wait(tx, approval, Why.RECORD_BUSY, min(span, timedelta(seconds=2)))
         return None
-    return replace(job, approval=jobs.lease(tx, approval, (job.action.facts_from or job.action).timeout))
+    return jobs.lease(tx, job)
 
 
 def _resend(tx: Tx, catalog: Catalog, job: Job) -> Job | None:
@@ -105,9 +105,7 @@ def _take_uncertain(tx: Tx, catalog: Catalog, approval: Approval) -> Job | None:
     elif has_moved(tx, catalog, Job(approval, version, action)):
         jobs.pause(tx, approval, Why.ADDRESS_CHANGED)
     else:
-        return Job(
-            jobs.lease(tx, approval, action.timeout + (action.facts_from or action).timeout), version, action
-        )
+        return jobs.lease(tx, Job(approval, version, action))
     return None
 
 

@@ -9,7 +9,7 @@ from visto.actions import Catalog, Reader, Refusal
 from visto.actions.reads import Facts
 from visto.actions.rendering import render_path
 from visto.actions.targets import Targets
-from visto.config.expressions import evaluate, is_something
+from visto.config.expressions import evaluate
 from visto.connections import Call, Reply
 from visto.execution import claims, jobs, records
 from visto.execution.jobs import Job
@@ -35,6 +35,9 @@ class Executor(Worker):
 
     async def work(self, key: str) -> None:
         job = await self.store.write(claims.take, self._catalog, key)
+        # Before a member's retry as well: the first call may have landed since the target was last asked.
+        if job and job.approval.state is not State.EXECUTING and await self._is_found(job):
+            return
         if job and job.approval.state is State.APPROVED:
             job = await self.store.write(claims.begin, self._catalog, job, await self._facts(job))
         if job and job.approval.state is State.EXECUTING:
@@ -54,17 +57,22 @@ class Executor(Worker):
         """Only this process knows the reply, so it keeps it through an outage of the database."""
         for pause in _PAUSES_BEFORE_RECORDING_AGAIN:
             try:
-                return await self.store.write(records.record, job, reply)
+                await self.store.write(records.record, job, reply)
+                return
             except DBAPIError as error:
                 log.warning("The reply for approval %s is not stored yet: %s", job.approval.id, error.orig)
                 await asyncio.sleep(pause)
 
     async def _recover(self, job: Job) -> None:
-        if is_something(evidence := await self._reconcile(job)):
-            await self.store.write(records.found, job, evidence)
-        elif not await self.store.write(records.resend, job):
+        if not await self.store.write(records.resend, job):
             facts = await self._facts(job)
             await self.store.write(records.give_up, job, facts if isinstance(facts, Facts) else None)
+
+    async def _is_found(self, job: Job) -> bool:
+        if not (job.asks_first and records.is_evidence(evidence := await self._reconcile(job))):
+            return False
+        await self.store.write(records.found, job, evidence)
+        return True
 
     async def _reconcile(self, job: Job) -> Json:
         if not (reconcile := job.action.reconcile) or not job.call.connection:

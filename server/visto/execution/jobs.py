@@ -1,6 +1,6 @@
 """A worker's claim on an approval, and the ways of letting go of one that cannot be sent."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 
 from visto.actions import Draft, NamedAction, Scope
@@ -32,14 +32,22 @@ class Job:
         asker = versions.asker_of(self.approval)
         return Scope(self.action.params, self.version.payload, asker, self.approval.id, self.version.facts)
 
+    @property
+    def asks_first(self) -> bool:
+        """Whether an attempt may have arrived, and the target can be asked about it."""
+        return bool(self.approval.maybe_sent and self.action.reconcile)
+
     def held(self, tx: Tx) -> Approval | None:
         """The approval, locked, unless it has moved on without this worker."""
         approval = steps.lock(tx, self.approval.id)
         return approval if approval and approval.claim == self.approval.claim else None
 
 
-def lease(tx: Tx, approval: Approval, span: timedelta) -> Approval:
-    return tx.update(Approval, approval.id, claim=approval.claim + 1, due_at=tx.now + span + GRACE)
+def lease(tx: Tx, job: Job) -> Job:
+    """Keep other workers off it for as long as its reads may take."""
+    span = (job.action.facts_from or job.action).timeout + job.action.timeout * job.asks_first + GRACE
+    approval = tx.update(Approval, job.approval.id, claim=job.approval.claim + 1, due_at=tx.now + span)
+    return replace(job, approval=approval)
 
 
 def time_left(tx: Tx, approval: Approval, action: NamedAction) -> timedelta:

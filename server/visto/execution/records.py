@@ -1,5 +1,6 @@
 """Records what a call proved, and what is done when it proved nothing."""
 
+import logging
 from datetime import timedelta
 
 from visto.actions.judging import bounded, judge, may_be_shown, result_of
@@ -11,6 +12,8 @@ from visto.execution.jobs import Job
 from visto.protocol import Json, State, Verdict
 from visto.store import Topic, Tx
 from visto.store.tables import Approval, Attempt
+
+log = logging.getLogger("visto")
 
 MAX_RESENDS = 3
 
@@ -28,6 +31,15 @@ def record(tx: Tx, job: Job, reply: Reply) -> None:
         _follow(tx, job, reply, verdict)
     elif verdict is Verdict.SUCCEEDED and _still_awaits(approval, job) and job.action.writes:
         _succeed(tx, approval, job, reply)
+    elif verdict is Verdict.SUCCEEDED and approval.state is State.FAILED:
+        log.error("Approval %s was resolved as failed, but a late reply says that it succeeded", approval.id)
+
+
+def is_evidence(value: Json) -> bool:
+    """Stricter than JMESPath's truth: a count of zero found nothing, and neither did `{id: items[0].id}`."""
+    if isinstance(value, dict | list):
+        return any(map(is_evidence, value.values() if isinstance(value, dict) else value))
+    return bool(value)
 
 
 def found(tx: Tx, job: Job, evidence: Json) -> None:
