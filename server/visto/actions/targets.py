@@ -50,7 +50,7 @@ async def _run_handler(call: Call, scope: Scope, timeout: float) -> Reply:
         return Reply(200, from_json(to_json(returned, inf_nan_mode="null", fallback=str)))
     except Refused as refusal:
         return Reply(422, {"error": storable(str(refusal))})
-    except Exception as error:
+    except (Exception, SystemExit) as error:  # A script's sys.exit() must not stop the server.
         # The traceback without the exception's message, which may quote the data.
         where = "".join(traceback.format_tb(error.__traceback__))
         log.error("The handler %s raised %s\n%s", call.handler, type(error).__name__, where)

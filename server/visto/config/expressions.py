@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from decimal import Decimal
 from string import Formatter
 from typing import Annotated, Any
 
 import jmespath
 from jmespath.exceptions import JMESPathError
-from jmespath.functions import Functions
+from jmespath.functions import Functions, signature
 from pydantic import AfterValidator
 
 from visto.protocol import Json
@@ -18,11 +19,22 @@ Path = tuple[str, ...]
 _CHAINS = {"subexpression", "index_expression", "projection", "filter_projection", "value_projection", "pipe"}
 
 
+class _Exact(Functions):
+    @signature({"types": ["array-number"]})
+    def _func_sum(self, numbers: list[float]) -> float:
+        """In floats, 0.1 + 0.2 exceeds 0.3, and the last refund of an order would be refused."""
+        exact = sum(Decimal(str(number)) for number in numbers)
+        return int(exact) if exact == int(exact) else float(exact)
+
+
+_OPTIONS = jmespath.Options(custom_functions=_Exact())
+
+
 def evaluate(expression: str, document: dict[str, Json]) -> Json:
     """The expression's value, or None if it errs."""
     try:
-        return jmespath.search(expression, document)
-    except (JMESPathError, TypeError, ValueError):
+        return jmespath.search(expression, document, _OPTIONS)
+    except (JMESPathError, TypeError, ValueError, ArithmeticError):
         return None
 
 
