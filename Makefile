@@ -3,7 +3,7 @@ BIN := .venv/bin
 JS := tools/node_modules/.bin
 PORT ?= 8000
 
-.PHONY: demo test lint format catalogs pins browser
+.PHONY: demo test drill lint format catalogs pins browser
 
 demo: .venv/runtime
 	$(BIN)/visto demo --port $(PORT) $(ARGS)
@@ -11,6 +11,9 @@ demo: .venv/runtime
 test: .venv/development browser
 	$(BIN)/pytest tests -n auto
 	$(BIN)/pytest e2e -n auto --tracing retain-on-failure
+
+drill: .venv/development
+	$(BIN)/python -m tools.drill $(ARGS)
 
 lint: .venv/development $(JS)
 	$(BIN)/ruff check .

@@ -1,0 +1,106 @@
+"""The target. It keeps its own books, and treats calls as badly as a real network can."""
+
+import time
+from collections import Counter
+from dataclasses import dataclass
+from random import Random
+from threading import Lock
+
+from visto.protocol import Json
+from visto.testing import Call, Response
+from visto.testing.http import HangUp, Listener
+
+STALL = 2.5
+"""Seconds; longer than the actions' time limit."""
+
+_FATES = {
+    "answers": 55,
+    "answers slowly": 15,
+    "commits and hangs up": 6,
+    "commits and answers 500": 3,
+    "commits and stalls": 3,
+    "stalls and commits": 3,
+    "hangs up": 3,
+    "answers 500": 4,
+    "answers 429": 4,
+    "refuses": 4,
+}
+
+
+@dataclass(frozen=True)
+class Arrival:
+    path: str
+    key: str
+    body: Json
+    fate: str
+    at: float
+
+    @property
+    def ref(self) -> str:
+        """The visitor's own name for the request, so that the books do not rest on Visto's ids."""
+        return str(self.body["ref"])
+
+
+class Shop:
+    """Only /keyed honours `Idempotency-Key`. Everywhere else a repeat is a second effect."""
+
+    def __init__(self, seed: int) -> None:
+        self.arrivals: list[Arrival] = []
+        self.effects: list[Arrival] = []
+        self._seed, self._under_way, self._lock = seed, Counter[str](), Lock()
+        self._listener = Listener(
+            lambda call: self._read(call) if call.method == "GET" else self._write(call)
+        )
+        self.url = self._listener.url
+
+    def close(self) -> None:
+        self._listener.close()
+
+    def is_busy(self) -> bool:
+        with self._lock:
+            return any(self._under_way.values())
+
+    def look_up(self, ref: str) -> bool | None:
+        """What a careful member finds: whether it happened, or None while a call is still being handled."""
+        with self._lock:
+            return None if self._under_way[ref] else any(effect.ref == ref for effect in self.effects)
+
+    def _read(self, call: Call) -> Response:
+        _, kind, name = call.path.split("/")
+        if kind == "effects":
+            return Response(200, [effect.body for effect in self.effects if effect.key == name])
+        paid = [
+            effect for effect in self.effects if effect.path == "/checked" and effect.body["order"] == name
+        ]
+        return Response(200, {"refunds": len(paid)})
+
+    def _write(self, call: Call) -> Response:
+        if len(call.content) < int(call.headers["Content-Length"]):  # Its sender died halfway.
+            raise HangUp
+        ref = call.body["ref"]
+        with self._lock:
+            dice = Random(f"{self._seed} {ref} {sum(earlier.ref == ref for earlier in self.arrivals)}")
+            [fate] = dice.choices([*_FATES], [*_FATES.values()])
+            arrival = Arrival(call.path, call.headers["Idempotency-Key"], call.body, fate, time.monotonic())
+            self.arrivals.append(arrival)
+            self._under_way[ref] += 1
+        try:
+            return self._handle(arrival)
+        finally:
+            with self._lock:
+                self._under_way[ref] -= 1
+
+    def _handle(self, arrival: Arrival) -> Response:
+        time.sleep({"answers slowly": 1, "stalls and commits": STALL}.get(arrival.fate, 0))
+        if "commits" in arrival.fate or arrival.fate in ("answers", "answers slowly"):
+            self._commit(arrival)
+        time.sleep(STALL if arrival.fate == "commits and stalls" else 0)
+        if "hangs up" in arrival.fate:
+            raise HangUp
+        statuses = {"commits and answers 500": 500, "answers 500": 500, "answers 429": 429, "refuses": 422}
+        return Response(statuses.get(arrival.fate, 201), {})
+
+    def _commit(self, arrival: Arrival) -> None:
+        with self._lock:
+            if not (arrival.path == "/keyed" and any(effect.key == arrival.key for effect in self.effects)):
+                self.effects.append(arrival)

@@ -1,0 +1,104 @@
+"""Members who decide the same request at the same moment, and write down what they did."""
+
+import asyncio
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from random import Random
+
+import httpx2
+
+from tools.drill.nodes import Cluster
+from tools.drill.shop import Shop
+from tools.drill.visitors import some_amount
+from visto.protocol import Json
+
+_DISPUTES: dict[tuple[str, ...], int] = {
+    ("approve", "approve"): 10,
+    ("approve", "approve", "approve"): 3,
+    ("approve", "reject"): 2,
+    ("edit", "approve"): 3,
+    ("reject", "reject"): 2,
+}
+
+
+@dataclass
+class Click:
+    """`page` is the request as the member saw it, and `status` is None if no answer came."""
+
+    verb: str
+    page: Json
+    at: float
+    status: int | None = None
+
+    @property
+    def may_order_a_call(self) -> bool:
+        return self.verb in ("approve", "retry") and self.status in (200, None, 500, 503)
+
+
+class Team:
+    def __init__(self, cluster: Cluster, shop: Shop, tokens: list[str], http: httpx2.AsyncClient, seed: int):
+        self._cluster, self._shop, self._tokens, self._http, self._seed = cluster, shop, tokens, http, seed
+        self.clicks: list[Click] = []
+
+    async def work(self) -> None:
+        while True:
+            pages = await self.read("approvals", state="pending") + await self.read(
+                "approvals", state="paused"
+            )
+            await asyncio.gather(*map(self._dispute, filter(self._is_theirs, pages)), asyncio.sleep(0.3))
+
+    async def is_done(self) -> bool:
+        """Two looks, because a request can move from a list not yet read to one already read."""
+        for state in ("pending", "approved", "executing", "uncertain", "paused") * 2:
+            if any(map(self._is_theirs, await self.read("approvals", state=state))):
+                return False
+        return True
+
+    async def read(self, path: str, **query: str) -> list[Json]:
+        page = await self._get(path, query)
+        return [
+            *page["items"],
+            *(await self.read(path, **query | {"cursor": page["next"]}) if page["next"] else []),
+        ]
+
+    def _is_theirs(self, page: Json) -> bool:
+        """Some pauses are left for good, to see that nothing moves them. None that holds up its order is."""
+        is_left = (
+            page["action"] != "checked" and Random(f"{self._seed} {page['payload']['ref']}").random() < 0.2
+        )
+        return not (page["state"] == "paused" and is_left)
+
+    async def _dispute(self, page: Json) -> None:
+        ref = page["payload"]["ref"]
+        dice = Random(f"{self._seed} {ref} {page['version']}")
+        if page["state"] == "pending":
+            [verbs] = dice.choices([*_DISPUTES], [*_DISPUTES.values()])
+        elif (happened := self._shop.look_up(ref)) is None:
+            return
+        else:
+            verbs = ("succeeded",) * 2 if happened else ("retry", dice.choice(["retry", "retry", "failed"]))
+        tokens = dice.sample(self._tokens, len(verbs))
+        await asyncio.gather(*(self._click(page, *pair, dice) for pair in zip(verbs, tokens, strict=True)))
+
+    async def _click(self, page: Json, verb: str, token: str, dice: Random) -> None:
+        route, body = ("resolve", {"as": verb}) if page["state"] == "paused" else (verb, dict[str, Json]())
+        if verb == "edit":
+            body = {"payload": {"amount": some_amount(dice)}}
+        url = f"{await self._cluster.url()}/api/approvals/{page['id']}/{route}"
+        self.clicks.append(click := Click(verb, page, time.monotonic()))
+        with suppress(httpx2.TransportError):
+            answer = await self._http.post(url, json={"version": page["version"], **body}, headers=_as(token))
+            click.status = answer.status_code
+
+    async def _get(self, path: str, query: dict[str, str]) -> Json:
+        while True:
+            url, headers = f"{await self._cluster.url()}/api/{path}", _as(self._tokens[0])
+            with suppress(httpx2.TransportError):
+                answer = await self._http.get(url, params={"limit": 200, **query}, headers=headers)
+                return answer.raise_for_status().json()
+            await asyncio.sleep(0.1)
+
+
+def _as(token: str) -> dict[str, str]:
+    return {"Authorization": f"Bearer {token}"}
