@@ -10,13 +10,14 @@ from starlette.types import Receive, Scope, Send
 
 from visto.actions import Catalog, Reader
 from visto.actions.targets import Targets
-from visto.agent import Previews, Turns
+from visto.agent import Previews, Procedures, Turns
 from visto.approvals import Desk
 from visto.clock import Clock, system_clock
 from visto.config import Config
 from visto.connections import Client, new_http_client
 from visto.execution import Executor
 from visto.i18n import detection
+from visto.notify import Courier, Dispatcher
 from visto.store import Store
 from visto.store.workers import Worker
 from visto.web.routes import routes
@@ -55,6 +56,9 @@ class App:
             workers: list[Worker] = [
                 Executor(store, catalog, targets),
                 Turns(store, catalog, reader, previews),
+                Procedures(store, catalog, reader),
+                Dispatcher(store, catalog),
+                Courier(store, catalog, http),
             ]
             for worker in workers:
                 await running.enter_async_context(worker.running())

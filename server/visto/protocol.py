@@ -156,6 +156,11 @@ class SetContact(BaseModel):
     )
 
 
+class MailMe(BaseModel):
+    type: Literal["mail_me"]
+    email: Storable
+
+
 class History(BaseModel):
     type: Literal["history"]
     before: int = Field(ge=1, lt=2**31)
@@ -172,5 +177,7 @@ class Ping(BaseModel):
     type: Literal["ping"]
 
 
-Frame = Hello | Say | Submit | Confirm | Withdraw | SetLanguage | SetContact | History | Result | Ping
+Frame = (
+    Hello | Say | Submit | Confirm | Withdraw | SetLanguage | SetContact | MailMe | History | Result | Ping
+)
 FRAMES: TypeAdapter[Frame] = TypeAdapter(Annotated[Frame, Field(discriminator="type")])

@@ -1,5 +1,7 @@
 """What the visitor is told about a request: catalog sentences, never a model's prose."""
 
+from collections.abc import Callable
+
 from sqlmodel import col, select
 
 from visto.approvals import versions
@@ -9,7 +11,7 @@ from visto.i18n import N_, Words, words
 from visto.masking import mask
 from visto.protocol import FINAL, Json, Kind, Payload, Role, State
 from visto.store import Tx, audit
-from visto.store.tables import Approval, AuditEntry, Conversation, Message
+from visto.store.tables import Approval, AuditEntry, Conversation, Message, Version
 
 PRESET_REASONS = (
     N_("This is outside our policy."),
@@ -71,6 +73,11 @@ def outcome(tx: Tx, approval: Approval) -> Message:
     return _tell(tx, approval, Kind.OUTCOME, _ending(tx, approval))
 
 
+def retell_outcome(tx: Tx, approval: Approval, theirs: Words, hide: Callable[[Json], Json]) -> str:
+    """For a mail, which hides more than the chat does."""
+    return _text(approval, versions.current(tx, approval), Kind.OUTCOME, _ending(tx, approval), theirs, hide)
+
+
 def _ending(tx: Tx, approval: Approval) -> str:
     match approval.state:
         case State.SUCCEEDED if versions.was_edited(tx, approval):
@@ -96,21 +103,33 @@ def _ending(tx: Tx, approval: Approval) -> str:
 
 def _tell(tx: Tx, approval: Approval, kind: Kind, sentence: str) -> Message:
     theirs = words(tx.one(Conversation, approval.conversation_id).language)
-    version, labels = versions.current(tx, approval), versions.labels_of(approval)
-    lines: list[str | None] = [theirs.gettext(sentence, request=labels.summary(version.payload, theirs))]
+    version = versions.current(tx, approval)
+    extras = {"approval": card(approval, approval.state, version.payload, theirs)}
+    text = _text(approval, version, kind, sentence, theirs)
+    return log.post(tx, approval.conversation_id, Role.SYSTEM, text, kind=kind, extras=extras)
+
+
+def _text(
+    approval: Approval,
+    version: Version,
+    kind: Kind,
+    sentence: str,
+    theirs: Words,
+    hide: Callable[[Json], Json] = lambda data: data,
+) -> str:
+    labels, payload = versions.labels_of(approval), hide(version.payload)
+    lines: list[str | None] = [theirs.gettext(sentence, request=labels.summary(payload, theirs))]
     if kind is Kind.OUTCOME and approval.state is State.SUCCEEDED and _has_what_it_answers(approval):
         context = {
             "result": approval.result,
             "facts": version.facts,
             "conversation": {"id": approval.conversation_id},
         }
-        lines.append(labels.answer_for(version.payload, approval.asker | context, theirs))
+        lines.append(labels.answer_for(payload, hide(approval.asker | context), theirs))
     if kind is Kind.OUTCOME and (reason := approval.reason):
-        reason = theirs.gettext(reason) if reason in PRESET_REASONS else reason
+        reason = theirs.gettext(reason) if reason in PRESET_REASONS else hide(reason)
         lines.append(theirs.gettext("Reason: {reason}", reason=reason))
-    extras = {"approval": card(approval, approval.state, version.payload, theirs)}
-    text = "\n".join(filter(None, lines))
-    return log.post(tx, approval.conversation_id, Role.SYSTEM, text, kind=kind, extras=extras)
+    return "\n".join(filter(None, lines))
 
 
 def _has_what_it_answers(approval: Approval) -> bool:

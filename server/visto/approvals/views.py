@@ -1,5 +1,6 @@
 """An approval as the team and other programs see it, with credentials hidden."""
 
+from collections.abc import Callable
 from datetime import datetime
 from typing import Annotated
 
@@ -60,10 +61,7 @@ def view(tx: Tx, approval: Approval, *, outward: bool = False) -> ApprovalView:
     """`outward` is for mail, Slack and webhooks, where `sensitive` values are hidden as well."""
     history = versions.history(tx, approval)
     version = history[approval.version - 1]
-    fields = versions.labels_of(approval).fields
-    sensitive = {name for name, field in fields.items() if outward and field.sensitive}
-    # Targets echo what they were sent, so these are also hidden wherever else they turn up.
-    known = [value for old in history for value in _secrets(old.payload, sensitive)]
+    known, sensitive = _to_hide(approval, history, outward)
     call = version.shown_call
     if sensitive & version.payload.keys():
         call = call | {key: HIDDEN for key in ("path", "query", "headers", "body") if call[key]}
@@ -83,13 +81,19 @@ def view(tx: Tx, approval: Approval, *, outward: bool = False) -> ApprovalView:
         expires_at=approval.expires_at,
         decided_by=approval.decided_by,
         decided_at=approval.decided_at,
-        reason=approval.reason,
+        reason=mask(approval.reason, known) if outward else approval.reason,
         result=mask(approval.result, known, sensitive),
         facts=mask(version.facts, known, sensitive),
         previous_facts=mask(_previous_facts(history, version), known, sensitive),
         attempts=[_attempt(attempt, known, sensitive) for attempt in attempts(tx, approval)],
         repeats=[other.id for other in lists.repeats(tx, approval)],
     )
+
+
+def outward_mask(tx: Tx, approval: Approval) -> Callable[[Json], Json]:
+    """Hides in any value what an outward view hides."""
+    known, sensitive = _to_hide(approval, versions.history(tx, approval), outward=True)
+    return lambda data: mask(data, known, sensitive)
 
 
 def attempts(tx: Tx, approval: Approval) -> list[Attempt]:
@@ -107,6 +111,13 @@ def _previous_facts(history: list[Version], version: Version) -> Json:
     """The same record as it was shown before, if it has changed since."""
     earlier = (old for old in reversed(history[: version.number - 1]) if old.facts_key == version.facts_key)
     return next((old.facts for old in earlier if old.facts != version.facts), None)
+
+
+def _to_hide(approval: Approval, history: list[Version], outward: bool) -> tuple[list[str], set[str]]:
+    fields = versions.labels_of(approval).fields
+    sensitive = {name for name, field in fields.items() if outward and field.sensitive}
+    # Targets echo what they were sent, so these are also hidden wherever else they turn up.
+    return [value for old in history for value in _secrets(old.payload, sensitive)], sensitive
 
 
 def _secrets(payload: Payload, sensitive: set[str]) -> list[str]:

@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from sqlmodel import col
+from sqlmodel import col, select
 
 from visto.store.ids import digest
 from visto.store.tables import Tally
@@ -25,6 +25,12 @@ def allow(tx: Tx, *key: str, limit: int, per: timedelta) -> bool:
     return True
 
 
+def count(tx: Tx, *key: str, per: timedelta) -> Tally:
+    """Count one more without a limit, for a caller that needs to know which one it was."""
+    allow(tx, *key, limit=2**31 - 1, per=per)
+    return tx.one(Tally, digest(key))
+
+
 def give_back(tx: Tx, *key: str) -> None:
     """Take back one event that turned out not to count."""
     if tally := tx.lock(Tally, digest(key)):
@@ -35,5 +41,6 @@ def forget(tx: Tx, *key: str) -> None:
     tx.delete(Tally, col(Tally.key) == digest(key))
 
 
-def drop_ended(tx: Tx) -> None:
-    tx.delete(Tally, col(Tally.ends_at) < tx.now)
+def drop_ended(tx: Tx, limit: int) -> None:
+    ended = select(Tally.key).where(col(Tally.ends_at) < tx.now).limit(limit)
+    tx.delete(Tally, col(Tally.key).in_(ended.with_for_update(skip_locked=True)))

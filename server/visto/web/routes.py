@@ -8,6 +8,7 @@ from starlette.routing import BaseRoute, Route, WebSocketRoute
 from visto.config import Config
 from visto.store.tables import Setting
 from visto.web.api.routes import api_routes
+from visto.web.inbox.deliveries.mail_links import mail_link_routes
 from visto.web.inbox.routes import inbox_routes
 from visto.web.services import services_of
 from visto.web.socket import Door
@@ -21,6 +22,7 @@ def routes(config: Config) -> list[BaseRoute]:
         *widget_routes(config),
         *api_routes(),
         *inbox_routes(),
+        *mail_link_routes(),
     ]
 
 

@@ -102,6 +102,8 @@ def _visible_keys(tx: Tx, access: Access, topic: Topic, keys: list[str]) -> list
                 *erased,
                 *(row.id for row in found if access.sees(row.agent) and row.channel is not Channel.TEMPORARY),
             ]
+        case Topic.DELIVERY if access.may(Permission.DECIDE):
+            return [key for key in keys if key != ANY and access.sees(key)]
         case Topic.MEMBER:
             manages = sees_all and access.may(Permission.MANAGE_MEMBERS)
             return [key for key in keys if manages or key == access.member.id]

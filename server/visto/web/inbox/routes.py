@@ -4,6 +4,7 @@ from starlette.routing import BaseRoute, Route, WebSocketRoute
 
 from visto.web.inbox import live, static
 from visto.web.inbox.approvals import pages as approvals
+from visto.web.inbox.deliveries import pages as deliveries
 from visto.web.inbox.layout import pages as layout
 from visto.web.inbox.section import View
 from visto.web.inbox.serving import Endpoint
@@ -11,6 +12,7 @@ from visto.web.inbox.sign_in import pages as sign_in
 
 SECTIONS = [
     approvals.section,
+    deliveries.section,
     layout.section,
     sign_in.section,
 ]

@@ -16,7 +16,7 @@ from visto.web.inbox import browser, refusals
 from visto.web.inbox.section import Nav, View
 from visto.web.inbox.visit import Fields, Guest, Visit
 
-_HEADERS = {
+HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; "
         "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
@@ -50,7 +50,7 @@ class Endpoint:
         except Exception:
             _log.exception("%s %s failed", request.method, scope["route"].path)
             response = refusals.broken(Guest(request))
-        for name, value in _HEADERS.items():
+        for name, value in HEADERS.items():
             response.headers.setdefault(name, value)
         await response(scope, receive, send)
 

@@ -4,6 +4,7 @@ from visto.conversations import identity, playground, seats
 from visto.conversations.seats import Seat
 from visto.errors import Problem
 from visto.i18n import negotiate
+from visto.notify import wishes
 from visto.protocol import Channel, Hello, Json
 from visto.web.services import Services
 from visto.web.socket.feed import Feed
@@ -28,6 +29,7 @@ async def welcome(services: Services, name: str, address: str, hello: Hello) -> 
         "conversation": seat.conversation,
         "language": seat.language,
         "seq": seq,
+        **({"mail": True} if wishes.is_offered(services.config, seat) else {}),
     }
     return frame, Feed(seat, max(after, seq - (hello.last or seq)))
 

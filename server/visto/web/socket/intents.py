@@ -6,13 +6,15 @@ from dataclasses import dataclass
 from visto import approvals
 from visto.actions import Asker, Draft, Labels, NamedAction, prepare, validate
 from visto.actions.reads import check_asker
+from visto.agent.procedures import needs, standing
 from visto.approvals import Terms
-from visto.conversations import arrivals, log, seats
+from visto.conversations import arrivals, log, page_calls, seats
 from visto.conversations.seats import Seat
 from visto.errors import Problem
 from visto.i18n import negotiate, words
 from visto.i18n.detection import detect
-from visto.protocol import Json, Payload, Say, Submit
+from visto.notify import wishes
+from visto.protocol import Json, Payload, Result, Say, Submit
 from visto.store import Topic, Tx, audit
 from visto.store.tables import Conversation, Message
 from visto.web.services import Services
@@ -52,6 +54,8 @@ class Intents:
 
     async def submit(self, frame: Submit) -> Stored:
         """A form and the request that it files commit together; a refused one stores nothing."""
+        if frame.action in self._agent.procedures:
+            return await self._store.write(self._store_procedure_form, frame)
         admitted = await self._store.write(self._admit_form, frame)
         if isinstance(admitted, Stored):
             return admitted
@@ -66,13 +70,19 @@ class Intents:
     async def withdraw(self, approval_id: str) -> None:
         await self._store.write(lambda tx: approvals.withdraw(tx, self._own(tx), approval_id))
 
+    async def answer_page_call(self, frame: Result) -> None:
+        await self._store.write(lambda tx: page_calls.answer(tx, self._own(tx), frame))
+
     async def set_language(self, language: str) -> None:
         self._seat.language = negotiate([language, self._seat.language], self._agent.languages)
         await self._store.write(self._change, language=self._seat.language)
 
     async def set_contact(self, contact: dict[str, str]) -> None:
         self._seat.contact = contact
-        await self._store.write(self._change, contact=contact)
+        await self._store.write(self._change, contact=contact, indexed=0)
+
+    async def mail_me(self, email: str) -> None:
+        await self._store.write(wishes.ask, self._services.config, self._seat, email)
 
     async def history(self, before: int) -> dict[str, Json]:
         def read(tx: Tx) -> list[Message]:
@@ -115,6 +125,21 @@ class Intents:
         message = arrivals.receive(tx, conversation, frame.id, text, for_agent=False)
         approvals.file(tx, self._agent, draft, Terms(audit.VISITOR, message.seq))
         return Stored(message)
+
+    def _store_procedure_form(self, tx: Tx, frame: Submit) -> Stored:
+        conversation = arrivals.enter(tx, self._seat, self._limits)
+        if earlier := log.sent_as(tx, conversation.id, frame.id):
+            return Stored(earlier, is_repeat=True)
+        name, procedure = frame.action, self._agent.procedures[frame.action]
+        form = standing.asked(tx, self._agent, conversation.id)
+        payload = needs.read_form(procedure, form[1] if form and form[0] == name else (), frame.payload)
+        arrivals.count(tx, self._seat, self._limits)
+        labels = Labels.of_params(procedure.title_or(name), procedure.params)
+        text, submission = (
+            labels.summary(payload, words(conversation.language)),
+            {"action": name, "payload": payload},
+        )
+        return Stored(arrivals.receive(tx, conversation, frame.id, text, submission=submission))
 
     def _change(self, tx: Tx, /, **changes: Json) -> None:
         if self._stored(tx):

@@ -37,6 +37,7 @@ class Session:
         seat, services = pump.feed.seat, self._services
         with (
             services.store.signals.listen(pump.changed, Topic.CONVERSATION, seat.conversation),
+            services.store.signals.listen(pump.page_called, Topic.PAGE, seat.conversation),
             services.previews.listen(seat.conversation, pump.preview),
         ):
             try:
@@ -65,7 +66,7 @@ class Session:
                 await self._send({"type": "idle"})
             else:
                 await self._send(greeting)
-                return Pump(self._services.store, feed, self._send)
+                return Pump(self._services.store, feed, self._send, has_history=greeting["seq"] > 0)
 
     async def _listen(self, pump: Pump, intents: Intents) -> None:
         while True:
@@ -101,6 +102,10 @@ class Session:
                 await intents.set_language(frame.language)
             case protocol.SetContact():
                 await intents.set_contact(frame.contact)
+            case protocol.Result():
+                await intents.answer_page_call(frame)
+            case protocol.MailMe():
+                await intents.mail_me(frame.email)
             case protocol.History():
                 await self._send(await intents.history(frame.before))
             case _:

@@ -1,0 +1,67 @@
+"""Who hears of an event. Its deliveries are queued in the transaction that takes it from the outbox."""
+
+from datetime import datetime, timedelta
+from functools import partial
+
+from sqlmodel import col, select
+
+from visto.actions import Catalog
+from visto.approvals import decisions, steps
+from visto.notify import queue, slack, webhooks, wishes
+from visto.protocol import State
+from visto.store import Tx, rates
+from visto.store.outbox import Event
+from visto.store.tables import Approval, Conversation, Member, OutboxEvent, Reminder
+from visto.store.tables.deliveries import About
+from visto.team import Access, members
+
+MAILS_PER_HOUR = 30
+LONGEST_WARNING = timedelta(hours=4)
+
+
+def pass_on(tx: Tx, catalog: Catalog, approval_id: str) -> None:
+    """The conversation's lock is the claim: a node that comes second finds nothing left."""
+    if not ((seen := tx.get(Approval, approval_id)) and tx.lock(Conversation, seen.conversation_id)):
+        return
+    approval, its_own = tx.one(Approval, approval_id), col(OutboxEvent.approval_id) == approval_id
+    for event in tx.all(select(OutboxEvent).where(its_own).order_by(col(OutboxEvent.id))):
+        _announce(tx, catalog, approval, event)
+    tx.delete(OutboxEvent, its_own)
+    is_due = (col(Reminder.approval_id) == approval_id, col(Reminder.due_at) <= tx.now)
+    if tx.delete(Reminder, *is_due) and steps.state_of(tx, approval) is State.PENDING:
+        _alert(tx, catalog, approval, About.EXPIRING)
+
+
+def _announce(tx: Tx, catalog: Catalog, approval: Approval, event: OutboxEvent) -> None:
+    config, about = catalog.config, About[Event(event.event).name]
+    webhooks.enqueue(tx, config, approval, event, about)
+    tx.delete(Reminder, col(Reminder.approval_id) == approval.id)
+    if about is About.COMPLETED:
+        wishes.enqueue_outcome(tx, config, approval)
+    elif about is not About.DECIDED and steps.state_of(tx, approval) is event.state:
+        _alert(tx, catalog, approval, about)
+        if about is About.REQUESTED and (warn_at := _warning_time(approval)) > tx.now:
+            tx.insert(Reminder, approval_id=approval.id, due_at=warn_at)
+
+
+def _warning_time(approval: Approval) -> datetime:
+    return approval.expires_at - min(timedelta(seconds=approval.decide_within / 4), LONGEST_WARNING)
+
+
+def _alert(tx: Tx, catalog: Catalog, approval: Approval, about: About) -> None:
+    config = catalog.config
+    slack.enqueue(tx, config, approval, about)
+    for member in members.everyone(tx) if config.mail else ():
+        if member.wants_mail and decisions.may_decide(tx, catalog, Access(member, config), approval):
+            _mail(tx, member, approval, about)
+
+
+def _mail(tx: Tx, member: Member, approval: Approval, about: About) -> None:
+    # Pauses are counted apart: anyone can flood an agent with requests, and that must not hide one.
+    kind = "pause mails" if about is About.PAUSED else "request mails"
+    hour = rates.count(tx, kind, approval.agent, member.id, per=timedelta(hours=1))
+    mail = partial(queue.add_mail, tx, member.email, member_id=member.id)
+    if hour.used <= MAILS_PER_HOUR:
+        mail(about, until=approval.expires_at, **queue.concerning(approval))
+    elif hour.used == MAILS_PER_HOUR + 1:
+        mail(About.SUMMARY, until=hour.ends_at, agent=approval.agent)

@@ -1,0 +1,58 @@
+"""Sends deliveries. Each lane is a task of its own, so a slow server delays only what is for that server."""
+
+import logging
+from datetime import timedelta
+
+import httpx2
+
+from visto.actions import Catalog
+from visto.notify import letters, queue, slack, smtp, webhooks
+from visto.notify.links import Links
+from visto.notify.queue import Undelivered
+from visto.store import Store, Topic
+from visto.store.tables import Delivery
+from visto.store.tables.deliveries import Cause, Progress, Route
+from visto.store.workers import Worker
+
+log = logging.getLogger("visto")
+
+
+class Courier(Worker):
+    topics = (Topic.DELIVERY,)
+    capacity = 1000
+    grace = timedelta(seconds=5)
+
+    def __init__(self, store: Store, catalog: Catalog, http: httpx2.AsyncClient) -> None:
+        super().__init__(store)
+        self._catalog, self._config, self._http = catalog, catalog.config, http
+        self._links = Links(catalog.config.public_url, store.signer)
+
+    async def due(self) -> list[str]:
+        return await self.store.read(queue.ready_lanes)
+
+    async def work(self, key: str) -> None:
+        if delivery := await self.store.write(queue.claim, key):
+            await self.store.write(queue.record, delivery, await self._try(delivery))
+
+    async def _try(self, delivery: Delivery) -> Progress | Undelivered:
+        try:
+            return await self._send(delivery)
+        except Undelivered as failure:
+            log.warning(
+                "Delivery %s by %s: %s (%s)", delivery.id, delivery.route, failure.cause, failure.detail
+            )
+            return failure
+        except Exception as error:
+            log.exception("Delivery %s by %s could not be written", delivery.id, delivery.route)
+            return Undelivered(Cause.INTERNAL, type(error).__name__)
+
+    async def _send(self, delivery: Delivery) -> Progress:
+        if delivery.route is Route.WEBHOOK:
+            await webhooks.send(self._http, self._config, delivery, self.store.clock())
+        elif not (letter := await self.store.read(letters.write, self._catalog, self._links, delivery)):
+            return Progress.DROPPED
+        elif delivery.route is Route.SLACK:
+            await slack.send(self._http, self._config, delivery, letter)
+        else:
+            await smtp.send(self._config, delivery, letter)
+        return Progress.SENT

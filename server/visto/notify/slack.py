@@ -1,0 +1,70 @@
+"""Slack's incoming webhook. Only Visto's own link is mrkdwn; all else is plain text."""
+
+import html
+import re
+
+import httpx2
+from pydantic import SecretStr
+from pydantic_core import to_json
+
+from visto.config import Config
+from visto.notify import posting, queue
+from visto.notify.letter import Letter
+from visto.notify.queue import Undelivered
+from visto.protocol import Json
+from visto.store import Tx
+from visto.store.tables import Approval, Delivery
+from visto.store.tables.deliveries import About, Cause, Route
+
+HEADER_CHARS = 150
+FIELD_CHARS = 400
+FIELDS_PER_SECTION = 10
+SECTION_CHARS = 3000
+
+_FINAL = (400, 403, 404, 410)
+
+
+def enqueue(tx: Tx, config: Config, approval: Approval, about: About) -> None:
+    if url := _url(config, approval.agent):
+        columns = {"until": approval.expires_at, **queue.concerning(approval)}
+        queue.add(tx, Route.SLACK, posting.lane_of(url), posting.host_of(url), about, **columns)
+
+
+async def send(http: httpx2.AsyncClient, config: Config, delivery: Delivery, letter: Letter) -> None:
+    if not (url := _url(config, delivery.agent)):
+        raise Undelivered(Cause.UNCONFIGURED, is_final=True)
+    await posting.post(http, url, to_json(message(letter)), {}, _FINAL)
+
+
+def message(letter: Letter) -> dict[str, Json]:
+    assert letter.link
+    label, url = (html.escape(part, quote=False) for part in letter.link)
+    blocks = [
+        {"type": "header", "text": _plain(letter.heading, HEADER_CHARS)},
+        {"type": "section", "text": _plain("\n".join([*letter.lines, *letter.warnings]), SECTION_CHARS)},
+        *_sections([_plain(f"{label}\n{value}", FIELD_CHARS) for label, value in letter.data]),
+        {"type": "context", "elements": [_plain(letter.pair(*row), FIELD_CHARS) for row in letter.context]},
+        {"type": "section", "text": {"type": "mrkdwn", "text": f"*<{url}|{label}>*", "verbatim": True}},
+    ]
+    # Slack reads this `text` as mrkdwn, so none of the visitor's words are in it.
+    text = _escaped(letter.heading, HEADER_CHARS)
+    return {"text": text, "blocks": blocks, "unfurl_links": False, "unfurl_media": False}
+
+
+def _url(config: Config, name: str) -> SecretStr | None:
+    return config.agents[name].notify.slack if name in config.agents else None
+
+
+def _sections(fields: list[Json]) -> list[Json]:
+    starts = range(0, len(fields), FIELDS_PER_SECTION)
+    return [{"type": "section", "fields": fields[start : start + FIELDS_PER_SECTION]} for start in starts]
+
+
+def _plain(text: str, limit: int) -> dict[str, Json]:
+    return {"type": "plain_text", "text": _escaped(text, limit), "emoji": False}
+
+
+def _escaped(text: str, limit: int) -> str:
+    """The limit counts the escapes, and a cut never falls inside one."""
+    text = html.escape(text, quote=False)
+    return text if len(text) <= limit else re.sub(r"&\w*$", "", text[: limit - 1]) + "…"

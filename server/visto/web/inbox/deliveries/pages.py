@@ -1,0 +1,77 @@
+"""What did not arrive, why, and a way to try again."""
+
+from starlette.responses import Response
+
+from visto.i18n import N_
+from visto.notify import failures
+from visto.store import Topic
+from visto.store.tables.deliveries import About, Cause, Route
+from visto.team import Permission
+from visto.web.inbox.section import Nav, Section
+from visto.web.inbox.visit import Visit
+
+section = Section(
+    Nav(
+        N_("Deliveries"),
+        "/deliveries",
+        Permission.DECIDE,
+        icon="deliveries",
+        order=70,
+        alarms=failures.count,
+        topic=Topic.DELIVERY,
+    )
+)
+
+ROUTES = {
+    Route.MAIL: N_("Email to {recipient}"),
+    Route.SLACK: N_("Slack message to {recipient}"),
+    Route.WEBHOOK: N_("Webhook to {recipient}"),
+}
+SUBJECTS = {
+    About.REQUESTED: N_("A new request"),
+    About.DECIDED: N_("A decision"),
+    About.PAUSED: N_("A request that needs attention"),
+    About.COMPLETED: N_("The end of a request"),
+    About.EXPIRING: N_("A request that is about to expire"),
+    About.SUMMARY: N_("A summary of many requests"),
+    About.OUTCOME: N_("An outcome for a visitor"),
+    About.CONFIRMATION: N_("A link to confirm a visitor’s address"),
+}
+CAUSES = {
+    Cause.UNREACHABLE: N_("The server could not be reached."),
+    Cause.TIMED_OUT: N_("The server did not answer in time."),
+    Cause.REFUSED: N_("The server refused it."),
+    Cause.UNCONFIGURED: N_("Its destination is no longer in the configuration."),
+    Cause.INTERNAL: N_("Visto could not write it. The server’s log says why."),
+}
+
+
+@section.get("/deliveries", Permission.DECIDE)
+async def overview(visit: Visit) -> Response:
+    theirs = [visit.config.agents[name].notify for name in visit.access.agents]
+    return await visit.page(
+        "deliveries/overview.html",
+        failed=await visit.store.read(failures.page, visit.access, visit.paging()),
+        is_set_up=visit.config.mail or any(notify.slack or notify.webhooks for notify in theirs),
+        routes=ROUTES,
+        subjects=SUBJECTS,
+        causes=CAUSES,
+    )
+
+
+@section.post("/deliveries/retry", Permission.DECIDE)
+async def retry_all(visit: Visit) -> Response:
+    await visit.store.write(failures.retry_all, visit.access)
+    return visit.done(visit.words.gettext("Trying again. What arrives leaves this list."))
+
+
+@section.post("/deliveries/{id}/retry", Permission.DECIDE)
+async def retry(visit: Visit, id: str) -> Response:
+    await visit.store.write(failures.retry, visit.access, id)
+    return visit.done(visit.words.gettext("Trying again. What arrives leaves this list."))
+
+
+@section.post("/deliveries/{id}/dismiss", Permission.DECIDE)
+async def dismiss(visit: Visit, id: str) -> Response:
+    await visit.store.write(failures.dismiss, visit.access, id)
+    return visit.done(visit.words.gettext("Dismissed. It will not be sent."))
