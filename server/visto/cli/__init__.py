@@ -2,7 +2,7 @@
 
 import click
 
-from visto.cli import configuration, members, serving, tokens, trial
+from visto.cli import configuration, demo, members, serving, tokens, trial
 from visto.cli.options import Commands
 
 
@@ -12,6 +12,7 @@ def main() -> None:
     """A chat agent whose risky actions wait for your team's approval."""
 
 
+main.add_command(demo.demo)
 main.add_command(configuration.init)
 main.add_command(configuration.check)
 main.add_command(serving.serve)
