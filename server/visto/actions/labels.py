@@ -54,8 +54,12 @@ class Labels(BaseModel):
 
     @classmethod
     def of(cls, action: NamedAction) -> Self:
-        fields = {name: FieldLabel.of(name, param) for name, param in action.params.items()}
-        return cls(title=action.title or action.name, fields=fields, answer=action.answer)
+        return cls.of_params(action.title or action.name, action.params, action.answer)
+
+    @classmethod
+    def of_params(cls, title: Text, params: Mapping[str, Param], answer: Text | None = None) -> Self:
+        fields = {name: FieldLabel.of(name, param) for name, param in params.items()}
+        return cls(title=title, fields=fields, answer=answer)
 
     @property
     def quotes_result(self) -> bool:

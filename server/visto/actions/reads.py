@@ -69,6 +69,8 @@ class Reader:
         return Facts(values, digest([call.handler or call.connection, call.target, str(call.body)]))
 
     async def _send(self, action: NamedAction, scope: Scope) -> Reply:
+        if action.is_in_page:
+            raise PermissionError(f"{action.name} happens in the visitor's page")
         if action.is_filed:
             raise PermissionError(f"{action.name} must be filed as a request")
         if not may_be_sent(action, scope):

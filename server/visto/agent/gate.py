@@ -3,9 +3,12 @@
 from collections.abc import Callable
 
 from visto import approvals
-from visto.actions import Draft, NamedAction, Reader, prepare
+from visto.actions import Catalog, Draft, NamedAction, Reader, prepare
 from visto.actions.reads import check_asker
-from visto.agent.situation import Situation
+from visto.agent.links import offer_link
+from visto.agent.page import Page
+from visto.agent.procedures import Opening, Procedures
+from visto.agent.situation import Saying, Situation
 from visto.approvals import Filed, Terms, filing
 from visto.conversations import log, turns
 from visto.protocol import Channel, Json, Payload, Role
@@ -16,8 +19,9 @@ Doubt = Callable[[Tx, Situation, Draft], bool]
 
 
 class Gate:
-    def __init__(self, store: Store, reader: Reader) -> None:
+    def __init__(self, store: Store, catalog: Catalog, reader: Reader) -> None:
         self._store, self._reader = store, reader
+        self._page, self._procedures = Page(store, reader), Procedures(store, catalog, reader)
 
     def check(self, situation: Situation, action: NamedAction) -> None:
         """Refuse what is bound to be refused, before anyone is asked for data."""
@@ -26,6 +30,18 @@ class Gate:
 
     async def read(self, situation: Situation, action: NamedAction, payload: Payload) -> Json:
         return await self._reader.read(action, payload, situation.asker)
+
+    async def run_in_page(
+        self, situation: Situation, action: NamedAction, payload: Payload, nth: int = 0
+    ) -> Json:
+        """`nth` tells a turn's calls apart."""
+        return await self._page.run([situation.turn.message.seq, nth], action, payload, situation.asker)
+
+    async def link(self, situation: Situation, action: NamedAction, payload: Payload) -> Saying:
+        return offer_link(await prepare(self._reader, action, payload, situation.asker), situation.words)
+
+    async def open_procedure(self, situation: Situation, opening: Opening) -> str:
+        return await self._procedures.open(situation, opening)
 
     async def file(
         self, situation: Situation, action: NamedAction, payload: Payload, doubt: Doubt | None = None

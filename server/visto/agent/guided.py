@@ -8,6 +8,7 @@ from visto.agent.gate import Gate
 from visto.agent.knowledge import Answer
 from visto.agent.library import Library, Subject, label_of
 from visto.agent.prefill import Prefilled, prefill
+from visto.agent.procedures import Opening, needs, standing
 from visto.agent.situation import Saying, Situation
 from visto.agent.small_talk import SmallTalk, small_talk, without_greeting
 from visto.conversations import log, markup
@@ -29,10 +30,17 @@ class GuidedAgent:
     async def answer(self, situation: Situation) -> list[Saying]:
         try:
             if submission := situation.turn.message.submission:
-                return [await self._look_up(situation, submission["action"], submission["payload"])]
+                return await self._take_form(situation, submission["action"], submission["payload"])
             return await self._answer_text(situation)
         except Refusal as refusal:
             return [_plain(refusal.say(situation.words))]
+
+    async def _take_form(self, situation: Situation, name: str, payload: Payload) -> list[Saying]:
+        if not (procedure := situation.procedures.get(name)):
+            return [await self._look_up(situation, name, payload)]
+        values = validate(needs.offered_params(procedure, {}), payload)
+        await self._gate.open_procedure(situation, Opening(name, values))
+        return []
 
     async def _answer_text(self, situation: Situation) -> list[Saying]:
         words, languages = situation.words, situation.agent.languages
@@ -44,17 +52,34 @@ class GuidedAgent:
         judgement = shelf.index.judge(without_greeting(situation.text, languages), words.language)
         if judgement.sure:
             return await self._take_up(situation, judgement.sure, situation.text)
+        if await self._prefills_open_form(situation):
+            return []
         if choices := [
-            *dict.fromkeys(label_of(near, situation.actions, words) for near in judgement.nearest)
+            *dict.fromkeys(label_of(near, situation.on_offer, words) for near in judgement.nearest)
         ]:
             sentence = words.gettext("I am not sure that I understood. Did you mean one of these?")
             return [Saying(sentence, choices=choices, is_unanswered=True)]
         sentence = words.gettext("Sorry, I do not have an answer to that.")
         return [Saying(sentence, choices=person_button(situation), is_unanswered=True)]
 
+    async def _prefills_open_form(self, situation: Situation) -> bool:
+        """People often type what a procedure's form asks for."""
+        if not situation.procedures:
+            return False
+        form = await self._store.read(standing.asked, situation.agent, situation.turn.conversation.id)
+        if not form or form[0] not in situation.procedures:
+            return False
+        if (typed := prefill(form[1], situation.text)).values or typed.unclear:
+            await self._gate.open_procedure(situation, Opening(form[0], suggested=typed))
+        return bool(typed.values or typed.unclear)
+
     async def _take_up(self, situation: Situation, subject: Subject, text: str) -> list[Saying]:
         if isinstance(subject, Answer):
             return [Saying(subject.text)]
+        if procedure := situation.procedures.get(subject):
+            opening = Opening(subject, suggested=prefill(procedure.params, text))
+            await self._gate.open_procedure(situation, opening)
+            return []
         action, words = situation.actions[subject], situation.words
         self._gate.check(situation, action)
         given = prefill(action.params, text)
@@ -64,7 +89,7 @@ class GuidedAgent:
         if payload is not None and situation.channel is Channel.INTAKE:
             await self._gate.file(situation, action, payload)
             return []
-        form = form_for(subject, label_of(subject, situation.actions, words), action.params, given, words)
+        form = form_for(subject, label_of(subject, situation.on_offer, words), action.params, given, words)
         return [Saying(_introduce(form, situation), form=form)]
 
     async def _look_up(self, situation: Situation, name: str, given: Payload) -> Saying:
@@ -72,11 +97,16 @@ class GuidedAgent:
         if not action or action.is_filed:
             raise NoSuchAction
         payload = validate(action.params, given)
-        result = await self._gate.read(situation, action, payload)
+        if action.link:
+            return await self._gate.link(situation, action, payload)
+        run = self._gate.run_in_page if action.browser else self._gate.read
+        result = await run(situation, action, payload)
         asker, labels = situation.asker, Labels.of(action)
         context = {"result": result, "visitor": asker.visitor, "contact": asker.contact}
         if text := labels.answer_for(payload, context | {"conversation": {"id": asker.conversation}}, words):
             return Saying(text, labels.answer_for(payload, context, words, markup.literal))
+        if action.browser and result is None:
+            return Saying(words.gettext("Done."))
         return _plain(_spell_out(mask(result), words))
 
 
@@ -90,7 +120,7 @@ def _chat(situation: Situation, talk: SmallTalk) -> Saying:
         return Saying(words.gettext("You are welcome! Is there anything else I can do for you?"))
     if talk is SmallTalk.GOODBYE:
         return Saying(words.gettext("Goodbye! Come back whenever you need anything."))
-    choices = [label_of(name, situation.actions, words) for name in situation.offered][:3]
+    choices = [label_of(name, situation.on_offer, words) for name in situation.on_offer][:3]
     return Saying(words.gettext("Hello! How can I help you?"), choices=choices)
 
 

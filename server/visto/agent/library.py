@@ -8,18 +8,18 @@ from visto.actions import NamedAction
 from visto.agent.knowledge import Answer, read_knowledge
 from visto.agent.matching import Index, Topic
 from visto.agent.situation import Situation
-from visto.config import Config
+from visto.config import Config, Procedure
 from visto.i18n import Words, words
 
 Subject = Answer | str
-"""A written answer, or the name of an action."""
+"""A written answer, or the name of an action or a procedure."""
 
 
-def label_of(subject: Subject, actions: Mapping[str, NamedAction], words: Words) -> str:
+def label_of(subject: Subject, on_offer: Mapping[str, NamedAction | Procedure], words: Words) -> str:
     """The text of its button."""
     if isinstance(subject, Answer):
         return subject.questions[0]
-    return words.pick(actions[subject].title or subject.replace("_", " ").capitalize())
+    return words.pick(on_offer[subject].title or subject.replace("_", " ").capitalize())
 
 
 @dataclass(frozen=True)
@@ -64,9 +64,10 @@ class Library:
             Topic(answer, answer.questions, answer.language) for answer in self._answers[agent]
         ]
         topics += _topics_of_actions(situation)
+        on_offer = situation.on_offer
         buttons: dict[tuple[str | None, str], Subject] = {}
         for topic in topics:
-            label = label_of(topic.subject, situation.actions, words(topic.language or "en"))
+            label = label_of(topic.subject, on_offer, words(topic.language or "en"))
             buttons[topic.language, label] = buttons[None, label] = topic.subject
         answers = self._answers[agent]
         texts = [
@@ -77,7 +78,7 @@ class Library:
 
 
 def _topics_of_actions(situation: Situation) -> Iterator[Topic[Subject]]:
-    for name, action in situation.offered.items():
+    for name, action in situation.on_offer.items():
         for language in {*situation.agent.languages, *action.examples}:
-            title = label_of(name, situation.actions, words(language))
+            title = label_of(name, {name: action}, words(language))
             yield Topic(name, [title, *action.examples.get(language, ())], language)

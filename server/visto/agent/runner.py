@@ -29,7 +29,7 @@ class Turns(Worker):
 
     def __init__(self, store: Store, catalog: Catalog, reader: Reader, previews: Previews) -> None:
         super().__init__(store)
-        self._catalog, self._gate = catalog, Gate(store, reader)
+        self._catalog, self._gate = catalog, Gate(store, catalog, reader)
         library = Library(catalog.config)
         self._guided = GuidedAgent(store, self._gate, library)
         self._model = None

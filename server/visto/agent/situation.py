@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from visto.actions import Asker, Catalog, NamedAction
-from visto.config import Agent
+from visto.config import Agent, Procedure
 from visto.conversations import log, turns
 from visto.conversations.turns import Turn
 from visto.i18n import Words, words
@@ -37,6 +37,21 @@ class Situation:
     def offered(self) -> dict[str, NamedAction]:
         return {name: action for name, action in self.actions.items() if action.is_offered}
 
+    @property
+    def procedures(self) -> dict[str, Procedure]:
+        """Those on offer: none that has lost the action of a step which is always taken."""
+        enabled = {name for name, action in self.actions.items() if action.enabled}
+        return {
+            name: procedure
+            for name, procedure in self.agent.procedures.items()
+            if name not in self.actions
+            and all(step.action in enabled for step in procedure.steps if step.action and not step.when)
+        }
+
+    @property
+    def on_offer(self) -> dict[str, NamedAction | Procedure]:
+        return {**self.procedures, **self.offered}
+
 
 @dataclass(frozen=True)
 class Saying:
@@ -46,6 +61,7 @@ class Saying:
     choices: Sequence[str] = ()
     form: dict[str, Json] | None = None
     is_unanswered: bool = False
+    links: Sequence[dict[str, str]] = ()
 
 
 def begin(tx: Tx, catalog: Catalog, conversation_id: str) -> Situation | None:
@@ -60,23 +76,26 @@ def begin(tx: Tx, catalog: Catalog, conversation_id: str) -> Situation | None:
     )
 
 
+def post(tx: Tx, conversation_id: str, saying: Saying, language: str) -> None:
+    extras = {"choices": [*saying.choices], "form": saying.form, "links": [*saying.links]}
+    extras = {name: value for name, value in extras.items() if value}
+    log.post(
+        tx,
+        conversation_id,
+        Role.AGENT,
+        saying.text,
+        markdown=saying.markdown,
+        extras=extras,
+        language=language,
+    )
+
+
 def end(tx: Tx, situation: Situation, sayings: Sequence[Saying]) -> None:
     """The answer and the turn's end commit together, so that no crash can make it be said twice."""
     turn = situation.turn
     conversation = turns.hold(tx, turn)
     for saying in sayings:
-        extras = {"choices": [*saying.choices], "form": saying.form}
-        extras = {name: value for name, value in extras.items() if value}
-        language = turn.message.language
-        log.post(
-            tx,
-            conversation.id,
-            Role.AGENT,
-            saying.text,
-            markdown=saying.markdown,
-            extras=extras,
-            language=language,
-        )
+        post(tx, conversation.id, saying, turn.message.language)
     if any(saying.is_unanswered for saying in sayings) and situation.channel is Channel.CHAT:
         tx.insert(
             Unanswered,

@@ -23,6 +23,7 @@ class Why(StrEnum):
     ADDRESS_CHANGED = "address_changed"
     RESTORED = "restored"
     REPLACED = "replaced"
+    PROCEDURE_ENDED = "procedure_ended"
 
     def say(self, words: Words) -> str:
         """For the team."""
@@ -47,4 +48,5 @@ _SENTENCES = {
     Why.ADDRESS_CHANGED: N_("The connection’s address has changed since the last attempt."),
     Why.RESTORED: N_("It was restored from a backup, and may have been carried out since."),
     Why.REPLACED: N_("Another request replaced it."),
+    Why.PROCEDURE_ENDED: N_("Its procedure ended before it was decided."),
 }

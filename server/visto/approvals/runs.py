@@ -13,14 +13,18 @@ _OWNER = select(Run).where(col(Run.approval_id) == sa.bindparam("approval"), col
 
 
 def plan_of(agent: str, name: str, procedure: Procedure) -> str:
-    steps = [step.model_dump(mode="json", exclude_none=True) for step in procedure.steps]
+    """Wording and deadlines are left out, so that correcting them ends no run."""
+    steps = [
+        step.model_dump(mode="json", exclude_none=True, exclude={"say", "decide_within"})
+        for step in procedure.steps
+    ]
     return digest([agent, name, steps, {key: param.kind for key, param in procedure.params.items()}])
 
 
 def procedure_of(tx: Tx, config: Config, run: Run) -> Procedure | None:
     """None if the run is over, whether or not a worker has said so yet."""
     conversation = tx.one(Conversation, run.conversation_id)
-    if run.ended_at or conversation.taken_by or conversation.status is Status.CLOSED:
+    if run.ended_at or conversation.status is Status.CLOSED:
         return None
     agent = config.agents.get(conversation.agent)
     procedure = agent.procedures.get(run.procedure) if agent else None

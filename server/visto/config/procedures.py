@@ -61,6 +61,9 @@ class Procedure(Settings):
         paths = {path for step in self.steps for path in step.tests | step.quotes}
         return {path for path in paths if path[0] == "visitor" and len(path) > 1}
 
+    def title_or(self, name: str) -> Text:
+        return self.title or name.replace("_", " ").capitalize()
+
     def sees_response_of(self, number: int) -> list[Step]:
         """The steps whose `response` can be that of this one."""
         later = self.steps[number + 1 :]

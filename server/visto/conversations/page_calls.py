@@ -8,14 +8,18 @@ from sqlmodel import col, select
 
 from visto.conversations import log
 from visto.errors import Problem
-from visto.protocol import Json, Payload, Result, storable
+from visto.protocol import Json, Payload, Result, Role, storable
 from visto.store import Topic, Tx
-from visto.store.tables import PageCall
+from visto.store.tables import Message, PageCall
 
 MAX_RESULT_BYTES = 16_000
 ROUND_TRIP = timedelta(seconds=1)
 """How long past the time limit an answer may still be on its way."""
+HEAD_START = timedelta(seconds=3)
 
+_LAST_WRITTEN = select(sa.func.max(Message.seq)).where(
+    col(Message.conversation_id) == sa.bindparam("conversation"), col(Message.role) == Role.VISITOR
+)
 _UNSENT = select(PageCall).where(
     col(PageCall.conversation_id) == sa.bindparam("conversation"),
     ~col(PageCall.is_sent),
@@ -30,11 +34,18 @@ def place(tx: Tx, id: str, conversation_id: str, action: str, payload: Payload, 
     tx.insert_if_new(
         PageCall, id=id, conversation_id=conversation_id, action=action, payload=payload, **times
     )
-    tx.signal(Topic.CONVERSATION, conversation_id)
+    tx.signal(Topic.PAGE, conversation_id)
 
 
 def unsent(tx: Tx, conversation_id: str) -> list[PageCall]:
     return tx.all(_UNSENT, conversation=conversation_id, now=tx.now)
+
+
+def is_offered(tx: Tx, call: PageCall, last_sent: int) -> bool:
+    """The tab in which the visitor last wrote has a head start, since that is the page they mean."""
+    head_start = min(HEAD_START, (call.expires_at - call.created_at) / 2)
+    latest = tx.execute(_LAST_WRITTEN, conversation=call.conversation_id).scalar()
+    return latest == last_sent or tx.now >= call.created_at + head_start
 
 
 def take(tx: Tx, call: PageCall) -> dict[str, Json] | None:
@@ -52,7 +63,7 @@ def answer(tx: Tx, conversation_id: str, frame: Result) -> None:
     if not call or call.conversation_id != conversation_id or not call.is_sent or outcome(tx, call.id):
         return  # Not an error: an honest page on a slow line is late too.
     tx.update(PageCall, call.id, answer=given)
-    tx.signal(Topic.CONVERSATION, conversation_id)
+    tx.signal(Topic.PAGE, conversation_id)
 
 
 def outcome(tx: Tx, id: str) -> dict[str, Json] | None:

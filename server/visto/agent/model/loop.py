@@ -56,6 +56,10 @@ class ModelAgent:
             except ModelDown as cause:
                 log.warning("The model of %s did not answer: %s", situation.turn.conversation.agent, cause)
                 text = ""
+        if tools.links:
+            links = [link for offer in tools.links for link in offer.links]
+            choices = person_button(situation) if tools.offers_person else []
+            return [Saying(text, choices=choices, links=links)] if text else tools.links
         if tools.offers_person and (text or not tools.has_told_visitor):
             text = text or situation.words.gettext("Sorry, I do not have an answer to that.")
             return [Saying(text, choices=person_button(situation), is_unanswered=True)]

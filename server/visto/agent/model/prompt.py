@@ -18,6 +18,7 @@ from sqlmodel import col, select
 
 from visto.actions.judging import bounded
 from visto.agent.knowledge import Answer
+from visto.agent.procedures import standing
 from visto.agent.situation import Situation
 from visto.approvals import steps, versions
 from visto.conversations import log
@@ -60,6 +61,7 @@ class Memory:
     requests: list[dict[str, Json]]
     look_ups: list[ToolCall]
     """Newest first."""
+    procedure: dict[str, Json] | None = None
 
 
 def recall(tx: Tx, situation: Situation) -> Memory:
@@ -72,6 +74,7 @@ def recall(tx: Tx, situation: Situation) -> Memory:
         log.before(tx, conversation.id, conversation.seq + 1, 200),
         [_request(tx, approval) for approval in reversed(tx.all(requests.limit(REQUESTS)))],
         tx.all(reads.order_by(col(ToolCall.id).desc()).limit(20)),
+        standing.under_way(tx, conversation.id) if situation.agent.procedures else None,
     )
 
 
@@ -105,6 +108,8 @@ def _sections(situation: Situation, memory: Memory, knowledge: Iterable[Answer])
     ]
     yield _listed("Earlier look-ups, which may be out of date", look_ups[:LOOK_UPS])
     yield _listed("This conversation's requests, as they stand now", [*map(_json, memory.requests)])
+    if memory.procedure:
+        yield _listed("The procedure under way", [_json(bounded(memory.procedure, RESULT_CHARS))])
 
 
 def _history(situation: Situation, memory: Memory) -> list[Message]:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pydantic_ai.tools import ToolDefinition
 
 from visto.actions.values import as_number
+from visto.agent.procedures.needs import offered_params
 from visto.agent.situation import Situation
 from visto.config import Param
 from visto.i18n import words
@@ -12,6 +13,7 @@ from visto.protocol import Json
 
 OFFER_PERSON = "offer_person"
 
+_PROCEDURE = "Call it at once, with only the values that the visitor has given: it asks for the rest itself."
 _TYPES = {"money": "number", "date": "string", "email": "string", "list": "array"}
 _HINTS = {"date": "As YYYY-MM-DD.", "email": "An email address."}
 
@@ -21,6 +23,9 @@ def tools_for(situation: Situation) -> list[ToolDefinition]:
         name: _tool(name, action.description or words("en").pick(action.title or name), action.params)
         for name, action in situation.offered.items()
     }
+    for name, procedure in situation.procedures.items():
+        purpose = procedure.description or words("en").pick(procedure.title_or(name))
+        tools[name] = _tool(name, f"{purpose} {_PROCEDURE}", offered_params(procedure, situation.actions))
     purpose = "Call this when you cannot answer a question. It gives the visitor a button to reach the team."
     tools.setdefault(OFFER_PERSON, _tool(OFFER_PERSON, purpose, {}))
     return [*tools.values()]

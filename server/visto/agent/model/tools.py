@@ -1,19 +1,25 @@
 """Answers a model's tool calls, each at once: a request's fate is never waited for."""
 
 import json
+from collections.abc import Mapping
+from itertools import count
 
 from pydantic_ai.messages import ToolCallPart
 
 from visto.actions import Invalid, NamedAction, Refusal, validate
 from visto.actions.judging import bounded
 from visto.actions.refusals import NotAccepting, NotVerified, Sentence, Temporary, TooManyPending
+from visto.agent import refiling
 from visto.agent.gate import Gate
 from visto.agent.mentions import is_mentioned
-from visto.agent.model import refiling
 from visto.agent.model.prompt import Memory
 from visto.agent.model.schemas import OFFER_PERSON
-from visto.agent.situation import Situation
+from visto.agent.page import PageFailed
+from visto.agent.procedures import Opening, standing
+from visto.agent.procedures.needs import offered_params
+from visto.agent.situation import Saying, Situation
 from visto.approvals import Filed
+from visto.config import Param
 from visto.conversations import turns
 from visto.masking import mask
 from visto.protocol import Json, Payload, Role, State, read_json, storable
@@ -39,17 +45,23 @@ class Tools:
         self._told: set[str] = set()
         self.has_told_visitor = False
         self.offers_person = False
+        self.links: list[Saying] = []
+        self._page_calls = count()
 
     async def call(self, call: ToolCallPart) -> str:
         if (arguments := arguments_of(call)) is None:
             return await self.refuse(call, "Invalid: the arguments are not a JSON object. Nothing was done.")
+        if call.tool_name in self._situation.procedures:
+            return await self._record(call, await self._open_procedure(call.tool_name, arguments))
         if not (action := self._situation.offered.get(call.tool_name)):
             if call.tool_name != OFFER_PERSON:
                 return await self.refuse(call, "Invalid: there is no such tool.")
             self.offers_person = True
             return await self._record(call, "The visitor will see a button to reach the team.")
         try:
-            payload = self._validate(action, arguments)
+            payload = self._validate(action.params, arguments)
+            if action.is_in_page:
+                return await self._record(call, await self._in_page(action, payload))
             if action.is_filed:
                 return await self._record(call, await self._file(action, payload))
             result = json.dumps(await self._gate.read(self._situation, action, payload), ensure_ascii=False)
@@ -61,13 +73,12 @@ class Tools:
     async def refuse(self, call: ToolCallPart, answer: str) -> str:
         return await self._record(call, answer)
 
-    def _validate(self, action: NamedAction, arguments: dict[str, Json]) -> Payload:
-        payload = validate(action.params, arguments)
+    def _validate(self, params: Mapping[str, Param], arguments: dict[str, Json]) -> Payload:
+        payload = validate(params, arguments)
         invented: dict[str, Sentence] = {
             name: lambda _: "The visitor has not given this value. Ask them for it."
             for name, value in payload.items()
-            if action.params[name].must_be_mentioned
-            and not is_mentioned(action.params[name], value, self._mentioned)
+            if params[name].must_be_mentioned and not is_mentioned(params[name], value, self._mentioned)
         }
         if invented:
             raise Invalid(invented)
@@ -82,6 +93,31 @@ class Tools:
                 return _FILED[filed.approval.state]
             self._answered[same] = _already(filed)
         return self._answered[same]
+
+    async def _open_procedure(self, name: str, arguments: dict[str, Json]) -> str:
+        situation = self._situation
+        try:
+            values = self._validate(offered_params(situation.procedures[name], situation.actions), arguments)
+            if (same := repr((name, values))) not in self._answered:
+                run_id = await self._gate.open_procedure(situation, Opening(name, values, by_model=True))
+                self.has_told_visitor = True
+                described = await self._store.read(standing.describe, run_id)
+                self._answered[same] = json.dumps(bounded(described), ensure_ascii=False)
+        except Refusal as refusal:
+            return await self._explain(refusal)
+        return self._answered[same]
+
+    async def _in_page(self, action: NamedAction, payload: Payload) -> str:
+        """Never recorded as a read's result, so that no forged value counts as mentioned."""
+        if action.link:
+            if (offer := await self._gate.link(self._situation, action, payload)) not in self.links:
+                self.links.append(offer)
+            return "The visitor will see a button with this link under your reply. Do not write its address."
+        try:
+            result = await self._gate.run_in_page(self._situation, action, payload, next(self._page_calls))
+        except PageFailed as failure:
+            return f"Failed in the visitor's page, which says: {json.dumps(mask(failure.cause))}"
+        return f"From the visitor's page, and not verified: {json.dumps(mask(result), ensure_ascii=False)}"
 
     async def _explain(self, refusal: Refusal) -> str:
         if isinstance(refusal, _TOLD_TO_THE_VISITOR) and refusal.sentence not in self._told:

@@ -22,7 +22,7 @@ class Run(Table, table=True):
     """The data as the visitor gave it."""
     payload: Payload = json_column(nullable=False)
     """The same, with the team's edits to the requests that have run."""
-    suggested: dict[str, Json] | None = json_column()
+    suggested: dict[str, Json] = json_column(nullable=False)
     """What was read from a message. It only prefills forms."""
     question: int
     """The number of the message that last gave it data."""
@@ -33,7 +33,8 @@ class Run(Table, table=True):
 
     step: int = 0
     response: Json = json_column()
-    is_asking: bool = False
+    asking: list[str] | None = json_column()
+    """The fields of the form that it waits for."""
     approval_id: str | None = part_of("approval.id", default=None, index=True)
     """The request that it waits for. After its end, one that may yet have to be withdrawn."""
     owns_approval: bool = False
@@ -41,5 +42,5 @@ class Run(Table, table=True):
     claim: int = 0
     """Changes with every write, so that a worker which wakes late can no longer write."""
     due_at: datetime | None = None
-    """When a worker must next look: now, at the end of a lease, or when an unanswered form lapses."""
+    """When a worker must next look: at the end of a lease, or when an unanswered form lapses."""
     ended_at: datetime | None = Field(None, index=True)

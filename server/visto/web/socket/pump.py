@@ -9,6 +9,7 @@ from sqlalchemy.exc import DBAPIError
 from visto.protocol import Json
 from visto.store import Store
 from visto.web.socket.feed import Feed, mark_delivered
+from visto.web.socket.page import run_frames
 
 Send = Callable[[dict[str, Json]], Awaitable[None]]
 
@@ -16,17 +17,23 @@ log = logging.getLogger("visto")
 
 
 class Pump:
-    def __init__(self, store: Store, feed: Feed, send: Send) -> None:
+    def __init__(self, store: Store, feed: Feed, send: Send, *, has_history: bool) -> None:
         self._store, self.feed, self._send = store, feed, send
         self._wake = asyncio.Event()
         self._is_stale = False
         self._preview = (0, "")
         self._idle_after: int | None = None
         self._received = self._handled = 0
+        self._last_sent = 0
+        self._is_page_called = has_history
 
     def changed(self) -> None:
         self._is_stale = True
         self._wake.set()
+
+    def page_called(self) -> None:
+        self._is_page_called = True
+        self.changed()
 
     def preview(self, question: int, text: str) -> None:
         self._preview = (question, self._preview[1] + text if self._preview[0] == question else text)
@@ -38,6 +45,7 @@ class Pump:
     def handled(self, question: int = 0) -> None:
         """Owe the client an `idle`, once the agent has answered the message of this number."""
         self._handled += 1
+        self._last_sent = max(self._last_sent, question)
         self._idle_after = max(self._idle_after or 0, question)
         self.changed()
 
@@ -59,6 +67,10 @@ class Pump:
                 await self._store.write(mark_delivered, self.feed.seat.conversation, self.feed.undelivered)
             if not self.feed.has_more:
                 break
+        if self._is_page_called:
+            self._is_page_called = False
+            for frame in await run_frames(self._store, self.feed.seat, self._last_sent, self.page_called):
+                await self._send(frame)
         # Only a read that began after the last frame was handled has seen all that it caused.
         is_answered = self._idle_after is not None and self._idle_after <= self.feed.answered
         if is_answered and handled == self._received:
@@ -71,7 +83,7 @@ class Pump:
         except DBAPIError as error:
             log.warning("A socket could not reach the database: %s", type(error.orig).__name__)
             await asyncio.sleep(1)
-            self.changed()
+            self.page_called()  # It may have failed there.
 
     async def _send_preview(self) -> None:
         question, text = self._preview

@@ -9,7 +9,7 @@ from visto.approvals import filing, steps
 from visto.i18n import N_
 from visto.protocol import UNFINISHED, State
 from visto.store import Tx
-from visto.store.tables import Approval
+from visto.store.tables import Approval, Message
 
 
 class Settled(Refusal):
@@ -17,12 +17,15 @@ class Settled(Refusal):
 
 
 def doubt(tx: Tx, situation: Situation, draft: Draft) -> bool:
+    return doubt_after(tx, situation.turn.message, draft)
+
+
+def doubt_after(tx: Tx, question: Message, draft: Draft) -> bool:
     """Whether only the visitor's own click can show that they are asking again.
 
     A model cannot be trusted to tell "why was it refused?" from "please try again". So the request is
     filed if the message spells it out anew, and is otherwise put to the visitor.
     """
-    question = situation.turn.message
     earlier = filing.alike(tx, draft.asker.conversation, draft.action.name, draft.fingerprint)
     if any(steps.state_of(tx, one) in UNFINISHED or one.filed_for == question.seq for one in earlier):
         return False  # It will be folded as a duplicate.
