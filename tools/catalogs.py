@@ -21,6 +21,7 @@ DOMAINS = {
     "server/visto/notify": "mail",
     "server/visto/web/inbox/conversations": "inbox-conversations",
     "server/visto/web/inbox/team": "inbox-team",
+    "server/visto/team": "inbox-team",
     "server/visto/web/inbox/actions": "inbox-actions",
     "server/visto/web/inbox/playground": "inbox-actions",
     "server/visto/editing": "inbox-actions",

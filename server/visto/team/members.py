@@ -1,4 +1,4 @@
-"""Who is on the team. These functions trust their caller; the inbox checks rights before it comes here."""
+"""Who is on the team. These functions trust their caller; managing.py checks a member's rights first."""
 
 import re
 from collections.abc import Sequence
@@ -51,7 +51,7 @@ def add(
 ) -> Member:
     email = normal_email(email)
     if len(email) > 254 or not re.fullmatch(r"[\w.!#$%&'*+/^`{|}~-]+@[\w-]+(\.[\w-]+)*", email):
-        raise Problem(f'"{email[:254]}" is not an email address.')
+        raise Problem(f'"{email[:254]}" is not an email address.', code="bad_email")
     check_rights(config, role, agents)
     rights = {"role": role, "agents": sorted(set(agents)) if agents else None}
     if not (member := _ever(tx, email)):
@@ -59,6 +59,7 @@ def add(
     elif not member.removed_at:
         raise Conflict(f"{email} is already a member.", code="already_member")
     audit.record(tx, by, "member_added", agent=None, member=email, **rights)
+    tx.signal(Topic.MEMBER, member.id)
     return tx.update(Member, member.id, password_hash=password_hash, removed_at=None, **rights)
 
 

@@ -86,5 +86,6 @@ def revoke_all(tx: Tx, member: Member, *kinds: PassKind) -> None:
     tx.signal(Topic.MEMBER, member.id)
 
 
-def drop_expired(tx: Tx) -> None:
-    tx.delete(Pass, col(Pass.expires_at) < tx.now)
+def drop_expired(tx: Tx, limit: int) -> None:
+    expired = select(Pass.id).where(col(Pass.expires_at) < tx.now).limit(limit)
+    tx.delete(Pass, col(Pass.id).in_(expired.with_for_update(skip_locked=True)))

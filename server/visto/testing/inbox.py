@@ -54,7 +54,7 @@ class Inbox:
     ) -> Self:
         card = self._card(action, id, "pending")
         find(card, "edit").click()
-        fill(card.locator("form", has=find(self.page, "edit-submit")), fields)
+        fill(card, {f"payload.{name}": value for name, value in fields.items()})
         return self._press(card, "edit-submit")
 
     def resolve(self, as_: str, action: str | None = None, *, id: str | None = None, note: str = "") -> Self:
@@ -72,6 +72,8 @@ class Inbox:
 
     def _card(self, action: str | None, id: str | None, state: str) -> Locator:
         expect(card := self.request(action, id=id, state=state)).to_be_visible(timeout=PATIENCE)
+        if find(card, "seen").is_visible():  # It changed while on the page.
+            find(card, "seen").click()
         return card
 
     def _press(self, within: Page | Locator, test_id: str) -> Self:

@@ -21,6 +21,7 @@ H = TypeVar("H", bound=Handler)
 class Caller:
     access: Access
     services: Services
+    base_url: str
 
     @property
     def store(self) -> Store:

@@ -8,7 +8,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import BaseRoute, Route
 
 from visto.protocol import Json
-from visto.web.api import actions, approvals, audit, deliveries, insights, intake, playground
+from visto.web.api import actions, approvals, audit, deliveries, insights, intake, playground, profile, team
 from visto.web.api.openapi import describe
 from visto.web.api.operations import Operation, Operations
 from visto.web.api.serving import Endpoint
@@ -24,6 +24,8 @@ GROUPS = [
     insights.operations,
     audit.operations,
     deliveries.operations,
+    team.operations,
+    profile.operations,
     _document,
 ]
 

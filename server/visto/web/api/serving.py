@@ -15,7 +15,7 @@ from visto.protocol import Json, storable
 from visto.team import Access, passes
 from visto.web.api.operations import Caller, Made, Operation
 from visto.web.api.reading import read_body, read_query
-from visto.web.services import services_of
+from visto.web.services import base_url_of, services_of
 
 PROBLEM_TYPE = "application/problem+json"
 
@@ -76,7 +76,8 @@ class Endpoint:
             given["query"] = read_query(request, operation.query)
         if operation.body:
             given["body"] = await read_body(request, operation.body)
-        return _respond(operation, await operation.handler(Caller(access, services_of(request)), **given))
+        caller = Caller(access, services_of(request), base_url_of(request))
+        return _respond(operation, await operation.handler(caller, **given))
 
     def _refuse(self, problem: Problem) -> Response:
         view = ProblemView(

@@ -7,6 +7,7 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 from visto.actions import Invalid, Refusal
 from visto.errors import Problem
 from visto.i18n import N_, Words
+from visto.team import passwords
 from visto.web.inbox import templates
 from visto.web.inbox.visit import Guest
 
@@ -35,6 +36,12 @@ def faulty(**fields: str) -> Invalid:
 def say(problem: Problem, words: Words) -> str:
     if isinstance(problem, Invalid):
         return words.gettext("Nothing was saved. Please correct the marked fields.")
+    if problem.code == "bad_password":
+        return words.gettext(
+            "A password has between {least} and {most} characters.",
+            least=passwords.MIN_CHARS,
+            most=words.number(passwords.MAX_CHARS),
+        )
     if isinstance(problem, Refusal) and problem.code not in _BY_CODE:
         return problem.say(words)
     return words.gettext(_BY_CODE.get(problem.code, problem.detail))

@@ -9,12 +9,16 @@ from visto.web.inbox.layout import pages as layout
 from visto.web.inbox.section import View
 from visto.web.inbox.serving import Endpoint
 from visto.web.inbox.sign_in import pages as sign_in
+from visto.web.inbox.team import pages as team
+from visto.web.inbox.team import profile
 
 SECTIONS = [
     approvals.section,
     deliveries.section,
     layout.section,
+    profile.section,
     sign_in.section,
+    team.section,
 ]
 
 

@@ -2,9 +2,9 @@
 
 from starlette.responses import Response
 
-from visto.errors import Forbidden, Problem
+from visto.errors import Problem
 from visto.i18n import N_
-from visto.store.tables import Member
+from visto.team import profile
 from visto.web.inbox import browser, templates
 from visto.web.inbox.section import Section
 from visto.web.inbox.visit import Guest, Visit
@@ -15,9 +15,7 @@ section = Section()
 @section.get("", None)
 @section.get("/", None)
 async def home(visit: Visit) -> Response:
-    if not visit.nav:
-        raise Forbidden("This role may open no page.")
-    return visit.go(visit.url(visit.nav[0].path))
+    return visit.go(visit.url(visit.nav[0].path if visit.nav else "/profile"))
 
 
 @section.get("/navigation", None)
@@ -28,9 +26,7 @@ async def navigation(visit: Visit) -> Response:
 @section.post("/language", None)
 async def choose_language(visit: Visit) -> Response:
     response = await choose_guest_language(visit)
-    await visit.store.write(
-        lambda tx: tx.update(Member, visit.access.member.id, language=visit.form["language"])
-    )
+    await visit.store.write(profile.choose_language, visit.access, visit.form["language"])
     return response
 
 

@@ -1,6 +1,7 @@
 // Sends a form without leaving the page, so that a refusal loses nothing that was typed.
+import { showDialog } from "./dialog.js";
 import { flash } from "./flash.js";
-import { expectChange } from "./guards.js";
+import { noteAnswer } from "./guards.js";
 import { paused, SCRIPT } from "./regions.js";
 
 const PATIENCE_MS = 45_000;
@@ -36,9 +37,12 @@ async function send(form, submitter) {
   try {
     const signal = AbortSignal.timeout(PATIENCE_MS);
     const response = await fetch(address, { method: "POST", headers: SCRIPT, body, signal });
+    const isPage = response.ok && response.headers.get("content-type")?.startsWith("text/html");
     /** @type {Answer} */
-    const answer = await response.json();
+    const answer = isPage ? {} : await response.json();
     if (answer.go) return location.assign(answer.go);
+    if (isPage) showDialog(await response.text());
+    noteAnswer(form, response.ok);
     flash(answer.message, answer.tone);
     markFaults(form, answer.fields ?? {});
     if (response.ok) finish(form);
@@ -52,12 +56,11 @@ async function send(form, submitter) {
 
 /** @param {HTMLFormElement} form */
 function finish(form) {
-  expectChange(form);
   const opened = form.closest("details[open]:not([data-stay-open])");
   opened?.removeAttribute("open");
   opened?.querySelector("summary")?.focus();
   // What was saved comes back with the refresh; resetting sooner would flash the old values.
-  if (form.closest("[data-live]") && form.hasAttribute("data-send-on-change")) {
+  if (form.closest("[data-live]") && form.matches("[data-send-on-change], [data-saves]")) {
     document.addEventListener("inbox:refreshed", () => form.reset(), { once: true });
   } else if (!form.hasAttribute("data-keep-values") && !form.hasAttribute("data-send-on-change")) {
     form.reset();

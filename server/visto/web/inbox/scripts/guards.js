@@ -6,20 +6,22 @@ const SLACK_PX = 4;
 
 /** @type {WeakMap<Element, number>} */
 const holds = new WeakMap();
-/** @type {WeakSet<Element>} */
-const changedHere = new WeakSet();
+/** @type {WeakMap<Element, string | null>} */
+const answered = new WeakMap();
 
 export function guardClicks() {
   document.addEventListener("click", stopIfUnsafe, { capture: true });
+  document.addEventListener("toggle", restWhileEditing, { capture: true });
 }
 
 /**
- * The next new version of this form's guard is the member's own doing.
+ * The member has been told what became of this form. If it made a version, that one is their own doing.
  * @param {HTMLFormElement} form
+ * @param {boolean} isSaved
  */
-export function expectChange(form) {
+export function noteAnswer(form, isSaved) {
   const guard = form.closest("[data-guard]");
-  if (guard) changedHere.add(guard);
+  if (guard) answered.set(guard, isSaved ? form.getAttribute("data-makes-version") : null);
 }
 
 /**
@@ -32,15 +34,28 @@ export function guarding(change) {
   const before = guards().map((guard) => ({
     guard,
     version: guard.dataset.guard,
+    state: guard.dataset.state,
     wasInUse: Boolean(guard.querySelector("details[open] form")),
   }));
   change();
-  for (const { guard, version, wasInUse } of before) {
-    if (changedHere.delete(guard)) continue;
-    if (guard.isConnected && guard.dataset.guard !== version) guard.toggleAttribute("data-unseen", true);
-    if (!guard.isConnected && wasInUse) flash(guard.dataset.gone, "warn");
+  for (const { guard, version, state, wasInUse } of before) {
+    const isKnown = [version, answered.get(guard)].includes(guard.dataset.guard);
+    // Another state has other buttons, which cannot be taken for the old ones.
+    if (guard.dataset.state !== state) guard.removeAttribute("data-unseen");
+    else if (!isKnown) guard.toggleAttribute("data-unseen", true);
+    if (!answered.delete(guard) && !guard.isConnected && wasInUse) flash(guard.dataset.gone, "warn");
   }
   for (const button of buttons().filter((button) => hasMoved(button, places.get(button)))) hold(button);
+}
+
+/**
+ * Approving now would approve the stored data, not what is typed in the form.
+ * @param {Event} event
+ */
+function restWhileEditing({ target }) {
+  if (target instanceof HTMLDetailsElement && target.matches(".editing")) {
+    target.parentElement?.querySelector(".approve")?.toggleAttribute("inert", target.open);
+  }
 }
 
 function guards() {

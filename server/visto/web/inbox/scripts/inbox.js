@@ -1,3 +1,4 @@
+import { copyOnClick } from "./dialog.js";
 import { showFirstFlash } from "./flash.js";
 import { sendForms } from "./forms.js";
 import { guardClicks } from "./guards.js";
@@ -15,6 +16,7 @@ if (socket) {
   showFirstFlash();
   guardClicks();
   sendForms();
+  copyOnClick();
   listen(socket, refresh);
   setInterval(refresh, REFRESH_ANYWAY_MS);
   document.addEventListener("click", (event) => closeMenus(event.target));

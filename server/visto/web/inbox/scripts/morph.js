@@ -1,5 +1,5 @@
 // What the member or a script set, and the server knows nothing of.
-const OURS = new Set(["open", "data-unseen", "data-busy", "aria-disabled", "aria-invalid"]);
+const OURS = new Set(["open", "inert", "data-unseen", "data-busy", "aria-disabled", "aria-invalid"]);
 
 /**
  * Make `old` look like `fresh` with the least change, so that focus, scroll, open forms and typed text stay.

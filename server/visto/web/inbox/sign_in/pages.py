@@ -5,7 +5,7 @@ from starlette.responses import Response
 from visto.errors import NotFound, Problem, RateLimited, Unauthorized
 from visto.team import passwords, sign_in
 from visto.team.passes import PassKind
-from visto.web.inbox import browser
+from visto.web.inbox import browser, refusals
 from visto.web.inbox.section import Section
 from visto.web.inbox.visit import Guest, Visit
 from visto.web.services import address_of
@@ -51,16 +51,12 @@ async def show_link(guest: Guest, secret: str, error: str | None = None) -> Resp
 @section.post("/link/{secret}", None, is_public=True)
 async def use_link(guest: Guest, secret: str) -> Response:
     try:
-        session = await sign_in.with_link(guest.store, secret, guest.form.get("password", ""))
+        password = guest.form.get("password", "")
+        session = await sign_in.with_link(guest.store, secret, password, guest.words.language)
     except NotFound:
         return await show_link(guest, secret)
-    except Problem:
-        error = guest.words.gettext(
-            "A password has between {least} and {most} characters.",
-            least=passwords.MIN_CHARS,
-            most=guest.words.number(passwords.MAX_CHARS),
-        )
-        return await show_link(guest, secret, error)
+    except Problem as problem:
+        return await show_link(guest, secret, refusals.say(problem, guest.words))
     return await _enter(guest, session)
 
 

@@ -1,0 +1,124 @@
+"""What one member does to another. Nobody hands out, or takes over, more rights than their own."""
+
+from collections.abc import Sequence
+from types import EllipsisType
+from typing import Final
+
+from sqlmodel import col, select
+
+from visto.errors import Conflict, Forbidden, NotFound, Problem
+from visto.i18n import N_
+from visto.store import Page, Paging, Topic, Tx, audit
+from visto.store.tables import Member, Setting
+from visto.team import Access, Permission, members, passes
+from visto.team.passes import PassKind
+
+OWNER = "owner"
+UNCHANGED: Final = ...
+
+Agents = Sequence[str] | None
+"""None is every agent, also those configured later."""
+
+
+def everyone(tx: Tx, access: Access) -> list[Member]:
+    access.require(Permission.MANAGE_MEMBERS)
+    return [member for member in members.everyone(tx) if _covers(access, member.agents)]
+
+
+def page(tx: Tx, access: Access, paging: Paging) -> Page[Member]:
+    seen = select(Member).where(col(Member.id).in_([member.id for member in everyone(tx, access)]))
+    return paging.read(tx, seen, col(Member.created_at), col(Member.id))
+
+
+def member_for(tx: Tx, access: Access, member_id: str) -> Member:
+    access.require(Permission.MANAGE_MEMBERS)
+    member = tx.get(Member, member_id)
+    if not member or member.removed_at or not _covers(access, member.agents):
+        raise NotFound("No such member.")
+    return member
+
+
+def may_give(access: Access, role: str) -> bool:
+    """Also whether they may change a member who has that role."""
+    return access.config.grants.get(role, frozenset()) <= access.permissions
+
+
+def invite(tx: Tx, access: Access, email: str, role: str, agents: Agents) -> tuple[Member, str]:
+    """Returns the new member and the secret of their link."""
+    access = _take_turn(tx, access)
+    _check_grant(access, role, agents)
+    member = members.add(tx, access.config, email, role, agents, by=access.email)
+    return member, passes.issue(tx, member, PassKind.PASSWORD_LINK, by=access.email)
+
+
+def change(tx: Tx, access: Access, member_id: str, role: str | None, agents: Agents | EllipsisType) -> Member:
+    """A role of None stays as it is."""
+    access, member = take(tx, access, member_id)
+    role = role or member.role
+    agents = member.agents if isinstance(agents, EllipsisType) else agents
+    _check_grant(access, role, agents)
+    members.check_rights(access.config, role, [*set(agents or ()) - set(member.agents or ())])
+    agents = sorted(set(agents)) if agents else None
+    if (role, agents) == (member.role, member.agents):
+        return member
+    changed = tx.update(Member, member.id, role=role, agents=agents)
+    _keep_an_owner(tx, member)
+    audit.record(tx, access.email, "member_changed", member=member.email, role=role, agents=agents)
+    tx.signal(Topic.MEMBER, member.id)
+    return changed
+
+
+def remove(tx: Tx, access: Access, member_id: str) -> None:
+    access, member = take(tx, access, member_id)
+    members.remove(tx, member, by=access.email)
+    _keep_an_owner(tx, member)
+
+
+def reset_password(tx: Tx, access: Access, member_id: str) -> tuple[Member, str]:
+    """The old password and its sessions end now, in case someone else has them."""
+    access, member = take(tx, access, member_id)
+    if member.id == access.member.id:
+        raise Conflict(N_("Change your own password in your profile."), code="own_password")
+    member = tx.update(Member, member.id, password_hash=None)
+    passes.revoke_all(tx, member, PassKind.SESSION, PassKind.SIGN_IN_LINK)
+    return member, passes.issue(tx, member, PassKind.PASSWORD_LINK, by=access.email)
+
+
+def take(tx: Tx, access: Access, member_id: str) -> tuple[Access, Member]:
+    """A member whom they may change, with their own rights as they are now."""
+    access = _take_turn(tx, access)
+    member = member_for(tx, access, member_id)
+    if not may_give(access, member.role):
+        raise Forbidden(f'The role "{member.role}" has permissions that "{access.member.role}" lacks.')
+    return access, member
+
+
+def _take_turn(tx: Tx, access: Access) -> Access:
+    """Changes to the team run one at a time, or two owners could each remove the other."""
+    tx.insert_if_new(Setting, name="team", value="")
+    tx.lock(Setting, "team")
+    access = access.fresh(tx)
+    access.require(Permission.MANAGE_MEMBERS)
+    return access
+
+
+def _covers(access: Access, agents: Agents) -> bool:
+    return access.member.agents is None or (agents is not None and all(map(access.sees, agents)))
+
+
+def _check_grant(access: Access, role: str, agents: Agents) -> None:
+    if agents is not None and not agents:
+        raise Problem(N_("Choose at least one agent."), code="no_agent")
+    if not may_give(access, role):
+        raise Forbidden(f'The role "{role}" has permissions that "{access.member.role}" lacks.')
+    if not _covers(access, agents):
+        raise Forbidden(f"You can only give your own agents: {', '.join(access.agents)}.")
+
+
+def _keep_an_owner(tx: Tx, was: Member) -> None:
+    """One who is limited to some agents cannot replace one who had all: nobody could give the rest back."""
+    owners = [member for member in members.everyone(tx) if member.role == OWNER]
+    if was.role == OWNER and not any(owner.agents is None or was.agents is not None for owner in owners):
+        raise Conflict(
+            N_("The team needs an owner for all agents. Make someone else an owner first."), code="last_owner"
+        )

@@ -1,0 +1,65 @@
+"""What a member changes for themselves."""
+
+import asyncio
+
+from sqlmodel import col
+
+from visto import i18n
+from visto.errors import Problem
+from visto.i18n import N_
+from visto.store import Store, Topic, Tx, audit
+from visto.store.ids import digest
+from visto.store.tables import Member, Pass
+from visto.team import Access, passes, passwords, sign_in
+from visto.team.passes import PassKind
+
+MAX_NAME_CHARS = 100
+
+
+def choose_language(tx: Tx, access: Access, language: str | None) -> None:
+    if language is not None and language not in i18n.languages():
+        raise Problem(N_("The inbox does not have this language."))
+    tx.update(Member, access.member.id, language=language)
+
+
+def choose_name(tx: Tx, access: Access, name: str | None) -> None:
+    """Visitors see it on the member's replies."""
+    name = " ".join((name or "").split())
+    if len(name) > MAX_NAME_CHARS:
+        raise Problem(N_("A name has at most 100 characters."))
+    tx.update(Member, access.member.id, name=name or None)
+    tx.signal(Topic.MEMBER, access.member.id)
+
+
+def choose_mail(tx: Tx, access: Access, wants_mail: bool) -> None:
+    tx.update(Member, access.member.id, wants_mail=wants_mail)
+    tx.signal(Topic.MEMBER, access.member.id)
+
+
+async def change_password(
+    store: Store, access: Access, current: str, new: str, *, session: str | None = None
+) -> None:
+    """Ends every session but `session`. In a session, a first password needs no `current`."""
+    member = access.member
+    if member.password_hash or not session:
+        await store.write(sign_in.count_guess, member.email)
+        if not await asyncio.to_thread(passwords.matches, member.password_hash, current):
+            raise _wrong()
+    await store.write(_replace, member, await asyncio.to_thread(passwords.hash_password, new), session)
+
+
+def _replace(tx: Tx, checked: Member, password_hash: str, session: str | None) -> None:
+    member = tx.lock(Member, checked.id)
+    is_signed_in = not session or passes.find(tx, session, PassKind.SESSION)
+    if not (member and is_signed_in) or member.password_hash != checked.password_hash:  # Reset meanwhile.
+        raise _wrong()
+    tx.update(Member, member.id, password_hash=password_hash)
+    others = col(Pass.kind) != PassKind.TOKEN, col(Pass.digest) != digest(session)
+    tx.delete(Pass, col(Pass.member_id) == member.id, *others)
+    sign_in.forget_guesses(tx, member.email)
+    audit.record(tx, member.email, "password_set", member=member.email)
+    tx.signal(Topic.MEMBER, member.id)
+
+
+def _wrong() -> Problem:
+    return Problem(N_("This is not your current password."), code="wrong_password")

@@ -1,0 +1,118 @@
+"""The team's members and roles."""
+
+from typing import Annotated, Self
+
+from pydantic import BaseModel, Field
+
+from visto.approvals.views import Moment
+from visto.protocol import Name
+from visto.store.tables import Member
+from visto.team import Permission, managing, passes
+from visto.web.api.operations import Caller, Input, Listing, Operations, Paged
+
+operations = Operations("Team")
+
+_Agents = Annotated[
+    list[Name] | None, Field(max_length=1000, description="The agents they are limited to; null is all.")
+]
+
+
+class MemberView(BaseModel):
+    id: str
+    email: str
+    name: str | None
+    role: str
+    agents: _Agents
+    language: str | None
+    wants_mail: bool
+    has_password: bool
+    created_at: Moment
+
+    @classmethod
+    def of(cls, member: Member, **more: object) -> Self:
+        stored = {name: getattr(member, name) for name in MemberView.model_fields if name != "has_password"}
+        return cls.model_validate(stored | more | {"has_password": member.password_hash is not None})
+
+
+class MemberWithLink(MemberView):
+    link: str = Field(description="Sets their password, once, within three days. It cannot be read again.")
+
+
+class RoleView(BaseModel):
+    name: str
+    permissions: list[Permission]
+
+
+class Invitation(Input):
+    email: str
+    role: Name
+    agents: _Agents = None
+
+
+class Rights(Input):
+    role: Name | None = None
+    agents: _Agents = None
+
+
+@operations.get("/members", Permission.MANAGE_MEMBERS)
+async def list_members(caller: Caller, query: Paged) -> Listing[MemberView]:
+    """List the members, newest first.
+
+    A member who is limited to some agents sees only those whose agents are all among their own.
+    """
+    found = await caller.store.read(managing.page, caller.access, query.paging)
+    return Listing[MemberView].of(found.map(MemberView.of))
+
+
+@operations.post("/members", Permission.MANAGE_MEMBERS, status=201, conflicts=("already_member",))
+async def invite_member(caller: Caller, body: Invitation) -> MemberWithLink:
+    """Invite a member.
+
+    Nothing is mailed: pass the link on. Nobody can give a permission or an agent that they lack.
+    """
+    invited = await caller.store.write(managing.invite, caller.access, body.email, body.role, body.agents)
+    return _with_link(caller, *invited)
+
+
+@operations.get("/members/{id}", Permission.MANAGE_MEMBERS)
+async def get_member(caller: Caller, id: str) -> MemberView:
+    """Read a member."""
+    return MemberView.of(await caller.store.read(managing.member_for, caller.access, id))
+
+
+@operations.patch("/members/{id}", Permission.MANAGE_MEMBERS, conflicts=("last_owner",))
+async def change_member(caller: Caller, id: str, body: Rights) -> MemberView:
+    """Change a member's role or agents.
+
+    What is left out stays as it is.
+    """
+    agents = body.agents if "agents" in body.model_fields_set else managing.UNCHANGED
+    return MemberView.of(await caller.store.write(managing.change, caller.access, id, body.role, agents))
+
+
+@operations.delete("/members/{id}", Permission.MANAGE_MEMBERS, conflicts=("last_owner",))
+async def remove_member(caller: Caller, id: str) -> None:
+    """Remove a member, and end their sessions, links and tokens."""
+    await caller.store.write(managing.remove, caller.access, id)
+
+
+@operations.post("/members/{id}/reset-password", Permission.MANAGE_MEMBERS, conflicts=("own_password",))
+async def reset_password(caller: Caller, id: str) -> MemberWithLink:
+    """Make a link with which another member sets a new password.
+
+    Their old password, sessions and links end at once. Their tokens stay.
+    """
+    return _with_link(caller, *await caller.store.write(managing.reset_password, caller.access, id))
+
+
+@operations.get("/roles", Permission.MANAGE_MEMBERS)
+async def list_roles(caller: Caller) -> Listing[RoleView]:
+    """List the built-in and the declared roles."""
+    grants = caller.services.config.grants
+    return Listing(
+        items=[RoleView(name=role, permissions=sorted(grants[role])) for role in grants], next=None
+    )
+
+
+def _with_link(caller: Caller, member: Member, secret: str) -> MemberWithLink:
+    return MemberWithLink.of(member, link=passes.link_to(caller.base_url, secret))

@@ -1,0 +1,1 @@
+"""The Team page, the page of one member, and each member's own profile."""

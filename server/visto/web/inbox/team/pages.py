@@ -1,0 +1,87 @@
+"""Who is on the team, and with which rights."""
+
+from typing import Any
+
+from starlette.responses import Response
+
+from visto.errors import Problem
+from visto.i18n import N_
+from visto.store import Tx
+from visto.store.tables import Member
+from visto.team import Permission, managing, passes, tokens
+from visto.web.inbox.refusals import faulty
+from visto.web.inbox.section import Nav, Section
+from visto.web.inbox.team import wording
+from visto.web.inbox.visit import Visit
+from visto.web.services import base_url_of
+
+section = Section(Nav(N_("Team"), "/team", Permission.MANAGE_MEMBERS, icon="team", order=80))
+
+_EMAIL_FAULTS = {
+    "bad_email": N_("Enter an email address, such as name@example.com."),
+    "already_member": N_("This person is already on the team."),
+}
+
+
+@section.get("/team", Permission.MANAGE_MEMBERS)
+async def overview(visit: Visit) -> Response:
+    members = await visit.store.read(lambda tx: managing.everyone(tx, visit.access))
+    return await visit.page("team/overview.html", members=members, **_choices(visit))
+
+
+@section.post("/team", Permission.MANAGE_MEMBERS)
+async def invite(visit: Visit) -> Response:
+    email, role = visit.form.get("email", ""), visit.form.get("role", "")
+    try:
+        invited = await visit.store.write(managing.invite, visit.access, email, role, _agents(visit))
+    except Problem as problem:
+        if problem.code not in _EMAIL_FAULTS:
+            raise
+        raise faulty(email=visit.words.gettext(_EMAIL_FAULTS[problem.code])) from None
+    return await _show_link(visit, *invited)
+
+
+@section.get("/team/{id}", Permission.MANAGE_MEMBERS)
+async def one_member(visit: Visit, id: str) -> Response:
+    def look(tx: Tx) -> dict[str, Any]:
+        return {
+            "member": managing.member_for(tx, visit.access, id),
+            "tokens": tokens.of(tx, visit.access, id),
+        }
+
+    found = await visit.store.read(look)
+    may_change = managing.may_give(visit.access, found["member"].role)
+    return await visit.page("team/member.html", may_change=may_change, **found, **_choices(visit))
+
+
+@section.post("/team/{id}/rights", Permission.MANAGE_MEMBERS)
+async def change(visit: Visit, id: str) -> Response:
+    await visit.store.write(managing.change, visit.access, id, visit.form.get("role"), _agents(visit))
+    return visit.done(visit.words.gettext("Saved. It applies at once."))
+
+
+@section.post("/team/{id}/reset-password", Permission.MANAGE_MEMBERS)
+async def reset_password(visit: Visit, id: str) -> Response:
+    return await _show_link(visit, *await visit.store.write(managing.reset_password, visit.access, id))
+
+
+@section.post("/team/{id}/remove", Permission.MANAGE_MEMBERS)
+async def remove(visit: Visit, id: str) -> Response:
+    await visit.store.write(managing.remove, visit.access, id)
+    if id == visit.access.member.id:
+        return visit.go(visit.url("/sign-in"))
+    return visit.done(visit.words.gettext("Removed from the team."), to=visit.url("/team"))
+
+
+def _agents(visit: Visit) -> list[str] | None:
+    return None if visit.form.get("scope") == "all" else visit.form.getlist("agents")
+
+
+def _choices(visit: Visit) -> dict[str, Any]:
+    roles = (role for role in visit.config.grants if managing.may_give(visit.access, role))
+    return {"wording": wording, "roles": {role: wording.role(role, visit.words) for role in roles}}
+
+
+async def _show_link(visit: Visit, member: Member, secret: str) -> Response:
+    link = passes.link_to(base_url_of(visit.request), secret)
+    return await visit.page("team/secret.html", secret=link, link_for=member.email)
