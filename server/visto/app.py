@@ -16,6 +16,7 @@ from visto.clock import Clock, system_clock
 from visto.config import Config
 from visto.connections import Client, new_http_client
 from visto.execution import Executor
+from visto.helpdesk import Housekeeping
 from visto.i18n import detection
 from visto.notify import Courier, Dispatcher
 from visto.store import Store
@@ -56,6 +57,7 @@ class App:
             workers: list[Worker] = [
                 Executor(store, catalog, targets),
                 Turns(store, catalog, reader, previews),
+                Housekeeping(store, self.config),
                 Procedures(store, catalog, reader),
                 Dispatcher(store, catalog),
                 Courier(store, catalog, http),

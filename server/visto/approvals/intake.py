@@ -19,7 +19,7 @@ from visto.i18n.detection import detect
 from visto.protocol import Channel, Json
 from visto.store import Store, Topic, Tx
 from visto.store.ids import digest
-from visto.store.tables import Approval, Conversation
+from visto.store.tables import Approval, Conversation, Erased
 from visto.team import Access, Permission
 
 PATIENCE = 30
@@ -99,6 +99,10 @@ class Intake:
 
 def _is_known(tx: Tx, seat: Seat, content: str) -> bool:
     conversation = tx.get(Conversation, seat.conversation)
+    if not conversation and tx.get(Erased, seat.conversation):
+        raise Conflict(
+            "This source_id was already used, and its conversation erased.", code="source_conflict"
+        )
     if conversation and conversation.source != content:
         raise Conflict("This source_id was already used for other content.", code="source_conflict")
     return bool(conversation and conversation.seq)

@@ -3,6 +3,7 @@
 from sqlmodel import col, select
 
 from visto.actions import Asker, Draft, Labels
+from visto.conversations import reindexing
 from visto.protocol import Json
 from visto.store import Tx, audit
 from visto.store.tables import Approval, Version
@@ -33,6 +34,7 @@ def asker_of(approval: Approval) -> Asker:
 
 def add(tx: Tx, draft: Draft, number: int, author: str) -> dict[str, Json]:
     """Store a draft. Returns the changes that make it its approval's current version."""
+    reindexing.hide_credentials(tx, draft.asker.conversation, draft.payload)
     version = tx.insert(
         Version,
         approval_id=draft.id,

@@ -1,5 +1,7 @@
 """The whole of visto.toml."""
 
+import re
+from datetime import timedelta
 from functools import cached_property
 from pathlib import Path
 
@@ -16,6 +18,15 @@ class Server(Settings):
     public_url: BaseUrl | None = None
     database: str = Field("sqlite:///visto.db", repr=False)
     locales: str | None = None
+    retention: timedelta | None = None
+
+    @field_validator("retention", mode="plain")
+    @classmethod
+    def _whole_days(cls, text: object) -> timedelta:
+        # Never less, because `auto_approve` sums the requests of the last 24 hours.
+        if not (isinstance(text, str) and (match := re.fullmatch(r"([1-9]\d{0,3}) ?d", text.strip()))):
+            raise ValueError('write whole days from "1d" to "9999d", such as "90d"')
+        return timedelta(days=int(match[1]))
 
     @field_validator("database")
     @classmethod

@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from visto.config.root import Limits
-from visto.conversations import log, seats
+from visto.conversations import log, reindexing, seats
 from visto.conversations.seats import Seat
 from visto.errors import RateLimited
 from visto.i18n import words
@@ -48,10 +48,11 @@ def receive(
     if language and language != conversation.language:
         changes["language"] = language
     if conversation.status is Status.CLOSED:
-        changes["status"] = Status.OPEN if conversation.taken_by else Status.AGENT
+        changes["status"] = Status.AGENT
     if awaits and not conversation.turn_due_at:
         changes["turn_due_at"] = tx.now
         tx.signal(Topic.TURN, conversation.id)
+    reindexing.hide_credentials(tx, conversation.id, submission)
     if changes:
         tx.update(Conversation, conversation.id, **changes)
     return log.post(

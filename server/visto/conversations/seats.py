@@ -5,15 +5,16 @@ from dataclasses import dataclass, field
 from sqlmodel import col, select
 from sqlmodel.sql.expression import SelectOfScalar
 
+from visto.conversations import reindexing
 from visto.errors import Problem
 from visto.protocol import Channel, Json
 from visto.store import Topic, Tx, new_id
 from visto.store.ids import Signer, digest
-from visto.store.tables import Conversation, Visitor
+from visto.store.tables import Conversation, Erased, Visitor
 
 
 class Unseated(Problem):
-    """The conversation now belongs to a verified visitor whom this client has not proved to be."""
+    """The conversation was erased, or belongs to a verified visitor whom this client has not proved to be."""
 
 
 @dataclass
@@ -30,7 +31,7 @@ class Seat:
 
     @property
     def visitor_id(self) -> str | None:
-        return digest([self.agent, self.identity["id"]]) if self.identity else None
+        return visitor_id_of(self.agent, self.identity["id"]) if self.identity else None
 
     def token(self, signer: Signer) -> str:
         # A verified visitor's token is signed over who they are, so alone it opens nothing.
@@ -45,21 +46,29 @@ class Seat:
         return "seat", self.agent, self.channel, id, visitor_id or ""
 
 
+def visitor_id_of(agent: str, sub: str) -> str:
+    return digest([agent, sub])
+
+
 def take(tx: Tx, signer: Signer, seat: Seat, token: str | None) -> Conversation | None:
     """Point the seat at the conversation that it may open. For a verified visitor, this writes."""
     named = seat.named_by(signer, token)
     conversation = (tx.lock if seat.identity else tx.get)(Conversation, named) if named else None
     if conversation and conversation.visitor_id not in (None, seat.visitor_id):
         named = conversation = None
+    if named and not conversation and tx.get(Erased, named):
+        named = None
     if not conversation and seat.visitor_id and seat.channel is Channel.CHAT:
         conversation = tx.first(_latest_of(seat.visitor_id))
         # Derived, so that two devices which are both waiting for a first message share one conversation.
         named = signer.sign("first conversation", seat.visitor_id)
+        while not conversation and tx.get(Erased, named):
+            named = signer.sign("next conversation", named)
     if not conversation:
         seat.conversation = named or seat.conversation
         return None
     seat.conversation, seat.language = conversation.id, conversation.language
-    return _bind(tx, seat) if seat.identity else conversation
+    return _bind(tx, seat, conversation) if seat.identity else conversation
 
 
 def start(tx: Tx, seat: Seat, **columns: Json) -> Conversation:
@@ -75,9 +84,11 @@ def start(tx: Tx, seat: Seat, **columns: Json) -> Conversation:
         **columns,
     )
     conversation = tx.lock(Conversation, seat.conversation)
-    assert conversation
+    # After the insert, which has waited for an erasure under way.
+    if not conversation or tx.get(Erased, seat.conversation):
+        raise Unseated("This conversation was erased.")
     if seat.identity and not conversation.visitor_id:
-        conversation = _bind(tx, seat)
+        conversation = _bind(tx, seat, conversation)
     return check(seat, conversation)
 
 
@@ -93,9 +104,11 @@ def _latest_of(visitor_id: str) -> SelectOfScalar[Conversation]:
     return chats.order_by(col(Conversation.updated_at).desc()).limit(1).with_for_update(key_share=True)
 
 
-def _bind(tx: Tx, seat: Seat) -> Conversation:
+def _bind(tx: Tx, seat: Seat, conversation: Conversation) -> Conversation:
     assert seat.visitor_id
-    if not tx.insert_if_new(Visitor, id=seat.visitor_id, agent=seat.agent, identity=seat.identity):
-        tx.update(Visitor, seat.visitor_id, identity=seat.identity)
+    while not tx.update_if(Visitor, seat.visitor_id, {}, identity=seat.identity):
+        tx.insert_if_new(Visitor, id=seat.visitor_id, agent=seat.agent, identity=seat.identity)
+    if conversation.seq and not conversation.visitor_id:
+        reindexing.ask(tx, conversation.id)
     tx.signal(Topic.CONVERSATION, seat.conversation)
     return tx.update(Conversation, seat.conversation, visitor_id=seat.visitor_id)

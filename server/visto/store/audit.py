@@ -1,7 +1,7 @@
 """The append-only record of who did what."""
 
 from visto.protocol import Json, State
-from visto.store.tables import Approval, AuditEntry, AuditNote
+from visto.store.tables import Approval, AuditEntry, AuditNote, Conversation
 from visto.store.transaction import Tx
 
 VISITOR, AGENT, RULE, SYSTEM = "visitor", "agent", "rule", "system"
@@ -14,6 +14,11 @@ def record(
     tx.insert(
         AuditEntry, at=tx.now, actor=actor, event=event, agent=agent, version=version, details=details or None
     )
+
+
+def record_about(tx: Tx, actor: str, event: str, conversation: Conversation) -> None:
+    about = {"agent": conversation.agent, "conversation_id": conversation.id}
+    tx.insert(AuditEntry, at=tx.now, actor=actor, event=event, **about)
 
 
 def record_step(

@@ -24,7 +24,8 @@ def writing_engine(url: str) -> sa.Engine:
         return _postgresql(url, "READ COMMITTED")
     Path(sa.make_url(url).database or "").touch(mode=0o600)  # It holds transcripts and a signing secret.
     # IMMEDIATE, because a transaction that reads first and writes later fails at once when it loses a race.
-    return _sqlite(url, "BEGIN IMMEDIATE", ["journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"])
+    pragmas = ["journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON"]
+    return _sqlite(url, "BEGIN IMMEDIATE", pragmas)
 
 
 def reading_engine(url: str) -> sa.Engine:

@@ -7,6 +7,7 @@ from visto.protocol import Channel, Json, Kind, Role, Status
 from visto.store.tables.base import Table, enum_column, json_column, part_of
 
 UNINDEXED = sa.text("seq > indexed AND channel != 'temporary'")
+TEMPORARY = sa.text("channel = 'temporary'")
 _TAKEN = sa.text("taken_by IS NOT NULL")
 
 
@@ -21,10 +22,20 @@ class Visitor(Table, table=True):
 class Conversation(Table, table=True):
     __table_args__ = (
         # These two hold all that a list filters by, so no filter needs an index that each message must update.
-        sa.Index("ix_conversation_latest", "updated_at", "id", "agent", "channel", "seq"),
-        sa.Index("ix_conversation_by_status", "status", "updated_at", "id", "agent", "channel", "seq"),
+        sa.Index("ix_conversation_latest", "updated_at", "id", "agent", "channel"),
+        sa.Index("ix_conversation_by_status", "status", "updated_at", "id", "agent", "channel"),
         sa.Index("ix_conversation_unindexed", "indexed", sqlite_where=UNINDEXED, postgresql_where=UNINDEXED),
-        sa.Index("ix_conversation_taken", "taken_by", "agent", sqlite_where=_TAKEN, postgresql_where=_TAKEN),
+        sa.Index(
+            "ix_conversation_temporary", "updated_at", sqlite_where=TEMPORARY, postgresql_where=TEMPORARY
+        ),
+        sa.Index(
+            "ix_conversation_taken",
+            "taken_by",
+            "updated_at",
+            "id",
+            sqlite_where=_TAKEN,
+            postgresql_where=_TAKEN,
+        ),
         sa.Index(None, "visitor_id", "updated_at"),
     )
 
@@ -55,6 +66,14 @@ class Conversation(Table, table=True):
     """Counts claims, so that a worker which lost its lease can no longer write."""
     turn_due_at: datetime | None = Field(None, index=True)
     """When a worker may take the next turn: now, or at the end of the running turn's lease."""
+
+
+class Erased(Table, table=True):
+    """The id of an erased conversation, which no token and no intake may bring back."""
+
+    __table_args__ = ({"sqlite_with_rowid": False},)
+
+    id: str = Field(primary_key=True)
 
 
 class Message(Table, table=True):

@@ -8,7 +8,19 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import BaseRoute, Route
 
 from visto.protocol import Json
-from visto.web.api import actions, approvals, audit, deliveries, insights, intake, playground, profile, team
+from visto.web.api import (
+    actions,
+    approvals,
+    audit,
+    conversations,
+    deliveries,
+    insights,
+    intake,
+    playground,
+    privacy,
+    profile,
+    team,
+)
 from visto.web.api.openapi import describe
 from visto.web.api.operations import Operation, Operations
 from visto.web.api.serving import Endpoint
@@ -19,6 +31,8 @@ _document = Operations("Document")
 GROUPS = [
     approvals.operations,
     intake.operations,
+    conversations.operations,
+    privacy.operations,
     actions.operations,
     playground.operations,
     insights.operations,

@@ -1,0 +1,33 @@
+"""The credentials that a conversation is known to hold, to hide them wherever its text repeats them."""
+
+from collections import defaultdict
+from collections.abc import Collection
+
+import sqlalchemy as sa
+from sqlmodel import col, select
+
+from visto.masking import credentials_in
+from visto.store import Tx
+from visto.store.tables import Approval, Message, Run, Version
+
+_IDS: sa.BindParameter[list[str]] = sa.bindparam("ids", expanding=True)
+_DATA = sa.union_all(
+    select(Approval.conversation_id, Version.payload)
+    .join(Version)
+    .where(col(Approval.conversation_id).in_(_IDS)),
+    select(Message.conversation_id, Message.submission).where(
+        col(Message.conversation_id).in_(_IDS), col(Message.submission).is_not(None)
+    ),
+    select(Run.conversation_id, Run.given).where(col(Run.conversation_id).in_(_IDS)),
+)
+
+
+def of(tx: Tx, conversation_id: str) -> list[str]:
+    return of_each(tx, [conversation_id])[conversation_id]
+
+
+def of_each(tx: Tx, ids: Collection[str]) -> defaultdict[str, list[str]]:
+    known: defaultdict[str, list[str]] = defaultdict(list)
+    for id, data in tx.execute(_DATA, ids=[*ids]):
+        known[id] += credentials_in(data)
+    return known

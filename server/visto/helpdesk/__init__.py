@@ -1,0 +1,5 @@
+"""Conversations as the team has them: lists, search, replies, notes, export, erasure and retention."""
+
+from visto.helpdesk.housekeeping import Housekeeping
+
+__all__ = ["Housekeeping"]

@@ -1,0 +1,77 @@
+"""Erases what has outlived its time and keeps search up to date, a few rows at a time."""
+
+from collections.abc import Callable
+from datetime import timedelta
+
+import sqlalchemy as sa
+from sqlmodel import col, select
+
+from visto.config import Config
+from visto.helpdesk import erasure, indexing
+from visto.protocol import UNFINISHED
+from visto.store import Store, Tx, rates
+from visto.store.tables import Approval, Conversation, Pass, Tally
+from visto.store.tables.conversations import TEMPORARY
+from visto.store.workers import Worker
+from visto.team import passes
+
+TEMPORARY_LIFE = timedelta(minutes=30)
+BATCH = 50
+
+
+class Housekeeping(Worker):
+    """Each conversation has a transaction of its own, so that a chat never waits behind a batch."""
+
+    poll = 2
+
+    def __init__(self, store: Store, config: Config) -> None:
+        super().__init__(store)
+        self._retention = config.server.retention
+
+    async def due(self) -> list[str]:
+        return await self.store.read(self._chores)
+
+    async def work(self, key: str) -> None:
+        match key:
+            case "erase":
+                await self._each(self._outlived, self._erase)
+            case "index":
+                await self._each(_quiet, indexing.take_in)
+            case "tallies":
+                await self.store.write(rates.drop_ended, limit=10 * BATCH)
+            case "passes":
+                await self.store.write(passes.drop_expired, limit=10 * BATCH)
+
+    async def _each(self, find: Callable[[Tx], list[str]], rule: Callable[[Tx, str], None]) -> None:
+        for id in await self.store.read(find):
+            await self.store.write(rule, id)
+
+    def _chores(self, tx: Tx) -> list[str]:
+        found = {
+            "erase": self._outlived(tx),
+            "index": _quiet(tx),
+            "tallies": tx.first(select(Tally).where(col(Tally.ends_at) < tx.now).limit(1)),
+            "passes": tx.first(select(Pass).where(col(Pass.expires_at) < tx.now).limit(1)),
+        }
+        return [chore for chore, rows in found.items() if rows]
+
+    def _outlived(self, tx: Tx, *only: sa.ColumnElement[bool]) -> list[str]:
+        def idle(span: timedelta, kept_by: frozenset[str], *kind: sa.TextClause) -> list[str]:
+            is_kept = sa.exists().where(
+                col(Approval.conversation_id) == col(Conversation.id), col(Approval.state).in_(kept_by)
+            )
+            query = select(Conversation.id).where(col(Conversation.updated_at) <= tx.now - span, ~is_kept)
+            oldest = query.where(*kind, *only).order_by(col(Conversation.updated_at)).limit(BATCH)
+            return [*tx.execute(oldest).scalars()]
+
+        # Retention lets a waiting request take its course; nobody is coming back to a temporary chat.
+        old = idle(self._retention, UNFINISHED) if self._retention else []
+        return idle(TEMPORARY_LIFE, erasure.UNDER_WAY, TEMPORARY) + old
+
+    def _erase(self, tx: Tx, id: str) -> None:
+        if (conversation := tx.lock(Conversation, id)) and self._outlived(tx, col(Conversation.id) == id):
+            erasure.erase(tx, conversation)
+
+
+def _quiet(tx: Tx) -> list[str]:
+    return indexing.quiet(tx, BATCH)

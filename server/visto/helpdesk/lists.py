@@ -1,0 +1,109 @@
+"""Finds conversations for a member. A temporary chat does not exist for the team."""
+
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+from sqlalchemy.orm import Mapped
+from sqlmodel import col, select
+
+from visto.conversations.seats import visitor_id_of
+from visto.errors import NotFound
+from visto.helpdesk import search
+from visto.protocol import Channel, Role, Status
+from visto.store import Page, Paging, Tx
+from visto.store.tables import Conversation, Message, ReadMark, SearchEntry
+from visto.team import Access, Permission
+
+_NOT_TEMPORARY = col(Conversation.channel) != Channel.TEMPORARY
+
+
+@dataclass(frozen=True)
+class Filters:
+    status: Status | None = None
+    agent: str | None = None
+    visitor: str | None = None
+    """A verified visitor's `sub`."""
+    unread: bool = False
+    mine: bool = False
+    q: str = ""
+
+
+def conversation_for(tx: Tx, access: Access, id: str) -> Conversation:
+    access.require(Permission.READ)
+    return _seen(access, tx.get(Conversation, id))
+
+
+def lock_for(tx: Tx, access: Access, permission: Permission, id: str) -> Conversation:
+    (access := access.fresh(tx)).require(permission)
+    return _seen(access, tx.lock(Conversation, id))
+
+
+def page(tx: Tx, access: Access, filters: Filters, paging: Paging) -> Page[Conversation]:
+    """The latest to change come first."""
+    access.require(Permission.READ)
+    if filters.q.strip():
+        return _found(tx, access, filters, paging)
+    query = select(Conversation).where(
+        _NOT_TEMPORARY, *_of_agents(access, filters, col(Conversation.agent)), *_narrowing(access, filters)
+    )
+    return paging.read(tx, query, col(Conversation.updated_at), col(Conversation.id))
+
+
+def count_open(tx: Tx, access: Access) -> int:
+    is_open = col(Conversation.status) == Status.OPEN
+    query = select(sa.func.count()).where(is_open, _NOT_TEMPORARY, access.scope(col(Conversation.agent)))
+    number: int = tx.execute(query).scalar_one()
+    return number
+
+
+def is_unread(access: Access) -> sa.ColumnElement[bool]:
+    """The visitor has written since this member last looked."""
+    mark = select(ReadMark.seq).where(
+        col(ReadMark.conversation_id) == col(Conversation.id), col(ReadMark.member_id) == access.member.id
+    )
+    return (
+        select(Message.seq)
+        .where(
+            col(Message.conversation_id) == col(Conversation.id),
+            col(Message.seq) > sa.func.coalesce(mark.correlate(Conversation).scalar_subquery(), 0),
+            col(Message.role) == Role.VISITOR,
+        )
+        .limit(1)
+        .scalar_subquery()
+        .is_not(None)
+    )
+
+
+def _seen(access: Access, conversation: Conversation | None) -> Conversation:
+    if not conversation or not access.sees(conversation.agent) or conversation.channel is Channel.TEMPORARY:
+        raise NotFound("No such conversation.")
+    return conversation
+
+
+def _found(tx: Tx, access: Access, filters: Filters, paging: Paging) -> Page[Conversation]:
+    query = search.entries(filters.q).where(*_of_agents(access, filters, col(SearchEntry.agent)))
+    if narrowing := _narrowing(access, filters):
+        its_own = col(Conversation.id) == col(SearchEntry.conversation_id)
+        query = query.where(sa.exists().where(its_own, *narrowing))
+    entries = paging.read(tx, query, col(SearchEntry.at), col(SearchEntry.conversation_id))
+    ids = entries.map(lambda entry: entry.conversation_id)
+    rows = {row.id: row for row in tx.all(select(Conversation).where(col(Conversation.id).in_(ids.items)))}
+    return ids.map(rows.__getitem__)
+
+
+def _of_agents(access: Access, filters: Filters, agent: Mapped[str]) -> list[sa.ColumnElement[bool]]:
+    return [access.scope(agent), agent == filters.agent if filters.agent else sa.true()]
+
+
+def _narrowing(access: Access, filters: Filters) -> list[sa.ColumnElement[bool]]:
+    conditions = []
+    if filters.status:
+        conditions.append(col(Conversation.status) == filters.status)
+    if filters.visitor:
+        ids = [visitor_id_of(agent, filters.visitor) for agent in access.agents]
+        conditions.append(col(Conversation.visitor_id).in_(ids))
+    if filters.mine:
+        conditions.append(col(Conversation.taken_by) == access.member.id)
+    if filters.unread:
+        conditions.append(is_unread(access))
+    return conditions

@@ -1,0 +1,111 @@
+"""A conversation as a line in a list, with credentials hidden."""
+
+from collections.abc import Iterable, Sequence
+
+import sqlalchemy as sa
+from pydantic import BaseModel, Field
+from sqlmodel import col, select
+
+from visto.approvals.views import Moment
+from visto.conversations import credentials
+from visto.helpdesk import lists, search
+from visto.masking import mask, mask_text
+from visto.protocol import Channel, Role, Status
+from visto.store import Tx
+from visto.store.tables import Conversation, Member, Message, Visitor
+from visto.team import Access
+
+_EXCERPT_CHARS = 200
+_SEARCHED_FOR_AN_EXCERPT = 30
+
+
+class VisitorView(BaseModel):
+    id: str = Field(description="The `sub` of their identity.")
+    email: str | None
+    name: str | None
+
+
+class Excerpt(BaseModel):
+    role: Role
+    text: str
+
+
+class ConversationView(BaseModel):
+    id: str
+    agent: str
+    channel: Channel
+    status: Status
+    language: str
+    verified: bool
+    visitor: VisitorView | None
+    contact: dict[str, str] = Field(description="As told, unverified.")
+    taken_by: str | None = Field(description="The email of the member who has taken over from the agent.")
+    unread: bool = Field(description="Whether the visitor has written since the caller last read it.")
+    seq: int = Field(description="The number of its last message.")
+    excerpt: Excerpt | None = Field(
+        description="Of the last message; in a search, of a recent one that fits."
+    )
+    created_at: Moment
+    updated_at: Moment
+
+
+def view(tx: Tx, access: Access, id: str) -> ConversationView:
+    return views(tx, access, [lists.conversation_for(tx, access, id)])[0]
+
+
+def views(tx: Tx, access: Access, rows: Sequence[Conversation], q: str = "") -> list[ConversationView]:
+    """For rows that came through `lists`, which checks that the member may see them."""
+    ids, terms = [row.id for row in rows], search.words_of(q)
+    known, team = credentials.of_each(tx, ids), members(tx, (row.taken_by for row in rows))
+    theirs = select(Visitor).where(col(Visitor.id).in_([row.visitor_id for row in rows if row.visitor_id]))
+    visitors = {visitor.id: VisitorView(**visitor.identity) for visitor in tx.all(theirs)}
+    new_to_them = select(Conversation.id).where(col(Conversation.id).in_(ids), lists.is_unread(access))
+    unread = {*tx.execute(new_to_them).scalars()}
+    latest = _latest(tx, ids, _SEARCHED_FOR_AN_EXCERPT if terms else 1)
+    return [
+        ConversationView(
+            id=row.id,
+            agent=row.agent,
+            channel=row.channel,
+            status=row.status,
+            language=row.language,
+            verified=bool(row.visitor_id),
+            visitor=visitors.get(row.visitor_id or ""),
+            contact=mask(row.contact or {}, known[row.id]),
+            taken_by=team[row.taken_by].email if row.taken_by else None,
+            unread=row.id in unread,
+            seq=row.seq,
+            excerpt=_excerpt(latest[row.id], terms, known[row.id]),
+            created_at=row.created_at,
+            updated_at=row.updated_at,
+        )
+        for row in rows
+    ]
+
+
+def members(tx: Tx, ids: Iterable[str | None]) -> dict[str, Member]:
+    return {id: tx.one(Member, id) for id in set(ids) if id}
+
+
+def _latest(tx: Tx, ids: list[str], count: int) -> dict[str, list[Message]]:
+    """Each conversation's last messages, newest first."""
+    is_late = sa.and_(
+        col(Message.conversation_id) == col(Conversation.id), col(Message.seq) > col(Conversation.seq) - count
+    )
+    query = select(Message.conversation_id, Message.role, Message.text).join(Conversation, is_late)
+    latest: dict[str, list[Message]] = {id: [] for id in ids}
+    for message in tx.execute(query.where(col(Conversation.id).in_(ids)).order_by(col(Message.seq).desc())):
+        latest[message.conversation_id].append(message)  # type: ignore[arg-type]
+    return latest
+
+
+def _excerpt(messages: list[Message], terms: set[str], known: list[str]) -> Excerpt | None:
+    def fit(message: Message) -> int:
+        words = search.words_of(mask_text(message.text, known) if known else message.text)
+        return sum(any(search.fits(term, word) for word in words) for term in terms)
+
+    if not messages:
+        return None
+    best = max(messages, key=fit) if terms else messages[0]
+    text = " ".join(mask_text(best.text, known).split())
+    return Excerpt(role=best.role, text=text if len(text) <= _EXCERPT_CHARS else f"{text[:_EXCERPT_CHARS]}…")
