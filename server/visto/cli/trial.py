@@ -2,13 +2,14 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import click
 
 from visto.actions import Asker, NamedAction, Scope, validate
 from visto.actions.judging import judge, may_be_sent, may_be_shown, result_of
-from visto.actions.rendering import render, render_masked
+from visto.actions.rendering import render, render_masked, render_path
 from visto.cli.options import config_option
 from visto.config import Config, load
 from visto.config.expressions import Path as Placeholder
@@ -51,7 +52,8 @@ def try_action(
     action = _action(config, agent, name)
     scope, is_complete = _scope(action, pairs)
     render(action, scope)
-    for line in _describe(config, action, Call.model_validate(render_masked(action, scope))):
+    call = Call.model_validate(render_masked(action, scope))
+    for line in _in_page(action, scope) if action.is_in_page else _describe(config, action, call):
         click.echo(line)
     if action.require:
         holds = "holds" if may_be_sent(action, scope) else "does not hold, so this would be refused"
@@ -112,6 +114,14 @@ def _put(document: dict[str, Json], path: Placeholder, value: Json) -> None:
         if not isinstance(document := document.setdefault(step, {}), dict):
             raise Problem(f'"{step}" is given both as a value and as a table.')
     document.setdefault(path[-1], value)
+
+
+def _in_page(action: NamedAction, scope: Scope) -> Iterator[str]:
+    shown = replace(scope, payload=mask(scope.payload))
+    if action.link:
+        yield f"Shows a button to {render_path(action.link, shown)}"
+    else:
+        yield f"Runs in the visitor's page, with:\n\n{json.dumps(shown.payload, ensure_ascii=False)}"
 
 
 def _describe(config: Config, action: NamedAction, call: Call) -> Iterator[str]:
