@@ -7,6 +7,9 @@ from pydantic import Field, SecretStr, field_validator
 from visto.config.action_checks import HEADER_NAME
 from visto.config.values import BaseUrl, Settings, Url
 
+WITHOUT_PROXY = dict.fromkeys(("all://127.0.0.1", "all://localhost", "all://[::1]"))
+"""Mounts for an HTTP client. To a proxy from the environment, these addresses would mean the proxy itself."""
+
 
 class BasicAuth(Settings):
     type: Literal["basic"]

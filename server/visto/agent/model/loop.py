@@ -18,6 +18,7 @@ from visto.agent.model.tools import Tools, arguments_of
 from visto.agent.previews import Previews
 from visto.agent.situation import Saying, Situation
 from visto.config import Config
+from visto.config.connections import WITHOUT_PROXY
 from visto.protocol import storable
 from visto.store import Store
 
@@ -34,7 +35,7 @@ class ModelAgent:
         self, config: Config, store: Store, gate: Gate, library: Library, previews: Previews
     ) -> None:
         self._store, self._gate, self._library, self._previews = store, gate, library, previews
-        self._http = httpx2.AsyncClient(timeout=None)
+        self._http = httpx2.AsyncClient(timeout=None, mounts=WITHOUT_PROXY)
         self._providers = {
             name: Provider(one.model, self._http) for name, one in config.agents.items() if one.model
         }
