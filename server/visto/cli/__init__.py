@@ -2,7 +2,7 @@
 
 import click
 
-from visto.cli import configuration, demo, members, serving, tokens, trial
+from visto.cli import configuration, demo, members, sealed, serving, tokens, trial
 from visto.cli.options import Commands
 
 
@@ -19,3 +19,4 @@ main.add_command(serving.serve)
 main.add_command(members.member)
 main.add_command(tokens.token)
 main.add_command(trial.try_action)
+main.add_command(sealed.test_server)

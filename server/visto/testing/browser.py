@@ -1,6 +1,7 @@
 """The part of the plugin that needs pytest-playwright."""
 
 import shutil
+from pathlib import Path
 from typing import Any
 
 import pytest
@@ -8,9 +9,13 @@ import pytest
 
 @pytest.fixture(scope="session")
 def browser_type_launch_args(browser_type_launch_args: dict[str, Any], browser_type: Any) -> dict[str, Any]:
-    """Use the Chromium on PATH, unless the suite asks for another browser."""
+    """Fall back on a Chromium on PATH. A suite that has a browser to launch is left as it is."""
     is_chosen = browser_type_launch_args.keys() & {"channel", "executable_path"}
     found = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    if found and browser_type.name == "chromium" and not is_chosen:
+    if (
+        found
+        and browser_type.name == "chromium"
+        and not (is_chosen or Path(browser_type.executable_path).exists())
+    ):
         return {**browser_type_launch_args, "executable_path": found}
     return browser_type_launch_args

@@ -7,7 +7,7 @@ from visto.testing.api import Api
 from visto.testing.http import Call, Response
 
 _PAGE = """<!doctype html>
-<html>
+<html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <link rel="icon" href="data:,">

@@ -48,7 +48,10 @@ class Mailbox:
         )[0]
 
     def up(self) -> None:
-        from aiosmtpd.controller import Controller
+        try:
+            from aiosmtpd.controller import Controller
+        except ModuleNotFoundError:
+            raise ModuleNotFoundError('Capturing mail needs aiosmtpd: pip install "visto[testing]"') from None
 
         if not self._server:
             self._server = Controller(self, HOST, self._port.number, server_hostname="localhost")

@@ -12,9 +12,9 @@ class Port:
         self._held.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         try:
             self._held.bind((HOST, number))
-        except OSError:
+        except OSError as error:
             self._held.close()
-            raise
+            raise OSError(f"Port {number} cannot be used: {error.strerror}. Choose another.") from None
         self.number: int = self._held.getsockname()[1]
         self.url = f"http://{HOST}:{self.number}"
         if sys.platform != "linux":  # Only Linux lets a listener share it, so a parallel test cannot take it.

@@ -2,9 +2,10 @@
 
 import re
 from base64 import b64encode
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import ExitStack, closing
 from copy import deepcopy
+from functools import partial
 from typing import Any
 
 from visto.config.values import suggest
@@ -47,21 +48,21 @@ class StandIns(ExitStack):
             raise ValueError(f'real: nothing to seal at "{key}". {suggest(key, seals)}')
         for key, seal in seals.items():
             if key not in real:
-                seal[0](*seal[1:])
+                seal()
 
-    def _seals(self, settings: Settings) -> Iterator[tuple[str, tuple[Any, ...]]]:
+    def _seals(self, settings: Settings) -> Iterator[tuple[str, Callable[[], None]]]:
         for name, connection in _tables(settings, "connections"):
-            yield f"connections.{name}", (self._connection, name, connection)
+            yield f"connections.{name}", partial(self._connection, name, connection)
         if isinstance(mail := settings.get("mail"), dict):
-            yield "mail", (self._mail, mail)
+            yield "mail", partial(self._mail, mail)
         for name, agent in _tables(settings, "agents"):
             if isinstance(model := agent.get("model"), dict):
-                yield f"agents.{name}.model", (self._model, model)
+                yield f"agents.{name}.model", partial(self._model, model)
             if isinstance(notify := agent.get("notify"), dict):
-                yield f"agents.{name}.notify", (self._notify, name, notify)
+                yield f"agents.{name}.notify", partial(self._notify, name, notify)
             for key, action in _tables(agent, "actions"):
                 if "handler" in action:
-                    yield f"agents.{name}.actions.{key}.handler", (self._handler, action)
+                    yield f"agents.{name}.actions.{key}.handler", partial(self._handler, action)
 
     def _connection(self, name: str, connection: Settings) -> None:
         if name not in self.apis:

@@ -69,7 +69,7 @@ class Visto:
             self.model, self.mail, self.oauth = outside.model, outside.mail, outside.oauth
             self.slack, self.webhooks = outside.slack, outside.webhooks
             self.site = self._open.enter_context(closing(HostSite(self.url)))
-            self._origins = [self.site.url, *map(origin_of, origins)]
+            self._origins = [self.site.url, *map(_origin, origins)]
             self.start()
             self._open.callback(self.stop)
             self._open.callback(outside.release)
@@ -105,7 +105,7 @@ class Visto:
 
     def allow(self, url: str) -> None:
         """Let that site embed every agent. A new origin takes a restart."""
-        if (origin := origin_of(url)) not in self._origins:
+        if (origin := _origin(url)) not in self._origins:
             self._origins.append(origin)
             self.restart()
 
@@ -177,6 +177,12 @@ class Visto:
                 origins += self._origins
         environment = {**dict(dummies(settings)), **self._environment, "VISTO_DATABASE": self.database}
         return build(settings, self._file, environment)
+
+
+def _origin(url: str) -> str:
+    if not url.startswith(("http://", "https://")):
+        raise ValueError(f'Write a site in full, such as "http://localhost:3000", not "{url}".')
+    return origin_of(url)
 
 
 def _chosen(kind: str, known: Mapping[str, T], name: str | None) -> T:

@@ -18,12 +18,12 @@ def find(within: Page | Locator, test_id: str, **data: str | None) -> Locator:
 def fill(form: Locator, fields: dict[str, str | bool]) -> None:
     for name, value in fields.items():
         field = form.locator(f'[name="{name}"]:not([type=hidden])')
-        if isinstance(value, bool):
+        if field.evaluate("field => field.tagName") == "SELECT":
+            field.select_option(str(value).lower() if isinstance(value, bool) else str(value))
+        elif isinstance(value, bool):
             field.set_checked(value)
-        elif field.evaluate("field => field.tagName") == "SELECT":
-            field.select_option(value)
         else:
-            field.fill(value)
+            field.fill(str(value))
 
 
 class Widget:
