@@ -76,7 +76,7 @@ def summary(tx: Tx, access: Access, links: Links, delivery: Delivery, words: Wor
     agent = agent_name(access.config, delivery.agent, words)
     heading = words.gettext("Many requests for {agent}", agent=agent)
     line = words.gettext(
-        "There are too many to send an email for each. Until {time}, you will find new ones in the inbox only.",
+        "There are too many for one email each. Until {time}, look for new ones in the inbox.",
         time=words.moment(delivery.until),
     )
     link = Link(words.gettext("Open the inbox"), links.requests())

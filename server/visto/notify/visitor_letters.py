@@ -46,7 +46,7 @@ def outcome(tx: Tx, config: Config, links: Links, delivery: Delivery) -> Letter 
     title = theirs.pick(versions.labels_of(approval).title)
     heading = theirs.gettext("The outcome of your request: {request}", request=title)
     footer = theirs.gettext(
-        "You get this email because you had left your chat with {agent} ({site}). To answer, please open the chat.",
+        "You get this email because you had left your chat with {agent} ({site}).",
         agent=agent_name(config, conversation.agent, theirs),
         site=_site(config, conversation.agent),
     )
