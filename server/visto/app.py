@@ -21,6 +21,7 @@ from visto.i18n import detection
 from visto.notify import Courier, Dispatcher
 from visto.store import Store
 from visto.store.workers import Worker
+from visto.web.proxies import behind
 from visto.web.routes import routes
 from visto.web.services import Services
 
@@ -34,7 +35,8 @@ class App:
         self.config = config
         self.store = Store(config.database_url, clock)
         self._services: Services | None = None
-        self._web = Starlette(routes=routes(config), lifespan=self.lifespan, max_body_size=MAX_BODY_BYTES)
+        web = Starlette(routes=routes(config), lifespan=self.lifespan, max_body_size=MAX_BODY_BYTES)
+        self._web = behind(config.server.trusted_proxies, web)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "lifespan":

@@ -7,6 +7,7 @@ from datetime import timedelta
 
 from sqlalchemy.exc import DBAPIError
 
+from visto import logs, metrics
 from visto.actions import Catalog, Reader
 from visto.agent.gate import Gate
 from visto.agent.guided import GuidedAgent, person_button
@@ -42,11 +43,12 @@ class Turns(Worker):
         return await self.store.read(turns.due)
 
     async def work(self, key: str) -> None:
+        logs.about(conversation=key)
         if not (situation := await self.store.write(begin, self._catalog, key)):
             return
         answering = asyncio.create_task(self._answer_somehow(situation))
         try:
-            with suppress(TurnLost):
+            with suppress(TurnLost), metrics.TURNS.labels(situation.turn.conversation.agent).time():
                 while not (await asyncio.wait([answering], timeout=turns.LEASE.total_seconds() / 3))[0]:
                     await self.store.write(turns.renew, situation.turn)
                 await self.store.write(end, situation, answering.result())
@@ -63,7 +65,7 @@ class Turns(Worker):
         except (TurnLost, DBAPIError):
             raise
         except Exception:  # Taking it again would fail again, and block every later message.
-            log.exception("A turn of conversation %s failed", situation.turn.conversation.id)
+            log.exception("A turn failed")
             return [_apology(situation)]
 
     async def _answer(self, situation: Situation) -> list[Saying]:

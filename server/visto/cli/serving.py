@@ -1,11 +1,15 @@
 """`visto serve`."""
 
-import logging
+import gc
+import socket
+import sys
+from contextlib import suppress
 from pathlib import Path
 
 import click
 import uvicorn
 
+from visto import logs
 from visto.app import App
 from visto.cli.configuration import count_answers
 from visto.cli.options import config_option
@@ -18,11 +22,32 @@ from visto.web.server import uvicorn_config
 @config_option
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
-def serve(file: Path, host: str, port: int) -> None:
+@click.option("--log-level", type=click.Choice(["info", "warning"]), default="info", show_default=True)
+def serve(file: Path, host: str, port: int, log_level: str) -> None:
     """Serve the chat, the inbox and the API."""
     config = load(file)
     count_answers(config, file)
     with Store(config.database_url):  # A fault is one line here, and a traceback once the server is starting.
         pass
-    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")
-    uvicorn.Server(uvicorn_config(App(config), host, port, log_level="info")).run()
+    logs.start(log_level)
+    _allow_many_sockets()
+    with suppress(KeyboardInterrupt):
+        _Server(uvicorn_config(App(config), host, port)).run()
+
+
+class _Server(uvicorn.Server):
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().startup(sockets)
+        gc.freeze()  # The modules live for ever, and a collection that walks them stalls every socket.
+        host, port = self.servers[0].sockets[0].getsockname()[:2]
+        url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+        click.echo(f"Visto is serving on {url}. The inbox is at {url}/inbox")
+
+
+def _allow_many_sockets() -> None:
+    if sys.platform != "win32":
+        import resource
+
+        _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        with suppress(ValueError, OSError):  # macOS names a limit that it does not grant.
+            resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))

@@ -5,7 +5,7 @@ from datetime import timedelta
 from functools import cached_property
 from pathlib import Path
 
-from pydantic import Field, PrivateAttr, field_validator
+from pydantic import Field, IPvAnyNetwork, PrivateAttr, field_validator
 
 from visto.config.agents import Agent
 from visto.config.connections import Connection
@@ -13,12 +13,19 @@ from visto.config.notifications import Mail
 from visto.config.roles import BUILT_IN, Permission, Role
 from visto.config.values import BaseUrl, Name, Settings
 
+POSTGRESQL = ("postgresql://", "postgres://")
+
+
+def with_driver(url: str) -> str:
+    return f"postgresql+psycopg://{url.partition('://')[2]}"
+
 
 class Server(Settings):
     public_url: BaseUrl | None = None
     database: str = Field("sqlite:///visto.db", repr=False)
     locales: str | None = None
     retention: timedelta | None = None
+    trusted_proxies: list[IPvAnyNetwork] = []
 
     @field_validator("retention", mode="plain")
     @classmethod
@@ -32,7 +39,7 @@ class Server(Settings):
     @classmethod
     def _supported(cls, url: str) -> str:
         is_file = url.startswith("sqlite:///") and url.removeprefix("sqlite:///") not in ("", ":memory:")
-        if not (is_file or url.startswith(("postgresql://", "postgres://"))):
+        if not (is_file or url.startswith(POSTGRESQL)):
             raise ValueError('write "sqlite:///FILE" or "postgresql://USER:PASSWORD@HOST/NAME"')
         return url
 
@@ -62,8 +69,9 @@ class Config(Settings):
 
     @property
     def database_url(self) -> str:
-        scheme, _, rest = self.server.database.partition("://")
-        return f"sqlite:///{self.folder / rest[1:]}" if scheme == "sqlite" else f"postgresql+psycopg://{rest}"
+        if (url := self.server.database).startswith(POSTGRESQL):
+            return with_driver(url)
+        return f"sqlite:///{self.folder / url.removeprefix('sqlite:///')}"
 
     @property
     def public_url(self) -> str:

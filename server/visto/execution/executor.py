@@ -2,9 +2,11 @@
 
 import asyncio
 import logging
+from datetime import timedelta
 
 from sqlalchemy.exc import DBAPIError
 
+from visto import logs, metrics
 from visto.actions import Catalog, Reader, Refusal
 from visto.actions.reads import Facts
 from visto.actions.rendering import render_path
@@ -15,6 +17,7 @@ from visto.execution import claims, jobs, records
 from visto.execution.jobs import Job
 from visto.protocol import Json, State
 from visto.store import Store, Topic
+from visto.store.engines import cause_of
 from visto.store.workers import Worker
 
 log = logging.getLogger("visto")
@@ -25,6 +28,7 @@ _PAUSES_BEFORE_RECORDING_AGAIN = (0.1, 0.5, 2, *[5] * 120)
 class Executor(Worker):
     topics = (Topic.APPROVAL,)
     capacity = 500
+    grace = timedelta(minutes=10)  # Each call has a time limit of its own, and one that is cut short pauses.
 
     def __init__(self, store: Store, catalog: Catalog, targets: Targets) -> None:
         super().__init__(store)
@@ -34,6 +38,7 @@ class Executor(Worker):
         return await self.store.read(claims.due)
 
     async def work(self, key: str) -> None:
+        logs.about(approval=key)
         job = await self.store.write(claims.take, self._catalog, key)
         # Before a member's retry as well: the first call may have landed since the target was last asked.
         if job and job.approval.state is not State.EXECUTING and await self._is_found(job):
@@ -51,7 +56,8 @@ class Executor(Worker):
             # This process stood still. The call could outlast its lease, and land after a member has looked.
             return Reply(error=f"held up for over {jobs.GRACE.seconds} s before sending", left=False)
         # No retry here: the target may have paid before the line dropped.
-        return await self._targets.send(job.action, job.call, job.scope)
+        with metrics.CALLS.labels(job.approval.agent).time():
+            return await self._targets.send(job.action, job.call, job.scope)
 
     async def _record(self, job: Job, reply: Reply) -> None:
         """Only this process knows the reply, so it keeps it through an outage of the database."""
@@ -60,7 +66,9 @@ class Executor(Worker):
                 await self.store.write(records.record, job, reply)
                 return
             except DBAPIError as error:
-                log.warning("The reply for approval %s is not stored yet: %s", job.approval.id, error.orig)
+                log.warning(
+                    "The reply for approval %s is not stored yet: %s", job.approval.id, cause_of(error)
+                )
                 await asyncio.sleep(pause)
 
     async def _recover(self, job: Job) -> None:

@@ -1,10 +1,16 @@
 """The append-only record of who did what."""
 
+import logging
+from functools import partial
+
+from visto import metrics
 from visto.protocol import Json, State
 from visto.store.tables import Approval, AuditEntry, AuditNote, Conversation
 from visto.store.transaction import Tx
 
 VISITOR, AGENT, RULE, SYSTEM = "visitor", "agent", "rule", "system"
+
+log = logging.getLogger("visto")
 
 
 def record(
@@ -38,3 +44,11 @@ def record_step(
     )
     if note:
         tx.insert(AuditNote, entry_id=entry.id, approval_id=approval.id, text=note)
+    tx.reports.append(partial(_report, entry))
+
+
+def _report(entry: AuditEntry) -> None:
+    metrics.STEPS.labels(entry.agent, entry.event).inc()
+    ids = {"agent": entry.agent, "conversation": entry.conversation_id, "approval": entry.approval_id}
+    fields = ids | {"state": entry.state, "version": entry.version} | (entry.details or {})
+    log.info("approval %s", entry.event, extra={"fields": fields})

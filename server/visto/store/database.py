@@ -84,6 +84,8 @@ class Store:
             if self._relay:
                 self._relay.send(connection, tx.signals)
         self.signals.emit(tx.signals)
+        for report in tx.reports:
+            report()
         return value
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
+from sqlalchemy.exc import DBAPIError
 
 from visto.errors import Unavailable
 
@@ -33,6 +34,11 @@ def reading_engine(url: str) -> sa.Engine:
     if not url.startswith("sqlite"):
         return _postgresql(url, "REPEATABLE READ").execution_options(postgresql_readonly=True)
     return _sqlite(url, "BEGIN", ["query_only=ON"])
+
+
+def cause_of(error: DBAPIError) -> str:
+    """For a log. The lines after the first may quote a row."""
+    return str(error.orig).partition("\n")[0]
 
 
 def _postgresql(url: str, isolation: str) -> sa.Engine:

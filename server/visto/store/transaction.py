@@ -3,7 +3,7 @@
 Rows come back as immutable Core rows, typed as their table: the ORM's objects cost three times as much.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import datetime
 from functools import cache
 from typing import Any, TypeVar, cast
@@ -24,6 +24,8 @@ class Tx:
         self.connection = connection
         self.now = now
         self.signals: set[Signal] = set()
+        self.reports: list[Callable[[], None]] = []
+        """Log lines and counters, which are called once this has committed."""
 
     def signal(self, topic: Topic, key: str = ANY) -> None:
         """Wake the topic's listeners once this has committed."""

@@ -6,7 +6,10 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import ExitStack, asynccontextmanager, suppress
 from datetime import timedelta
 
+from sqlalchemy.exc import OperationalError
+
 from visto.store.database import Store
+from visto.store.engines import cause_of
 from visto.store.signals import Topic
 
 log = logging.getLogger("visto")
@@ -77,9 +80,14 @@ class Worker:
     async def _surviving(self, job: Callable[[], Awaitable[None]]) -> None:
         try:
             await job()
+            return
+        except OperationalError as error:
+            log.warning(
+                "%s cannot use the database, and will try again: %s", type(self).__name__, cause_of(error)
+            )
         except Exception:
             log.exception("%s failed and will try again", type(self).__name__)
-            await asyncio.sleep(1)
+        await asyncio.sleep(1)
 
 
 async def _stop(tasks: list[asyncio.Task[None]], grace: float) -> None:

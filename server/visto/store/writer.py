@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import sqlalchemy as sa
 
 from visto.clock import Clock
-from visto.store.signals import Signal, Signals
+from visto.store.signals import Signals
 from visto.store.transaction import Tx
 
 T = TypeVar("T")
@@ -47,22 +47,24 @@ class GroupWriter:
                 return
 
     def _commit(self, jobs: list[Job]) -> None:
-        signals: set[Signal] = set()
+        kept: list[Tx] = []
         try:
             with self._engine.begin() as connection:
-                results = [self._attempt(connection, rule, signals) for rule, _ in jobs]
+                results = [self._attempt(connection, rule, kept) for rule, _ in jobs]
         except Exception as error:
-            results, signals = [(None, error)] * len(jobs), set()
+            results, kept = [(None, error)] * len(jobs), []
         # Nobody hears of a write before this point, so what was acknowledged is on disk.
         for (_, future), (value, failure) in zip(jobs, results, strict=True):
             if failure:
                 future.set_exception(failure)
             else:
                 future.set_result(value)
-        self._signals.emit(signals)
+        self._signals.emit(signal for tx in kept for signal in tx.signals)
+        for report in (report for tx in kept for report in tx.reports):
+            report()
 
     def _attempt(
-        self, connection: sa.Connection, rule: Callable[[Tx], Any], signals: set[Signal]
+        self, connection: sa.Connection, rule: Callable[[Tx], Any], kept: list[Tx]
     ) -> tuple[Any, Exception | None]:
         driver: Any = connection.connection.driver_connection
         tx = Tx(connection, self._clock())
@@ -76,5 +78,5 @@ class GroupWriter:
             driver.execute("RELEASE job")
             return None, error
         driver.execute("RELEASE job")
-        signals |= tx.signals
+        kept.append(tx)
         return value, None

@@ -36,7 +36,3 @@ def base_url_of(connection: HTTPConnection) -> str:
     """For links that a member passes on. Without a public address, it is the one that they came by."""
     asked = f"{connection.url.scheme}://{connection.url.netloc}{prefix_of(connection)}"
     return services_of(connection).config.server.public_url or asked
-
-
-def address_of(connection: HTTPConnection) -> str:
-    return connection.client.host if connection.client else ""

@@ -7,6 +7,7 @@ from dataclasses import replace
 import httpx2
 from pydantic_ai.messages import ModelMessage, ModelRequest, ModelResponse, ToolCallPart, ToolReturnPart
 
+from visto import metrics
 from visto.agent.gate import Gate
 from visto.agent.guided import person_button
 from visto.agent.library import Library
@@ -56,6 +57,7 @@ class ModelAgent:
                 text = await self._converse(situation, messages, tools)
             except ModelDown as cause:
                 log.warning("The model of %s did not answer: %s", situation.turn.conversation.agent, cause)
+                metrics.MODEL_FAILURES.labels(situation.turn.conversation.agent).inc()
                 text = ""
         if tools.links:
             links = [link for offer in tools.links for link in offer.links]

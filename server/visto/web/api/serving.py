@@ -4,14 +4,16 @@ import logging
 from http import HTTPStatus
 
 from pydantic import BaseModel, Field
+from sqlalchemy.exc import OperationalError
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 from visto.actions import Invalid
-from visto.errors import NotFound, Problem, Unauthorized
+from visto.errors import NotFound, Problem, Unauthorized, Unavailable
 from visto.i18n import words
 from visto.protocol import Json, storable
+from visto.store.engines import cause_of
 from visto.team import Access, passes
 from visto.web.api.operations import Caller, Made, Operation
 from visto.web.api.reading import read_body, read_query
@@ -55,6 +57,9 @@ class Endpoint:
             return
         except Problem as problem:
             response = self._refuse(problem)
+        except OperationalError as error:
+            _log.error("%s %s failed: %s", scope["method"], scope["route"].path, cause_of(error))
+            response = self._refuse(Unavailable("The database cannot be used just now. Try again."))
         except Exception:
             _log.exception("%s %s failed", scope["method"], scope["route"].path)
             response = self._refuse(_Broken("The server failed. Its log has the cause."))

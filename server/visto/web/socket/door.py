@@ -5,9 +5,11 @@ from contextlib import suppress
 
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
+from visto import metrics
 from visto.config import Agent, Config
 from visto.config.agents import origin_of
-from visto.web.services import address_of, services_of
+from visto.web.proxies import address_of
+from visto.web.services import services_of
 from visto.web.socket.session import Session
 
 TRY_AGAIN_LATER = 1013
@@ -26,7 +28,7 @@ class Door:
             return
         self._open[address] += 1
         try:
-            with suppress(WebSocketDisconnect):
+            with suppress(WebSocketDisconnect), metrics.SOCKETS.labels(name).track_inprogress():
                 await self._admit(socket, name, address)
         finally:
             self._open[address] -= 1

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from sqlalchemy.exc import DBAPIError
 from starlette.websockets import WebSocket, WebSocketDisconnect, WebSocketState
 
-from visto import protocol
+from visto import logs, protocol
 from visto.actions import Invalid, Refusal
 from visto.conversations import log
 from visto.conversations.seats import Unseated
@@ -17,7 +17,9 @@ from visto.errors import Problem, Unavailable
 from visto.i18n import Words, words
 from visto.protocol import Frame, Json
 from visto.store import Topic
-from visto.web.services import Services, address_of
+from visto.store.engines import cause_of
+from visto.web.proxies import address_of
+from visto.web.services import Services
 from visto.web.socket.hello import welcome
 from visto.web.socket.intents import Intents, Stored
 from visto.web.socket.pump import Pump
@@ -35,6 +37,7 @@ class Session:
     async def run(self) -> None:
         pump = await self._greet()
         seat, services = pump.feed.seat, self._services
+        logs.about(conversation=seat.conversation)
         with (
             services.store.signals.listen(pump.changed, Topic.CONVERSATION, seat.conversation),
             services.store.signals.listen(pump.page_called, Topic.PAGE, seat.conversation),
@@ -142,7 +145,7 @@ def _parse(text: str | None) -> Frame:
 
 def _error(error: Problem | DBAPIError, theirs: Words, frame: Frame | None) -> dict[str, Json]:
     if isinstance(error, DBAPIError):
-        logger.error("A frame could not be stored: %s", error.orig)
+        logger.error("A frame could not be stored: %s", cause_of(error))
         error = Unavailable(theirs.gettext("That could not be saved. Please try again in a moment."))
     return {
         "type": "error",

@@ -8,7 +8,7 @@ from visto.team.passes import PassKind
 from visto.web.inbox import browser, refusals
 from visto.web.inbox.section import Section
 from visto.web.inbox.visit import Guest, Visit
-from visto.web.services import address_of
+from visto.web.proxies import address_of
 
 section = Section()
 
