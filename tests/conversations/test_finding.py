@@ -1,0 +1,144 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from visto.helpdesk import indexing, search
+from visto.store.tables import Conversation, SearchEntry
+from visto.testing import wait_until
+
+SIGN_IN = {
+    "description": "Check an account.",
+    "connection": "shop",
+    "method": "POST",
+    "path": "/accounts",
+    "params": {"password": {"type": "string"}},
+}
+
+
+def chat(visto, text, agent="support", **hello):
+    visitor = visto.visitor(agent, **hello)
+    visitor.say(text)
+    return visitor
+
+
+def test_lists_filter_and_page(database, visto, lucia, maya, omar, find):
+    lucia.submit("refund", order_id="48213", amount="12.50")
+    taken, closed, other = chat(visto, "Hello"), chat(visto, "Hello"), chat(visto, "Hello", "helper")
+    omar.post(f"/conversations/{closed.conversation}/close")
+    omar.post(f"/conversations/{taken.conversation}/messages", {"text": "Hi"})
+    ids = [one.conversation for one in (taken, other, closed, lucia)]
+
+    assert find(omar) == ids
+    assert find(omar, status="open") == [taken.conversation, lucia.conversation]
+    assert find(omar, status="closed") == find(omar, status="closed", q="hello") == [closed.conversation]
+    assert find(omar, agent="helper") == find(omar, status="agent") == [other.conversation]
+    assert (find(omar, mine=True), find(maya, mine=True)) == ([taken.conversation], [])
+    [hers] = omar.get("/conversations", visitor="lucia").json()["items"]
+    assert hers["verified"]
+    assert hers["visitor"] == {"id": "lucia", "email": "lucia@example.com", "name": "Lucía"}
+    for query, whole in [({}, ids), ({"q": "hello"}, ids[:3])]:
+        first = omar.get("/conversations", limit=2, **query).json()
+        assert [item["id"] for item in first["items"]] + find(omar, cursor=first["next"], **query) == whole
+    first = omar.get(f"/conversations/{taken.conversation}/messages", limit=2).json()
+    rest = omar.get(f"/conversations/{taken.conversation}/messages", cursor=first["next"]).json()
+    assert ([m["seq"] for m in first["items"] + rest["items"]], rest["next"]) == ([1, 2, 3], None)
+
+
+def test_unread_is_each_members_own_and_only_the_visitor_causes_it(
+    database, visitor, refund, maya, omar, find
+):
+    path = f"/conversations/{visitor.conversation}"
+    assert omar.post(f"{path}/read").status_code == 204
+    omar.reject(refund["id"])
+    assert (find(omar, unread=True), find(maya, unread=True)) == ([], [visitor.conversation])
+    omar.post(f"{path}/read", {"seq": 10**30})
+    visitor.say("Why?")
+    assert omar.get(path).json()["unread"]
+    omar.post(f"{path}/messages", {"text": "Because."})
+    omar.post(f"{path}/read", {"seq": 1})
+    assert not omar.get(path).json()["unread"]
+
+
+def test_search_ignores_case_and_accents_and_takes_beginnings(database, visto, lucia, omar, find):
+    one = chat(visto, "Mi SARTÉN llegó a la Große Straße, pedido A-48213, 100%")
+    chat(visto, "Una sartén nueva")
+    for text in (
+        "sarten llego",
+        "SARTÉN  LLEGÓ",
+        "sarte\u0301n ped",
+        "grosse strasse",
+        "a-48213",
+        "482",
+        "100%",
+    ):
+        assert find(omar, q=text) == [one.conversation], text
+    for text in ("sartén cazuela", "arten", "48", "%", "_", "' OR 1=1 --"):
+        assert find(omar, q=text) == [], text
+    assert omar.get("/conversations", q="llego").json()["items"][0]["excerpt"]["text"].startswith("Mi SARTÉN")
+    assert omar.get("/conversations", q="x" * 201).status_code == 422
+
+    one.say("Y una cazuela")
+    assert find(omar, q="sartén cazuela") == [one.conversation]
+    omar.post(f"/conversations/{one.conversation}/notes", {"text": "Ask the warehouse"})
+    assert find(omar, q="warehouse sartén") == [one.conversation]
+    one.ask({"type": "contact", "contact": {"name": "Zoë Müller"}})
+    assert find(omar, q="zoe muller") == [one.conversation]
+    one.reconnect(identity=visto.identity("u1", email="zm@example.org"))
+    assert find(omar, q="zm@example.org") == [one.conversation]
+
+
+@settings(derandomize=True, max_examples=200, deadline=None)
+@given(st.text(max_size=100), st.integers(search.SHORTEST_BEGINNING, 70))
+def test_the_filter_never_rules_out_a_word_that_is_there(text, length):
+    words = search.words_of(text)
+    whole, wanted = search.signature(words), search.signature(word[:length] for word in words)
+    assert all(whole[column] & bits == bits and 0 <= bits < 2**63 for column, bits in wanted.items())
+
+
+@pytest.mark.visto({"agents.support.actions.sign_in": SIGN_IN})
+def test_no_credential_is_shown_or_found(database, visto, omar, find):
+    visitor = chat(visto, "Use tangerine for it. My key is sk_live_abcdefgh12345 and my password is hunter2")
+    path = f"/conversations/{visitor.conversation}"
+    omar.post(f"{path}/notes", {"text": "They said tangerine"})
+    omar.post(f"{path}/messages", {"text": "Is it [this](https://example.com/?p=tangerine)?"})
+    assert find(omar, q="tangerine") == [visitor.conversation]
+    assert find(omar, q="abcdefgh12345") == find(omar, q="hunter2") == []
+
+    request = visitor.submit("sign_in", password="tangerine").approval
+    assert find(omar, q="tangerine") == find(omar, q="tang") == []
+    visitor.say("No, it is clementine")
+    assert find(omar, q="clementine") == [visitor.conversation]
+    omar.edit(request["id"], password="clementine")
+    assert find(omar, q="clementine") == []
+
+    shown = "".join(omar.get(p).text for p in (path, f"{path}/messages", f"{path}/notes", "/conversations"))
+    shown += omar.get("/conversations", q="key").text + visto.member().get(f"{path}/export").text
+    assert "Use Hidden for it" in shown
+    assert not [word for word in ("tangerine", "clementine", "abcdefgh", "hunter2") if word in shown]
+
+
+def test_another_agents_chat_and_a_temporary_one_do_not_exist(database, visto, maya, find):
+    limited = visto.member("lim@example.com", "admin", ["support"])
+    own, others, temporary = (
+        chat(visto, "kettle"),
+        chat(visto, "kettle", "helper"),
+        chat(visto, "kettle", temporary=True),
+    )
+    assert find(maya) == find(maya, q="kettle") == [others.conversation, own.conversation]
+    assert find(limited) == find(limited, q="kettle") == find(limited, unread=True) == [own.conversation]
+    assert find(limited, agent="helper") == find(limited, agent="helper", q="kettle") == []
+    for member, hidden in [(limited, others), (maya, temporary)]:
+        path = f"/conversations/{hidden.conversation}"
+        answers = [member.get(path + end) for end in ("", "/messages", "/notes", "/export")]
+        answers += [member.post(path + end) for end in ("/read", "/close", "/reopen", "/hand-back")]
+        answers += [member.post(path + end, {"text": "Hi"}) for end in ("/messages", "/notes")]
+        assert {answer.status_code for answer in [*answers, member.http.delete(path)]} == {404}
+
+
+def test_a_conversation_is_indexed_once_it_is_quiet_and_not_by_its_turn(database, visto):
+    id = chat(visto, "kettle").conversation
+    now = visto.store.read_now(lambda tx: (tx.now, tx.one(Conversation, id), tx.get(SearchEntry, id)))
+    assert now[2] is None or now[0] - now[1].updated_at >= indexing.QUIET
+    visto.clock.advance("1m")
+    entry = wait_until(lambda: visto.store.read_now(lambda tx: tx.get(SearchEntry, id)))
+    assert " kettle " in entry.words
