@@ -4,6 +4,8 @@ from starlette.routing import BaseRoute, Route, WebSocketRoute
 
 from visto.web.inbox import live, static
 from visto.web.inbox.approvals import pages as approvals
+from visto.web.inbox.conversations import pages as conversations
+from visto.web.inbox.conversations import privacy
 from visto.web.inbox.deliveries import pages as deliveries
 from visto.web.inbox.layout import pages as layout
 from visto.web.inbox.section import View
@@ -14,6 +16,8 @@ from visto.web.inbox.team import profile
 
 SECTIONS = [
     approvals.section,
+    conversations.section,
+    privacy.section,
     deliveries.section,
     layout.section,
     profile.section,

@@ -1,0 +1,1 @@
+"""The list of conversations, each one's transcript, and export and erasure."""

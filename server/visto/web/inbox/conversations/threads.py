@@ -1,0 +1,99 @@
+"""One conversation as its page shows it: messages, notes and requests in their order."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from sqlmodel import col
+
+from visto.actions import Labels
+from visto.approvals import lists as requests
+from visto.conversations import credentials, log
+from visto.helpdesk import lists, notes, transcripts, views
+from visto.helpdesk.transcripts import MessageView, NoteView
+from visto.helpdesk.views import ConversationView
+from visto.masking import HIDDEN, mask
+from visto.protocol import UNFINISHED, Channel, Json, Role
+from visto.store import Tx
+from visto.store.tables import Approval, Conversation, Message
+from visto.team import Permission
+from visto.web.inbox.approvals import cards, editing
+from visto.web.inbox.visit import Visit
+
+WINDOW = 100
+
+
+class Entry(NamedTuple):
+    message: MessageView
+    card: cards.Card | None
+    """Under the first message about its request."""
+    notes: list[NoteView]
+
+
+class Form(NamedTuple):
+    action: str
+    title: str
+    fields: list[editing.Field]
+    needs_approval: bool
+    is_asked_for: bool
+
+
+@dataclass(frozen=True)
+class Thread:
+    conversation: ConversationView
+    entries: list[Entry]
+    other_cards: list[cards.Card]
+    """Unfinished requests that these messages do not mention."""
+    forms: list[Form]
+    has_open_question: bool
+
+
+def thread(tx: Tx, visit: Visit, id: str, before: int | None) -> Thread:
+    access = visit.access
+    conversation = lists.conversation_for(tx, access, id)
+    rows = log.before(tx, id, min(max(before or conversation.seq + 1, 2), conversation.seq + 1), WINDOW)
+    messages, written = transcripts.messages(tx, access, rows), transcripts.notes(tx, notes.of(tx, id))
+    may_decide = access.may(Permission.DECIDE)
+    unplaced = _cards(tx, visit, id, messages) if may_decide else {}
+    is_asking = conversation.channel is Channel.INTAKE and may_decide and not unplaced
+    entries = [
+        Entry(
+            message,
+            unplaced.pop(message.approval.id, None) if message.approval else None,
+            [note for note in written if note.after == message.seq],
+        )
+        for message in messages
+    ]
+    forms = _forms(tx, visit, conversation, rows, is_asking) if may_decide else []
+    return Thread(views.view(tx, access, id), entries, [*unplaced.values()], forms, is_asking)
+
+
+def _cards(tx: Tx, visit: Visit, id: str, messages: list[MessageView]) -> dict[str, cards.Card]:
+    mentioned = {message.approval.id for message in messages if message.approval}
+    its = requests.visible(visit.access).where(col(Approval.conversation_id) == id)
+    return {
+        approval.id: cards.card(tx, visit, approval)
+        for approval in tx.all(its.order_by(col(Approval.created_at)))
+        if approval.id in mentioned or approval.state in UNFINISHED
+    }
+
+
+def _forms(
+    tx: Tx, visit: Visit, conversation: Conversation, rows: list[Message], is_asking: bool
+) -> list[Form]:
+    """For an intake, the form that the agent could not complete is open, with what it did find."""
+    last = next((row for row in reversed(rows) if row.role is Role.AGENT), None)
+    asked: dict[str, Json] = (last.extras or {}).get("form", {}) if last and is_asking else {}
+    found = {field["name"]: field["value"] for field in asked.get("fields", ())}
+    shown = mask(found, credentials.of(tx, conversation.id) if found else ())
+    found = {name: value for name, value in shown.items() if HIDDEN not in str(value)}
+    return [
+        Form(
+            name,
+            visit.words.pick(Labels.of(action).title),
+            editing.fields(action, found if name == asked.get("action") else {}, visit.words),
+            action.needs_approval,
+            name == asked.get("action"),
+        )
+        for name, action in visit.services.catalog.offered(tx, conversation.agent).items()
+        if action.is_filed
+    ]
