@@ -17,8 +17,11 @@ from visto.agent.situation import Saying, Situation, begin, end
 from visto.agent.small_talk import SmallTalk, small_talk
 from visto.conversations import turns
 from visto.conversations.turns import TurnLost
+from visto.i18n import N_
 from visto.store import Store, Topic, Tx, rates
 from visto.store.workers import Worker
+
+TROUBLE = N_("Sorry, I am having trouble answering right now.")
 
 log = logging.getLogger("visto")
 
@@ -92,4 +95,4 @@ class Turns(Worker):
 
 
 def _apology(situation: Situation) -> Saying:
-    return Saying(situation.words.gettext("Sorry, I am having trouble answering right now."))
+    return Saying(situation.words.gettext(TROUBLE))

@@ -2,7 +2,7 @@
 
 import click
 
-from visto.cli import configuration, demo, members, sealed, serving, tokens, trial, upkeep
+from visto.cli import configuration, demo, members, sealed, serving, simulate, tokens, trial, upkeep
 from visto.cli.options import Commands
 
 
@@ -19,6 +19,7 @@ main.add_command(serving.serve)
 main.add_command(members.member)
 main.add_command(tokens.token)
 main.add_command(trial.try_action)
+main.add_command(simulate.simulate)
 main.add_command(upkeep.backup)
 main.add_command(upkeep.restored)
 main.add_command(upkeep.copy)

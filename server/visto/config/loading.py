@@ -53,7 +53,7 @@ def build(given: dict[str, Any], file: Path, environment: Mapping[str, str]) -> 
     if database := environment.get("VISTO_DATABASE"):
         given = {**given, "server": {**given.get("server", {}), "database": database}}
     unset: list[Fault] = []
-    given = _expand(given, (), environment, unset)
+    given = expand(given, (), environment, unset)
     if unset:
         raise ConfigError(file, unset)
     _add_search_paths(given, folder)
@@ -85,7 +85,7 @@ def _add_search_paths(given: dict[str, Any], folder: Path) -> None:
         sys.path.append(str(folder))
 
 
-def _expand(value: Any, key: tuple[str, ...], environment: Mapping[str, str], unset: list[Fault]) -> Any:
+def expand(value: Any, key: tuple[str, ...], environment: Mapping[str, str], unset: list[Fault]) -> Any:
     def variable(match: re.Match[str]) -> str:
         escaped, name = match.groups()
         if escaped:
@@ -96,7 +96,7 @@ def _expand(value: Any, key: tuple[str, ...], environment: Mapping[str, str], un
         return environment.get(name, "")
 
     if isinstance(value, dict):
-        return {name: _expand(item, (*key, name), environment, unset) for name, item in value.items()}
+        return {name: expand(item, (*key, name), environment, unset) for name, item in value.items()}
     if isinstance(value, list):
-        return [_expand(item, key, environment, unset) for item in value]
+        return [expand(item, key, environment, unset) for item in value]
     return _VARIABLE.sub(variable, value) if isinstance(value, str) else value

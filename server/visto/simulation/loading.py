@@ -1,0 +1,87 @@
+"""Reads a script and checks it against the configuration, so that a typo never passes for a result."""
+
+import os
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from visto.actions import Invalid, validate
+from visto.config import Agent, Config, ConfigError, Param
+from visto.config.loading import expand, faults_in, read
+from visto.config.values import Fault, suggest
+from visto.i18n import words
+from visto.protocol import Json, Payload
+from visto.simulation.script import Conversation, Expectation, Script
+
+
+def load_script(file: Path, config: Config) -> Script:
+    """Every conversation of the result names its agent."""
+    given, faults = read(file), list[Fault]()
+    if "model" in given:  # Elsewhere "${…}" may be just what a customer writes.
+        given["model"] = expand(given["model"], ("model",), os.environ, faults)
+    try:
+        script = Script.model_validate(given)
+    except ValidationError as error:
+        raise ConfigError(file, faults or faults_in(error)) from None
+    agent = script.agent or next(iter(config.agents))
+    cast = [one.model_copy(update={"agent": one.agent or agent}) for one in script.conversations]
+    if faults := faults + [*dict.fromkeys(_faults(script, cast, config))]:
+        raise ConfigError(file, faults)
+    return script.model_copy(update={"conversations": cast})
+
+
+def expected_data(agent: Agent, expectation: Expectation) -> Payload:
+    """In its normal form, so that 12.5 and "12,50" both meet "12.50"."""
+    name = expectation.action or ""
+    params: Mapping[str, Param] = {**agent.actions, **agent.procedures}[name].params
+    named = {key: param for key, param in params.items() if key in expectation.data}
+    return validate(named, expectation.data, typed=True)
+
+
+def _faults(script: Script, cast: list[Conversation], config: Config) -> Iterator[Fault]:
+    for number, conversation in enumerate(cast):
+        place = f"conversations.{number}"
+        if not (agent := config.agents.get(name := conversation.agent or "")):
+            key = f"{place}.agent" if script.conversations[number].agent else "agent"
+            yield Fault(key, f'no agent "{name}". {suggest(name, config.agents)}')
+            continue
+        if conversation.customer and not (script.model or agent.model):
+            yield Fault(f"{place}.customer", "no model can play it. Add a [model] table, like an agent's")
+        if conversation.language and conversation.language not in agent.languages:
+            yield Fault(f"{place}.language", f"the agent speaks only {', '.join(agent.languages)}")
+        yield from _responses(f"{place}.responses", conversation.responses, [agent])
+        yield from _expectations(f"{place}.expect", conversation.expect, agent)
+        for turn, move in enumerate(conversation.turns):
+            yield from _expectations(f"{place}.turns.{turn}.expect", move.expect, agent)
+    yield from _responses("responses", script.responses, [*config.agents.values()])
+
+
+def _responses(place: str, responses: Mapping[str, Json], agents: list[Agent]) -> Iterator[Fault]:
+    answered = {
+        name
+        for agent in agents
+        for name, action in agent.actions.items()
+        if not (action.is_filed or action.link)
+    }
+    for name in sorted(responses.keys() - answered):
+        problem = f'no read or browser action "{name}", and nothing else is ever answered'
+        yield Fault(f"{place}.{name}", f"{problem}. {suggest(name, answered)}")
+
+
+def _expectations(place: str, expectations: list[Expectation], agent: Agent) -> Iterator[Fault]:
+    known = [*agent.actions, *agent.procedures]
+    for one in expectations:
+        for name in one.no_action if isinstance(one.no_action, list) else ():
+            if name not in known:
+                yield Fault(f"{place}.no_action", f'no action or procedure "{name}". {suggest(name, known)}')
+        if one.action and one.action not in known:
+            hint = suggest(one.action, known)
+            yield Fault(f"{place}.action", f'no action or procedure "{one.action}". {hint}')
+        elif one.action:
+            try:
+                expected_data(agent, one)
+            except Invalid as unfit:
+                yield from (
+                    Fault(f"{place}.data.{key}", why) for key, why in unfit.fields(words("en")).items()
+                )
