@@ -5,7 +5,8 @@ from pydantic import BaseModel
 from sqlmodel import col, select
 from sqlmodel.sql.expression import SelectOfScalar
 
-from visto.approvals.views import Moment
+from visto.approvals.views import Moment, credentials_of
+from visto.masking import mask_text
 from visto.protocol import Json, State
 from visto.store import Page, Paging, Tx
 from visto.store.tables import Approval, AuditEntry, AuditNote
@@ -46,8 +47,12 @@ def of_approval(tx: Tx, approval: Approval) -> list[EntryView]:
 
 
 def views(tx: Tx, entries: list[AuditEntry]) -> list[EntryView]:
+    conversations = {entry.id: entry.conversation_id for entry in entries}
     noted = select(AuditNote).where(col(AuditNote.entry_id).in_([entry.id for entry in entries]))
-    notes = {note.entry_id: note.text for note in tx.all(noted)}
+    notes = {
+        note.entry_id: mask_text(note.text, credentials_of(tx, conversations[note.entry_id] or ""))
+        for note in tx.all(noted)
+    }
     return [
         EntryView(
             at=entry.at,

@@ -1,10 +1,22 @@
 """The ticket with which the inbox lets a member's widget open a marked conversation."""
 
 from datetime import datetime, timedelta
+from enum import StrEnum
 
 from visto.store.ids import Signer
 
 _LIFETIME = timedelta(hours=12)
+
+
+class Move(StrEnum):
+    """What an agent did about a message."""
+
+    TOOL = "tool"
+    ANSWER = "answer"
+    FORM = "form"
+    READ = "read"
+    REFUSED = "refused"
+    UNSURE = "unsure"
 
 
 def ticket(signer: Signer, agent: str, now: datetime) -> str:

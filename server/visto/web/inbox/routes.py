@@ -3,11 +3,15 @@
 from starlette.routing import BaseRoute, Route, WebSocketRoute
 
 from visto.web.inbox import live, static
+from visto.web.inbox.actions import pages as actions
 from visto.web.inbox.approvals import pages as approvals
+from visto.web.inbox.audit import pages as audit
 from visto.web.inbox.conversations import pages as conversations
 from visto.web.inbox.conversations import privacy
 from visto.web.inbox.deliveries import pages as deliveries
+from visto.web.inbox.insights import pages as insights
 from visto.web.inbox.layout import pages as layout
+from visto.web.inbox.playground import pages as playground
 from visto.web.inbox.section import View
 from visto.web.inbox.serving import Endpoint
 from visto.web.inbox.sign_in import pages as sign_in
@@ -19,6 +23,10 @@ SECTIONS = [
     conversations.section,
     privacy.section,
     deliveries.section,
+    actions.section,
+    playground.section,
+    insights.section,
+    audit.section,
     layout.section,
     profile.section,
     sign_in.section,

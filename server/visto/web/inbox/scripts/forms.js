@@ -12,7 +12,11 @@ export function sendForms() {
   document.addEventListener("submit", (event) => {
     const form = /** @type {HTMLFormElement} */ (event.target);
     const question = event.submitter?.dataset.confirm ?? form.getAttribute("data-confirm");
-    if (form.hasAttribute("data-busy") || (question && !confirm(question))) return event.preventDefault();
+    if (form.hasAttribute("data-busy") || (question && !confirm(question))) {
+      // A switch must not show a position that was never sent.
+      if (form.hasAttribute("data-send-on-change")) form.reset();
+      return event.preventDefault();
+    }
     if (!form.hasAttribute("data-send")) return;
     event.preventDefault();
     paused(() => send(form, event.submitter));

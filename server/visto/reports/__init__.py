@@ -1,0 +1,1 @@
+"""What the team reads about the past: figures, the audit log's export, and the playground's trace."""

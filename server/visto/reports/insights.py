@@ -1,0 +1,133 @@
+"""Figures on the requests that were filed in a period. The playground's are left out."""
+
+from collections import Counter
+from collections.abc import Sequence
+from datetime import UTC, date, datetime, time, timedelta
+from enum import StrEnum
+from math import ceil
+from statistics import median
+from typing import Any, Self
+
+import sqlalchemy as sa
+from pydantic import BaseModel, Field
+from sqlmodel import col
+
+from visto.errors import NotFound
+from visto.protocol import Channel, State
+from visto.reports import questions
+from visto.reports.questions import Question
+from visto.store import Tx, audit
+from visto.store.tables import Approval, AuditEntry, Conversation
+from visto.team import Access, Permission
+
+MAX_DAYS = 90
+
+_DECISIONS = ("approved", "rejected")
+_RESOLUTIONS = ("resolved_as_succeeded", "resolved_as_failed", "resolved_as_retry")
+_ARRIVALS = ("requested", "confirmed", "returned")
+
+
+class Outcome(StrEnum):
+    SUCCEEDED = "succeeded"
+    FAILED = "failed"
+    REJECTED = "rejected"
+    EXPIRED = "expired"
+    WITHDRAWN = "withdrawn"
+    UNFINISHED = "unfinished"
+
+
+class Day(BaseModel):
+    day: date
+    outcomes: dict[Outcome, int]
+
+
+class Waits(BaseModel):
+    count: int
+    median_seconds: float | None
+    p90_seconds: float | None
+
+    @classmethod
+    def of(cls, waits: Sequence[timedelta]) -> Self:
+        seconds = sorted(wait.total_seconds() for wait in waits)
+        return cls(
+            count=len(seconds),
+            median_seconds=median(seconds) if seconds else None,
+            p90_seconds=seconds[ceil(len(seconds) * 0.9) - 1] if seconds else None,
+        )
+
+
+class Insights(BaseModel):
+    requests: int
+    outcomes: dict[Outcome, int]
+    days: list[Day] = Field(description="By the day of filing in UTC, oldest first.")
+    to_decide: Waits = Field(description="From reaching the team to a member's yes or no.")
+    duplicates: int = Field(description="How often a request was asked for again, and not filed twice.")
+    pauses: int
+    to_resolve: Waits = Field(description="From a pause to a member's resolution.")
+    unanswered: int
+    questions: list[Question] = Field(description="The most frequent of those that went unanswered.")
+
+
+def gather(tx: Tx, access: Access, days: int, agent: str | None = None) -> Insights:
+    access.require(Permission.DECIDE)
+    if agent and agent not in access.agents:
+        raise NotFound("No such agent.")
+    first = tx.now.astimezone(UTC).date() - timedelta(days=days - 1)
+    since = datetime.combine(first, time(), UTC)
+    filed = [
+        col(Approval.created_at) >= since,
+        col(Approval.confirmed),
+        col(Approval.agent) == agent if agent else access.scope(col(Approval.agent)),
+        col(Conversation.id) == col(Approval.conversation_id),
+        col(Conversation.channel) != Channel.PLAYGROUND,
+    ]
+    counted, steps = _count(tx, filed), _steps(tx, filed)
+    events = Counter(step.event for step in steps)
+    by_day = [
+        Day(day=day, outcomes={outcome: counted[day, outcome] for outcome in Outcome})
+        for day in (first + timedelta(days=number) for number in range(days))
+    ]
+    outcomes = {outcome: sum(day.outcomes[outcome] for day in by_day) for outcome in Outcome}
+    unanswered, asked = questions.most_asked(tx, access, since, agent)
+    return Insights(
+        requests=sum(outcomes.values()),
+        outcomes=outcomes,
+        days=by_day,
+        to_decide=Waits.of(_waits(steps, _ARRIVALS, _DECISIONS)),
+        duplicates=events["duplicate"],
+        pauses=events["paused"],
+        to_resolve=Waits.of(_waits(steps, ("paused",), _RESOLUTIONS)),
+        unanswered=unanswered,
+        questions=asked,
+    )
+
+
+def _count(tx: Tx, filed: list[Any]) -> Counter[tuple[date, Outcome]]:
+    is_overdue = sa.and_(col(Approval.state) == State.PENDING, col(Approval.expires_at) <= tx.now)
+    rows = tx.execute(sa.select(col(Approval.created_at), col(Approval.state), is_overdue).where(*filed))
+    ended = {outcome.value: outcome for outcome in Outcome}
+    return Counter(
+        (at.astimezone(UTC).date(), Outcome.EXPIRED if overdue else ended.get(state, Outcome.UNFINISHED))
+        for at, state, overdue in rows
+    )
+
+
+def _steps(tx: Tx, filed: list[Any]) -> Sequence[Any]:
+    steps = sa.select(col(AuditEntry.approval_id), col(AuditEntry.event), col(AuditEntry.at)).where(
+        *filed,
+        col(AuditEntry.approval_id) == col(Approval.id),
+        col(AuditEntry.event).in_([*_ARRIVALS, *_DECISIONS, *_RESOLUTIONS, "paused", "duplicate"]),
+        col(AuditEntry.actor) != audit.RULE,
+    )
+    return tx.execute(steps.order_by(col(AuditEntry.id))).all()
+
+
+def _waits(steps: Sequence[Any], starts: Sequence[str], ends: Sequence[str]) -> list[timedelta]:
+    began: dict[str, datetime] = {}
+    waits = []
+    for approval, event, at in steps:
+        if event in starts:
+            began[approval] = at
+        elif event in ends and approval in began:
+            waits.append(at - began.pop(approval))
+    return waits

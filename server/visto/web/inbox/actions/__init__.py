@@ -1,0 +1,1 @@
+"""The Actions page, and the form in which an editor makes one."""

@@ -1,0 +1,41 @@
+// Adds and removes an action's fields, and shows for each only what its type can use.
+const form = document.getElementById("action-form");
+if (form) enliven(form);
+
+/** @param {HTMLElement} form */
+function enliven(form) {
+  const template = /** @type {HTMLTemplateElement} */ (form.querySelector("template"));
+  const add = /** @type {HTMLElement} */ (form.querySelector("[data-add-param]"));
+  let count = form.querySelectorAll(".action-param").length;
+
+  add.addEventListener("click", () => {
+    template.insertAdjacentHTML("beforebegin", template.innerHTML.replaceAll(".NUMBER.", `.${count++}.`));
+    fitTypes(form);
+    template.previousElementSibling?.querySelector("input")?.focus();
+  });
+  form.addEventListener("click", ({ target }) => {
+    if (!(target instanceof Element && target.matches("[data-remove-param]"))) return;
+    target.closest(".action-param")?.remove();
+    add.focus();
+  });
+  form.addEventListener("change", () => fitTypes(form));
+  new MutationObserver(() => revealFaults(form)).observe(form, {
+    subtree: true,
+    attributeFilter: ["aria-invalid"],
+  });
+  fitTypes(form);
+}
+
+/** @param {HTMLElement} form */
+function fitTypes(form) {
+  for (const part of form.querySelectorAll("[data-for]")) {
+    const type = part.closest(".action-param")?.querySelector("select")?.value ?? "";
+    part.toggleAttribute("hidden", !part.getAttribute("data-for")?.split(" ").includes(type));
+  }
+}
+
+/** @param {HTMLElement} form */
+function revealFaults(form) {
+  for (const folded of form.querySelectorAll("details:has([aria-invalid])")) folded.setAttribute("open", "");
+  /** @type {HTMLElement | null} */ (form.querySelector("[aria-invalid]"))?.focus();
+}

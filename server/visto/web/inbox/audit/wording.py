@@ -1,0 +1,48 @@
+"""What events, actors and agents are called in the log and its filters."""
+
+from visto.i18n import N_, Words
+from visto.store import audit
+from visto.web.inbox.approvals.wording import STEPS, actor
+
+__all__ = ["actor", "actor_called", "actors", "agents", "events"]
+
+EVENTS = {name: label for name, label in STEPS.items() if name not in ("unconfirmed", "pending")} | {
+    "action_switched": N_("Action’s switches set"),
+    "action_created": N_("Action created"),
+    "action_changed": N_("Action changed"),
+    "action_deleted": N_("Action deleted"),
+    "member_added": N_("Member added"),
+    "member_changed": N_("Member’s rights changed"),
+    "member_removed": N_("Member removed"),
+    "password_set": N_("Password set"),
+    "password_link_created": N_("Password link created"),
+    "sign_in_link_created": N_("Sign-in link created"),
+    "token_created": N_("API token created"),
+    "token_revoked": N_("API token revoked"),
+    "conversation_erased": N_("Conversation erased"),
+    "conversation_exported": N_("Conversation exported"),
+    "delivery_retried": N_("Notification sent again"),
+}
+
+_NOT_MEMBERS = (audit.VISITOR, audit.AGENT, audit.RULE, audit.SYSTEM)
+
+
+def events(words: Words, chosen: str | None) -> dict[str, str]:
+    names = ({chosen: chosen} if chosen else {}) | {
+        name: words.gettext(text) for name, text in EVENTS.items()
+    }
+    return {"": words.gettext("Any event")} | dict(sorted(names.items(), key=lambda pair: pair[1].casefold()))
+
+
+def agents(ids: list[str], words: Words) -> dict[str, str]:
+    return {"": words.gettext("All agents")} | {id: id for id in ids}
+
+
+def actors(words: Words) -> list[str]:
+    return [actor(name, words) for name in _NOT_MEMBERS]
+
+
+def actor_called(typed: str | None, words: Words) -> str | None:
+    """People type the name that the page shows."""
+    called = {actor(name, words).casefold(): name for name in _NOT_MEMBERS}
+    return called.get((typed or "").casefold(), typed)

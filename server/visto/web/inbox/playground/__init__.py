@@ -1,0 +1,1 @@
+"""The widget inside the inbox, with what the agent did beside it."""
