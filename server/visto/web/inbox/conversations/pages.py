@@ -64,13 +64,13 @@ async def one_conversation(visit: Visit, id: str) -> Response:
 @section.post("/conversations/{id}/reply", Permission.REPLY)
 async def reply(visit: Visit, id: str) -> Response:
     await _write(visit, handling.reply, id)
-    return visit.done(to=visit.url(f"/conversations/{id}"))
+    return visit.done()
 
 
 @section.post("/conversations/{id}/notes", Permission.REPLY)
 async def add_note(visit: Visit, id: str) -> Response:
     await _write(visit, notes.add, id)
-    return visit.done(to=visit.url(f"/conversations/{id}"))
+    return visit.done()
 
 
 @section.post("/conversations/{id}/hand-back", Permission.REPLY)
