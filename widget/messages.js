@@ -11,8 +11,8 @@ export class Row {
   /** Who last answered the visitor, up to and including this row: "" for the agent. */
   answerer = "";
 
-  /** @param {Page} page @param {Visto.Message} message @param {Row} [previous] */
-  constructor(page, message, previous) {
+  /** @param {Page} page @param {Visto.Message} message @param {boolean} isNews @param {Row} [previous] */
+  constructor(page, message, isNews, previous) {
     const { role, kind, author, approval } = message;
     this.message = message;
     const name = () => {
@@ -26,7 +26,8 @@ export class Row {
     const ending = approval?.state === "succeeded" ? "done" : "ended";
     this.element = h(
       "div",
-      { class: `row ${role}` },
+      // A screen reader is told of news, not of history or of the visitor's own words.
+      { class: `row ${role}`, "aria-live": (!isNews || role === "visitor") && "off" },
       role === "staff" &&
         h("p", { class: "aside", test: "joined", hidden: () => !this.#joins, text: joined }),
       role !== "system" &&

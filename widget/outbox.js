@@ -6,6 +6,7 @@ import { t } from "./dom.js";
 export class Outbox {
   /** Whether the server has a message from this page, and has not finished answering it. */
   busy = false;
+  #warned = false;
   /** @type {Set<string | undefined>} */
   #underWay = new Set();
   /** @type {((accepted: boolean) => void)[]} */
@@ -35,10 +36,14 @@ export class Outbox {
   async ask(frame) {
     const sent = this.chat.send(frame);
     this.chat.panel.warn(sent ? "" : t("There is no connection. Try again in a moment."));
+    this.#warned = !sent;
     return sent && new Promise((resolve) => this.#asking.push(resolve));
   }
 
+  /** The line is back. */
   flush() {
+    if (this.#warned) this.chat.panel.warn("");
+    this.#warned = false;
     for (const letter of this.letters) if (!letter.failed) this.#deliver(letter);
   }
 

@@ -60,8 +60,9 @@ export class Panel {
     this.transcript.follow();
     if (had instanceof HTMLElement) had.focus();
     else if (!anew || PHONE.matches) this.focus();
+    // Showing a dialog focuses its first button, but the visitor was busy with the page.
     else if (outside instanceof HTMLElement) outside.focus();
-    /** @type {HTMLElement | null} */ else (dialog.querySelector(":focus"))?.blur();
+    else dialog.querySelector("button")?.blur();
   }
 
   /** On a touch screen, focusing the text box would cover half of the chat with a keyboard. */

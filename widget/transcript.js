@@ -96,8 +96,8 @@ export class Transcript {
   /** @param {Visto.Message} message @param {boolean} isNews */
   add(message, isNews) {
     const { role, approval } = message;
-    this.#change(isNews, () => {
-      const row = new Row(this.chat.page, message, this.#rows.at(-1));
+    this.#change(() => {
+      const row = new Row(this.chat.page, message, isNews, this.#rows.at(-1));
       this.#rows.push(row);
       this.list.append(row.element);
       if (approval) this.#card(approval).mentioned(approval, row);
@@ -113,10 +113,10 @@ export class Transcript {
   /** @param {Visto.Message[]} messages Older ones, oldest first. */
   prepend(messages) {
     this.#paging = false;
-    this.#change(false, () => {
+    this.#change(() => {
       for (const message of messages.toReversed()) {
         if (message.seq >= this.#rows[0].message.seq) continue;
-        const row = new Row(this.chat.page, message);
+        const row = new Row(this.chat.page, message, false);
         this.#rows.unshift(row);
         this.list.prepend(row.element);
         if (message.approval) this.#card(message.approval).moveTo(row);
@@ -128,7 +128,7 @@ export class Transcript {
 
   /** @param {Visto.Approval} approval */
   update(approval) {
-    this.#change(true, () => this.#card(approval).update(approval));
+    this.#change(() => this.#card(approval).update(approval));
   }
 
   /** Add to the reply that is being written or, given nothing, drop it. @param {string} [text] */
@@ -163,9 +163,8 @@ export class Transcript {
     for (const part of [this.form, ...cards]) if (part) refresh(part.element);
   }
 
-  /** A screen reader is told of news, not of history. @param {boolean} isNews @param {() => void} change */
-  #change(isNews, change) {
-    this.log.setAttribute("aria-live", isNews ? "polite" : "off");
+  /** @param {() => void} change */
+  #change(change) {
     this.chat.panel.keepFocus(() => this.scrolling.steady(change));
   }
 

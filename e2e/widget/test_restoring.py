@@ -1,0 +1,39 @@
+import pytest
+
+from e2e.widget.site import Site, ask_for_refund
+
+# Playwright loses its hold on a restored page, so the page itself reports what it shows.
+REPORT = """
+addEventListener("pageshow", ({ persisted }) => persisted && Visto("on", "approval:resolved", () => {
+  const all = (id) => [...document.querySelector("visto-chat").shadowRoot.querySelectorAll(`[data-testid=${id}]`)];
+  const shown = {
+    states: all("request").map((card) => card.dataset.state),
+    outcomes: all("message").filter((message) => message.dataset.kind === "outcome").length,
+    draft: all("composer")[0].value,
+  };
+  fetch("/restored", { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(shown) });
+}));
+"""
+
+
+@pytest.fixture
+def caching_browser(browser_type, browser_type_launch_args):
+    browser = browser_type.launch(
+        **browser_type_launch_args, ignore_default_args=["--disable-back-forward-cache"]
+    )
+    yield browser
+    browser.close()
+
+
+def test_a_page_restored_by_the_back_button_catches_up(visto, shop, maya, caching_browser):
+    page = caching_browser.new_page()
+    visto.site.on("POST /restored", {})
+    chat = Site(visto, page).visit(script=REPORT)
+    ask_for_refund(chat)
+    chat.composer.fill("Half a thought")
+    page.goto(f"{visto.site.url}/site.js")
+    maya.wait_for(maya.approve(maya.pending()), "succeeded")
+
+    page.evaluate("void setTimeout(() => history.back())")
+    shown = visto.site.wait_for("POST /restored").body
+    assert shown == {"states": ["succeeded"], "outcomes": 1, "draft": "Half a thought"}
