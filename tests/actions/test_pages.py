@@ -1,0 +1,78 @@
+import pytest
+
+from tests.cast.pages import Pages
+
+FORM = {
+    "name": "voucher",
+    "connection": "shop",
+    "method": "POST",
+    "path": " /vouchers ",
+    "enabled": "on",
+    "offered": "on",
+    "examples.de": "Ein Gutschein, bitte\r\n\r\nIch möchte einen Gutschein\r\n",
+    "params.7.name": "amount",
+    "params.7.type": "money",
+    "params.7.currency": "eur",
+    "params.7.max": "1.250,50",
+    "params.7.pattern": "left over from another type",
+    "params.7.required": "on",
+    "params.7.dedupe": "on",
+}
+
+
+@pytest.fixture
+def pages(visto, omar):
+    return Pages(visto.url).sign_in(omar)
+
+
+def test_the_form_takes_values_as_people_type_them(pages, omar):
+    assert pages.post("/actions/support", **FORM).status_code == 303
+    assert omar.get("/agents/support/actions/voucher").json()["definition"] == {
+        "examples": {"de": ["Ein Gutschein, bitte", "Ich möchte einen Gutschein"]},
+        "params": {"amount": {"type": "money", "max": "1250.5", "currency": "EUR"}},
+        "connection": "shop",
+        "method": "POST",
+        "path": "/vouchers",
+    }
+
+
+def test_each_fault_is_put_beside_its_field(pages):
+    pages.headers["Visto-Script"] = "1"
+    for field, changes in [
+        ("params.7.max", {"params.7.max": "plenty"}),
+        ("params.7.name", {"params.7.currency": "xyz"}),
+        ("params.7.name", {"params.7.name": "a.b c"}),
+        ("params.8.name", {"params.8.name": "amount"}),
+        ("params.7.pattern", {"params.7.type": "string", "params.7.list": "on", "params.7.pattern": "("}),
+        ("body", {"body": "{order: 1}"}),
+        ("answer.es", {"answer.en": "", "answer.es": "{nada}"}),
+        ("path", {"path": "https://shop.example.invalid/vouchers"}),
+    ]:
+        assert [*pages.post("/actions/support", **FORM | changes).json()["fields"]] == [field]
+
+
+def test_a_stale_form_saves_nothing_and_says_why(pages, omar):
+    pages.post("/actions/support", **FORM)
+    omar.http.patch("/agents/support/actions/voucher", json={"enabled": False})
+    answer = pages.post("/actions/support/voucher", **FORM, version=1)
+    assert (answer.status_code, "Someone has changed this action" in answer.text) == (409, True)
+    assert omar.get("/agents/support/actions/voucher").json()["enabled"] is False
+
+
+@pytest.mark.visto({"connections.post": {"url": "https://post.invalid"}})
+def test_a_broken_action_is_shown_and_can_be_deleted(visto, pages):
+    pages.post("/actions/support", **FORM | {"connection": "post", "title.en": "<i>Voucher</i>"})
+    visto.restart({"connections.post": None})
+    for path in ("/actions", "/actions/support/voucher"):
+        page = pages.get(path).text
+        assert "no longer fits visto.toml" in page
+        assert "&lt;i&gt;Voucher" in page
+    pages.post("/actions/support/voucher/delete", version=1)
+    assert 'data-name="voucher"' not in pages.get("/actions").text
+
+
+def test_a_limited_member_is_shown_nothing_of_another_agent(visto):
+    pages = Pages(visto.url).sign_in(visto.member("lim@example.com", "editor", ["helper"]))
+    for path in ("/actions", "/playground", "/insights"):
+        assert "support" not in pages.get(path).text
+        assert pages.get(path, agent="support").status_code == 404
