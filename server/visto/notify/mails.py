@@ -1,7 +1,7 @@
 """Lays a letter out as a mail, in plain text and in HTML."""
 
-import re
 from email import policy
+from email.header import Header
 from email.headerregistry import Address
 from email.message import EmailMessage
 from email.utils import format_datetime
@@ -23,8 +23,7 @@ _POLICY = policy.SMTP.clone(cte_type="7bit", refold_source="none")
 def compose(sender: Address, to: str, delivery: Delivery, letter: Letter) -> bytes:
     mail = EmailMessage(_POLICY.clone(utf8=not (to + sender.addr_spec).isascii()))
     mail["From"], mail["To"] = sender, Address("", *to.split("@"))
-    # Python decodes "=?…?=" in a header's value, line breaks included.
-    mail["Subject"] = re.sub(r"=\?", "= ?", one_line(letter.subject, SUBJECT_CHARS))
+    mail.set_raw("Subject", _subject(letter.subject))
     mail["Date"] = format_datetime(delivery.tried_at or delivery.created_at)
     mail["Auto-Submitted"] = "auto-generated"
     mail.set_raw("Message-ID", f"<{delivery.id}@{sender.domain}>")
@@ -35,6 +34,11 @@ def compose(sender: Address, to: str, delivery: Delivery, letter: Letter) -> byt
     mail.add_alternative(_template().render(letter=letter), "html")
     mail["Content-Language"] = letter.words.language
     return mail.as_bytes()
+
+
+def _subject(text: str) -> str:
+    # A reader would decode "=?…?=", line breaks included. And EmailMessage's own folding can lose a space.
+    return Header(one_line(text, SUBJECT_CHARS).replace("=?", "= ?"), header_name="Subject").encode()
 
 
 def _text(letter: Letter) -> str:

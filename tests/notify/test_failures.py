@@ -1,0 +1,48 @@
+import pytest
+
+from tests.cast.pages import Pages
+from tests.notify.setting import WEBHOOK, ask, failed, settle
+from visto.testing import wait_until
+
+pytestmark = pytest.mark.visto(WEBHOOK)
+
+
+@pytest.fixture
+def two(visto, maya):
+    visto.webhooks.fail(status=410, times=2)
+    return [failed(maya, approval=ask(visto, amount)["id"], state="failed") for amount in (1, 2)]
+
+
+def listed(member):
+    return [item["id"] for item in member.get("/deliveries").json()["items"]]
+
+
+def test_one_is_retried_and_one_dismissed(database, visto, maya, two):
+    first = maya.get("/deliveries", limit=1).json()
+    assert first["items"] + maya.get("/deliveries", cursor=first["next"]).json()["items"] == two[::-1]
+
+    assert maya.post(f"/deliveries/{two[0]['id']}/retry").json()["state"] == "retrying"
+    assert maya.http.delete(f"/deliveries/{two[1]['id']}").status_code == 204
+    settle(visto)
+    assert [call.body["data"]["id"] for call in visto.webhooks.calls[2:]] == [two[0]["approval"]]
+    assert listed(maya) == []
+    assert maya.post(f"/deliveries/{two[0]['id']}/retry").status_code == 404
+    events = [entry["event"] for entry in maya.get("/audit").json()["items"]]
+    assert events[-2:] == ["delivery_retried", "delivery_dismissed"]
+
+
+def test_all_are_retried_at_once(database, visto, maya, two):
+    assert maya.post("/deliveries/retry").json() == {"count": 2}
+    wait_until(lambda: not listed(maya))
+    assert len(visto.webhooks.calls) == 4
+
+
+def test_they_are_kept_from_viewers_and_from_other_agents_members(visto, maya, vera, two):
+    other, id = visto.member("hal@example.com", "owner", agents=["helper"]), two[0]["id"]
+    assert vera.get("/deliveries").status_code == 403
+    assert listed(other) == []
+    assert other.post(f"/deliveries/{id}/retry").status_code == 404
+    assert other.http.delete(f"/deliveries/{id}").status_code == 404
+    assert other.post("/deliveries/retry").json() == {"count": 0}
+    assert id not in Pages(visto.url).sign_in(other).get("/deliveries").text
+    assert id in Pages(visto.url).sign_in(maya).get("/deliveries").text
