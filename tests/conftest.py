@@ -7,9 +7,11 @@ Ask for `database`, and the test runs on SQLite and on PostgreSQL, as does its `
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
 from tests.cast.machine import postgresql_cluster, with_browser
 from tests.cast.shop import stock
+from visto.cli import main
 
 
 @pytest.fixture
@@ -85,3 +87,13 @@ def lucia(visto, shop):
 def refund(visitor):
     """The visitor's pending request for 12.50 of order 48213."""
     return visitor.submit("refund", order_id="48213", amount="12.50").approval
+
+
+@pytest.fixture
+def command():
+    """Runs `visto` with these arguments, in this process."""
+
+    def run(*arguments, **options):
+        return CliRunner().invoke(main, [*map(str, arguments)], catch_exceptions=False, **options)
+
+    return run

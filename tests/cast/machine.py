@@ -33,8 +33,28 @@ def with_browser(launch_args, browser_type):
 class PostgreSQL:
     """A cluster that listens on a unix socket only."""
 
-    def __init__(self, folder):
-        self.folder = folder
+    def __init__(self, folder, program, options):
+        self.folder, self._program, self._options = folder, program, options
+
+    def start(self):
+        serve = [
+            "-D",
+            "data",
+            "-k",
+            self.folder,
+            "-F",
+            "-c",
+            "listen_addresses=",
+            "-c",
+            "max_connections=200",
+        ]
+        self._server = subprocess.Popen([self._program, *serve], **self._options)
+        wait_until(self.answers, "PostgreSQL to start", 60)
+
+    def stop(self, how=signal.SIGINT):
+        """SIGQUIT is a crash, from which it recovers at its next start."""
+        self._server.send_signal(how)
+        self._server.wait()
 
     def url(self, database):
         return f"postgresql://postgres@/{database}?host={self.folder}"
@@ -71,10 +91,9 @@ def postgresql_cluster():
             options |= {"user": "postgres", "group": "postgres", "extra_groups": []}
         create = ["-D", "data", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync"]
         subprocess.run([programs / "initdb", *create], check=True, **options | {"stderr": None})
-        serve = ["-D", "data", "-k", folder, "-F", "-c", "listen_addresses=", "-c", "max_connections=200"]
-        with subprocess.Popen([programs / "postgres", *serve], **options) as server:
-            try:
-                wait_until((cluster := PostgreSQL(folder)).answers, "PostgreSQL to start", 60)
-                yield cluster
-            finally:
-                server.send_signal(signal.SIGINT)
+        cluster = PostgreSQL(folder, programs / "postgres", options)
+        try:
+            cluster.start()
+            yield cluster
+        finally:
+            cluster.stop()
