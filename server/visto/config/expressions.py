@@ -17,6 +17,7 @@ Path = tuple[str, ...]
 
 # In these nodes only the first child looks at the document; the others look at what it gave.
 _CHAINS = {"subexpression", "index_expression", "projection", "filter_projection", "value_projection", "pipe"}
+_OUTER_NAMES = ("idempotency_key", "params", "visitor", "contact", "facts")
 
 
 class _Exact(Functions):
@@ -73,6 +74,21 @@ def _functions(node: Any) -> Iterator[str]:
             yield from _functions(child)
 
 
+def _out_of_reach(node: Any, *, in_filter: bool = False) -> Iterator[str]:
+    """The document's names within [?…], where they read as null, and so equal every gap in the list."""
+    if not isinstance(node, dict):
+        return
+    children = node["children"]
+    if node["type"] == "field" and in_filter and node["value"] in _OUTER_NAMES:
+        yield node["value"]
+    if node["type"] == "comparator" and any(child["type"] == "literal" for child in children):
+        return
+    for at, child in enumerate(children):
+        is_condition = node["type"] == "filter_projection" and at == 2
+        goes_on = node["type"] in _CHAINS and at > 0
+        yield from _out_of_reach(child, in_filter=is_condition or (in_filter and not goes_on))
+
+
 def _expression(text: str) -> str:
     try:
         tree = jmespath.compile(text).parsed
@@ -82,6 +98,10 @@ def _expression(text: str) -> str:
     for name in _functions(tree):
         if not hasattr(Functions, f"_func_{name}"):
             raise ValueError(f"JMESPath has no function {name}()")
+    for name in _out_of_reach(tree):
+        raise ValueError(
+            f'within [?…], "{name}" means a field of the item. Write contains(items[].field, {name}) instead'
+        )
     return text
 
 
