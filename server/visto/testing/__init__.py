@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from visto.testing.api import Api
     from visto.testing.http import Call, Response
     from visto.testing.inbox import Inbox
+    from visto.testing.model import Model
     from visto.testing.script import Reply, Tool
     from visto.testing.server import Visto
     from visto.testing.staff import ApiError, Member
@@ -20,6 +21,7 @@ __all__ = [
     "Call",
     "Inbox",
     "Member",
+    "Model",
     "Reply",
     "Response",
     "Tool",
@@ -29,7 +31,7 @@ __all__ = [
     "wait_until",
 ]
 
-_MODULES = ("waiting", "http", "api", "script", "staff", "visitor", "server", "widget", "inbox")
+_MODULES = ("waiting", "http", "api", "script", "model", "staff", "visitor", "server", "widget", "inbox")
 
 
 def __getattr__(name: str) -> object:

@@ -13,7 +13,7 @@ class Inbox:
     def __init__(self, page: Page, url: str) -> None:
         self.page, self._url = page, f"{url}/inbox"
         self.pending_count, self.flash = find(page, "pending-count"), find(page, "flash")
-        self.messages = find(page, "message")
+        self.messages, self.expired = find(page, "message"), find(page, "expired")
 
     def sign_in(self, email: str, password: str) -> Self:
         self.page.goto(f"{self._url}/sign-in")
