@@ -46,7 +46,7 @@ def _call(action: Action) -> Iterator[Fault]:
     for key, path in paths.items():
         if not (_PLAIN_PATH.fullmatch(path.partition("?")[0]) and path.isprintable()):
             yield Fault(
-                key, N_("Write only the path, such as /orders/{order_id}, without spaces, two dots, % or ;.")
+                key, N_("Write only the path, such as /orders/{order_id}, without spaces, “..”, “%” or “;”.")
             )
     for key, template in (*paths.items(), ("query", action.query), ("body", action.body)):
         if any(mask_text(text) != text for text in _literals(template)):

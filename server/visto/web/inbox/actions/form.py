@@ -145,6 +145,6 @@ def _table(form: Fields, name: str) -> Json:
     except ValueError:
         table = False
     if table is not None and not isinstance(table, dict):
-        sentence = N_('Write a JSON object, such as {"order": "{order_id}"}, or leave it empty.')
+        sentence = N_("Write a JSON object, or leave this empty.")
         raise definitions.refusal([Fault(name, sentence)])
     return table
