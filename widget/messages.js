@@ -83,7 +83,7 @@ function when(at, language) {
 export const unmarked = (text) =>
   text
     .replace(/\[([^\]]*)\]\([^)\s]*\)?/g, "$1")
-    .replace(/\*\*|`|^#+ /gm, "")
+    .replace(/\*\*|\x60|^#+ /gm, "")
     .replace(/^[-*] /gm, "• ");
 
 /** @param {NonNullable<Visto.Message["links"]>} given */

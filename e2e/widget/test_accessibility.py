@@ -76,13 +76,14 @@ def test_w10_by_keyboard_alone_with_each_outcome_announced_once(site, maya, page
     expect(chat.composer).to_be_focused()
 
 
-def test_history_is_not_announced(site, visto, page):
+def test_history_can_be_read_but_is_not_announced(site, visto, page):
     identity = visto.identity("lucia")
     visto.visitor("support", identity=identity).submit("refund", order_id="48213", amount="5")
     chat = site.visit(identity=identity)
     chat.root.evaluate(LISTEN)
     chat.open().wait_for("pending")
     assert page.evaluate("said") == []
+    assert "passed to the team" in page.locator("body").aria_snapshot()
 
 
 # The screen is tall because axe-core measures contrast only where it can see.
@@ -115,7 +116,7 @@ def test_axe_finds_nothing_in_any_state(site, visto, relay, maya, model, page):
     model.call("refund", order_id="48213", amount=5)
     writing = model.stall("# Steps\n\n1. Read [this](https://example.com)\n2. Quote `RET-1`")
     page.set_viewport_size({"width": 1000, "height": 800})
-    chat = site.visit(agent="helper", temporary="", color="gold").open()
+    chat = site.visit(agent="helper", color="gold").open()
     expect_no_finding()  # Empty, on a desktop.
     chat.say("Refund 5 of 48213").wait_for("unconfirmed")
     expect(chat.typing).to_contain_text("RET-1")
@@ -124,10 +125,13 @@ def test_axe_finds_nothing_in_any_state(site, visto, relay, maya, model, page):
 
     writing.release()
     expect(chat.messages("agent")).to_be_visible()
+    latest = maya.get("/conversations", agent="helper").json()["items"][0]
+    maya.post(f"/conversations/{latest['id']}/messages", {"text": "I am here."})
+    expect(part(chat, "joined")).to_be_visible()
     relay.cut()
     expect_line(chat.say("Hello?").say("x" * 201), "offline")
-    expect_no_finding()  # Markdown, offline, sending and a warning.
+    expect_no_finding()  # Markdown, a person, offline, sending and a warning.
 
     relay.mend()
-    expect_line(site.visit(identity="not a JWT").open(), "refused")
-    expect_no_finding()
+    expect_line(site.visit(identity="not a JWT", temporary="").open(), "refused")
+    expect_no_finding()  # A temporary chat, and a sign-in that failed.

@@ -1,4 +1,3 @@
-import pytest
 from playwright.sync_api import expect
 
 from e2e.widget.site import ask_about_shipping, ask_for_refund, expect_line, part
@@ -10,6 +9,11 @@ const later = setTimeout;
 window.setTimeout = (run, delay) => {
   if (!`${run}`.includes("#connect")) return later(run, delay);
   return later(run, pauses.push(delay) < 12 ? 0 : 3_600_000);
+};
+"""
+NOTE_HANGING_UP = """
+window.WebSocket = class extends WebSocket {
+  close() { window.hungUp = true; super.close() }
 };
 """
 
@@ -30,28 +34,26 @@ def test_w1_what_happens_while_the_line_is_cut_appears_without_a_reload(site, re
 
 
 def test_w1_a_line_that_dies_silently_is_noticed_and_nothing_is_sent_twice(site, relay, maya, page):
-    def pass_time_until_a_new_socket_opens():
-        count = len(sockets)
-        for _ in range(30):
-            page.clock.run_for(1_000)
-            if len(sockets) > count:
-                return
-        pytest.fail("The widget did not reconnect.")
+    def expect_it_noticed_within(seconds):
+        page.clock.run_for(seconds * 1000)
+        assert page.evaluate("hungUp")
 
-    sockets = []
-    page.on("websocket", lambda socket: sockets.append(socket))
+    def stall():
+        page.evaluate("hungUp = false")
+        relay.stall()
+
     page.clock.install()
-    chat = site.visit()
+    chat = site.visit(script=NOTE_HANGING_UP)
     ask_for_refund(chat)
-    relay.stall()
+    stall()
     maya.wait_for(maya.approve(maya.pending()), "succeeded")
-    pass_time_until_a_new_socket_opens()
+    expect_it_noticed_within(23)
     chat.wait_for("succeeded")
 
-    relay.stall()  # This message reaches Visto, and its acknowledgement is lost.
+    stall()  # This message reaches Visto, and its acknowledgement is lost.
     chat.say("How long does shipping take?")
     expect(chat.messages("visitor").last).to_have_attribute("data-status", "sending")
-    pass_time_until_a_new_socket_opens()
+    expect_it_noticed_within(8)
     expect(chat.messages("agent").last).to_contain_text("2 to 4 working days")
     chat.say("What are your opening hours?")
     expect(chat.messages("agent").last).to_contain_text("from 9 to 17")

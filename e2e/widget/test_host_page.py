@@ -8,7 +8,8 @@ html { font-size: 10px; direction: rtl }
 * { box-sizing: content-box !important; color: red !important; font: italic 3rem/3 serif !important;
     letter-spacing: 4px !important; text-transform: uppercase !important }
 body > :not(main), button, dialog, div, p, textarea {
-    display: table !important; margin: 2em !important; opacity: 0.5 !important; transform: scale(2) !important }
+    display: table !important; margin: 2em !important; opacity: 0.5 !important;
+    transform: scale(2) !important }
 :root { --brand: red; --page: red; --tone: red; --given: red; --seen-top: 99px }
 </style>"""
 OWN_PARTS = (

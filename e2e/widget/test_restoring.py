@@ -5,13 +5,15 @@ from e2e.widget.site import Site, ask_for_refund
 # Playwright loses its hold on a restored page, so the page itself reports what it shows.
 REPORT = """
 addEventListener("pageshow", ({ persisted }) => persisted && Visto("on", "approval:resolved", () => {
-  const all = (id) => [...document.querySelector("visto-chat").shadowRoot.querySelectorAll(`[data-testid=${id}]`)];
+  const root = document.querySelector("visto-chat").shadowRoot;
+  const all = (id) => [...root.querySelectorAll(`[data-testid=${id}]`)];
   const shown = {
     states: all("request").map((card) => card.dataset.state),
     outcomes: all("message").filter((message) => message.dataset.kind === "outcome").length,
     draft: all("composer")[0].value,
   };
-  fetch("/restored", { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(shown) });
+  const headers = { "Content-Type": "application/json" };
+  fetch("/restored", { method: "POST", headers, body: JSON.stringify(shown) });
 }));
 """
 
