@@ -5,7 +5,9 @@ of the filters, newest first, and reads the words only where the filter says "ma
 """
 
 from collections.abc import Iterable
+from functools import lru_cache, reduce
 from hashlib import blake2b
+from operator import or_
 from typing import cast
 
 import sqlalchemy as sa
@@ -56,14 +58,17 @@ def entries(text: str) -> SelectOfScalar[SearchEntry]:
 
 
 def signature(words: Iterable[str]) -> dict[str, int]:
-    bits = 0
-    for beginning in {beginning for word in words for beginning in _beginnings(word)}:
-        number = int.from_bytes(blake2b(beginning.encode(), digest_size=8).digest())
-        for half in divmod(number, 2**32):
-            bits |= 1 << half % (_WIDTH * len(SIGNATURE))
+    bits = reduce(or_, map(_bits_of, words), 0)
     return {column.name: (bits >> n * _WIDTH) % 2**_WIDTH for n, column in enumerate(SIGNATURE)}
 
 
-def _beginnings(word: str) -> list[str]:
+@lru_cache(10_000)
+def _bits_of(word: str) -> int:
+    """Two for each of its beginnings. Stored entries depend on exactly this."""
     lengths = range(SHORTEST_BEGINNING, min(len(word), _LONGEST_BEGINNING) + 1)
-    return [word[:length] for length in lengths] or [word]
+    bits = 0
+    for beginning in [word[:length] for length in lengths] or [word]:
+        number = int.from_bytes(blake2b(beginning.encode(), digest_size=8).digest())
+        for half in divmod(number, 2**32):
+            bits |= 1 << half % (_WIDTH * len(SIGNATURE))
+    return bits
