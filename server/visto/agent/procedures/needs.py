@@ -19,7 +19,7 @@ def offered_params(procedure: Procedure, actions: Mapping[str, NamedAction]) -> 
     guarded = {
         name
         for step in procedure.steps
-        if step.action in actions
+        if step.action and step.action in actions
         for name, param in actions[step.action].params.items()
         if param.must_be_mentioned
     }
