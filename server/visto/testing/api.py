@@ -39,7 +39,8 @@ class Api:
         self._routes.insert(0, (_checked(route), answer))
 
     def calls_to(self, route: str) -> list[Call]:
-        return [call for call in self.calls if params_in(_checked(route), call) is not None]
+        route = _checked(route)
+        return [call for call in self.calls if params_in(route, call) is not None]
 
     def wait_for(self, route: str = ANY, count: int = 1, timeout: float = TIMEOUT) -> Call:
         """Return the route's `count`-th call."""

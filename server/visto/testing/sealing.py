@@ -51,16 +51,16 @@ class StandIns(ExitStack):
                 seal()
 
     def _seals(self, settings: Settings) -> Iterator[tuple[str, Callable[[], None]]]:
-        for name, connection in _tables(settings, "connections"):
+        for name, connection in tables(settings, "connections"):
             yield f"connections.{name}", partial(self._connection, name, connection)
         if isinstance(mail := settings.get("mail"), dict):
             yield "mail", partial(self._mail, mail)
-        for name, agent in _tables(settings, "agents"):
+        for name, agent in tables(settings, "agents"):
             if isinstance(model := agent.get("model"), dict):
                 yield f"agents.{name}.model", partial(self._model, model)
             if isinstance(notify := agent.get("notify"), dict):
                 yield f"agents.{name}.notify", partial(self._notify, name, notify)
-            for key, action in _tables(agent, "actions"):
+            for key, action in tables(agent, "actions"):
                 if "handler" in action:
                     yield f"agents.{name}.actions.{key}.handler", partial(self._handler, action)
 
@@ -139,7 +139,7 @@ def _dummy(name: str, key: str) -> str:
     }.get(key, word)
 
 
-def _tables(settings: Settings, key: str) -> list[tuple[str, Settings]]:
+def tables(settings: Settings, key: str) -> list[tuple[str, Settings]]:
     """What is malformed is left for Visto to refuse, in its own words."""
     found = settings.get(key)
     return [item for item in found.items() if isinstance(item[1], dict)] if isinstance(found, dict) else []

@@ -23,7 +23,7 @@ from visto.testing.clock import MovableClock
 from visto.testing.handlers import Handler
 from visto.testing.host import HostSite
 from visto.testing.ports import Port
-from visto.testing.sealing import StandIns, dummies, merged
+from visto.testing.sealing import StandIns, dummies, merged, tables
 from visto.testing.serving import Serving, empty_database
 from visto.testing.staff import PASSWORD, Member
 from visto.testing.visitor import Visitor
@@ -172,8 +172,8 @@ class Visto:
     def _sealed(self, settings: dict[str, Any]) -> Config:
         settings = merged(settings, {"server": {"public_url": self.url, "database": self.database}})
         self._stand_ins.seal(settings, self._real)
-        for agent in settings.get("agents", {}).values():
-            if isinstance(agent, dict) and isinstance(origins := agent.setdefault("origins", []), list):
+        for _, agent in tables(settings, "agents"):
+            if isinstance(origins := agent.setdefault("origins", []), list):
                 origins += self._origins
         environment = {**dict(dummies(settings)), **self._environment, "VISTO_DATABASE": self.database}
         return build(settings, self._file, environment)

@@ -1,0 +1,54 @@
+"""The manual's example, and the page objects that it does not use."""
+
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.cast.commands import PYTHON
+
+MANUAL = Path(__file__).parents[1] / "docs" / "testing.md"
+
+
+def example(language):
+    return re.search(rf"```{language}\n(.*?)```", MANUAL.read_text(encoding="utf-8"), re.DOTALL)[1]
+
+
+def test_the_manuals_example_passes_in_a_new_project(browser_type_launch_args, tmp_path):
+    (tmp_path / "visto.toml").write_text(example("toml"))
+    (tmp_path / "test_refund.py").write_text(example("python"))
+
+    run = subprocess.run([PYTHON, "-m", "pytest"], cwd=tmp_path, capture_output=True, text=True, timeout=300)
+
+    assert " 1 passed in " in run.stdout, run.stdout + run.stderr
+    assert len(example("python").splitlines()) <= 10
+    assert not list(tmp_path.glob("*.db"))
+
+
+def test_page_objects_edit_resolve_and_reply_in_any_language(visto, shop, page, new_context, maya):
+    chat = visto.widget(page, language="de").say("Hallo").choose("Erstattung")
+    chat.submit(order_id="48213", amount="20,00").wait_for("pending", "refund")
+    inbox = visto.inbox(new_context(locale="fr").new_page(), maya)
+    shop.hang_up("POST /refunds")
+
+    inbox.edit({"amount": "12,50"}, "refund")
+    expect(chat.request()).to_contain_text("12,50")
+    inbox.approve("refund").resolve("succeeded", note="Vu sur le relevé.")
+
+    chat.wait_for("succeeded")
+    assert shop.refunds == [{"order_id": "48213", "amount": 12.5}]
+    inbox.open_conversation(maya.approvals()[0]["conversation"]).reply("Gern geschehen.").hand_back()
+    expect(chat.messages("staff")).to_contain_text("Gern geschehen.")
+
+
+@pytest.mark.visto({"agents.helper.actions.refund.confirm": True})
+def test_the_widget_confirms_and_withdraws(visto, shop, model, page):
+    model.call("refund", order_id="48213", amount=5).say("Please confirm.")
+    chat = visto.widget(page, "helper").say("Refund 5 € of 48213")
+
+    chat.confirm("refund").wait_for("pending")
+    chat.withdraw("refund").wait_for("withdrawn")
+
+    assert shop.calls == []
