@@ -1,5 +1,6 @@
 """Tells which language a message is in, but only when there is little doubt."""
 
+import logging
 import re
 from collections.abc import Sequence
 from copy import copy
@@ -23,7 +24,7 @@ def detect(text: str, offered: Sequence[str]) -> str | None:
     """One of `offered`, or None to keep the conversation's language."""
     by_base = {language.lower().split("-")[0]: language for language in reversed(offered)}
     prose = _prose(text)
-    if not prose:
+    if not (prose and warm_up()):
         return None
     language, confidence = _among(_RIVALS.union(by_base)).classify(prose)
     if confidence < _CONFIDENT or language not in by_base:
@@ -33,9 +34,14 @@ def detect(text: str, offered: Sequence[str]) -> str | None:
     return by_base[language] if dict(everywhere)[language] * _OUTDONE >= everywhere[0][1] else None
 
 
-def warm_up() -> None:
-    """Load the model, so that the first message does not wait for it."""
-    _among(_RIVALS)
+def warm_up() -> bool:
+    """Load the model, so that the first message does not wait for it. False if that cannot be done now."""
+    try:
+        _among(_RIVALS)
+    except OSError as error:  # It unpacks into a temporary file, and a chat must outlast a full disk.
+        logging.getLogger("visto").warning("Languages are not being detected: %s", error.strerror)
+        return False
+    return True
 
 
 def _prose(text: str) -> str | None:
