@@ -8,7 +8,7 @@ from sqlmodel import col
 
 from tests.notify.setting import MAIL, NO_LIMITS, SECRET, WEBHOOK, ask, failed, rows, settle
 from visto.notify import queue
-from visto.store.tables import Conversation, Delivery, Lane, OutboxEvent, Reminder, Tally
+from visto.store.tables import Conversation, Delivery, Lane, OutboxEvent, Reminder
 from visto.store.tables.deliveries import About, Cause, Progress, Route
 from visto.testing import Visto, wait_until
 
@@ -82,7 +82,7 @@ def test_sent_deliveries_go_after_a_day_and_failed_ones_after_thirty(database, v
     visto.clock.advance("25h")
     wait_until(lambda: [row.state for row in rows(visto, Delivery)] == ["failed"])
     visto.clock.advance("30d")
-    wait_until(lambda: not any(rows(visto, table) for table in (Delivery, Lane, Reminder, Tally)))
+    wait_until(lambda: not any(rows(visto, table) for table in (Delivery, Lane, Reminder)))
 
 
 def test_a_backlog_that_never_gets_its_turn_is_given_up(database, visto, maya):

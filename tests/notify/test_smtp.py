@@ -1,5 +1,7 @@
 """Signing in to a mail server, and TLS, against servers of the test's own."""
 
+import ssl
+import subprocess
 from contextlib import closing, contextmanager
 
 import pytest
@@ -19,7 +21,7 @@ PASSWORD = "p@ss/w#rd"
 
 
 @contextmanager
-def guarded(config, password):
+def guarded(config, password=PASSWORD, scheme="smtp", **tls):
     def check(server, session, envelope, mechanism, login):
         said = f"535 Not {login.password.decode()}"
         is_right = login == (b"visto", PASSWORD.encode())
@@ -29,9 +31,9 @@ def guarded(config, password):
 
     with closing(Port()) as port, closing(Mailbox()) as mailbox:
         options = {"authenticator": check, "auth_required": True, "auth_require_tls": False}
-        server = Controller(mailbox, HOST, port.number, server_hostname="localhost", **options)
+        server = Controller(mailbox, HOST, port.number, server_hostname="localhost", **options, **tls)
         server.start()
-        mail = {"url": f"smtp://visto:{password}@{HOST}:{port.number}", "from": "visto@example.com"}
+        mail = {"url": f"{scheme}://visto:{password}@{HOST}:{port.number}", "from": "visto@example.com"}
         try:
             with Visto(config, {"mail": mail}, real=["mail"]) as visto:
                 yield visto, mailbox
@@ -51,6 +53,23 @@ def test_a_wrong_password_is_retried_and_never_shown(visto_config):
         member = visto.member()
         ask(visto)
         failed(member, state="retrying", cause="refused", detail="535 Not Hidden")
+
+
+@pytest.mark.parametrize(("scheme", "option"), [("smtp", "tls_context"), ("smtps", "ssl_context")])
+def test_tls_is_used_and_the_certificate_is_checked(visto_config, tmp_path, monkeypatch, scheme, option):
+    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
+    make = f"openssl req -x509 -newkey ed25519 -nodes -subj /CN=test -addext subjectAltName=IP:{HOST}"
+    subprocess.run([*make.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate, key)
+    with guarded(visto_config, scheme=scheme, **{option: context}) as (visto, mailbox):
+        member = visto.member()
+        ask(visto)
+        assert "CERTIFICATE_VERIFY_FAILED" in failed(member)["detail"]
+        assert mailbox.messages == []
+        monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
+        member.post("/deliveries/retry")
+        mailbox.wait_for(member.email)
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from sqlalchemy.orm import Mapped
 from sqlmodel import col
 
 from visto.store import Topic, Tx
-from visto.store.tables import Delivery, Lane, OutboxEvent, Reminder, Tally
+from visto.store.tables import Delivery, Lane, OutboxEvent, Reminder
 from visto.store.tables.deliveries import Cause, Progress
 
 BATCH = 500
@@ -24,7 +24,6 @@ def tidy(tx: Tx) -> bool:
         tx.delete(Delivery, _some(id, state != Progress.FAILED, ended_at < tx.now - KEEP_ENDED)),
         tx.delete(Delivery, _some(id, ended_at < tx.now - KEEP_FAILED)),
         tx.delete(Lane, _some(col(Lane.name), col(Lane.free_at) < tx.now - KEEP_ENDED)),
-        tx.delete(Tally, _some(col(Tally.key), col(Tally.ends_at) < tx.now)),
     ]
     return max(*removed, _give_up(tx)) == BATCH
 

@@ -21,6 +21,7 @@ EVENTS = {name: label for name, label in STEPS.items() if name not in ("unconfir
     "token_revoked": N_("API token revoked"),
     "conversation_erased": N_("Conversation erased"),
     "conversation_exported": N_("Conversation exported"),
+    "delivery_dismissed": N_("Notification dismissed"),
     "delivery_retried": N_("Notification sent again"),
 }
 
