@@ -78,6 +78,7 @@ def test_any_frames_end_in_idle(database, visto, shop, caplog):
     assert errors(caplog) == []
 
 
+@pytest.mark.filterwarnings("ignore:Do not use the `random` module")  # The server's thread does.
 def test_any_call_of_the_api_gets_an_answer(database, visto, maya, visitor, refund, caplog):
     schema = schemathesis.openapi.from_dict(maya.get("/openapi.json").json())
     real = {"approvals": refund["id"], "conversations": visitor.conversation}

@@ -32,7 +32,8 @@ def in_a_loop(work):
 
 def test_the_migrations_make_the_declared_tables(store):
     def differences(tx):
-        return compare_metadata(MigrationContext.configure(tx.connection), Table.metadata)
+        context = MigrationContext.configure(tx.connection, opts={"version_table": "visto_version"})
+        return compare_metadata(context, Table.metadata)
 
     assert store.read_now(differences) == []
 
@@ -83,7 +84,7 @@ def test_a_time_comes_back_exact_and_in_utc(store):
 
 def test_a_database_of_a_newer_visto_is_refused(url):
     with Store(url) as store:
-        store.write_now(lambda tx: tx.execute(sa.text("UPDATE alembic_version SET version_num = '9999'")))
+        store.write_now(lambda tx: tx.execute(sa.text("UPDATE visto_version SET version_num = '9999'")))
 
     with pytest.raises(Unavailable, match="Upgrade Visto"), Store(url):
         pass

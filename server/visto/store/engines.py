@@ -20,20 +20,25 @@ POSTGRESQL_OPTIONS: dict[str, Any] = {
 }
 
 
+def file_of(url: str) -> Path | None:
+    """The path is taken as it is written, since a folder's name may hold "?" or "%"."""
+    return Path(url.removeprefix("sqlite:///")) if url.startswith("sqlite:///") else None
+
+
 def writing_engine(url: str) -> sa.Engine:
-    if not url.startswith("sqlite"):
+    if not (file := file_of(url)):
         return _postgresql(url, "READ COMMITTED")
-    Path(sa.make_url(url).database or "").touch(mode=0o600)  # It holds transcripts and a signing secret.
+    file.touch(mode=0o600)  # It holds transcripts and a signing secret.
     # IMMEDIATE, because a transaction that reads first and writes later fails at once when it loses a race.
     pragmas = ["journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON"]
-    return _sqlite(url, "BEGIN IMMEDIATE", pragmas)
+    return _sqlite(file, "BEGIN IMMEDIATE", pragmas)
 
 
 def reading_engine(url: str) -> sa.Engine:
     """Each of its transactions sees one snapshot and cannot write."""
-    if not url.startswith("sqlite"):
+    if not (file := file_of(url)):
         return _postgresql(url, "REPEATABLE READ").execution_options(postgresql_readonly=True)
-    return _sqlite(url, "BEGIN", ["query_only=ON"])
+    return _sqlite(file, "BEGIN", ["query_only=ON"])
 
 
 def cause_of(error: DBAPIError) -> str:
@@ -57,8 +62,9 @@ def _postgresql(url: str, isolation: str) -> sa.Engine:
     )
 
 
-def _sqlite(url: str, begin: str, pragmas: list[str]) -> sa.Engine:
+def _sqlite(file: Path, begin: str, pragmas: list[str]) -> sa.Engine:
     options = {"isolation_level": None, "timeout": 30}
+    url = sa.URL.create("sqlite", database=str(file))
     engine = sa.create_engine(url, connect_args=options, pool_size=POOL, hide_parameters=True)
 
     @sa.event.listens_for(engine, "connect")

@@ -11,6 +11,7 @@ from sqlmodel import select
 
 from visto.errors import Conflict, NotFound, Problem
 from visto.store import Store, Tx
+from visto.store.engines import file_of
 from visto.store.tables import Setting, Table
 from visto.store.transaction import table_of
 from visto.upkeep.restoring import pause_unfinished
@@ -28,7 +29,7 @@ def back_up(url: str, file: Path) -> int:
     with TemporaryDirectory(dir=file.parent, prefix=".visto-backup-") as folder:
         draft = Path(folder, "visto.db")
         with Store(url) as source:
-            if original := _file_of(url):
+            if original := file_of(url):
                 _snapshot(original, draft)
             with Store(f"sqlite:///{draft}") as copy:
                 if not original:
@@ -44,7 +45,7 @@ def back_up(url: str, file: Path) -> int:
 
 def move_to_postgresql(url: str, target_url: str) -> int:
     """Returns the number of rows. The source stays as it is."""
-    if not (file := _file_of(url)):
+    if not (file := file_of(url)):
         raise Problem("The configured database is not SQLite. Give the configuration that names the file.")
     if not file.is_file():
         raise NotFound(f"There is no database at {file}.")
@@ -52,10 +53,6 @@ def move_to_postgresql(url: str, target_url: str) -> int:
         raise Conflict(f"{file} is in use. Stop Visto first, or both databases would run the same requests.")
     with Store(url) as source, Store(target_url) as target:
         return _copy(source, target)
-
-
-def _file_of(url: str) -> Path | None:
-    return Path(sa.make_url(url).database or "") if url.startswith("sqlite") else None
 
 
 def _snapshot(original: Path, draft: Path) -> None:
