@@ -5,7 +5,8 @@ from pydantic import BaseModel
 from sqlmodel import col, select
 from sqlmodel.sql.expression import SelectOfScalar
 
-from visto.approvals.views import Moment, credentials_of
+from visto.approvals.views import Moment
+from visto.conversations import credentials
 from visto.masking import mask_text
 from visto.protocol import Json, State
 from visto.store import Page, Paging, Tx
@@ -50,7 +51,7 @@ def views(tx: Tx, entries: list[AuditEntry]) -> list[EntryView]:
     conversations = {entry.id: entry.conversation_id for entry in entries}
     noted = select(AuditNote).where(col(AuditNote.entry_id).in_([entry.id for entry in entries]))
     notes = {
-        note.entry_id: mask_text(note.text, credentials_of(tx, conversations[note.entry_id] or ""))
+        note.entry_id: mask_text(note.text, credentials.of(tx, conversations[note.entry_id] or ""))
         for note in tx.all(noted)
     }
     return [

@@ -7,11 +7,11 @@ from sqlmodel import col
 from starlette.responses import Response
 
 from visto import approvals
-from visto.approvals import Resolution, Why, decisions, lists, trail, views
+from visto.approvals import Resolution, Why, decisions, lists, trail
 from visto.conversations import log
 from visto.errors import Problem
+from visto.helpdesk import transcripts
 from visto.i18n import N_
-from visto.masking import mask_text
 from visto.protocol import Payload, State
 from visto.store import Page, Paging, Topic, Tx
 from visto.store.tables import Approval, Conversation
@@ -72,11 +72,10 @@ async def one_request(visit: Visit, id: str) -> Response:
     def look(tx: Tx) -> dict[str, Any]:
         approval = approvals.approval_for(tx, visit.access, id)
         conversation = tx.one(Conversation, approval.conversation_id)
-        known = views.credentials_of(tx, conversation.id)
         messages = log.before(tx, conversation.id, conversation.seq + 1, LAST_MESSAGES)
         return {
             "card": cards.card(tx, visit, approval),
-            "messages": [(message, mask_text(message.text, known)) for message in messages],
+            "messages": transcripts.messages(tx, visit.access, messages),
             "steps": trail.of_approval(tx, approval),
             "wording": wording,
             "Why": Why,

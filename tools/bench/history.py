@@ -1,0 +1,101 @@
+"""Fills a database with a year of seeded conversations, faster than the socket could."""
+
+from collections import defaultdict
+from datetime import timedelta
+from itertools import accumulate
+from random import Random
+from types import SimpleNamespace
+from typing import Any, cast
+
+import sqlalchemy as sa
+from sqlmodel import SQLModel, select
+
+from visto.conversations import markup
+from visto.helpdesk import indexing, search
+from visto.store import Tx
+from visto.store.tables import Approval, Conversation, Message, ReadMark, SearchEntry, Version
+from visto.store.transaction import table_of
+
+MESSAGES_EACH = 10
+COMMON = "the my order a is it to refund please and shipping you not arrived broken sartén".split()  # noqa: SIM905
+_SYLLABLES = [
+    first + vowel + last for first in "bcdfglmnprstv" for vowel in "aeiou" for last in ("", "n", "r")
+]
+
+Rows = dict[type[SQLModel], list[dict[str, Any]]]
+
+
+class History:
+    """Words follow Zipf's law. One conversation in five has a request, copied from a real one."""
+
+    def __init__(self, count: int, reader: str) -> None:
+        self._count, self._reader, self._random = count, reader, Random(1)
+        made_up = (
+            "".join(self._random.choices(_SYLLABLES, k=self._random.randint(1, 3))) for _ in range(50_000)
+        )
+        self._words = [*dict.fromkeys([*COMMON, *made_up])]
+        self._weights = [*accumulate(1 / rank for rank in range(1, len(self._words) + 1))]
+
+    def add(self, tx: Tx, numbers: range, request: str) -> None:
+        rows: Rows = defaultdict(list)
+        approval = tx.execute(select(Approval).filter_by(id=request)).mappings().one()
+        version = tx.execute(select(Version).filter_by(approval_id=request)).mappings().one()
+        for number in numbers:
+            conversation = self._conversation(tx, rows, number)
+            if number % 5 == 0:
+                self._request(rows, conversation, {**approval}, {**version})
+        for table, values in rows.items():
+            tx.connection.execute(sa.insert(table_of(table)), values)
+
+    def _conversation(self, tx: Tx, rows: Rows, number: int) -> dict[str, Any]:
+        id, at = self._random.randbytes(16).hex(), tx.now - timedelta(days=365 * (1 - number / self._count))
+        conversation = {
+            "id": id,
+            "agent": "helper" if number < 20 else "support",
+            "channel": "chat",
+            "status": "open" if number % 200 == 0 else "closed" if number % 5 == 0 else "agent",
+            "language": "en",
+            "created_at": at,
+            "updated_at": at,
+            **dict.fromkeys(("seq", "answered", "indexed"), MESSAGES_EACH),
+        }
+        texts = [f"{self._text()} {100_000 + number}", *(self._text() for _ in range(MESSAGES_EACH - 1))]
+        rows[Conversation].append(conversation)
+        rows[Message] += [
+            {"conversation_id": id, "seq": seq, "role": "visitor" if seq % 2 else "agent", "kind": "text"}
+            | {"text": text, "html": markup.from_plain(text), "language": "en", "at": at}
+            for seq, text in enumerate(texts, 1)
+        ]
+        stored = cast(Conversation, SimpleNamespace(**conversation))
+        rows[SearchEntry].append(indexing.entry(stored, search.words_of(" ".join(texts))))
+        if number % 10:
+            rows[ReadMark].append({"conversation_id": id, "member_id": self._reader, "seq": MESSAGES_EACH})
+        return conversation
+
+    def _request(
+        self, rows: Rows, conversation: dict[str, Any], approval: dict[str, Any], version: dict[str, Any]
+    ) -> None:
+        id, at = self._random.randbytes(16).hex(), conversation["created_at"]
+        if conversation["status"] == "open":
+            approval |= {"expires_at": at + timedelta(days=3650), "due_at": at + timedelta(days=3650)}
+        else:
+            approval |= {
+                "state": "succeeded",
+                "decided_by": "rule",
+                "decided_at": at,
+                "ended_at": at,
+                "due_at": None,
+            }
+        own = {
+            "id": id,
+            "fingerprint": id,
+            "conversation_id": conversation["id"],
+            "agent": conversation["agent"],
+        }
+        rows[Approval].append(approval | own | {"created_at": at})
+        rows[Version].append(version | {"approval_id": id, "fingerprint": id})
+
+    def _text(self) -> str:
+        return " ".join(
+            self._random.choices(self._words, cum_weights=self._weights, k=self._random.randint(5, 25))
+        )

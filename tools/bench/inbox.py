@@ -1,0 +1,122 @@
+"""Times the inbox's lists and search over HTTP, on a large history: `python -m tools.bench.inbox`."""
+
+import argparse
+import re
+import sys
+import time
+from pathlib import Path
+from statistics import median
+
+import httpx2
+import sqlalchemy as sa
+from sqlmodel import select
+
+from tools.bench.history import MESSAGES_EACH, History
+from visto.store import Tx
+from visto.store.engines import writing_engine
+from visto.store.tables import Conversation
+from visto.team import members
+from visto.testing import Member, Visto
+
+CONFIG = Path(__file__).parents[2] / "tests" / "cast" / "visto.toml"
+TARGET_MS = 100
+ROUNDS = 15
+READER = "bench@example.com"
+PAGES = {
+    "all conversations": "/inbox/conversations",
+    "open ones": "/inbox/conversations?status=open",
+    "unread ones": "/inbox/conversations?only=unread",
+    "a rare agent's": "/inbox/conversations?agent=helper",
+    "search: a common word": "/inbox/conversations?q=order",
+    "search: three words": "/inbox/conversations?q=SARTEN+arrived+broken",
+    "search: the oldest order number": "/inbox/conversations?q=100000",
+    "search: a word that is nowhere": "/inbox/conversations?q=zeppelin",
+    "search: a common word, mistyped": "/inbox/conversations?q=refunf",
+    "search: among the open": "/inbox/conversations?q=order&status=open",
+    "approvals": "/inbox/approvals",
+    "API: conversations": "/api/conversations",
+    "API: search": "/api/conversations?q=refund",
+    "API: approvals": "/api/approvals",
+    "API: expired approvals": "/api/approvals?state=expired",
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "--database", help="an empty one, or one that this filled before; default: a new file"
+    )
+    parser.add_argument("--conversations", type=int, default=100_000)
+    options = parser.parse_args()
+    with Visto(CONFIG, database=options.database) as visto:
+        if not (stored := visto.store.read_now(count)):
+            fill(visto, options.conversations)
+        elif not visto.store.read_now(members.find, READER):
+            sys.exit("This database holds other data. Give an empty one.")
+        stored = visto.store.read_now(count)
+        print(f"{stored:,} conversations of {MESSAGES_EACH} messages; medians of {ROUNDS}, in ms")
+        print(f"{'':34}{'wall':>6}{'best':>6}{'CPU':>6}")
+        with signed_in(visto, visto.member(READER)) as http:
+            slowest = max(report(visto, http, name, path) for name, path in PAGES.items())
+    print(f"The slowest took {slowest:.0f} ms; the target is {TARGET_MS}.")
+
+
+def fill(visto: Visto, conversations: int) -> None:
+    visto.member(READER)
+    request = visto.visitor().submit("refund", order_id="48213", amount="12.50").approval["id"]
+    history = History(conversations, visto.store.read_now(members.named, READER).id)
+    for start in range(0, conversations, 1000):
+        visto.store.write_now(history.add, range(start, min(start + 1000, conversations)), request)
+        print(f"\rStoring {start:,} of {conversations:,}", end="", file=sys.stderr)
+    print(file=sys.stderr)
+    if visto.database.startswith("postgres"):  # What autovacuum would have done during that year.
+        engine = writing_engine(visto.config.database_url)
+        with engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
+            connection.exec_driver_sql("VACUUM ANALYZE")
+        engine.dispose()
+
+
+def count(tx: Tx) -> int:
+    return int(tx.execute(select(sa.func.count()).select_from(Conversation)).scalar_one())
+
+
+def signed_in(visto: Visto, member: Member) -> httpx2.Client:
+    with httpx2.Client(base_url=visto.url, trust_env=False, timeout=60) as http:
+        [csrf, *_] = re.findall(r'name="csrf" value="([^"]+)"', http.get("/inbox/sign-in").text)
+        http.post("/inbox/sign-in", data={"csrf": csrf, "email": member.email, "password": member.password})
+    headers = {"Authorization": f"Bearer {member.token}"}
+    return httpx2.Client(
+        base_url=visto.url, cookies=http.cookies, headers=headers, trust_env=False, timeout=60
+    )
+
+
+def report(visto: Visto, http: httpx2.Client, name: str, path: str) -> float:
+    http.get(path).raise_for_status()
+    walls, cpus, backends = [], [], visto.store.read_now(backends_of)
+    for _ in range(ROUNDS):
+        cpu, start = cpu_time(backends), time.perf_counter()
+        http.get(path).raise_for_status()
+        walls.append((time.perf_counter() - start) * 1000)
+        cpus.append((cpu_time(backends) - cpu) * 1000)
+    print(f"{name:34}{median(walls):6.0f}{min(walls):6.0f}{median(cpus):6.0f}", flush=True)
+    return median(walls)
+
+
+def backends_of(tx: Tx) -> list[Path]:
+    """Where Linux counts the CPU time of our connections to a PostgreSQL on a unix socket."""
+    if tx.connection.dialect.name != "postgresql":
+        return []
+    ours = "SELECT pid FROM pg_stat_activity WHERE datname = current_database() AND client_port = -1"
+    return [Path(f"/proc/{pid}/schedstat") for pid in tx.execute(sa.text(ours)).scalars()]
+
+
+def cpu_time(backends: list[Path]) -> float:
+    """Of the client, the server with its workers, and the database."""
+    return (
+        time.process_time()
+        + sum(int(file.read_text().split()[0]) for file in backends if file.exists()) / 1e9
+    )
+
+
+if __name__ == "__main__":
+    main()
