@@ -34,7 +34,7 @@ NEEDS = {
     r"\w+ (/?$|/(navigation|language|sign-out|profile|me|tokens)\b)|GET /agents$": None,
     r"\w+ /(team|members|roles)": "manage_members",
     r"\w+ /audit": "audit",
-    r"DELETE /conversations|\w+ /visitor|\w+ /conversations/.*(export|erase)": "erase",
+    r"DELETE /conversations|\w+ /visitor|\w+ /conversations/.*(export|erase|data)": "erase",
     r"\w+ /(approvals|deliveries|insights)|\w+ /conversations/.*/(approvals|file)": "decide",
     r"GET /conversations|POST /conversations/.*/read$": "read",
     r"POST /(conversations|intake)": "reply",
@@ -62,6 +62,12 @@ class Route(NamedTuple):
 
     def __repr__(self):
         return f"{self.method} {'/api' if self.operation else '/inbox'}{self.path}"
+
+    def filters(self, query):
+        """A page does not declare its filters, so it is tried with all."""
+        if not self.operation:
+            return query.keys()
+        return self.operation.query.model_fields.keys() if self.operation.query else set()
 
     @property
     def needs(self):
@@ -103,8 +109,7 @@ class Walker:
             }
             data = form if route.method == "POST" else None
             return self.pages.request(route.method, path, params=query or None, data=data)
-        known = operation.query.model_fields if operation.query else ()
-        params = required(operation.query) | {name: query[name] for name in query if name in known}
+        params = required(operation.query) | query
         body = required(operation.body) if operation.body else None
         return self.member.http.request(route.method, path, params=params or None, json=body)
 
@@ -194,6 +199,7 @@ def test_nothing_that_a_limited_member_reads_tells_of_another_agent(visto, thing
             for route in PRIVATE
             if route.method == "GET" and "{" not in route.path
             for query in queries
+            if query.keys() <= route.filters(query)
             for text in [walker.ask(route, **query).text]
             for sign in signs
             if sign in text and sign not in query.values()

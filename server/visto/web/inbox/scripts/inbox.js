@@ -14,6 +14,7 @@ localiseTimes(document);
 const socket = document.body.dataset.socket;
 if (socket) {
   showFirstFlash();
+  showCurrentEntry();
   guardClicks();
   sendForms();
   copyOnClick();
@@ -21,6 +22,12 @@ if (socket) {
   setInterval(refresh, REFRESH_ANYWAY_MS);
   document.addEventListener("click", (event) => closeMenus(event.target));
   document.addEventListener("keydown", (event) => event.key === "Escape" && closeFocused());
+}
+
+/** On a phone the navigation is one row that scrolls. */
+function showCurrentEntry() {
+  const entry = document.querySelector("#navigation [aria-current]");
+  if (entry instanceof HTMLElement) entry.parentElement?.scrollTo(entry.offsetLeft - 48, 0);
 }
 
 /** @param {EventTarget | null} clicked */

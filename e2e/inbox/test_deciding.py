@@ -1,0 +1,137 @@
+import pytest
+from playwright.sync_api import expect
+
+REFUND = "agents.support.actions.refund"
+FACTS = {"action": "order_status", "pick": "{total: response.total, refunded: response.refunded}"}
+
+
+def test_a_request_appears_by_itself_and_is_approved(inbox, page, lucia, shop):
+    expect(inbox.pending_count).to_have_text("0")
+    lucia.submit("refund", order_id="48213", amount="12.50")
+    for shown in (
+        "Refund",
+        "48213",
+        "€12.50",
+        "Ana",
+        "Verified: Lucía",
+        "Expires in 24 hours",
+        "POST /refunds",
+    ):
+        expect(inbox.request("refund")).to_contain_text(shown)
+    expect(inbox.pending_count).to_have_text("1")
+    expect(page).to_have_title("(1) Approvals · Visto")
+
+    inbox.request().get_by_test_id("approve").dblclick()
+    expect(inbox.decision(state="succeeded")).to_contain_text("Decided by maya@example.com")
+    expect(inbox.decision()).to_contain_text("re_1")
+    expect(inbox.pending_count).to_have_text("0")
+    assert shop.refunds == [{"order_id": "48213", "amount": 12.5}]
+
+
+def test_a_ready_reason_reaches_the_visitor_in_their_language(visto, inbox, shop):
+    visitor = visto.visitor("support", languages=["es"])
+    refund = visitor.submit("refund", order_id="48213", amount="12.50").approval
+    card = inbox.request()
+    card.get_by_test_id("reject").click()
+    card.get_by_test_id("reject-preset").select_option("The deadline for this has passed.")
+    card.get_by_test_id("reject-submit").click()
+    expect(inbox.decision(state="rejected")).to_contain_text("Reason: The deadline for this has passed.")
+    assert "plazo" in visitor.outcome(refund)["text"]
+
+
+def test_the_second_decision_is_told_so(visto, page, maya, omar, refund, shop):
+    page.route_web_socket("**/live", lambda socket: None)  # So that the page does not hear of the first.
+    inbox = visto.inbox(page, maya)
+    omar.approve(refund["id"])
+    inbox.reject(reason="Too much")
+    expect(inbox.decision(state="succeeded")).to_contain_text(omar.email)
+    expect(inbox.flash).to_contain_text("Already decided")
+    assert len(shop.refunds) == 1
+
+
+def test_an_edit_keeps_what_was_typed_until_it_fits_and_then_runs(refund, inbox, page, shop):
+    card = inbox.request()
+    inbox.edit({"amount": "900", "reason": "Only the lid"})
+    expect(card.get_by_label("Amount")).to_have_attribute("aria-invalid", "true")
+    expect(card.get_by_label("Reason", exact=False).last).to_have_value("Only the lid")
+    expect(card.locator(".approve")).to_have_attribute("inert", "")
+    card.get_by_label("Amount").fill("9,90")
+    page.keyboard.press("Enter")
+    expect(card.locator("del").first).to_have_text("€12.50")
+    expect(card.get_by_test_id("changed")).to_be_hidden()
+    inbox.approve()
+    expect(inbox.decision(state="succeeded")).to_be_visible()
+    assert shop.refunds == [{"order_id": "48213", "amount": 9.9, "reason": "Only the lid"}]
+
+
+def test_a_change_under_the_members_eyes_takes_no_click_meant_for_the_old_data(refund, inbox, omar, shop):
+    omar.edit(refund["id"], amount="50")
+    card = inbox.request()
+    expect(card.get_by_test_id("changed")).to_be_visible()
+    card.get_by_test_id("approve").click()
+    expect(inbox.flash).to_contain_text("has changed since you saw it")
+    assert omar.approval(refund)["state"] == "pending"
+    inbox.approve()
+    omar.wait_for(refund, "succeeded")
+    assert shop.refunds == [{"order_id": "48213", "amount": 50}]
+
+
+def test_a_request_that_slides_under_the_pointer_is_not_approved(visitor, refund, inbox, page, omar):
+    second = visitor.submit("refund", order_id="48214", amount="20").approval
+    expect(inbox.request(id=second["id"]).get_by_test_id("approve")).to_be_enabled()
+    page.evaluate("""() => document.addEventListener("inbox:refreshed", () => {
+      const buttons = document.querySelectorAll("[data-testid=approve]");
+      if (buttons.length === 1 && !document.body.dataset.clicked) buttons[0].click();
+      if (buttons.length === 1) document.body.dataset.clicked ??= document.querySelectorAll("[data-busy]").length;
+    })""")
+    omar.reject(refund["id"])
+    expect(page.locator("body")).to_have_attribute("data-clicked", "0")
+    assert omar.approval(second)["state"] == "pending"
+
+
+@pytest.mark.visto({f"{REFUND}.facts": FACTS})
+def test_a_changed_record_and_a_repeat_are_marked(visto, refund, inbox, page, shop):
+    expect(inbox.request().get_by_test_id("facts")).to_contain_text("59.9")
+    shop.orders["48213"]["refunded"] = 40
+    inbox.approve()
+    facts = inbox.request(state="pending").get_by_test_id("facts")
+    expect(facts.locator("ins, del")).to_have_text(["40", "0"])
+    inbox.open_approvals(refund["id"])
+    visto.visitor("support").submit("refund", order_id="48213", amount="12.5")
+    expect(page.get_by_test_id("warning")).to_contain_text(["record has changed", "same data"])
+    expect(page.get_by_test_id("step")).to_contain_text(["Requested", "Approved", "Returned to the team"])
+    assert shop.refunds == []
+
+
+@pytest.mark.parametrize(
+    ("choice", "state", "calls"),
+    [("succeeded", "succeeded", 1), ("failed", "failed", 1), ("retry", "succeeded", 2)],
+)
+def test_a_paused_request_is_resolved(refund, inbox, page, shop, choice, state, calls):
+    shop.fail("POST /refunds", 502, {"error": "Upstream broke"})
+    inbox.open_approvals(refund["id"]).approve()
+    card = inbox.request(state="paused")
+    expect(card.get_by_test_id("call")).to_contain_text(f"Idempotency-Key: {refund['id']}")
+    expect(card.get_by_test_id("attempt")).to_contain_text("Upstream broke")
+    inbox.resolve(choice, note="I rang the bank.")
+    expect(inbox.request(state=state)).to_be_visible()
+    expect(page.get_by_test_id("step").filter(has_text="I rang the bank.")).to_contain_text("maya@")
+    assert len(shop.calls) == calls
+
+
+@pytest.mark.visto(
+    {"agents.support.actions.call_back": {"manual": True, "params": {"phone": {"type": "string"}}}}
+)
+def test_a_manual_action_is_done_by_hand(inbox, visitor, shop):
+    request = visitor.submit("call_back", phone="555 0100").approval
+    inbox.request().get_by_role("button", name="I have done it").click()
+    assert visitor.outcome(request)["approval"]["state"] == "succeeded"
+    assert shop.calls == []
+
+
+def test_an_expired_request_leaves_the_list_and_is_filed_again(visto, refund, inbox, page):
+    visto.clock.advance("24h")
+    expect(inbox.request()).to_have_count(0)
+    page.get_by_test_id("file-again").click()
+    expect(inbox.request(state="pending")).to_contain_text("Filed by maya@example.com")
+    expect(page.get_by_test_id("expired")).to_contain_text("1 other request has the same data.")
