@@ -46,6 +46,7 @@ def run(tmp_path):
         (PROCEDURE + 'steps = [{ action = "cart" }, { action = "refund", when = "response.ok" }]', "forge"),
         (PROCEDURE + 'steps = [{ action = "refnud" }]', 'steps.0.action: no action "refnud". Did you mean'),
         (PROCEDURE + 'steps = [{ ask = ["amont"] }]', 'no param "amont". Did you mean "amount"?'),
+        (PROCEDURE + 'steps = [{ say = "Hi", when = "visitor && !response.ok" }]', "Write !(a.b)"),
         (PROCEDURE + 'steps = [{ say = "{total}" }]', 'there is no "total"'),
         (PROCEDURE + 'steps = [{ say = "Hi", ask = ["amount"] }]', "exactly one of say, ask and action"),
         (PROCEDURE + 'steps = [{ action = "track" }]', '"track" needs "id"'),

@@ -3,21 +3,26 @@
 import pytest
 
 from tests.procedures.returns import REFUND_THEN_LABEL, ended, requests_of, runs, start, steps
-from visto.protocol import Status
-from visto.store.tables import Conversation
 from visto.testing import ApiError, Visto, wait_until
 
 GONE = {"agents.support.procedures.returns": None}
 
 
-def close(visto, visitor):
-    visto.store.write_now(lambda tx: tx.update(Conversation, visitor.conversation, status=Status.CLOSED))
+def close(maya, visitor):
+    maya.post(f"/conversations/{visitor.conversation}/close", {}).raise_for_status()
+
+
+@steps(*REFUND_THEN_LABEL)
+def test_erasing_the_conversation_takes_its_run_with_it(visto, visitor, maya, database):
+    start(visitor)
+    assert maya.http.delete(f"/conversations/{visitor.conversation}").is_success
+    assert runs(visto) == []
 
 
 @steps(*REFUND_THEN_LABEL)
 def test_closing_the_conversation_withdraws_the_waiting_request_at_once(visto, visitor, maya, shop, database):
     request = start(visitor).approval
-    close(visto, visitor)
+    close(maya, visitor)
     with pytest.raises(ApiError) as refused:
         maya.approve(request)
     assert refused.value.code == "already_decided"
@@ -50,7 +55,7 @@ def test_a_request_that_comes_back_to_the_team_after_the_end_is_withdrawn(visto,
     request = start(visitor).approval
     shop.down()
     maya.approve(request)
-    close(visto, visitor)
+    close(maya, visitor)
     ended(visto)
     visto.clock.advance("16m")
     assert visitor.outcome(request)["approval"]["state"] == "withdrawn"

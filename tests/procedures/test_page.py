@@ -53,6 +53,12 @@ def test_a_page_that_fails_or_outlasts_the_time_limit_is_given_up_on(visto, visi
     assert not any("2 items" in message["text"] for message in visitor.messages)
 
 
+def test_an_intake_has_no_page_to_wait_for(maya):
+    taken = maya.post("/intake", {"agent": "support", "source_id": "1", "text": "Show my cart"}).json()
+    messages = maya.get(f"/conversations/{taken['conversation']}/messages").json()["items"]
+    assert "did not work on this page" in messages[-1]["text"]
+
+
 def test_a_result_that_is_too_long_is_refused(visitor):
     reply(visitor, ask(visitor), result="x" * 16_001)
     assert visitor.wait_for("error")["code"] == "too_long"

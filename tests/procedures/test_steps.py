@@ -78,6 +78,15 @@ def test_a_paused_request_holds_the_procedure_until_a_member_resolves_it(visto, 
     shop.wait_for("POST /labels")
 
 
+@steps({"action": "refund"}, {"action": "order_status"}, {"action": "label"})
+def test_an_action_that_is_switched_off_meanwhile_stops_it(visitor, maya, shop):
+    request = start(visitor).approval
+    maya.http.patch("/agents/support/actions/label", json={"enabled": False}).raise_for_status()
+    maya.approve(request)
+    visitor.wait_for("message", text="That is not something I can do here.\n“Return” has stopped here.")
+    assert shop.calls_to("POST /labels") == []
+
+
 def test_a_failed_look_up_stops_it_and_says_why(visitor, maya):
     turn = start(visitor, order_id="99999")
     assert turn.text == (

@@ -89,6 +89,16 @@ def _out_of_reach(node: Any, *, in_filter: bool = False) -> Iterator[str]:
         yield from _out_of_reach(child, in_filter=is_condition or (in_filter and not goes_on))
 
 
+def _looks_into_a_negation(node: Any) -> bool:
+    """JMESPath reads !a.b as (!a).b, which is always null."""
+    if not isinstance(node, dict):
+        return False
+    children = node["children"]
+    if node["type"] in _CHAINS - {"pipe"} and children[0]["type"] == "not_expression":
+        return True
+    return any(map(_looks_into_a_negation, children))
+
+
 def _expression(text: str) -> str:
     try:
         tree = jmespath.compile(text).parsed
@@ -98,6 +108,8 @@ def _expression(text: str) -> str:
     for name in _functions(tree):
         if not hasattr(Functions, f"_func_{name}"):
             raise ValueError(f"JMESPath has no function {name}()")
+    if _looks_into_a_negation(tree):
+        raise ValueError("in JMESPath, !a.b is never true. Write !(a.b)")
     for name in _out_of_reach(tree):
         raise ValueError(
             f'within [?…], "{name}" means a field of the item. Write contains(items[].field, {name}) instead'

@@ -8,7 +8,7 @@ from sqlmodel import col, select
 
 from visto.conversations import log
 from visto.errors import Problem
-from visto.protocol import Json, Payload, Result, Role, storable
+from visto.protocol import Channel, Json, Payload, Result, Role, storable
 from visto.store import Topic, Tx
 from visto.store.tables import Message, PageCall
 
@@ -29,8 +29,8 @@ _UNSENT = select(PageCall).where(
 
 def place(tx: Tx, id: str, conversation_id: str, action: str, payload: Payload, limit: timedelta) -> None:
     """Placing it again, as after a crash, does not run it again."""
-    log.lock(tx, conversation_id)
-    times = {"created_at": tx.now, "expires_at": tx.now + limit}
+    has_page = log.lock(tx, conversation_id).channel is not Channel.INTAKE
+    times = {"created_at": tx.now, "expires_at": tx.now + limit if has_page else tx.now - ROUND_TRIP}
     tx.insert_if_new(
         PageCall, id=id, conversation_id=conversation_id, action=action, payload=payload, **times
     )

@@ -22,7 +22,8 @@ def say(tx: Tx, run: Run, procedure: Procedure, text: Text, context: dict[str, J
 def show_form(tx: Tx, run: Run, procedure: Procedure, names: list[str]) -> None:
     theirs, params = _words(tx, run), {name: procedure.params[name] for name in names}
     form = form_for(run.procedure, run.title, params, Prefilled(**run.suggested), theirs)
-    if any(field["value"] is None for field in form["fields"]):
+    empty = [field for field in form["fields"] if field["value"] is None]
+    if len(empty) == len(names) or any(field["required"] for field in empty):
         sentence = theirs.gettext("Please fill in this form.")
     else:
         sentence = theirs.gettext("Please check this form and send it.")
