@@ -3,7 +3,7 @@ BIN := .venv/bin
 JS := tools/node_modules/.bin
 PORT ?= 8000
 
-.PHONY: demo test drill lint format catalogs pins browser
+.PHONY: demo test wheel drill bench lint format catalogs pins browser
 
 demo: .venv/runtime
 	$(BIN)/visto demo --port $(PORT) $(ARGS)
@@ -14,6 +14,21 @@ test: .venv/development browser
 
 drill: .venv/development
 	$(BIN)/python -m tools.drill $(ARGS)
+
+bench: .venv/development .venv/rival/ready
+	$(BIN)/python -m tools.bench $(ARGS)
+
+# Installs the wheel outside the checkout: the demo must need no extra, and the manual's test just one.
+wheel: .venv/development browser
+	@set -e; fresh=$$(mktemp -d); trap 'rm -rf "$$fresh"' EXIT; \
+	export TESTED_PYTHON="$$fresh/bin/python"; \
+	install="$(BIN)/pip --python $$TESTED_PYTHON install --quiet --no-compile -c tools/requirements-dev.txt"; \
+	$(BIN)/pip wheel --quiet --no-deps --wheel-dir "$$fresh" .; \
+	$(BIN)/python -m venv --without-pip "$$fresh"; \
+	$$install "$$fresh"/visto-*.whl; \
+	$(BIN)/pytest -q e2e/test_story.py::test_the_command_serves_it_all_and_follows_spanish_on_an_english_page; \
+	$$install "$$(echo "$$fresh"/visto-*.whl)[testing]"; \
+	$(BIN)/pytest -q e2e/test_kit.py::test_the_manuals_example_passes_in_a_new_project
 
 lint: .venv/development $(JS)
 	$(BIN)/ruff check .
@@ -36,6 +51,8 @@ pins:
 		pyproject.toml -o tools/requirements.txt
 	uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate \
 		pyproject.toml --all-extras --group dev -c tools/requirements.txt -o tools/requirements-dev.txt
+	uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate \
+		--group rival -o tools/requirements-rival.txt
 
 browser: .venv/development
 	@command -v chromium chromium-browser google-chrome >/dev/null || $(BIN)/playwright install chromium
@@ -50,6 +67,11 @@ $(BIN)/pip:
 
 .venv/development: .venv/runtime tools/requirements-dev.txt
 	$(BIN)/pip install --quiet --no-compile --requirement tools/requirements-dev.txt
+	@touch $@
+
+.venv/rival/ready: tools/requirements-rival.txt | $(BIN)/pip
+	$(BIN)/python -m venv .venv/rival
+	.venv/rival/bin/pip install --quiet --requirement $<
 	@touch $@
 
 $(JS): tools/package-lock.json

@@ -36,13 +36,14 @@ class PostgreSQL:
     def __init__(self, folder, program, options):
         self.folder, self._program, self._options = folder, program, options
 
-    def start(self):
+    def start(self, durable=False):
         serve = [
             "-D",
             "data",
             "-k",
             self.folder,
-            "-F",
+            "-c",
+            f"fsync={durable}",
             "-c",
             "listen_addresses=",
             "-c",
