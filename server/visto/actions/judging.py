@@ -22,7 +22,8 @@ def judge(action: Action, scope: Scope, reply: Reply) -> Verdict:
             Verdict.UNKNOWN if succeeded and failed else Verdict.SUCCEEDED if succeeded else Verdict.REFUSED
         )
     if 200 <= reply.status < 300:
-        return Verdict.UNKNOWN if action.succeeded_when else Verdict.SUCCEEDED
+        is_unclear = action.succeeded_when or (action.failed_when and _is_a_page(reply))
+        return Verdict.UNKNOWN if is_unclear else Verdict.SUCCEEDED
     if 400 <= reply.status < 500 and reply.status not in (408, 409):
         return Verdict.REFUSED
     return Verdict.UNKNOWN
@@ -32,7 +33,12 @@ def _says(expression: str | None, scope: Scope, reply: Reply) -> bool:
     if not (expression and holds(expression, scope.document(response=reply.body, status=reply.status))):
         return False
     # A gateway's error page also meets `response.status != 'paid'`, and knows nothing of the payment.
-    return 200 <= (reply.status or 0) < 300 or not holds(expression, scope.document())
+    is_an_answer = 200 <= (reply.status or 0) < 300 and not _is_a_page(reply)
+    return is_an_answer or not holds(expression, scope.document())
+
+
+def _is_a_page(reply: Reply) -> bool:
+    return isinstance(reply.body, str) and reply.body.lstrip().lower().startswith(("<html", "<!doctype html"))
 
 
 def may_be_sent(action: Action, scope: Scope) -> bool:
