@@ -1,12 +1,8 @@
 """Everything that can happen to a request, in any order."""
 
-import sys
 from contextlib import suppress
 from datetime import timedelta
-
-from hypothesis import note
-from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, rule
+from random import Random
 
 from tests.proof.ledger import Ledger
 from tests.proof.world import CHANGES, Shop, Worker, at_once, catalog_after
@@ -26,13 +22,12 @@ ROLES = {"maya@example.com": "owner", "omar@example.com": "editor"}
 FATES = ["answers", "hangs_up", "lands_late", "errs", "refuses", "unreachable", "busy"]
 SPANS = [1, 6, 36, 70, 16 * 60, 25 * 3600]
 
-# Every choice is made by a seeded generator: Hypothesis's own favour the first option, and seldom go deep.
-dice = st.randoms(use_true_random=True)
 
+class Story:
+    """Plain seeded dice choose the moves: Hypothesis's own favour the first option, and seldom go deep."""
 
-class Table(RuleBasedStateMachine):
-    def __init__(self, store, actions, reached):
-        super().__init__()
+    def __init__(self, store, actions, reached, seed):
+        self.dice, self.moves = Random(seed), []
         self.store, self.actions, self.shop, self.ledger = store, actions, Shop(), Ledger(self, reached)
         self.change, self.removed, self.frozen, self.pages = "none", set(), [], {}
         self.chats, self.members = store.write_now(self._set_up)
@@ -41,23 +36,27 @@ class Table(RuleBasedStateMachine):
     def catalog(self):
         return catalog_after(self.change)
 
-    @initialize(dice=dice)
-    def open(self, dice):
-        self.dice = dice
+    def play(self, length):
+        try:
+            for _ in range(length):
+                self.something_happens()
+        finally:
+            for worker in self.frozen:
+                worker.kill()
+        self.end()
 
-    @rule()
     def something_happens(self):
         weights = {
             self.ask: 12, self.visitor_acts: 4, self.approve: 14, self.reject: 1, self.edit: 3,
-            self.resolve: 8, self.work: 30, self.wake: 10, self.overtake: 8, self.kill: 1, self.land: 2,
+            self.resolve: 8, self.work: 30, self.wake: 10, self.overtake: 8, self.kill: 1, self.land: 2 + 6 * bool(self.shop.in_flight),
             self.wait: 12, self.order_changes: 2, self.come_or_go: 8 if self.removed else 3,
             self.configure: 4 if self.change == "none" else 12,
         }  # fmt: skip
-        for move in self.dice.choices([*weights], [*weights.values()], k=5):
-            with suppress(Problem, NothingToDo):
-                note(f"{move.__name__}, with {', '.join(self.ledger.states.values())}")
-                move()
-                self.store.read_now(self.ledger.check)
+        [move] = self.dice.choices([*weights], [*weights.values()])
+        self.moves.append(f"{move.__name__}, with {', '.join(self.ledger.states.values())}")
+        with suppress(Problem, NothingToDo):
+            move()
+            self.store.read_now(self.ledger.check)
 
     def ask(self):
         draft = self._draft(self.pick(self.actions), self.pick(self.chats))
@@ -136,12 +135,8 @@ class Table(RuleBasedStateMachine):
             self.store.write_now(members.remove, self.members[email])
         self.removed ^= {email}
 
-    def teardown(self):
+    def end(self):
         """Left alone, every request ends or pauses, whatever became of its worker."""
-        for worker in self.frozen:
-            worker.kill()
-        if sys.exception():
-            return
         for _ in range(4):
             self.store.clock.now += timedelta(hours=25)
             for id in self.store.read_now(claims.due):

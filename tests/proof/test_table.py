@@ -1,44 +1,49 @@
-"""Random stories through the whole table of states, with the five promises checked after every move."""
+"""Random stories through the whole table of states, with the five promises checked after every move.
 
+For a longer search: STORIES=2000 pytest tests/proof/test_table.py -k promises
+"""
+
+import os
 from collections import Counter
 from datetime import timedelta
 from decimal import Decimal
 
 import pytest
-from hypothesis import HealthCheck, Phase, settings
-from hypothesis.stateful import run_state_machine_as_test
 
 from tests.proof.ledger import TRANSITIONS
-from tests.proof.machine import Table
+from tests.proof.machine import Story
 from tests.proof.world import ACTIONS, Clock
-from visto.approvals import decisions
+from visto.actions.judging import judge
+from visto.approvals import decisions, steps
 from visto.config.root import Config, Server
+from visto.protocol import Verdict
 from visto.store import Store
-
-SEEDED = settings(
-    derandomize=True,
-    database=None,
-    deadline=None,
-    stateful_step_count=30,
-    phases=[Phase.generate],  # A shorter story would throw other dice, so there is nothing to shrink.
-    suppress_health_check=[*HealthCheck],
-    report_multiple_bugs=False,
-)
 
 
 def play(database, stories, actions):
     reached = Counter()
     with Store(Config.model_construct(server=Server(database=database)).database_url, Clock()) as store:
-        run_state_machine_as_test(
-            lambda: Table(store, actions, reached), settings=settings(SEEDED, max_examples=stories)
-        )
+        for seed in range(stories):
+            story = Story(store, actions, reached, seed)
+            try:
+                story.play(150)
+            except Exception as error:
+                error.add_note("\n".join([f"Story {seed}:", *story.moves]))
+                raise
     return reached
 
 
-def test_the_promises_hold_through_every_step_of_the_table(database):
-    reached = play(database, 40, [*ACTIONS])
+def test_the_promises_hold_through_every_step_of_the_table(tmp_path):
+    database, stories = f"sqlite:///{tmp_path / 'visto.db'}", int(os.environ.get("STORIES", 20))
+    reached = play(database, stories, [*ACTIONS]) + play(database, stories // 2, ["searchable"])
     print(sorted(reached.items(), key=lambda x: x[1]))
     assert reached.keys() == TRANSITIONS
+
+
+def test_the_promises_hold_on_postgresql(postgresql):
+    with postgresql.database() as database:
+        reached = play(database, int(os.environ.get("STORIES", 20)) // 4, [*ACTIONS])
+    assert reached["uncertain", "paused"]
 
 
 def blind_to_versions(tx, catalog, access, approval, version, state, check=decisions.check_open):
@@ -49,27 +54,54 @@ async def send_however_late(executor, job):
     return await executor._targets.send(job.action, job.call, job.scope)
 
 
-@pytest.mark.parametrize(
-    ("guard", "broken", "action", "complaint"),
-    [
-        ("approvals.decisions.check_open", blind_to_versions, "plain", "approved|another"),
-        ("approvals.filing.CAP", 9, "plain", "more than three"),
-        ("approvals.filing._duplicate_of", lambda *_: None, "plain", "duplicate"),
-        ("approvals.rules._spent", lambda *_: Decimal(), "allowance", "more than the allowance"),
-        ("approvals.telling.receipt", lambda *_: None, "plain", "told exactly once"),
-        ("config.Action.is_repeatable", True, "plain", "was repeated"),
-        ("execution.checks._decider_has_the_right", lambda *_: True, "plain", "lost the right"),
-        ("execution.checks.hold_record", lambda *_: True, "checked", "one record at once"),
-        ("execution.checks.unchanged", lambda *_: True, "checked", "facts are not those"),
-        ("execution.claims.has_moved", lambda *_: False, "keyed", "was repeated"),
-        ("execution.Executor._send", send_however_late, "plain", "after its worker froze"),
-        ("execution.jobs.time_left", lambda *_: timedelta(minutes=1), "plain", "after run_within"),
-        ("execution.executor.is_something", lambda *_: True, "searchable", "nothing happened"),
-        ("execution.records.give_up", lambda *_: None, "plain", "never ends"),
-    ],
-    ids=lambda value: value if isinstance(value, str) and "." in value else "",
-)
+def held_for_ever(job, tx):
+    approval = steps.lock(tx, job.approval.id)
+    return approval if approval.state is job.approval.state else None
+
+
+def silence_means(verdict):
+    return lambda *reply: verdict if judge(*reply) is Verdict.UNKNOWN else judge(*reply)
+
+
+BROKEN = {
+    "a stale page decides": (
+        "approvals.decisions.check_open",
+        blind_to_versions,
+        "plain",
+        "approved|another",
+    ),
+    "no cap": ("approvals.filing.CAP", 9, "plain", "more than three"),
+    "no duplicate check": ("approvals.filing._duplicate_of", lambda *_: None, "plain", "duplicate"),
+    "no sum": ("approvals.rules._spent", lambda *_: Decimal(), "allowance", "more than the allowance"),
+    "no deadline": ("approvals.steps.is_overdue", lambda *_: False, "plain", "an expired request"),
+    "no receipt": ("approvals.telling.receipt", lambda *_: None, "plain", "told exactly once"),
+    "all is idempotent": ("config.Action.is_repeatable", True, "plain", "was repeated"),
+    "rights last": ("execution.checks._decider_has_the_right", lambda *_: True, "plain", "lost the right"),
+    "records are shared": ("execution.checks.hold_record", lambda *_: True, "checked", "one record at once"),
+    "facts are ignored": ("execution.checks.unchanged", lambda *_: True, "checked", "facts are not those"),
+    "keys travel": ("execution.claims.has_moved", lambda *_: False, "keyed", "was repeated"),
+    "a frozen worker sends": ("execution.Executor._send", send_however_late, "plain", "worker froze"),
+    "claims last": ("execution.jobs.Job.held", held_for_ever, "checked", "facts"),
+    "approvals last": ("execution.jobs.time_left", lambda *_: timedelta(minutes=1), "plain", "run_within"),
+    "nothing is evidence": (
+        "execution.records.is_evidence",
+        lambda *_: True,
+        "searchable",
+        "nothing happened",
+    ),
+    "no pause": ("execution.records.give_up", lambda *_: None, "plain", "never ends"),
+    "silence is a no": ("execution.records.judge", silence_means(Verdict.REFUSED), "plain", "call arrived"),
+    "silence is retried": (
+        "execution.records.judge",
+        silence_means(Verdict.UNSENT),
+        "plain",
+        "repeated|arrived",
+    ),
+}
+
+
+@pytest.mark.parametrize(("guard", "broken", "action", "complaint"), BROKEN.values(), ids=BROKEN)
 def test_a_broken_guard_is_noticed(guard, broken, action, complaint, tmp_path, monkeypatch):
     monkeypatch.setattr(f"visto.{guard}", broken)
-    with pytest.raises(AssertionError, match=complaint):
+    with pytest.raises(AssertionError, match=rf"^[^\n]*({complaint})"):
         play(f"sqlite:///{tmp_path / 'visto.db'}", 200, [action])

@@ -1,6 +1,7 @@
 """`python -m tools.drill`: runs the drill on each database, prints its figures, and fails on any fault."""
 
 import shutil
+import signal
 import sys
 import time
 from collections import Counter
@@ -27,6 +28,7 @@ def main(kinds: tuple[str, ...], requests: int, kills: int, seed: int) -> None:
     """Kill real servers while they carry out requests, then check the books."""
     if kills >= requests:
         raise click.UsageError("Give more requests than kills.")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # Or its servers would outlive it.
     for kind in kinds or NODES:
         folder, began = Path(mkdtemp(prefix="visto-drill-")), time.monotonic()
         print(f"{kind}, {NODES[kind]} node(s), seed {seed}. This takes minutes; logs: {folder}", flush=True)

@@ -15,7 +15,8 @@ CONFIG = Path(__file__).with_name("visto.toml")
 
 
 class Node:
-    def __init__(self, environment: dict[str, str], log: Path) -> None:
+    def __init__(self, environment: dict[str, str], log: Path, config: Path = CONFIG) -> None:
+        self._config = config
         self._environment, self._log, self._port = {**os.environ, **environment}, log, Port()
         self.url, self.is_up = self._port.url, False
         self._start()
@@ -47,7 +48,7 @@ class Node:
             "visto",
             "serve",
             "-c",
-            str(CONFIG),
+            str(self._config),
             "--port",
             str(self._port.number),
         ]

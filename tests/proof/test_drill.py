@@ -1,0 +1,42 @@
+"""A short crash drill on each database, and proof that each of its checks can fail."""
+
+from copy import deepcopy
+from dataclasses import replace
+
+from tools.drill.running import run
+
+CLEAN = {
+    "no effect without approval": [],
+    "none twice": [],
+    "none with other data": [],
+    "nothing acknowledged lost": [],
+    "one true outcome or a pause": [],
+}
+
+
+def test_a_short_drill_on_sqlite_and_that_each_check_can_fail(tmp_path):
+    evidence = run(f"sqlite:///{tmp_path / 'visto.db'}", tmp_path, nodes=1, requests=24, kills=2, seed=1)
+
+    assert (evidence.faults(), len(evidence.stories), evidence.kills) == (CLEAN, 24, 2)
+
+    ref = next(ref for ref, story in evidence.stories.items() if story.effects)
+    for check, tamper in [
+        ("no effect without approval", lambda story, _: story.clicks.clear()),
+        ("none twice", lambda story, _: story.effects.append(story.effects[0])),
+        ("none with other data", lambda story, _: story.arrivals.append(replace(story.effects[0], body={}))),
+        ("nothing acknowledged lost", lambda _, chat: chat.transcript.pop(0)),
+        ("nothing acknowledged lost", lambda story, _: story.approvals.clear()),
+        ("one true outcome or a pause", lambda story, _: story.approvals[0].update(state="failed")),
+        ("one true outcome or a pause", lambda story, _: story.told.extend(story.told)),
+    ]:
+        tampered = deepcopy(evidence)
+        tamper(tampered.stories[ref], tampered.chats[0])
+        assert tampered.faults()[check], check
+
+
+def test_a_short_drill_on_two_postgresql_nodes(postgresql, tmp_path):
+    with postgresql.database() as database:
+        evidence = run(database, tmp_path, nodes=2, requests=24, kills=2, seed=1)
+
+    assert (evidence.faults(), len(evidence.stories), evidence.kills) == (CLEAN, 24, 2)
+    assert any(story.effects for story in evidence.stories.values())
