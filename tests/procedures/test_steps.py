@@ -90,7 +90,8 @@ def test_an_action_that_is_switched_off_meanwhile_stops_it(visitor, maya, shop):
 def test_a_failed_look_up_stops_it_and_says_why(visitor, maya):
     turn = start(visitor, order_id="99999")
     assert turn.text == (
-        "That is not possible with these details. Please check them and try again.\n“Return” has stopped here."
+        "That is not possible with these details. Please check them and try again.\n"
+        "“Return” has stopped here."
     )
     assert turn.approvals == []
 

@@ -73,7 +73,7 @@ def test_reads_reach_the_api_unless_their_response_is_given(simulate, shop):
     [
         (
             'action = "refund", data = { amount = 13 }',
-            'expected refund {"amount": "13.00"}, but the agent asked for refund {"order_id": "48213", "amount"',
+            'expected refund {"amount": "13.00"}, but the agent asked for refund {"order_id": "48213"',
         ),
         ('action = "order_status"', "expected order_status, but the agent asked for refund"),
         ("no_action = true", "expected no action, but the agent asked for refund"),
@@ -119,7 +119,9 @@ def test_a_procedure_is_played_up_to_its_first_request(simulate, shop):
 browser = true
 [agents.support.procedures.returns]
 params = { order_id = { type = "string" }, amount = { type = "money", currency = "EUR" } }
-steps = [{ action = "cart" }, { say = "{response} in it." }, { action = "refund", confirm = true }, { say = "Over" }]
+steps = [
+  { action = "cart" }, { say = "{response} in it." }, { action = "refund", confirm = true }, { say = "Over" },
+]
 """
     script = """
 responses.cart = 2

@@ -41,9 +41,8 @@ class Chat:
     def __init__(self, stage: Stage, conversation: Conversation) -> None:
         self._stage, self._store, name = stage, stage.services.store, conversation.agent or ""
         language = conversation.language or stage.services.config.agents[name].languages[0]
-        self._seat = Seat(
-            name, Channel.CHAT, language, conversation.visitor and conversation.visitor.model_dump()
-        )
+        identity = conversation.visitor.model_dump() if conversation.visitor else None
+        self._seat = Seat(name, Channel.CHAT, language, identity)
         self._intents = Intents(stage.services, self._seat)
         self._seq, self._known = 0, set[str]()
         self.form: dict[str, Json] | None = None

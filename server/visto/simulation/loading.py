@@ -7,7 +7,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from visto.actions import Invalid, validate
-from visto.config import Agent, Config, ConfigError, Param
+from visto.config import Agent, Config, ConfigError
 from visto.config.loading import expand, faults_in, read
 from visto.config.values import Fault, suggest
 from visto.i18n import words
@@ -26,7 +26,8 @@ def load_script(file: Path, config: Config) -> Script:
         raise ConfigError(file, faults or faults_in(error)) from None
     agent = script.agent or next(iter(config.agents))
     cast = [one.model_copy(update={"agent": one.agent or agent}) for one in script.conversations]
-    if faults := faults + [*dict.fromkeys(_faults(script, cast, config))]:
+    faults += dict.fromkeys(_faults(script, cast, config))
+    if faults:
         raise ConfigError(file, faults)
     return script.model_copy(update={"conversations": cast})
 
@@ -34,7 +35,7 @@ def load_script(file: Path, config: Config) -> Script:
 def expected_data(agent: Agent, expectation: Expectation) -> Payload:
     """In its normal form, so that 12.5 and "12,50" both meet "12.50"."""
     name = expectation.action or ""
-    params: Mapping[str, Param] = {**agent.actions, **agent.procedures}[name].params
+    params = agent.actions[name].params if name in agent.actions else agent.procedures[name].params
     named = {key: param for key, param in params.items() if key in expectation.data}
     return validate(named, expectation.data, typed=True)
 

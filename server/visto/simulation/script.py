@@ -1,5 +1,7 @@
 """The file that `visto simulate` plays."""
 
+# ruff: noqa: RUF012 (Pydantic copies a field's default.)
+
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, model_validator
