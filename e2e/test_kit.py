@@ -22,7 +22,7 @@ def test_the_manuals_example_passes_in_a_new_project(browser_type_launch_args, t
 
     run = subprocess.run([PYTHON, "-m", "pytest"], cwd=tmp_path, capture_output=True, text=True, timeout=300)
 
-    assert " 1 passed in " in run.stdout, run.stdout + run.stderr
+    assert (run.returncode, "= 1 passed" in run.stdout) == (0, True), run.stdout + run.stderr
     assert len(example("python").splitlines()) <= 10
     assert not list(tmp_path.glob("*.db"))
 

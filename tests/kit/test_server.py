@@ -89,4 +89,4 @@ def test_all_but_browsers_and_mail_works(visto):
         text=True,
         timeout=300,
     )
-    assert " 2 passed in " in run.stdout, run.stdout + run.stderr
+    assert (run.returncode, "= 2 passed" in run.stdout) == (0, True), run.stdout + run.stderr
