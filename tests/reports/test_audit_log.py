@@ -24,6 +24,7 @@ def test_filters_narrow_the_log_and_its_export_alike(database, visto, omar, refu
     between = (visto.clock() - timedelta(hours=1)).isoformat()
     for query, expected in [
         ({"approval": refund["id"]}, ["requested", "rejected"]),
+        ({"approval": refund["id"][:8]}, ["requested", "rejected"]),
         ({"actor": "Omar@Example.com"}, ["rejected"]),
         ({"event": "requested"}, ["requested"]),
         ({"agent": "helper"}, []),

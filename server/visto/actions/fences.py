@@ -33,9 +33,7 @@ def fence_faults(config: Config, agent: str, name: str, action: Action) -> Itera
         if _ENDLESS_GROUP.search((param.of or param).pattern or ""):
             yield Fault(
                 f"params.{key}.pattern",
-                N_(
-                    "A group that repeats without limit can hold up the server. Write the pattern without one."
-                ),
+                N_("A group that repeats without limit can hold up the server. Leave it out."),
             )
 
 

@@ -1,4 +1,4 @@
-"""Nobody may reach by editing an action what its `approvers`, or their limit to some agents, keep from them."""
+"""Editing must not reach what `approvers`, or a limit to some agents, keep from a member."""
 
 from visto.actions.entries import Entry
 from visto.errors import Forbidden, NotFound

@@ -20,6 +20,7 @@ from visto.store.tables import AuditEntry
 from visto.team import Access
 
 BATCH = 500
+SHOWN_OF_ID = 8
 
 # A spreadsheet set to German or French starts a new cell at each semicolon, whatever the quotes say.
 _FORMULA = re.compile(r"""(?:^|(?<=[;\t\r\n]))(?=(?:"|[^\S\t\r\n])*[=+\-@＝＋－＠])|^(?=[\t\r\n])""")
@@ -45,14 +46,21 @@ class Filter:
             (AuditEntry.agent, self.agent),
             (AuditEntry.actor, self.actor and self.actor.lower()),
             (AuditEntry.event, self.event),
-            (AuditEntry.approval_id, self.approval),
             (AuditEntry.conversation_id, self.conversation),
         ]
         return trail.visible(access).where(
             *(col(column) == value for column, value in wanted if value),
+            _is_about(self.approval) if self.approval else sa.true(),
             at >= self.since if self.since else sa.true(),
             at < self.before if self.before else sa.true(),
         )
+
+
+def _is_about(approval: str) -> sa.ColumnElement[bool]:
+    """Takes a whole id, or the start of one that the page shows."""
+    if len(approval) == SHOWN_OF_ID:
+        return col(AuditEntry.approval_id).between(approval.ljust(32, "0"), approval.ljust(32, "f"))
+    return col(AuditEntry.approval_id) == approval
 
 
 async def export(store: Store, access: Access, wanted: Filter) -> AsyncIterator[bytes]:

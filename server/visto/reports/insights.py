@@ -78,8 +78,10 @@ def gather(tx: Tx, access: Access, days: int, agent: str | None = None) -> Insig
         col(Approval.created_at) >= since,
         col(Approval.confirmed),
         col(Approval.agent) == agent if agent else access.scope(col(Approval.agent)),
-        col(Conversation.id) == col(Approval.conversation_id),
-        col(Conversation.channel) != Channel.PLAYGROUND,
+        ~sa.exists().where(
+            col(Conversation.id) == col(Approval.conversation_id),
+            col(Conversation.channel) == Channel.PLAYGROUND,
+        ),
     ]
     counted, steps = _count(tx, filed), _steps(tx, filed)
     events = Counter(step.event for step in steps)
@@ -104,7 +106,8 @@ def gather(tx: Tx, access: Access, days: int, agent: str | None = None) -> Insig
 
 def _count(tx: Tx, filed: list[Any]) -> Counter[tuple[date, Outcome]]:
     is_overdue = sa.and_(col(Approval.state) == State.PENDING, col(Approval.expires_at) <= tx.now)
-    rows = tx.execute(sa.select(col(Approval.created_at), col(Approval.state), is_overdue).where(*filed))
+    columns: list[Any] = [Approval.created_at, Approval.state, is_overdue]
+    rows: Sequence[Any] = tx.execute(sa.select(*columns).where(*filed)).all()
     ended = {outcome.value: outcome for outcome in Outcome}
     return Counter(
         (at.astimezone(UTC).date(), Outcome.EXPIRED if overdue else ended.get(state, Outcome.UNFINISHED))
@@ -114,8 +117,7 @@ def _count(tx: Tx, filed: list[Any]) -> Counter[tuple[date, Outcome]]:
 
 def _steps(tx: Tx, filed: list[Any]) -> Sequence[Any]:
     steps = sa.select(col(AuditEntry.approval_id), col(AuditEntry.event), col(AuditEntry.at)).where(
-        *filed,
-        col(AuditEntry.approval_id) == col(Approval.id),
+        col(AuditEntry.approval_id).in_(sa.select(col(Approval.id)).where(*filed)),
         col(AuditEntry.event).in_([*_ARRIVALS, *_DECISIONS, *_RESOLUTIONS, "paused", "duplicate"]),
         col(AuditEntry.actor) != audit.RULE,
     )

@@ -1,5 +1,6 @@
 """Where the bars go. Lengths are percentages, so the chart fits any width and its text keeps its size."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count
 
@@ -44,7 +45,7 @@ def chart(days: list[Day]) -> Chart:
 
 def _step(highest: int) -> int:
     """The smallest round number whose lines reach the highest bar."""
-    round_numbers = (first * 10**zeros for zeros in count() for first in (1, 2, 5))
+    round_numbers: Iterator[int] = (first * 10**zeros for zeros in count() for first in (1, 2, 5))
     return next(step for step in round_numbers if step * STEPS >= highest)
 
 

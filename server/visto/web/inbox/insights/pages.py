@@ -35,7 +35,7 @@ async def show(visit: Visit) -> Response:
     figures = await visit.store.read(insights.gather, visit.access, days, agent)
 
     def short(day: date) -> str:
-        return format_skeleton("MMMd", day, locale=words.locale)  # type: ignore[arg-type]
+        return format_skeleton("MMMd", day, locale=words.locale)
 
     def span(seconds: float | None) -> str:
         return "–" if seconds is None else words.duration(timedelta(seconds=seconds))
