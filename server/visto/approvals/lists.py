@@ -1,5 +1,6 @@
 """Finds approvals for a member. One that its visitor never confirmed does not exist for the team."""
 
+from collections.abc import Sequence
 from datetime import timedelta
 
 import sqlalchemy as sa
@@ -13,6 +14,30 @@ from visto.store.tables import Approval
 from visto.team import Access, Permission
 
 RECENTLY = timedelta(days=30)
+
+_REPEATS = (
+    select(Approval)
+    .where(
+        col(Approval.fingerprint) == sa.bindparam("fingerprint"),
+        col(Approval.agent) == sa.bindparam("agent"),
+        col(Approval.action) == sa.bindparam("action"),
+        col(Approval.id) != sa.bindparam("id"),
+        col(Approval.confirmed),
+        sa.or_(
+            sa.and_(col(Approval.state) == State.SUCCEEDED, col(Approval.ended_at) > sa.bindparam("lately")),
+            sa.and_(col(Approval.state) == State.PENDING, col(Approval.expires_at) > sa.bindparam("now")),
+            *(col(Approval.state) == state for state in sorted(UNFINISHED - {State.PENDING})),
+        ),
+    )
+    .order_by(col(Approval.created_at).desc())
+    .limit(20)
+)
+
+_FIRST_AND_LAST = (
+    select(Approval.fingerprint, sa.func.min(Approval.id), sa.func.max(Approval.id))
+    .where(col(Approval.fingerprint).in_(sa.bindparam("fingerprints")))
+    .group_by(Approval.fingerprint)
+)
 
 
 def approval_for(tx: Tx, access: Access, approval_id: str) -> Approval:
@@ -56,16 +81,15 @@ def last_decided(tx: Tx, access: Access, limit: int = 50) -> list[Approval]:
 
 def repeats(tx: Tx, approval: Approval) -> list[Approval]:
     """The same action and data in any conversation, unfinished or lately succeeded."""
-    succeeded = sa.and_(col(Approval.state) == State.SUCCEEDED, col(Approval.ended_at) > tx.now - RECENTLY)
-    query = select(Approval).where(
-        col(Approval.fingerprint) == approval.fingerprint,
-        col(Approval.agent) == approval.agent,
-        col(Approval.action) == approval.action,
-        col(Approval.id) != approval.id,
-        col(Approval.confirmed),
-        sa.or_(succeeded, sa.and_(col(Approval.state).in_(UNFINISHED), ~_is_overdue(tx))),
-    )
-    return tx.all(query.order_by(col(Approval.created_at).desc()).limit(20))
+    like = {name: getattr(approval, name) for name in ("fingerprint", "agent", "action", "id")}
+    return tx.all(_REPEATS, **like, now=tx.now, lately=tx.now - RECENTLY)
+
+
+def repeats_of_each(tx: Tx, approvals: Sequence[Approval]) -> dict[str, list[Approval]]:
+    """Most data is asked for only once, and one query tells which."""
+    ends = tx.execute(_FIRST_AND_LAST, fingerprints=[approval.fingerprint for approval in approvals])
+    only = {fingerprint: first for fingerprint, first, last in ends if first == last}
+    return {row.id: [] if only.get(row.fingerprint) == row.id else repeats(tx, row) for row in approvals}
 
 
 def visible(access: Access) -> SelectOfScalar[Approval]:

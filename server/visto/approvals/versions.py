@@ -1,5 +1,9 @@
 """An approval's data, call and facts. A change makes a new version, which needs a decision of its own."""
 
+from collections.abc import Sequence
+from itertools import groupby
+
+import sqlalchemy as sa
 from sqlmodel import col, select
 
 from visto.actions import Asker, Draft, Labels
@@ -8,15 +12,24 @@ from visto.protocol import Json
 from visto.store import Tx, audit
 from visto.store.tables import Approval, Version
 
+_HISTORIES = (
+    select(Version)
+    .where(col(Version.approval_id).in_(sa.bindparam("ids")))
+    .order_by(col(Version.approval_id), col(Version.number))
+)
+
 
 def current(tx: Tx, approval: Approval) -> Version:
     return tx.one(Version, (approval.id, approval.version))
 
 
 def history(tx: Tx, approval: Approval) -> list[Version]:
-    return tx.all(
-        select(Version).where(col(Version.approval_id) == approval.id).order_by(col(Version.number))
-    )
+    return tx.all(_HISTORIES, ids=[approval.id])
+
+
+def histories(tx: Tx, approvals: Sequence[Approval]) -> dict[str, list[Version]]:
+    found = tx.all(_HISTORIES, ids=[approval.id for approval in approvals])
+    return {id: [*history] for id, history in groupby(found, lambda version: version.approval_id)}
 
 
 def was_edited(tx: Tx, approval: Approval) -> bool:

@@ -1,9 +1,11 @@
 """An approval as the team and other programs see it, with credentials hidden."""
 
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from typing import Annotated
 
+import sqlalchemy as sa
 from pydantic import BaseModel, PlainSerializer, WithJsonSchema
 from sqlmodel import col, select
 
@@ -14,6 +16,11 @@ from visto.masking import HIDDEN, credentials_in, mask
 from visto.protocol import Channel, Json, Payload, State, Verdict
 from visto.store import Tx
 from visto.store.tables import Approval, Attempt, Conversation, Version
+
+_CHANNELS = select(Conversation.id, Conversation.channel).where(col(Conversation.id).in_(sa.bindparam("ids")))
+_ATTEMPTS = (
+    select(Attempt).where(col(Attempt.approval_id).in_(sa.bindparam("ids"))).order_by(col(Attempt.number))
+)
 
 Moment = Annotated[
     datetime,
@@ -59,7 +66,34 @@ class ApprovalView(BaseModel):
 
 def view(tx: Tx, approval: Approval, *, outward: bool = False) -> ApprovalView:
     """`outward` is for mail, Slack and webhooks, where `sensitive` values are hidden as well."""
-    history = versions.history(tx, approval)
+    return each(tx, [approval], outward=outward)[0]
+
+
+def each(tx: Tx, approvals: Sequence[Approval], *, outward: bool = False) -> list[ApprovalView]:
+    """`view` for a list, in four queries."""
+    histories, repeats = versions.histories(tx, approvals), lists.repeats_of_each(tx, approvals)
+    conversations = tx.execute(_CHANNELS, ids=[approval.conversation_id for approval in approvals])
+    channels = {row.id: row.channel for row in conversations}
+    tried = defaultdict(list)
+    for attempt in tx.all(_ATTEMPTS, ids=[approval.id for approval in approvals if approval.attempts]):
+        tried[attempt.approval_id].append(attempt)
+    return [
+        _view(
+            tx, row, histories[row.id], channels[row.conversation_id], tried[row.id], repeats[row.id], outward
+        )
+        for row in approvals
+    ]
+
+
+def _view(
+    tx: Tx,
+    approval: Approval,
+    history: list[Version],
+    channel: Channel,
+    tried: list[Attempt],
+    repeats: list[Approval],
+    outward: bool,
+) -> ApprovalView:
     version = history[approval.version - 1]
     known, sensitive = _to_hide(approval, history, outward)
     call = version.shown_call
@@ -69,7 +103,7 @@ def view(tx: Tx, approval: Approval, *, outward: bool = False) -> ApprovalView:
         id=approval.id,
         agent=approval.agent,
         conversation=approval.conversation_id,
-        channel=tx.one(Conversation, approval.conversation_id).channel,
+        channel=channel,
         action=approval.action,
         payload=mask(version.payload, known, sensitive),
         call=mask(call, known),
@@ -85,8 +119,8 @@ def view(tx: Tx, approval: Approval, *, outward: bool = False) -> ApprovalView:
         result=mask(approval.result, known, sensitive),
         facts=mask(version.facts, known, sensitive),
         previous_facts=mask(_previous_facts(history, version), known, sensitive),
-        attempts=[_attempt(attempt, known, sensitive) for attempt in attempts(tx, approval)],
-        repeats=[other.id for other in lists.repeats(tx, approval)],
+        attempts=[_attempt(attempt, known, sensitive) for attempt in tried],
+        repeats=[other.id for other in repeats],
     )
 
 
@@ -97,14 +131,7 @@ def outward_mask(tx: Tx, approval: Approval) -> Callable[[Json], Json]:
 
 
 def attempts(tx: Tx, approval: Approval) -> list[Attempt]:
-    query = select(Attempt).where(col(Attempt.approval_id) == approval.id).order_by(col(Attempt.number))
-    return tx.all(query) if approval.attempts else []
-
-
-def credentials_of(tx: Tx, conversation_id: str) -> list[str]:
-    """The credentials in a conversation's requests, to hide them where its transcript repeats them."""
-    payloads = select(Version.payload).join(Approval).where(col(Approval.conversation_id) == conversation_id)
-    return [value for payload in tx.execute(payloads).scalars() for value in credentials_in(payload)]
+    return tx.all(_ATTEMPTS, ids=[approval.id]) if approval.attempts else []
 
 
 def _previous_facts(history: list[Version], version: Version) -> Json:

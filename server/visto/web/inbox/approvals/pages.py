@@ -12,7 +12,7 @@ from visto.conversations import log
 from visto.errors import Problem
 from visto.helpdesk import transcripts
 from visto.i18n import N_
-from visto.protocol import Payload, State
+from visto.protocol import Channel, Payload, State
 from visto.store import Page, Paging, Topic, Tx
 from visto.store.tables import Approval, Conversation
 from visto.team import Permission
@@ -53,15 +53,15 @@ async def overview(visit: Visit) -> Response:
         """Oldest first, so that a new request moves no other."""
         query = lists.visible(visit.access).where(lists.is_in(tx, state))
         found = paging.read(tx, query, col(Approval.created_at), col(Approval.id), descending=False)
-        return found.map(partial(cards.card, tx, visit))
+        return Page(cards.each(tx, visit, found.items), found.next)
 
     def look(tx: Tx) -> dict[str, Any]:
         expired = lists.page(tx, visit.access, Paging(LAST_EXPIRED), state=State.EXPIRED)
         return {
             "paused": oldest(tx, State.PAUSED, Paging(PAGE_SIZE)),
             "pending": oldest(tx, State.PENDING, visit.paging(PAGE_SIZE)),
-            "decided": [cards.summary(tx, visit, row) for row in lists.last_decided(tx, visit.access)],
-            "expired": [cards.summary(tx, visit, row) for row in expired.items],
+            "decided": cards.summaries(tx, visit, lists.last_decided(tx, visit.access)),
+            "expired": cards.summaries(tx, visit, expired.items),
         }
 
     return await visit.page("approvals/overview.html", **await visit.store.read(look))
@@ -72,7 +72,8 @@ async def one_request(visit: Visit, id: str) -> Response:
     def look(tx: Tx) -> dict[str, Any]:
         approval = approvals.approval_for(tx, visit.access, id)
         conversation = tx.one(Conversation, approval.conversation_id)
-        messages = log.before(tx, conversation.id, conversation.seq + 1, LAST_MESSAGES)
+        shown = 0 if conversation.channel is Channel.TEMPORARY else LAST_MESSAGES
+        messages = log.before(tx, conversation.id, conversation.seq + 1, shown)
         return {
             "card": cards.card(tx, visit, approval),
             "messages": transcripts.messages(tx, visit.access, messages),
