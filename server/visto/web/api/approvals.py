@@ -3,7 +3,7 @@
 from pydantic import Field, StrictInt
 
 from visto import approvals
-from visto.approvals import ApprovalView, Filed, Resolution, lists
+from visto.approvals import ApprovalView, Filed, Resolution, lists, views
 from visto.approvals.decisions import MAX_NOTE_CHARS, MAX_REASON_CHARS
 from visto.protocol import Json, State
 from visto.store import Page, Tx
@@ -51,7 +51,8 @@ async def list_approvals(caller: Caller, query: ApprovalsQuery) -> Listing[Appro
 
     def look(tx: Tx) -> Page[ApprovalView]:
         filters = query.model_dump(exclude={"limit", "cursor"})
-        return lists.page(tx, caller.access, query.paging, **filters).map(lambda row: approvals.view(tx, row))
+        found = lists.page(tx, caller.access, query.paging, **filters)
+        return Page(views.each(tx, found.items), found.next)
 
     return Listing[ApprovalView].of(await caller.store.read(look))
 

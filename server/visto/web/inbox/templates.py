@@ -87,6 +87,6 @@ def _environment() -> Environment:
         "languages": {
             code: (i18n.words(code).locale.display_name or code).capitalize() for code in languages()
         },
-        "ui": _Current(lambda: environment.get_template("layout/ui.html").module),
+        "ui": _Current(cache(lambda: environment.get_template("layout/ui.html").module)),
     }
     return environment

@@ -1,13 +1,15 @@
 """A request, worded for one member. card.html draws it."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
 from visto.actions import Detail, Labels, NamedAction
 from visto.actions.labels import show_value
-from visto.approvals import ApprovalView, decisions, lists, telling, versions, view
+from visto.approvals import ApprovalView, decisions, lists, telling, versions, views
 from visto.approvals.views import AttemptView
 from visto.connections.calls import Call
 from visto.i18n import Words
@@ -38,7 +40,7 @@ class Summary:
     def title(self) -> str:
         return self.words.pick(self.labels.title)
 
-    @property
+    @cached_property
     def details(self) -> list[Detail]:
         return self.labels.details(self.request.payload, self.words)
 
@@ -60,7 +62,7 @@ class Summary:
         reason = self.request.reason
         return self.words.gettext(reason) if reason and reason in telling.PRESET_REASONS else reason
 
-    @property
+    @cached_property
     def result(self) -> str | None:
         return self.as_text(self.request.result)
 
@@ -77,11 +79,12 @@ class Card(Summary):
     asker: dict[str, Json]
     action: NamedAction | None
     may_decide: bool
-    first_payload: dict[str, Json]
+    first_payload: dict[str, Json] | None
+    """If a member has edited it."""
     editors: list[str]
     repeats: list[Approval]
 
-    @property
+    @cached_property
     def call(self) -> Call:
         return Call.model_construct(**self.request.call)
 
@@ -89,11 +92,16 @@ class Card(Summary):
     def is_open(self) -> bool:
         return self.request.state in (State.PENDING, State.PAUSED)
 
-    @property
+    @cached_property
     def data(self) -> list[Line]:
         """With what was first asked for, where a member changed it."""
         now = {detail.name: detail for detail in self.details}
-        first = {detail.name: detail for detail in self.labels.details(self.first_payload, self.words)}
+        asked = (
+            self.details
+            if self.first_payload is None
+            else self.labels.details(self.first_payload, self.words)
+        )
+        first = {detail.name: detail for detail in asked}
         return [
             _line(
                 (now | first)[name].label,
@@ -102,7 +110,7 @@ class Card(Summary):
             for name in now | first
         ]
 
-    @property
+    @cached_property
     def facts(self) -> list[Line]:
         now = _named(self.request.facts)
         before = now if self.request.previous_facts is None else _named(self.request.previous_facts)
@@ -114,7 +122,7 @@ class Card(Summary):
             for name in now | before
         ]
 
-    @property
+    @cached_property
     def fields(self) -> list[editing.Field]:
         return editing.fields(self.action, self.request.payload, self.words) if self.action else []
 
@@ -130,30 +138,43 @@ class Card(Summary):
         return self.words.gettext(wording.VERDICTS[attempt.verdict])
 
 
-def summary(tx: Tx, visit: Visit, approval: Approval) -> Summary:
-    return Summary(view(tx, approval), versions.labels_of(approval), visit.words)
+def summaries(tx: Tx, visit: Visit, approvals: Sequence[Approval]) -> list[Summary]:
+    requests = zip(views.each(tx, approvals), approvals, strict=True)
+    return [Summary(request, versions.labels_of(approval), visit.words) for request, approval in requests]
 
 
 def card(tx: Tx, visit: Visit, approval: Approval) -> Card:
     """For an approval that came through `approval_for` or `lists`, which check that they may see it."""
-    catalog, request, history = visit.services.catalog, view(tx, approval), versions.history(tx, approval)
-    agent = visit.config.agents.get(approval.agent)
-    edits = pairwise(history)
-    editors = [*dict.fromkeys(new.author for old, new in edits if new.payload != old.payload)]
-    return Card(
-        request,
-        versions.labels_of(approval),
-        visit.words,
-        agent=visit.words.pick(agent.name) if agent else approval.agent,
-        asker=mask(approval.asker),
-        action=catalog.enabled(tx, approval.agent, approval.action),
-        may_decide=decisions.may_decide(tx, catalog, visit.access, approval),
-        first_payload=mask(history[0].payload, credentials_in(history[0].payload))
-        if editors
-        else request.payload,
-        editors=editors,
-        repeats=lists.repeats(tx, approval) if request.repeats else [],
-    )
+    return each(tx, visit, [approval])[0]
+
+
+def each(tx: Tx, visit: Visit, approvals: Sequence[Approval]) -> list[Card]:
+    catalog, words = visit.services.catalog, visit.words
+    one_of_a_kind = {(approval.agent, approval.action): approval for approval in approvals}
+    rights = {
+        kind: (catalog.enabled(tx, *kind), decisions.may_decide(tx, catalog, visit.access, approval))
+        for kind, approval in one_of_a_kind.items()
+    }
+
+    def make(request: ApprovalView, approval: Approval) -> Card:
+        agent = visit.config.agents.get(approval.agent)
+        action, may_decide = rights[approval.agent, approval.action]
+        history = versions.history(tx, approval) if approval.version > 1 else []
+        editors = [*dict.fromkeys(new.author for old, new in pairwise(history) if new.payload != old.payload)]
+        return Card(
+            request,
+            versions.labels_of(approval),
+            words,
+            agent=words.pick(agent.name) if agent else approval.agent,
+            asker=mask(approval.asker),
+            action=action,
+            may_decide=may_decide,
+            first_payload=mask(history[0].payload, credentials_in(history[0].payload)) if editors else None,
+            editors=editors,
+            repeats=lists.repeats(tx, approval) if request.repeats else [],
+        )
+
+    return [*map(make, views.each(tx, approvals), approvals)]
 
 
 def _line(label: str, value: str, before: str) -> Line:

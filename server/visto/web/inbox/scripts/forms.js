@@ -44,7 +44,7 @@ async function send(form, submitter) {
     const isPage = response.ok && response.headers.get("content-type")?.startsWith("text/html");
     /** @type {Answer} */
     const answer = isPage ? {} : await response.json();
-    if (answer.go) return location.assign(answer.go);
+    if (answer.go) return await leaveFor(answer.go);
     if (isPage) showDialog(await response.text());
     noteAnswer(form, response.ok);
     flash(answer.message, answer.tone);
@@ -56,6 +56,18 @@ async function send(form, submitter) {
   } finally {
     form.removeAttribute("data-busy");
   }
+}
+
+/**
+ * The old page must not be read again meanwhile: if it is gone, reloading it would cancel the departure.
+ * @param {string} address
+ */
+function leaveFor(address) {
+  location.assign(address);
+  return new Promise((resume) => {
+    setTimeout(resume, PATIENCE_MS);
+    for (const event of ["pageshow", "hashchange"]) addEventListener(event, resume, { once: true });
+  });
 }
 
 /** @param {HTMLFormElement} form */

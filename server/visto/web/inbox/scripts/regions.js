@@ -4,7 +4,7 @@ import { morph } from "./morph.js";
 import { localiseTimes } from "./times.js";
 
 export const SCRIPT = { "Visto-Script": "1" };
-const PATIENCE_MS = 8000;
+const PATIENCE_MS = 15_000;
 const REST_MS = 250;
 const RETRY_MS = 2000;
 
@@ -50,16 +50,14 @@ async function catchUp() {
   const controller = new AbortController();
   reading = controller;
   const due = regions().filter((region) => stale.has(region.id));
-  const timeout = setTimeout(() => controller.abort(), PATIENCE_MS);
   let rest = REST_MS;
   stale.clear();
   try {
-    await redraw(due, controller.signal);
+    await redraw(due, AbortSignal.any([controller.signal, AbortSignal.timeout(PATIENCE_MS)]));
   } catch {
     for (const region of due) stale.add(region.id);
     rest = controller.signal.aborted ? 0 : RETRY_MS;
   }
-  clearTimeout(timeout);
   setTimeout(() => {
     reading = null;
     catchUp();
