@@ -12,7 +12,7 @@ from visto.team import Access, Permission
 
 
 def reply(tx: Tx, access: Access, id: str, text: str, client_id: str | None = None) -> tuple[Message, bool]:
-    """Take the conversation over. Also says whether the message is new, or its `client_id` was sent before."""
+    """Take the conversation over. Also says whether the message is new, or a repeat of its `client_id`."""
     conversation, member = lists.lock_for(tx, access, Permission.REPLY, id), access.member
     text, client_id = checked(access, text), client_id and f"{member.id}:{client_id}"
     if client_id and (earlier := log.sent_as(tx, id, client_id)):

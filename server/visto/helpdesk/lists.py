@@ -81,7 +81,7 @@ def _seen(access: Access, conversation: Conversation | None) -> Conversation:
 
 
 def _found(tx: Tx, access: Access, filters: Filters, paging: Paging) -> Page[Conversation]:
-    query = search.entries(filters.q).where(*_of_agents(access, filters, col(SearchEntry.agent)))
+    query = search.entries(tx, filters.q).where(*_of_agents(access, filters, col(SearchEntry.agent)))
     if narrowing := _narrowing(access, filters):
         its_own = col(Conversation.id) == col(SearchEntry.conversation_id)
         query = query.where(sa.exists().where(its_own, *narrowing))

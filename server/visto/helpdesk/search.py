@@ -17,6 +17,7 @@ from sqlmodel.sql.expression import SelectOfScalar
 from visto.errors import Problem
 from visto.i18n import N_
 from visto.i18n.spelling import folded_words
+from visto.store import Tx
 from visto.store.tables import SearchEntry
 from visto.store.tables.helpdesk import SIGNATURE
 from visto.store.transaction import table_of
@@ -39,7 +40,7 @@ def fits(term: str, word: str) -> bool:
     return word == term if len(term) < SHORTEST_BEGINNING else word.startswith(term)
 
 
-def entries(text: str) -> SelectOfScalar[SearchEntry]:
+def entries(tx: Tx, text: str) -> SelectOfScalar[SearchEntry]:
     """The time and id of each entry that has all the text's words."""
     if len(text) > MAX_CHARS:
         raise Problem(N_("Search for at most 200 characters."), code="too_long")
@@ -50,7 +51,9 @@ def entries(text: str) -> SelectOfScalar[SearchEntry]:
     masks = zip(SIGNATURE, signature(terms).values(), strict=True)
     may_have = [column.bitwise_and(mask) == mask for column, mask in masks if mask]
     patterns = [f"% {term}{' ' if len(term) < SHORTEST_BEGINNING else ''}%" for term in terms]
-    # A subquery, so that the outer one needs no column that its index lacks.
+    if tx.connection.dialect.name == "sqlite":
+        return query.where(*may_have, *map(col(SearchEntry.words).like, patterns))
+    # PostgreSQL fetches every row before it tests the filter, unless the outer query needs only the index.
     has = select(sa.and_(*map(_STORED.c.words.like, patterns))).where(
         _STORED.c.conversation_id == col(SearchEntry.conversation_id)
     )

@@ -39,7 +39,8 @@ async def erase(visit: Visit, id: str) -> Response:
     except Conflict:
         raise Conflict(
             N_(
-                "Nothing was erased, because a request is being carried out or needs attention. Try again once it has ended."
+                "Nothing was erased, because a request is being carried out or needs attention. "
+                "Try again once it has ended."
             )
         ) from None
     return visit.done(visit.words.gettext("Erased."), to=visit.url("/conversations"))
