@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 from contextlib import contextmanager
+from pathlib import Path
 from tempfile import TemporaryDirectory
 
 PYTHON = os.environ.get("TESTED_PYTHON", sys.executable)
@@ -28,7 +29,7 @@ def running(*arguments, **environment):
             finally:
                 process.terminate()
                 print(complaints := process.communicate()[1], file=sys.stderr)
-        assert (process.returncode, complaints, os.listdir(folder)) == (0, "", [])
+        assert (process.returncode, complaints, [*Path(folder).iterdir()]) == (0, "", [])
 
 
 @contextmanager

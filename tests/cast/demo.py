@@ -19,7 +19,7 @@ ENVIRONMENT = {
 
 @contextmanager
 def sample_shop(visto):
-    """Yields its address. The stand-in passes each call on, so it shows a repeat that the shop would absorb."""
+    """Yields its address. The stand-in passes calls on, and so shows a repeat that the shop absorbs."""
     routes = shop_routes(
         token=ENVIRONMENT["SHOP_TOKEN"], identity_secret=ENVIRONMENT["IDENTITY_SECRET"], visto_url=visto.url
     )

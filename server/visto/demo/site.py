@@ -21,7 +21,8 @@ class Demo:
     def __init__(self, url: str, folder: Path, model: Mapping[str, str] | None) -> None:
         """`model` is the agent's table of that name."""
         token, identity_secret = secrets.token_urlsafe(32), secrets.token_urlsafe(32)
-        settings = read(CONFIG) | {"server": {"public_url": url, "database": f"sqlite:///{folder}/visto.db"}}
+        settings = read(CONFIG)
+        settings["server"] = {"public_url": url, "database": f"sqlite:///{folder}/visto.db"}
         settings["agents"]["support"]["model"] = model
         environment = {"SHOP_URL": url, "SHOP_TOKEN": token, "IDENTITY_SECRET": identity_secret}
         self._config = build(settings, CONFIG, environment)
