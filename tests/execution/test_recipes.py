@@ -119,7 +119,7 @@ class TestStripeRefund:
         refund = maya.approve(ask("12.50").approval)
 
         assert (maya.wait_for(refund, "succeeded", "paused")["state"], refunded()) == ("paused", [1250])
-        maya.wait_for(maya.resolve(refund, "retry"), "succeeded")
+        maya.wait_for(maya.resolve(refund["id"], "retry"), "succeeded")
         assert refunded() == [1250, 1250]
 
     def test_a_refund_made_in_stripe_meanwhile_returns_the_request(self, ask, refunded, maya, stripe, charge):

@@ -7,7 +7,6 @@ import traceback
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 from decimal import Decimal
-from functools import partial
 
 from pydantic_core import from_json, to_json
 
@@ -44,7 +43,8 @@ async def _run_handler(call: Call, scope: Scope, timeout: float) -> Reply:
     try:
         async with asyncio.timeout(timeout):
             loop = asyncio.get_running_loop()
-            returned = await loop.run_in_executor(_HANDLER_THREADS, partial(function, **arguments))
+            # Not a partial: uvloop looks inside one, and refuses an async function.
+            returned = await loop.run_in_executor(_HANDLER_THREADS, lambda: function(**arguments))
             if inspect.isawaitable(returned):
                 returned = await returned
         return Reply(200, from_json(to_json(returned, inf_nan_mode="null", fallback=str)))
