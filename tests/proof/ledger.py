@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
-from sqlmodel import col, select
+from sqlmodel import col, func, select
 
 from tests.proof.world import ACTIONS, ALLOWANCE, RUN_WITHIN, TIMEOUT
 from visto.approvals import ApprovalView
@@ -42,6 +42,9 @@ class Ledger:
     def __init__(self, world, reached):
         self._world, self._reached, self._last_step = world, reached, 0
         self.states, self.orders, self.resolved = {}, defaultdict(list), set()
+
+    def skip_earlier_stories(self, tx):
+        self._last_step = tx.execute(select(func.max(AuditEntry.id))).scalar() or 0
 
     def ordered(self, page, by):
         now = self._world.store.clock()

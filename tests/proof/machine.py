@@ -14,7 +14,7 @@ from visto.conversations.seats import Seat
 from visto.errors import Problem
 from visto.execution import claims
 from visto.protocol import FINAL, Channel
-from visto.store.tables import Approval, AuditEntry, Conversation, Member
+from visto.store.tables import Approval, Conversation, Member
 from visto.team import Access, members
 
 LUCIA = {"id": "lucia", "email": None, "name": None, "claims": {}}
@@ -191,7 +191,8 @@ class Story:
             self.ledger.ruled(page)
 
     def _set_up(self, tx):
-        for table in (Conversation, AuditEntry, Member):
+        self.ledger.skip_earlier_stories(tx)
+        for table in (Conversation, Member):
             tx.delete(table)
         config = self.catalog.config
         chats = [seats.start(tx, Seat("support", Channel.CHAT, "en", LUCIA)).id for _ in range(2)]

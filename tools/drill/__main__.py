@@ -58,7 +58,7 @@ def figures(evidence: Evidence) -> dict[str, int]:
         "decisions sent": len(clicks),
         "decisions that lost a race": sum(click.status == 409 for click in clicks),
         "decisions left without an answer": sum(click.status is None for click in clicks),
-        "decisions answered with a server error": sum((click.status or 0) >= 500 for click in clicks),
+        "edits refused for unreadable facts": sum(click.status == 503 for click in clicks),
         "calls that reached the shop": len(calls),
         "calls that it mistreated": sum(call.fate not in ("answers", "answers slowly") for call in calls),
         "effects": sum(len(story.effects) for story in stories),

@@ -33,7 +33,7 @@ class Click:
 
     @property
     def may_order_a_call(self) -> bool:
-        return self.verb in ("approve", "retry") and self.status in (200, None, 500, 503)
+        return self.verb in ("approve", "retry") and self.status in (200, None)
 
 
 class Team:
@@ -90,6 +90,8 @@ class Team:
         with suppress(httpx2.TransportError):
             answer = await self._http.post(url, json={"version": page["version"], **body}, headers=_as(token))
             click.status = answer.status_code
+            if answer.is_server_error and not (verb == "edit" and answer.status_code == 503):
+                raise RuntimeError(f"{verb} was answered with {answer.status_code}. See the logs.")
 
     async def _get(self, path: str, query: dict[str, str]) -> Json:
         while True:
