@@ -5,7 +5,8 @@ from playwright.sync_api import expect
 expect.set_options(timeout=20_000)
 
 FINDINGS = """async () => {
-  const { violations } = await axe.run({ resultTypes: ["violations"], rules: { "target-size": { enabled: true } } });
+  const rules = { "target-size": { enabled: true } };
+  const { violations } = await axe.run({ resultTypes: ["violations"], rules });
   return violations.flatMap(({ id, nodes }) => nodes.map((node) => [id, node.html, node.failureSummary]));
 }"""
 

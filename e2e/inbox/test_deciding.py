@@ -81,11 +81,12 @@ def test_a_request_that_slides_under_the_pointer_is_not_approved(visitor, refund
     expect(inbox.request(id=second["id"]).get_by_test_id("approve")).to_be_enabled()
     page.evaluate("""() => document.addEventListener("inbox:refreshed", () => {
       const buttons = document.querySelectorAll("[data-testid=approve]");
-      if (buttons.length === 1 && !document.body.dataset.clicked) buttons[0].click();
-      if (buttons.length === 1) document.body.dataset.clicked ??= document.querySelectorAll("[data-busy]").length;
+      if (buttons.length !== 1 || document.body.dataset.sent) return;
+      buttons[0].click();
+      document.body.dataset.sent = document.querySelectorAll("[data-busy]").length;
     })""")
     omar.reject(refund["id"])
-    expect(page.locator("body")).to_have_attribute("data-clicked", "0")
+    expect(page.locator("body")).to_have_attribute("data-sent", "0")
     assert omar.approval(second)["state"] == "pending"
 
 
