@@ -3,6 +3,7 @@
 from visto.actions import Invalid, Labels, NamedAction, Refusal, validate
 from visto.actions.labels import show_value
 from visto.actions.refusals import NoSuchAction
+from visto.agent import trace
 from visto.agent.forms import form_for
 from visto.agent.gate import Gate
 from visto.agent.knowledge import Answer
@@ -12,6 +13,7 @@ from visto.agent.procedures import Opening, needs, standing
 from visto.agent.situation import Saying, Situation
 from visto.agent.small_talk import SmallTalk, small_talk, without_greeting
 from visto.conversations import log, markup
+from visto.conversations.playground import Move
 from visto.i18n import Words
 from visto.masking import mask
 from visto.protocol import Channel, Json, Payload, Role
@@ -28,11 +30,17 @@ class GuidedAgent:
         self._store, self._gate, self._library = store, gate, library
 
     async def answer(self, situation: Situation) -> list[Saying]:
+        sayings = await self._answer(situation)
+        await trace.note_sayings(self._store, situation, sayings)
+        return sayings
+
+    async def _answer(self, situation: Situation) -> list[Saying]:
         try:
             if submission := situation.turn.message.submission:
                 return await self._take_form(situation, submission["action"], submission["payload"])
             return await self._answer_text(situation)
         except Refusal as refusal:
+            await trace.note(self._store, situation, Move.REFUSED, result=refusal.say(situation.words))
             return [_plain(refusal.say(situation.words))]
 
     async def _take_form(self, situation: Situation, name: str, payload: Payload) -> list[Saying]:
@@ -75,6 +83,7 @@ class GuidedAgent:
 
     async def _take_up(self, situation: Situation, subject: Subject, text: str) -> list[Saying]:
         if isinstance(subject, Answer):
+            await trace.note(self._store, situation, Move.ANSWER, subject.questions[0])
             return [Saying(subject.text)]
         if procedure := situation.procedures.get(subject):
             opening = Opening(subject, suggested=prefill(procedure.params, text))
@@ -101,6 +110,7 @@ class GuidedAgent:
             return await self._gate.link(situation, action, payload)
         run = self._gate.run_in_page if action.browser else self._gate.read
         result = await run(situation, action, payload)
+        await trace.note(self._store, situation, Move.READ, name, payload, result)
         asker, labels = situation.asker, Labels.of(action)
         context = {"result": result, "visitor": asker.visitor, "contact": asker.contact}
         if text := labels.answer_for(payload, context | {"conversation": {"id": asker.conversation}}, words):
