@@ -44,8 +44,20 @@ def demo(port: int, model: str | None, provider: str | None, base_url: str | Non
     ):
         url = f"http://{_HOST}:{listening.getsockname()[1]}"
         site = Demo(url, Path(folder), table)
-        click.echo(_WELCOME.format(url=url, link=site.invite_owner()))
-        uvicorn.Server(uvicorn_config(site.app, _HOST, port)).run([listening])
+        welcome = _WELCOME.format(url=url, link=site.invite_owner())
+        _Welcoming(uvicorn_config(site.app, _HOST, port), welcome).run([listening])
+
+
+class _Welcoming(uvicorn.Server):
+    """Prints the addresses only once they answer."""
+
+    def __init__(self, config: uvicorn.Config, welcome: str) -> None:
+        super().__init__(config)
+        self._welcome = welcome
+
+    async def main_loop(self) -> None:
+        click.echo(self._welcome)
+        await super().main_loop()
 
 
 def _model_table(name: str | None, provider: str | None, base_url: str | None) -> dict[str, str] | None:
