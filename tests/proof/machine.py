@@ -48,7 +48,8 @@ class Story:
     def something_happens(self):
         weights = {
             self.ask: 12, self.visitor_acts: 4, self.approve: 14, self.reject: 1, self.edit: 3,
-            self.resolve: 8, self.work: 30, self.wake: 10, self.overtake: 8, self.kill: 1, self.land: 2 + 6 * bool(self.shop.in_flight),
+            self.resolve: 8, self.work: 30, self.wake: 10, self.overtake: 8, self.kill: 1,
+            self.land: 8 if self.shop.in_flight else 2,
             self.wait: 12, self.order_changes: 2, self.come_or_go: 8 if self.removed else 3,
             self.configure: 4 if self.change == "none" else 12,
         }  # fmt: skip

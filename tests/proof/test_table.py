@@ -20,10 +20,10 @@ from visto.protocol import Verdict
 from visto.store import Store
 
 
-def play(database, stories, actions):
+def play(database, stories, actions, first=0):
     reached = Counter()
     with Store(Config.model_construct(server=Server(database=database)).database_url, Clock()) as store:
-        for seed in range(stories):
+        for seed in range(first, first + stories):
             story = Story(store, actions, reached, seed)
             try:
                 story.play(150)
@@ -36,7 +36,6 @@ def play(database, stories, actions):
 def test_the_promises_hold_through_every_step_of_the_table(tmp_path):
     database, stories = f"sqlite:///{tmp_path / 'visto.db'}", int(os.environ.get("STORIES", 20))
     reached = play(database, stories, [*ACTIONS]) + play(database, stories // 2, ["searchable"])
-    print(sorted(reached.items(), key=lambda x: x[1]))
     assert reached.keys() == TRANSITIONS
 
 
@@ -100,8 +99,13 @@ BROKEN = {
 }
 
 
-@pytest.mark.parametrize(("guard", "broken", "action", "complaint"), BROKEN.values(), ids=BROKEN)
-def test_a_broken_guard_is_noticed(guard, broken, action, complaint, tmp_path, monkeypatch):
+# Only a shortcut: the search goes on from there if that story no longer notices.
+FIRST_STORY = {"a stale page decides": 9, "no cap": 51, "records are shared": 12, "keys travel": 8}
+
+
+@pytest.mark.parametrize("fault", BROKEN)
+def test_a_broken_guard_is_noticed(fault, tmp_path, monkeypatch):
+    guard, broken, action, complaint = BROKEN[fault]
     monkeypatch.setattr(f"visto.{guard}", broken)
     with pytest.raises(AssertionError, match=rf"^[^\n]*({complaint})"):
-        play(f"sqlite:///{tmp_path / 'visto.db'}", 200, [action])
+        play(f"sqlite:///{tmp_path / 'visto.db'}", 300, [action], FIRST_STORY.get(fault, 0))
