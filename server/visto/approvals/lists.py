@@ -34,7 +34,9 @@ _REPEATS = (
 )
 
 _FIRST_AND_LAST = (
-    select(Approval.fingerprint, sa.func.min(Approval.id), sa.func.max(Approval.id))
+    select(
+        Approval.fingerprint, sa.func.min(Approval.id).label("first"), sa.func.max(Approval.id).label("last")
+    )
     .where(col(Approval.fingerprint).in_(sa.bindparam("fingerprints")))
     .group_by(Approval.fingerprint)
 )
@@ -88,7 +90,7 @@ def repeats(tx: Tx, approval: Approval) -> list[Approval]:
 def repeats_of_each(tx: Tx, approvals: Sequence[Approval]) -> dict[str, list[Approval]]:
     """Most data is asked for only once, and one query tells which."""
     ends = tx.execute(_FIRST_AND_LAST, fingerprints=[approval.fingerprint for approval in approvals])
-    only = {fingerprint: first for fingerprint, first, last in ends if first == last}
+    only = {row.fingerprint: row.first for row in ends if row.first == row.last}
     return {row.id: [] if only.get(row.fingerprint) == row.id else repeats(tx, row) for row in approvals}
 
 

@@ -58,7 +58,7 @@ def add(
         member = tx.insert(Member, id=new_id(), email=email, created_at=tx.now, **rights)
     elif not member.removed_at:
         raise Conflict(f"{email} is already a member.", code="already_member")
-    audit.record(tx, by, "member_added", agent=None, member=email, **rights)
+    audit.record(tx, by, "member_added", member=email, role=role, agents=rights["agents"])
     tx.signal(Topic.MEMBER, member.id)
     return tx.update(Member, member.id, password_hash=password_hash, removed_at=None, **rights)
 
