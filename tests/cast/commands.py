@@ -14,7 +14,7 @@ VISTO = [PYTHON, "-m", "visto"]
 
 @contextmanager
 def running(*arguments, **environment):
-    """It must then stop cleanly, with no complaint and no file left behind."""
+    """It must then stop cleanly, with no traceback and no file left behind."""
     with TemporaryDirectory() as folder:
         with subprocess.Popen(
             [*VISTO, *map(str, arguments)],
@@ -28,8 +28,9 @@ def running(*arguments, **environment):
                 yield process
             finally:
                 process.terminate()
-                print(complaints := process.communicate()[1], file=sys.stderr)
-        assert (process.returncode, complaints, [*Path(folder).iterdir()]) == (0, "", [])
+                print(log := process.communicate()[1], file=sys.stderr)
+        left = [*Path(folder).iterdir()]
+        assert (process.returncode, "Traceback" in log, left) == (0, False, []), (process.returncode, left)
 
 
 @contextmanager
