@@ -26,7 +26,7 @@ _BEHIND = (
 
 
 def quiet(tx: Tx, limit: int) -> list[str]:
-    return [id for id, changed in tx.execute(_BEHIND) if changed <= tx.now - QUIET][:limit]
+    return [row.id for row in tx.execute(_BEHIND) if row.updated_at <= tx.now - QUIET][:limit]
 
 
 async def catch_up(store: Store) -> None:
