@@ -11,7 +11,7 @@ from visto.agent.library import Library, Subject, label_of
 from visto.agent.prefill import Prefilled, prefill
 from visto.agent.procedures import Opening, needs, standing
 from visto.agent.situation import Saying, Situation
-from visto.agent.small_talk import SmallTalk, small_talk, without_greeting
+from visto.agent.small_talk import SmallTalk, without_greeting
 from visto.conversations import log, markup
 from visto.conversations.playground import Move
 from visto.i18n import Words
@@ -55,7 +55,7 @@ class GuidedAgent:
         shelf = await self._library.shelf(situation)
         if chosen := shelf.chosen(situation.text, words.language):
             return await self._take_up(situation, chosen, await self._store.read(_asked_before, situation))
-        if talk := small_talk(situation.text, languages):
+        if talk := situation.small_talk:
             return [] if talk is SmallTalk.PERSON else [_chat(situation, talk)]
         judgement = shelf.index.judge(without_greeting(situation.text, languages), words.language)
         if judgement.sure:

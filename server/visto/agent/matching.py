@@ -53,7 +53,15 @@ class Index(Generic[T]):
             subject = numbers.setdefault(topic.subject, len(numbers))
             examples[_base(topic.language)][subject] += topic.examples
         self._subjects = list(numbers)
-        self._shelves = {language: _Shelf(language, each) for language, each in examples.items()}
+        self._languages = list(examples)
+        rows = [row for each in examples.values() for row in each.items()]
+        self._subject_of = [subject for subject, _ in rows]
+        self._verbatim: dict[str, set[int]] = defaultdict(set)
+        for row, (_, texts) in enumerate(rows):
+            for text in texts:
+                self._verbatim[_verbatim(text)].add(row)
+        told = [[[*map(_telling_words, texts)] for texts in each.values()] for each in examples.values()]
+        self._space = Space([*zip(told, map(_common_words, examples), strict=True)]) if rows else None
 
     def rank(self, text: str, language: str, limit: int) -> list[T]:
         """Best first, without the plainly irrelevant."""
@@ -65,12 +73,9 @@ class Index(Generic[T]):
         return Judgement(nearest[0] if nearest and _is_sure(matches) else None, nearest)
 
     def _matches(self, text: str, language: str, limit: int) -> list[_Match]:
-        verbatim, words = _verbatim(text), _telling_words(text)
-        found = {name: shelf.matches(verbatim, words, limit) for name, shelf in self._shelves.items()}
-        own, unlabelled = found.pop(_base(language), []), found.pop(None, [])
+        own, unlabelled, other = self._by_language(text, _base(language), limit)
         if own and own[0].score == _VERBATIM:
             unlabelled = [match for match in unlabelled if match.score < _VERBATIM]
-        other = max(found.values(), key=_best, default=[])
         # Other languages mostly hold translations. One is heard only where it does clearly better,
         # and then in place of the visitor's, so that an answer never competes with itself.
         is_better = _best(other) * OTHER_LANGUAGE > _best(own + unlabelled)
@@ -80,26 +85,30 @@ class Index(Generic[T]):
             by_subject.setdefault(match.subject, match)
         return list(by_subject.values())
 
+    def _by_language(self, text: str, own: str | None, limit: int) -> list[list[_Match]]:
+        """The best matches in the visitor's language, in none, and in the best of the others."""
+        if not self._space:
+            return [[], [], []]
+        scores, firsts = self._space.scores(_telling_words(text)), self._space.firsts
+        for row in self._verbatim.get(_verbatim(text), ()):
+            scores[row] = _VERBATIM
+        best = dict(zip(self._languages, np.maximum.reduceat(scores, firsts[:-1]).tolist(), strict=True))
 
-class _Shelf:
-    """One language's topics. Apart from the others, since what is a rare word depends on the language."""
+        def matches(language: str | None) -> list[_Match]:
+            if best.get(language, 0) < RELEVANT:
+                return []
+            first, end = firsts[self._languages.index(language) :][:2]
+            rows = first + (-scores[first:end]).argsort(kind="stable")[:limit]
+            found = zip(rows.tolist(), scores[rows].tolist(), strict=True)
+            return [_Match(self._subject_of[row], score) for row, score in found if score >= RELEVANT]
 
-    def __init__(self, language: str | None, examples: dict[int, list[str]]) -> None:
-        self._subjects = list(examples)
-        self._verbatim: dict[str, set[int]] = defaultdict(set)
-        for row, texts in enumerate(examples.values()):
-            for text in texts:
-                self._verbatim[_verbatim(text)].add(row)
-        spoken = [each for each in {"en", *languages()} if language in (None, _base(each))]
-        common = {word for each in spoken for word in phrases(COMMON_WORDS, each)}
-        self._space = Space([[_telling_words(text) for text in texts] for texts in examples.values()], common)
+        others = [language for language in best if language not in (own, None)]
+        return [matches(own), matches(None), matches(max(others, key=best.__getitem__)) if others else []]
 
-    def matches(self, verbatim: str, words: Words, limit: int) -> list[_Match]:
-        scores = self._space.scores(words)
-        scores[list(self._verbatim.get(verbatim, ()))] = _VERBATIM
-        rows = np.flatnonzero(scores >= RELEVANT)
-        best = rows[np.argsort(-scores[rows], kind="stable")[:limit]]
-        return [_Match(self._subjects[row], float(scores[row])) for row in best]
+
+def _common_words(language: str | None) -> set[str]:
+    spoken = [each for each in {"en", *languages()} if language in (None, _base(each))]
+    return {word for each in spoken for word in phrases(COMMON_WORDS, each)}
 
 
 def _best(matches: list[_Match]) -> float:

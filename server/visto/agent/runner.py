@@ -14,7 +14,7 @@ from visto.agent.guided import GuidedAgent, person_button
 from visto.agent.library import Library
 from visto.agent.previews import Previews
 from visto.agent.situation import Saying, Situation, begin, end
-from visto.agent.small_talk import SmallTalk, small_talk
+from visto.agent.small_talk import SmallTalk
 from visto.conversations import turns
 from visto.conversations.turns import TurnLost
 from visto.i18n import N_
@@ -43,7 +43,7 @@ class Turns(Worker):
             self._model = ModelAgent(catalog.config, store, self._gate, library, previews)
 
     async def due(self) -> list[str]:
-        return await self.store.read(turns.due)
+        return await self.store.glance(turns.due)
 
     async def work(self, key: str) -> None:
         logs.about(conversation=key)
@@ -73,7 +73,7 @@ class Turns(Worker):
 
     async def _answer(self, situation: Situation) -> list[Saying]:
         is_text = not situation.turn.message.submission
-        if is_text and small_talk(situation.text, situation.agent.languages) is SmallTalk.PERSON:
+        if is_text and situation.small_talk is SmallTalk.PERSON:
             await self._gate.call_team(situation)
             if situation.text in person_button(situation):
                 return []

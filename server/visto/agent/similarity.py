@@ -1,9 +1,10 @@
 """How alike a message and each topic are, by TF-IDF over words, pairs of words and pieces of words."""
 
-from collections import defaultdict
 from collections.abc import Sequence, Set
+from functools import lru_cache
 from itertools import chain, pairwise
-from math import log, sqrt
+from math import log
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,60 +20,109 @@ _COMMON_WORD = 0.6
 _PAIR = 0.3
 _COVERAGE = 0.3
 _IMAGINED_TOPICS = 10  # Keeps weights sensible where there are only two or three real ones.
+_TERMS_KEPT = 4096
+
+
+class _Cells(NamedTuple):
+    """A cell is one feature of one topic. They are sorted by feature, as a message reads them."""
+
+    rarity: _Floats
+    counts: _Ints
+    """Like `rarity`, by feature: how many cells it has."""
+    topic: _Ints
+    weight: _Floats
+
+
+class _Term(NamedTuple):
+    """A word or a pair of words, as squared weights: of its known features, and by language of the rest."""
+
+    columns: _Ints
+    squares: _Floats
+    unseen: _Floats
 
 
 class Space:
-    """The topics of one language. Each is the centre of its examples, stored by feature."""
+    """The topics of several languages, numbered through, so that one pass scores them all."""
 
-    def __init__(self, topics: Sequence[Sequence[Words]], common: Set[str]) -> None:
+    def __init__(self, languages: Sequence[tuple[Sequence[Sequence[Words]], Set[str]]]) -> None:
+        """Each language is its topics' examples, and its common words."""
+        self._vocabularies = [_Vocabulary(common) for _, common in languages]
+        cells = [one.learn(topics) for one, (topics, _) in zip(self._vocabularies, languages, strict=True)]
+        self.firsts = np.cumsum([0, *(len(topics) for topics, _ in languages)])
+        """Where each language's topics begin, and the last one's end."""
+        widths = [len(one.rarity) for one in cells]
+        self._offsets = np.cumsum([0, *widths])
+        self._language = np.repeat(np.arange(len(cells)), widths)
+        self._rarity = np.concatenate([one.rarity for one in cells])
+        self._counts = np.concatenate([one.counts for one in cells])
+        self._starts = np.cumsum(self._counts) - self._counts
+        self._topic = np.concatenate([one.topic + self.firsts[n] for n, one in enumerate(cells)])
+        self._weight = np.concatenate([one.weight for one in cells])
+        self._look_up = lru_cache(_TERMS_KEPT)(self._weigh)
+
+    def scores(self, words: Words) -> _Floats:
+        """From 0 to 1 for each topic: the cosine, blended with how much of the message it covers."""
+        terms = [self._look_up(term) for term in _terms(words)]
+        if not any(len(term.columns) for term in terms):
+            return np.zeros(self.firsts[-1])
+        columns, same = np.unique(np.concatenate([term.columns for term in terms]), return_inverse=True)
+        squares = np.bincount(same, np.concatenate([term.squares for term in terms]))
+        language = self._language[columns]
+        # What no topic has still counts in the length: that keeps a stray question far from them all.
+        unseen = np.add.reduce([term.unseen for term in terms])
+        squares /= (np.bincount(language, squares, len(unseen)) + unseen)[language]
+        counts = self._counts[columns]
+        cells, asked = _ranges(self._starts[columns], counts), squares.repeat(counts)
+        topic = self._topic[cells]
+        cosine = np.bincount(topic, np.sqrt(asked) * self._weight[cells], self.firsts[-1])
+        covered = np.bincount(topic, asked, self.firsts[-1])
+        return cosine ** (1 - _COVERAGE) * covered**_COVERAGE
+
+    def _weigh(self, term: str) -> _Term:
+        columns, squares, unseen = [], [], np.zeros(len(self._vocabularies))
+        for language, (vocabulary, offset) in enumerate(zip(self._vocabularies, self._offsets, strict=False)):
+            missing = 0.0
+            for feature, weight in vocabulary.features(term):
+                if (column := vocabulary.columns.get(feature)) is not None:
+                    columns.append(column + int(offset))
+                    squares.append(weight**2)
+                # An unknown number is an order's. A known one, such as a model's, tells topics apart.
+                elif not term.isdigit():
+                    missing += weight**2
+            unseen[language] = missing * vocabulary.rarest**2
+        known = np.array(columns, int)
+        return _Term(known, self._rarity[known] ** 2 * squares, unseen)
+
+
+class _Vocabulary:
+    """One language's features. Apart from the others, since what is a rare word depends on the language."""
+
+    def __init__(self, common: Set[str]) -> None:
         self._common = common
-        self._size = len(topics)
-        self._columns: dict[str, int] = {}
-        example, column, weight = self._counted([example for topic in topics for example in topic])
-        topic_of = np.repeat(np.arange(self._size), [len(topic) for topic in topics])
+        self.columns: dict[str, int] = {}
 
-        # A cell is one feature of one topic. They are sorted by feature, as a message reads them.
-        cells, cell = np.unique(column * self._size + topic_of[example], return_inverse=True)
-        cell_column, self._topic = np.divmod(cells, self._size)
-        self._starts = np.concatenate([[0], np.cumsum(np.bincount(cell_column))])
+    def learn(self, topics: Sequence[Sequence[Words]]) -> _Cells:
+        """Each topic becomes the centre of its examples."""
+        example, column, weight = self._counted([example for topic in topics for example in topic])
+        topic_of = np.repeat(np.arange(len(topics)), [len(topic) for topic in topics])
+        cells, cell = np.unique(column * len(topics) + topic_of[example], return_inverse=True)
+        cell_column, topic = np.divmod(cells, len(topics))
 
         # IDF by entropy: a word that one topic always uses and another once still points to the first.
         uses = np.bincount(cell)
         share = uses / np.bincount(cell_column, uses)[cell_column]
-        self._rarest = log(self._size + _IMAGINED_TOPICS)
-        self._rarity = self._rarest + np.bincount(cell_column, share * np.log(share))
-        self._weight = _unit(
-            np.bincount(cell, _unit(weight * self._rarity[column], example)).astype(float), self._topic
-        )
-
-    def scores(self, words: Words) -> _Floats:
-        """From 0 to 1 for each topic: the cosine, blended with how much of the message it covers."""
-        # An unknown number is an order's. A known one, such as a model's, tells topics apart.
-        words = [word for word in words if not word.isdigit() or f" {word} " in self._columns]
-        squares: dict[int | None, float] = defaultdict(float)
-        for feature, weight in chain(*map(self._features, _terms(words))):
-            squares[self._columns.get(feature)] += weight**2
-        # What no topic has still counts in the length: that keeps a stray question far from them all.
-        unseen = squares.pop(None, 0) * self._rarest**2
-        if not squares:
-            return np.zeros(self._size)
-        columns = np.array(list(squares))
-        weights = np.sqrt(list(squares.values())) * self._rarity[columns]
-        lengths = self._starts[columns + 1] - self._starts[columns]
-        cells = _ranges(self._starts[columns], lengths)
-        asked = np.repeat(weights / sqrt((weights**2).sum() + unseen), lengths)
-        topic = self._topic[cells]
-        cosine = np.bincount(topic, asked * self._weight[cells], self._size)
-        covered = np.bincount(topic, asked**2, self._size)
-        return cosine ** (1 - _COVERAGE) * covered**_COVERAGE
+        self.rarest = log(len(topics) + _IMAGINED_TOPICS)
+        rarity = self.rarest + np.bincount(cell_column, share * np.log(share))
+        centres = _unit(np.bincount(cell, _unit(weight * rarity[column], example)).astype(float), topic)
+        return _Cells(rarity, np.bincount(cell_column), topic, centres)
 
     def _counted(self, examples: Sequence[Words]) -> tuple[_Ints, _Ints, _Floats]:
         """Every example's features, as (example, column, weight). Each distinct term is cut up only once."""
         numbers: dict[str, int] = {}
         used = [[numbers.setdefault(term, len(numbers)) for term in _terms(example)] for example in examples]
-        features = [self._features(term) for term in numbers]
+        features = [self.features(term) for term in numbers]
         columns = np.fromiter(
-            (self._columns.setdefault(name, len(self._columns)) for name, _ in chain(*features)), int
+            (self.columns.setdefault(name, len(self.columns)) for name, _ in chain(*features)), int
         )
         weights = np.fromiter((weight for _, weight in chain(*features)), float)
         sizes = np.fromiter(map(len, features), int)
@@ -80,11 +130,11 @@ class Space:
         term = np.fromiter(chain(*used), int)
         at = _ranges((np.cumsum(sizes) - sizes)[term], sizes[term])
         example = np.repeat(np.repeat(np.arange(len(used)), [len(each) for each in used]), sizes[term])
-        distinct, same = np.unique(example * len(self._columns) + columns[at], return_inverse=True)
-        example, column = np.divmod(distinct, len(self._columns))
+        distinct, same = np.unique(example * len(self.columns) + columns[at], return_inverse=True)
+        example, column = np.divmod(distinct, len(self.columns))
         return example, column, np.sqrt(np.bincount(same, weights[at] ** 2))
 
-    def _features(self, term: str) -> list[tuple[str, float]]:
+    def features(self, term: str) -> list[tuple[str, float]]:
         whole = f" {term} "
         is_common = all(word in self._common for word in term.split())
         if is_common or " " in term or term.isdigit():
@@ -105,5 +155,5 @@ def _unit(weights: _Floats, owners: _Ints) -> _Floats:
 
 def _ranges(starts: _Ints, lengths: _Ints) -> _Ints:
     """`range(start, start + length)` for each, joined."""
-    shifts: _Ints = np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)
+    shifts: _Ints = (starts - lengths.cumsum() + lengths).repeat(lengths)
     return np.arange(len(shifts)) + shifts

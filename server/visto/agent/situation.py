@@ -2,8 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from visto.actions import Asker, Catalog, NamedAction
+from visto.agent.small_talk import SmallTalk, small_talk
 from visto.config import Agent, Procedure
 from visto.conversations import log, turns
 from visto.conversations.turns import Turn
@@ -24,6 +26,10 @@ class Situation:
     @property
     def text(self) -> str:
         return self.turn.message.text
+
+    @cached_property
+    def small_talk(self) -> SmallTalk | None:
+        return small_talk(self.text, self.agent.languages)
 
     @property
     def words(self) -> Words:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from enum import Enum, auto
-from functools import cache
+from functools import cache, lru_cache
 
 from visto.agent import phrases as lists
 from visto.agent.phrases import phrases
@@ -38,6 +38,8 @@ def small_talk(text: str, languages: Sequence[str]) -> SmallTalk | None:
 
 def without_greeting(text: str, languages: Sequence[str]) -> str:
     """The message from where its opening greetings end; all of it if there is nothing more."""
+    if not any(_opening(folded_words(text), (lists.GREETINGS,), tuple(languages))):
+        return text
     found = list(_WORD.finditer(text))
     words = [" ".join(folded_words(word[0])) for word in found]
     greeted = sum(length for _, length in _opening(words, (lists.GREETINGS,), tuple(languages)))
@@ -84,9 +86,9 @@ def _opening(
 ) -> Iterator[tuple[str, int]]:
     """The list and the length of each known phrase that the words start with, longest first."""
     known, at = _known(among, languages), 0
-    while at < len(words):
+    while at < len(words) and _undrawn(words[at]) in _first_words(among, languages):
         for length in range(min(_LONGEST_PHRASE, len(words) - at), 0, -1):
-            if listed := known.get(_undrawn(" ".join(words[at : at + length]))):
+            if listed := known.get(" ".join(map(_undrawn, words[at : at + length]))):
                 yield listed, length
                 at += length
                 break
@@ -105,6 +107,12 @@ def _known(among: tuple[str, ...], languages: tuple[str, ...]) -> dict[str, str]
     }
 
 
+@cache
+def _first_words(among: tuple[str, ...], languages: tuple[str, ...]) -> set[str]:
+    return {phrase.partition(" ")[0] for phrase in _known(among, languages)}
+
+
+@lru_cache(4096)
 def _undrawn(phrase: str) -> str:
     """So that "holaaa" is "hola"."""
     return re.sub(r"(.)\1+", r"\1", phrase)

@@ -13,16 +13,16 @@ from visto.approvals.causes import Why
 from visto.config import Agent
 from visto.conversations import log
 from visto.protocol import UNFINISHED, Channel, State
-from visto.store import Topic, Tx, audit
+from visto.store import Prepared, Topic, Tx, audit
 from visto.store.tables import Approval, Conversation, Version
 
 CAP = 3
 
 _OF_CONVERSATION = select(Approval).where(col(Approval.conversation_id) == sa.bindparam("conversation"))
-_UNFINISHED = _OF_CONVERSATION.where(col(Approval.state).in_(sorted(UNFINISHED))).order_by(
-    col(Approval.created_at)
+_UNFINISHED = Prepared(
+    _OF_CONVERSATION.where(col(Approval.state).in_(sorted(UNFINISHED))).order_by(col(Approval.created_at))
 )
-_ALIKE = (
+_ALIKE = Prepared(
     _OF_CONVERSATION.where(col(Approval.action) == sa.bindparam("action"))
     .where(
         sa.exists().where(

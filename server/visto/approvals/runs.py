@@ -5,11 +5,11 @@ from sqlmodel import col, select
 
 from visto.config import Config, Procedure
 from visto.protocol import Status
-from visto.store import Tx
+from visto.store import Prepared, Tx
 from visto.store.ids import digest
 from visto.store.tables import Approval, Conversation, Run
 
-_OWNER = select(Run).where(col(Run.approval_id) == sa.bindparam("approval"), col(Run.owns_approval))
+_OWNER = Prepared(select(Run).where(col(Run.approval_id) == sa.bindparam("approval"), col(Run.owns_approval)))
 
 
 def plan_of(agent: str, name: str, procedure: Procedure) -> str:

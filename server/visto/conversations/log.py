@@ -7,16 +7,16 @@ from visto.clock import timestamp
 from visto.conversations import markup
 from visto.errors import NotFound
 from visto.protocol import Json, Kind, Role, Status, storable
-from visto.store import Topic, Tx
+from visto.store import Prepared, Topic, Tx
 from visto.store.tables import Conversation, Message
 
 _OF_CONVERSATION = select(Message).where(col(Message.conversation_id) == sa.bindparam("conversation"))
-_AFTER = (
+_AFTER = Prepared(
     _OF_CONVERSATION.where(col(Message.seq) > sa.bindparam("after"))
     .order_by(col(Message.seq))
     .limit(sa.bindparam("limit"))
 )
-_BY_CLIENT_ID = _OF_CONVERSATION.where(col(Message.client_id) == sa.bindparam("client_id"))
+_BY_CLIENT_ID = Prepared(_OF_CONVERSATION.where(col(Message.client_id) == sa.bindparam("client_id")))
 
 
 def lock(tx: Tx, conversation_id: str) -> Conversation:

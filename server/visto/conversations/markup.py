@@ -1,6 +1,7 @@
 """Text to HTML, once, on the server."""
 
 import re
+from functools import lru_cache
 from html import escape
 
 from markdown_it import MarkdownIt
@@ -13,6 +14,7 @@ _markdown.add_render_rule("td_open", lambda *_: "<td>")
 _markdown.validateLink = lambda url: bool(re.match(r"(https?://|mailto:|tel:|/(?![/\\]))", url, re.I))  # type: ignore[method-assign]
 
 
+@lru_cache(256)  # Written answers are said again and again.
 def from_markdown(text: str) -> str:
     html: str = _markdown.render(text)
     return html.strip()

@@ -7,18 +7,18 @@ import sqlalchemy as sa
 from sqlmodel import col, select
 
 from visto.conversations import log
-from visto.store import Topic, Tx
+from visto.store import Prepared, Topic, Tx
 from visto.store.tables import Conversation, Message
 
 LEASE = timedelta(seconds=6)
 
-_DUE = (
-    select(Conversation.id)
+_DUE = Prepared(
+    sa.select(col(Conversation.id))
     .where(col(Conversation.turn_due_at) <= sa.bindparam("now"))
     .order_by(col(Conversation.turn_due_at))
     .limit(200)
 )
-_NEXT = (
+_NEXT = Prepared(
     select(Message)
     .where(col(Message.conversation_id) == sa.bindparam("conversation"))
     .where(col(Message.seq) > sa.bindparam("after"), col(Message.awaits))
@@ -40,7 +40,7 @@ class Turn:
 
 
 def due(tx: Tx) -> list[str]:
-    return [*tx.execute(_DUE, now=tx.now).scalars()]
+    return [row.id for row in tx.all(_DUE, now=tx.now)]
 
 
 def claim(tx: Tx, conversation_id: str) -> Turn | None:

@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import timedelta
 
 import sqlalchemy as sa
-from sqlmodel import col, select
+from sqlmodel import col
 
 from visto.actions import Catalog, Refusal
 from visto.actions.reads import Facts
@@ -13,11 +13,11 @@ from visto.approvals import Why, steps, versions
 from visto.execution import checks, jobs
 from visto.execution.jobs import Job
 from visto.protocol import State, Verdict
-from visto.store import Tx
+from visto.store import Prepared, Tx
 from visto.store.tables import Approval, Attempt
 
-_DUE = (
-    select(Approval.id)
+_DUE = Prepared(
+    sa.select(col(Approval.id))
     .where(col(Approval.due_at) <= sa.bindparam("now"))
     .order_by(col(Approval.due_at))
     .limit(200)
@@ -25,7 +25,7 @@ _DUE = (
 
 
 def due(tx: Tx) -> list[str]:
-    return [*tx.execute(_DUE, now=tx.now).scalars()]
+    return [row.id for row in tx.all(_DUE, now=tx.now)]
 
 
 def take(tx: Tx, catalog: Catalog, approval_id: str) -> Job | None:

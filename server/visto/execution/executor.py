@@ -35,7 +35,7 @@ class Executor(Worker):
         self._catalog, self._targets, self._reader = catalog, targets, Reader(targets)
 
     async def due(self) -> list[str]:
-        return await self.store.read(claims.due)
+        return await self.store.glance(claims.due)
 
     async def work(self, key: str) -> None:
         logs.about(approval=key)

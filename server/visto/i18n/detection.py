@@ -1,5 +1,6 @@
 """Tells which language a message is in, but only when there is little doubt."""
 
+import asyncio
 import logging
 import re
 from collections.abc import Sequence
@@ -32,6 +33,15 @@ def detect(text: str, offered: Sequence[str]) -> str | None:
     # The best of five may still be a poor fit: Dutch is not German.
     everywhere = _among(None).rank(prose)
     return by_base[language] if dict(everywhere)[language] * _OUTDONE >= everywhere[0][1] else None
+
+
+async def detect_soon(text: str, offered: Sequence[str]) -> str | None:
+    """For the event loop. Only loading the model is worth a thread: detecting is quicker than handing over."""
+    return (
+        detect(text, offered)
+        if _model.cache_info().currsize
+        else await asyncio.to_thread(detect, text, offered)
+    )
 
 
 def warm_up() -> bool:

@@ -9,13 +9,13 @@ from typing import Concatenate, ParamSpec, Self, TypeVar
 import sqlalchemy as sa
 
 from visto.clock import Clock, system_clock
+from visto.store.batches import Batches, Writer
 from visto.store.engines import POOL, reading_engine, writing_engine
 from visto.store.ids import Signer
 from visto.store.migrate import migrate
 from visto.store.signals import Signals
 from visto.store.tables import Setting
 from visto.store.transaction import Tx
-from visto.store.writer import GroupWriter
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -40,7 +40,8 @@ class Store:
             raise
         self._threads = ThreadPoolExecutor(POOL, thread_name_prefix="visto-store")
         is_sqlite = self._writing.dialect.name == "sqlite"
-        self._writer = GroupWriter(self._writing, self.clock, self.signals) if is_sqlite else None
+        self._writer = Writer(self._writing, self.clock, self.signals) if is_sqlite else None
+        self._glances = Batches(self._reading, self.clock, self.signals)
         self._relay = None
         if not is_sqlite:
             from visto.store.relay import Relay  # It needs the optional driver.
@@ -52,6 +53,7 @@ class Store:
     def __exit__(self, *_: object) -> None:
         if self._writer:
             self._writer.close()
+        self._glances.close()
         self._threads.shutdown()
         if self._relay:
             self._relay.close()
@@ -60,22 +62,27 @@ class Store:
 
     async def write(self, rule: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         """Run the rule and commit. If it raises, nothing of it is kept."""
-        return await asyncio.wrap_future(self._submit(lambda tx: rule(tx, *args, **kwargs)))
+        if self._writer:
+            return await _in_batch(self._writer, lambda tx: rule(tx, *args, **kwargs))
+        return await asyncio.wrap_future(self._threads.submit(self.write_now, rule, *args, **kwargs))
 
     async def read(self, rule: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         return await asyncio.wrap_future(self._threads.submit(self.read_now, rule, *args, **kwargs))
 
+    async def glance(self, rule: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        """A cheaper `read` for a few rows by an index. Glances queue, so a slow one would hold up the chats."""
+        return await _in_batch(self._glances, lambda tx: rule(tx, *args, **kwargs))
+
     def write_now(self, rule: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         """`write` for callers without an event loop."""
-        return self._submit(lambda tx: rule(tx, *args, **kwargs)).result()
+        if not self._writer:
+            return self._transact(self._writing, lambda tx: rule(tx, *args, **kwargs))
+        future: Future[T] = Future()
+        self._writer.submit(lambda tx: rule(tx, *args, **kwargs), future)
+        return future.result()
 
     def read_now(self, rule: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         return self._transact(self._reading, lambda tx: rule(tx, *args, **kwargs))
-
-    def _submit(self, rule: Callable[[Tx], T]) -> Future[T]:
-        if self._writer:
-            return self._writer.submit(rule)
-        return self._threads.submit(self._transact, self._writing, rule)
 
     def _transact(self, engine: sa.Engine, rule: Callable[[Tx], T]) -> T:
         with engine.begin() as connection:
@@ -87,6 +94,11 @@ class Store:
         for report in tx.reports:
             report()
         return value
+
+
+def _in_batch(batches: Batches, rule: Callable[[Tx], T]) -> asyncio.Future[T]:
+    batches.submit(rule, future := asyncio.get_running_loop().create_future())
+    return future
 
 
 def _secret(tx: Tx) -> str:

@@ -1,11 +1,13 @@
 """How each database is connected to."""
 
+import selectors
+import sys
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
-from sqlalchemy.exc import DBAPIError
+from sqlalchemy.exc import DBAPIError, DisconnectionError
 
 from visto.errors import Unavailable
 
@@ -52,14 +54,19 @@ def _postgresql(url: str, isolation: str) -> sa.Engine:
     options = {
         name: value for name, value in POSTGRESQL_OPTIONS.items() if name not in sa.make_url(url).query
     }
-    return sa.create_engine(
-        url,
-        connect_args=options,
-        isolation_level=isolation,
-        pool_size=POOL,
-        pool_pre_ping=True,
-        hide_parameters=True,
+    engine = sa.create_engine(
+        url, connect_args=options, isolation_level=isolation, pool_size=POOL + 1, hide_parameters=True
     )
+
+    @sa.event.listens_for(engine, "checkout")
+    def replace_if_cut(connection: Any, *_: Any) -> None:
+        # An idle connection has nothing to read unless it was closed. Seeing that costs no round trip.
+        with selectors.SelectSelector() if sys.platform == "win32" else selectors.PollSelector() as selector:
+            selector.register(connection.fileno(), selectors.EVENT_READ)
+            if selector.select(0):
+                raise DisconnectionError
+
+    return engine
 
 
 def _sqlite(file: Path, begin: str, pragmas: list[str]) -> sa.Engine:

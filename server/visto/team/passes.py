@@ -9,7 +9,7 @@ from sqlmodel import col, select
 
 from visto.config import Config
 from visto.protocol import storable
-from visto.store import Topic, Tx, audit, new_id
+from visto.store import Prepared, Topic, Tx, audit, new_id
 from visto.store.ids import digest
 from visto.store.tables import Member, Pass
 from visto.team.access import Access, access_of
@@ -27,7 +27,7 @@ _LIFETIMES = {
     PassKind.PASSWORD_LINK: timedelta(days=3),
     PassKind.SIGN_IN_LINK: timedelta(days=1),
 }
-_BY_DIGEST = select(Pass).where(col(Pass.digest) == sa.bindparam("digest"))
+_BY_DIGEST = Prepared(select(Pass).where(col(Pass.digest) == sa.bindparam("digest")))
 
 
 def issue(tx: Tx, member: Member, kind: PassKind, *, name: str | None = None, by: str = audit.SYSTEM) -> str:

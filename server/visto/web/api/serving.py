@@ -102,7 +102,7 @@ async def _authenticate(request: Request) -> Access:
     if scheme.lower() != "bearer":
         raise Unauthorized('Send "Authorization: Bearer TOKEN". `visto token create EMAIL` makes a token.')
     services = services_of(request)
-    access = await services.store.read(passes.holder, services.config, token.strip(), passes.PassKind.TOKEN)
+    access = await services.store.glance(passes.holder, services.config, token.strip(), passes.PassKind.TOKEN)
     if not access:
         raise Unauthorized("This token is unknown, or was revoked.")
     return access

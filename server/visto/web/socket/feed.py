@@ -10,7 +10,7 @@ from visto.conversations import log, seats
 from visto.conversations.seats import Seat, Unseated
 from visto.i18n import words
 from visto.protocol import Json, Kind, Role, State
-from visto.store import Tx
+from visto.store import Prepared, Tx
 from visto.store.tables import Approval, AuditEntry, Conversation, Message, Version
 
 BATCH = 200
@@ -21,7 +21,7 @@ _ITS_STEPS = (
 )
 _LAST_STEP = select(sa.func.max(AuditEntry.id)).where(*_ITS_STEPS)
 # One conversation's entries are written under its lock, so their ids are in commit order on any database.
-_STEPS = (
+_STEPS = Prepared(
     select(AuditEntry)
     .where(*_ITS_STEPS, col(AuditEntry.id) > sa.bindparam("after"))
     .order_by(col(AuditEntry.id))
@@ -76,7 +76,7 @@ class Feed:
         return frames
 
     def _frame(self, tx: Tx, approval: Approval, state: State, version: int) -> dict[str, Json]:
-        self._shown[approval.id] = state, version
+        self._shown = self._shown | {approval.id: (state, version)}
         payload = tx.one(Version, (approval.id, version)).payload
         return {"type": "approval", **telling.card(approval, state, payload, words(self.seat.language))}
 

@@ -1,6 +1,5 @@
 """What a seated client can do."""
 
-import asyncio
 from dataclasses import dataclass
 
 from visto import approvals
@@ -11,8 +10,7 @@ from visto.approvals import Terms
 from visto.conversations import arrivals, log, page_calls, seats
 from visto.conversations.seats import Seat
 from visto.errors import Problem
-from visto.i18n import negotiate, words
-from visto.i18n.detection import detect
+from visto.i18n import detection, negotiate, words
 from visto.notify import wishes
 from visto.protocol import Json, Payload, Result, Say, Submit
 from visto.store import Topic, Tx, audit
@@ -41,7 +39,7 @@ class Intents:
             )
         if not frame.text.strip():
             raise Problem(theirs.gettext("The message is empty."))
-        language = await asyncio.to_thread(detect, frame.text, self._agent.languages)
+        language = await detection.detect_soon(frame.text, self._agent.languages)
 
         def store(tx: Tx) -> Stored:
             conversation = arrivals.enter(tx, self._seat, self._limits)

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable
+from copy import copy
 
 from sqlalchemy.exc import DBAPIError
 
@@ -61,7 +62,9 @@ class Pump:
     async def catch_up(self) -> None:
         self._is_stale, handled = False, self._handled
         while True:
-            for frame in await self._store.read(self.feed.read):
+            ahead = copy(self.feed)  # A read that fails halfway must not count as handed out.
+            frames, self.feed = await self._store.glance(ahead.read), ahead
+            for frame in frames:
                 await self._send(frame)
             if self.feed.undelivered:
                 await self._store.write(mark_delivered, self.feed.seat.conversation, self.feed.undelivered)

@@ -1,0 +1,83 @@
+"""A statement that is compiled once, and from then on handed straight to the driver.
+
+SQLAlchemy still writes its SQL and converts its values. What is left out is the bookkeeping around each
+execution, which costs several times as much as SQLite's own work.
+"""
+
+from collections import namedtuple
+from collections.abc import Callable, Mapping
+from typing import Any, Generic, TypeVar, overload
+
+import sqlalchemy as sa
+from sqlalchemy.exc import DBAPIError
+from sqlmodel.sql.expression import SelectOfScalar
+
+R = TypeVar("R")
+Converter = Callable[[Any], Any]
+
+
+class Prepared(Generic[R]):
+    """Build it once, at import. It must return rows; its parameters are named, and single values."""
+
+    @overload
+    def __init__(self, statement: SelectOfScalar[R]) -> None: ...
+    @overload
+    def __init__(self: "Prepared[Any]", statement: sa.Executable) -> None: ...
+    def __init__(self, statement: Any) -> None:
+        self._statement = statement
+        self._plans: dict[tuple[str, ...], _Plan] = {}
+
+    def rows(self, connection: sa.Connection, values: Mapping[str, Any]) -> list[R]:
+        dialect = connection.dialect
+        if not (plan := self._plans.get(key := (dialect.name, *values))):
+            plan = self._plans[key] = _Plan(self._statement, dialect, [*values])
+        driver: Any = connection.connection.driver_connection
+        try:
+            return plan.run(driver, values)
+        except dialect.loaded_dbapi.Error as error:
+            base = dialect.loaded_dbapi.Error
+            raise DBAPIError.instance(plan.sql, None, error, base, hide_parameters=True) from error
+
+
+class _Plan:
+    def __init__(self, statement: Any, dialect: sa.Dialect, given: list[str]) -> None:
+        compiled = statement.compile(dialect=dialect, column_keys=given)
+        defaults = {column.key: column.default.arg for column in compiled.prefetch}
+        expanded = compiled.construct_expanded_state(dict.fromkeys([*given, *defaults]))
+        self.sql: str = expanded.statement
+        self._is_positional, self._dialect = compiled.positional, dialect
+        self._fixed = {**expanded.parameters, **defaults}
+        converters = {
+            name: _of(bind, dialect).bind_processor(dialect) for name, bind in compiled.binds.items()
+        }
+        self._binds = [(name, converters.get(name)) for name in expanded.positiontup or self._fixed]
+        self._columns = [*statement.exported_columns]
+        self._row: Any = namedtuple("Row", [column.key or "" for column in self._columns], rename=True)  # type: ignore[misc]
+        self._readers: list[tuple[int, Converter]] | None = None
+
+    def run(self, driver: Any, values: Mapping[str, Any]) -> list[Any]:
+        values = {**self._fixed, **values}
+        sent: Any = [convert(values[name]) if convert else values[name] for name, convert in self._binds]
+        if not self._is_positional:
+            sent = {name: value for (name, _), value in zip(self._binds, sent, strict=True)}
+        cursor = driver.execute(self.sql, sent)
+        if self._readers is None:
+            self._readers = self._readers_for(cursor.description)
+        return [self._read([*row], self._readers) for row in cursor.fetchall()]
+
+    def _read(self, row: list[Any], readers: list[tuple[int, Converter]]) -> Any:
+        for at, convert in readers:
+            if row[at] is not None:
+                row[at] = convert(row[at])
+        return self._row._make(row)
+
+    def _readers_for(self, description: Any) -> list[tuple[int, Converter]]:
+        found = (
+            _of(column, self._dialect).result_processor(self._dialect, described[1])
+            for column, described in zip(self._columns, description, strict=True)
+        )
+        return [(at, convert) for at, convert in enumerate(found) if convert]
+
+
+def _of(typed: Any, dialect: sa.Dialect) -> Any:
+    return typed.type.dialect_impl(dialect)
