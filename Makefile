@@ -2,6 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 JS := tools/node_modules/.bin
 PORT ?= 8000
+unexport PYTHONDONTWRITEBYTECODE # The tests start many servers, and each would compile the source again.
 
 .PHONY: demo test wheel drill bench lint format catalogs pins browser
 
@@ -62,11 +63,11 @@ $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
 .venv/runtime: pyproject.toml tools/requirements.txt | $(BIN)/pip
-	$(BIN)/pip install --quiet --no-compile --requirement tools/requirements.txt --editable .
+	$(BIN)/pip install --quiet --requirement tools/requirements.txt --editable .
 	@touch $@
 
 .venv/development: .venv/runtime tools/requirements-dev.txt
-	$(BIN)/pip install --quiet --no-compile --requirement tools/requirements-dev.txt
+	$(BIN)/pip install --quiet --requirement tools/requirements-dev.txt
 	@touch $@
 
 .venv/rival/ready: tools/requirements-rival.txt | $(BIN)/pip

@@ -72,7 +72,8 @@ def test_a_token_is_printed_alone_once_and_can_be_revoked(run):
 
     [token] = run("token", "create", "maya@example.com").output.split()
 
-    assert token not in (listed := run("token", "list").output)
+    listed = run("token", "list").output
+    assert token not in listed
     run("token", "revoke", listed.split()[0])
     assert run("token", "list").output == ""
 

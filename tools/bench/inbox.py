@@ -59,9 +59,7 @@ def main() -> None:
         print(f"{'':34}{'wall':>6}{'best':>6}{'CPU':>6}")
         with signed_in(visto, visto.member(READER)) as http:
             slowest = max(report(visto, http, name, path) for name, path in PAGES.items())
-    print(
-        f"The slowest took {slowest:.0f} ms; the target is {TARGET_MS}. Load average: {os.getloadavg()[0]:.1f}"
-    )
+    print(f"The slowest took {slowest:.0f} ms; the target is {TARGET_MS}. Load: {os.getloadavg()[0]:.1f}")
 
 
 def fill(visto: Visto, conversations: int) -> None:

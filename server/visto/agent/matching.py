@@ -98,9 +98,10 @@ class Index(Generic[T]):
             if best.get(language, 0) < RELEVANT:
                 return []
             first, end = firsts[self._languages.index(language) :][:2]
-            rows = first + (-scores[first:end]).argsort(kind="stable")[:limit]
+            rows = first + (scores[first:end] >= RELEVANT).nonzero()[0]
+            rows = rows[(-scores[rows]).argsort(kind="stable")[:limit]]
             found = zip(rows.tolist(), scores[rows].tolist(), strict=True)
-            return [_Match(self._subject_of[row], score) for row, score in found if score >= RELEVANT]
+            return [_Match(self._subject_of[row], score) for row, score in found]
 
         others = [language for language in best if language not in (own, None)]
         return [matches(own), matches(None), matches(max(others, key=best.__getitem__)) if others else []]

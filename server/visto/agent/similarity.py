@@ -70,9 +70,9 @@ class Space:
         language = self._language[columns]
         # What no topic has still counts in the length: that keeps a stray question far from them all.
         unseen = np.add.reduce([term.unseen for term in terms])
-        squares /= (np.bincount(language, squares, len(unseen)) + unseen)[language]
+        shares = squares / (np.bincount(language, squares, len(unseen)) + unseen)[language]
         counts = self._counts[columns]
-        cells, asked = _ranges(self._starts[columns], counts), squares.repeat(counts)
+        cells, asked = _ranges(self._starts[columns], counts), shares.repeat(counts)
         topic = self._topic[cells]
         cosine = np.bincount(topic, np.sqrt(asked) * self._weight[cells], self.firsts[-1])
         covered = np.bincount(topic, asked, self.firsts[-1])

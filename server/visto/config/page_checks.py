@@ -1,4 +1,4 @@
-"""What makes a browser action or a link valid. Both happen in the visitor's page, where nothing is trusted."""
+"""What makes a browser action or a link valid. Both happen in the visitor's page, which is not trusted."""
 
 import re
 from collections.abc import Iterator

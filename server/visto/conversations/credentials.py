@@ -11,7 +11,7 @@ from visto.store import Tx
 from visto.store.tables import Approval, Message, Run, Version
 
 _IDS: sa.BindParameter[list[str]] = sa.bindparam("ids", expanding=True)
-_DATA = sa.union_all(
+_DATA: sa.Executable = sa.union_all(
     select(Approval.conversation_id, Version.payload)
     .join(Version)
     .where(col(Approval.conversation_id).in_(_IDS)),

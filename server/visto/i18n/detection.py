@@ -36,7 +36,7 @@ def detect(text: str, offered: Sequence[str]) -> str | None:
 
 
 async def detect_soon(text: str, offered: Sequence[str]) -> str | None:
-    """For the event loop. Only loading the model is worth a thread: detecting is quicker than handing over."""
+    """For the event loop. Only loading the model is worth the trip to a thread."""
     return (
         detect(text, offered)
         if _model.cache_info().currsize

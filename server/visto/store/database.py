@@ -70,7 +70,7 @@ class Store:
         return await asyncio.wrap_future(self._threads.submit(self.read_now, rule, *args, **kwargs))
 
     async def glance(self, rule: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
-        """A cheaper `read` for a few rows by an index. Glances queue, so a slow one would hold up the chats."""
+        """A cheaper `read` for a few rows by an index. They queue, so a slow one holds up the chats."""
         return await _in_batch(self._glances, lambda tx: rule(tx, *args, **kwargs))
 
     def write_now(self, rule: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:

@@ -36,7 +36,7 @@ class Tx:
         """Wake the topic's listeners once this has committed."""
         self.signals.add((topic, key))
 
-    def execute(self, statement: sa.Executable, **values: Any) -> sa.CursorResult[Any]:
+    def execute(self, statement: sa.Executable, **values: Any) -> sa.CursorResult[*tuple[Any, ...]]:
         if not statement.is_select:
             self._held.clear()
         return self.connection.execute(statement, values)
@@ -63,14 +63,14 @@ class Tx:
         return self._held.get((model, key)) or self._hold(model, key, _select(model, lock=True), {})
 
     def insert(self, model: type[R], /, **values: Any) -> R:
-        return _found(self._first(_insert(model), values))
+        return cast(R, _found(self._first(_insert(model), values)))
 
     def insert_if_new(self, model: type[R], /, **values: Any) -> R | None:
         """Insert, unless a row with the same key exists."""
         return self._first(_insert(model, self.connection.dialect.name), values)
 
     def update(self, model: type[R], key: Key, /, **values: Any) -> R:
-        return _found(self._hold(model, key, _update(model, ()), values))
+        return cast(R, _found(self._hold(model, key, _update(model, ()), values)))
 
     def update_if(self, model: type[R], key: Key, guard: Mapping[str, Any], /, **values: Any) -> R | None:
         """Update only if the row's columns still equal `guard`."""

@@ -1,6 +1,5 @@
 """Copies a whole installation, as it stood at one moment."""
 
-import os
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -36,10 +35,8 @@ def back_up(url: str, file: Path) -> int:
                     _copy(source, copy)
                 paused = copy.write_now(pause_unfinished)
         with closing(sqlite3.connect(draft)) as connection:
-            connection.execute(
-                "PRAGMA journal_mode=DELETE"
-            )  # One file, which opens on read-only storage too.
-        os.replace(draft, file)
+            connection.execute("PRAGMA journal_mode=DELETE")  # So that it is one file.
+        draft.replace(file)
     return paused
 
 

@@ -21,7 +21,7 @@ class Visitor(Table, table=True):
 
 class Conversation(Table, table=True):
     __table_args__ = (
-        # These two hold all that a list filters by, so no filter needs an index that each message must update.
+        # These two hold all that a list filters by, so each message has no further index to update.
         sa.Index("ix_conversation_latest", "updated_at", "id", "agent", "channel"),
         sa.Index("ix_conversation_by_status", "status", "updated_at", "id", "agent", "channel"),
         sa.Index("ix_conversation_unindexed", "indexed", sqlite_where=UNINDEXED, postgresql_where=UNINDEXED),
