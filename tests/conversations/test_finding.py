@@ -117,6 +117,25 @@ def test_no_credential_is_shown_or_found(database, visto, omar, find):
     assert not [word for word in ("tangerine", "clementine", "abcdefgh", "hunter2") if word in shown]
 
 
+@pytest.mark.visto(
+    {
+        f"agents.{agent}.actions.order_status.params.pin": {
+            "type": "string",
+            "pattern": "^[A-Z]{3}-[0-9]{3}$",
+        }
+        for agent in ("support", "helper")
+    }
+)
+@pytest.mark.parametrize("agent", ["support", "helper"])
+def test_a_credential_that_only_a_read_was_given_is_hidden(database, visto, shop, model, omar, find, agent):
+    model.call("order_status", order_id="48213", pin="KQZ-771").say("It is on its way.")
+    visitor = visto.visitor(agent)
+    visitor.say("Where is my order? 48213 KQZ-771")
+    assert "KQZ-771" in repr(shop.calls)
+    assert "48213 Hidden" in omar.get(f"/conversations/{visitor.conversation}/messages").text
+    assert find(omar, q="KQZ") == []
+
+
 def test_another_agents_chat_and_a_temporary_one_do_not_exist(database, visto, maya, find):
     limited = visto.member("lim@example.com", "admin", ["support"])
     own, others, temporary = (

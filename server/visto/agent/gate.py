@@ -10,7 +10,8 @@ from visto.agent.page import Page
 from visto.agent.procedures import Opening, Procedures
 from visto.agent.situation import Saying, Situation
 from visto.approvals import Filed, Terms, filing
-from visto.conversations import log, turns
+from visto.conversations import credentials, log, turns
+from visto.masking import credentials_in
 from visto.protocol import Channel, Json, Payload, Role
 from visto.store import Store, Tx, audit
 
@@ -27,6 +28,16 @@ class Gate:
         """Refuse what is bound to be refused, before anyone is asked for data."""
         filing.check_accepted(situation.agent, situation.channel, action.needs_approval)
         check_asker(action, situation.asker)
+
+    async def hide_credentials(self, situation: Situation, data: Json) -> None:
+        """Call it with whatever is taken from the chat for an action, even if that is then refused."""
+
+        def remember(tx: Tx) -> None:
+            turns.hold(tx, situation.turn)
+            credentials.remember(tx, situation.turn.message, data)
+
+        if any(credentials_in(data)):
+            await self._store.write(remember)
 
     async def read(self, situation: Situation, action: NamedAction, payload: Payload) -> Json:
         return await self._reader.read(action, payload, situation.asker)

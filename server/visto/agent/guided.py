@@ -92,6 +92,7 @@ class GuidedAgent:
         action, words = situation.actions[subject], situation.words
         self._gate.check(situation, action)
         given = prefill(action.params, text)
+        await self._gate.hide_credentials(situation, given.values)
         payload = _complete(action, given)
         if payload is not None and not action.is_filed:
             return [await self._look_up(situation, subject, payload)]

@@ -6,7 +6,9 @@ from collections.abc import Collection
 import sqlalchemy as sa
 from sqlmodel import col, select
 
+from visto.conversations import reindexing
 from visto.masking import credentials_in
+from visto.protocol import Json
 from visto.store import Tx
 from visto.store.tables import Approval, Message, Run, Version
 
@@ -20,6 +22,17 @@ _DATA: sa.Executable = sa.union_all(
     ),
     select(Run.conversation_id, Run.given).where(col(Run.conversation_id).in_(_IDS)),
 )
+_REMEMBERED = select(Message.conversation_id, Message.credentials).where(
+    col(Message.conversation_id).in_(_IDS), col(Message.credentials).is_not(None)
+)
+
+
+def remember(tx: Tx, message: Message, data: Json) -> None:
+    """For data that no request may come to hold, such as a read's. The conversation must be locked."""
+    key = (message.conversation_id, message.seq)
+    known = [*(tx.one(Message, key).credentials or ()), *credentials_in(data)]
+    tx.update(Message, key, credentials=[*dict.fromkeys(known)])
+    reindexing.hide_credentials(tx, message.conversation_id, data)
 
 
 def of(tx: Tx, conversation_id: str) -> list[str]:
@@ -30,4 +43,6 @@ def of_each(tx: Tx, ids: Collection[str]) -> defaultdict[str, list[str]]:
     known: defaultdict[str, list[str]] = defaultdict(list)
     for id, data in tx.execute(_DATA, ids=[*ids]):
         known[id] += credentials_in(data)
+    for id, values in tx.execute(_REMEMBERED, ids=[*ids]):
+        known[id] += values
     return known

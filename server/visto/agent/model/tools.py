@@ -51,6 +51,7 @@ class Tools:
     async def call(self, call: ToolCallPart) -> str:
         if (arguments := arguments_of(call)) is None:
             return await self.refuse(call, "Invalid: the arguments are not a JSON object. Nothing was done.")
+        await self._gate.hide_credentials(self._situation, arguments)
         if call.tool_name in self._situation.procedures:
             return await self._record(call, await self._open_procedure(call.tool_name, arguments))
         if not (action := self._situation.offered.get(call.tool_name)):

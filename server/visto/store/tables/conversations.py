@@ -95,3 +95,5 @@ class Message(Table, table=True):
     """Further fields of its frame, such as `approval`, `choices` and `form`."""
     submission: dict[str, Json] | None = json_column()
     """A filled form's action and payload, with credentials intact. Never shown."""
+    credentials: list[str] | None = json_column()
+    """Those that its turn took from the chat for an action, kept to hide them in the transcript."""

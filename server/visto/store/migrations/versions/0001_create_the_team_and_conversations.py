@@ -142,6 +142,7 @@ def upgrade() -> None:
         sa.Column("member_id", sa.String(), nullable=True),
         sa.Column("extras", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("submission", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("credentials", sa.JSON(none_as_null=True), nullable=True),
         sa.ForeignKeyConstraint(
             ["conversation_id"],
             ["conversation.id"],
