@@ -46,7 +46,7 @@ def test_w10_by_keyboard_alone_with_each_outcome_announced_once(site, maya, page
         keys.press("Tab")
         keys.insert_text(amount)
         keys.press("Enter")
-        chat.wait_for("pending")
+        expect(page.locator("[data-kind=receipt]").last).to_contain_text(f"€{amount}.00")
         expect(page.get_by_role("textbox", name="Message")).to_be_focused()
 
     chat, keys = site.visit(), page.keyboard

@@ -1,3 +1,16 @@
-from visto.cli import main
+"""Starts the `visto` command."""
 
-main(prog_name="visto")
+import gc
+
+
+def main() -> None:
+    gc.disable()  # Importing makes no garbage, and looking for some takes a fifth of the start.
+    from visto import cli
+
+    gc.freeze()
+    gc.enable()
+    cli.main(prog_name="visto")
+
+
+if __name__ == "__main__":
+    main()

@@ -51,14 +51,13 @@ class App:
     async def lifespan(self, _host: object = None) -> AsyncIterator[None]:
         async with AsyncExitStack() as running:
             store, catalog = running.enter_context(self.store), Catalog(self.config)
-            warming_up = asyncio.create_task(asyncio.to_thread(detection.warm_up))
-            running.callback(warming_up.cancel)
             http = await running.enter_async_context(new_http_client())
             targets = Targets(Client(self.config.connections, http, store.clock))
             reader, previews = Reader(targets), Previews()
+            turns = Turns(store, catalog, reader, previews)
             workers: list[Worker] = [
                 Executor(store, catalog, targets),
-                Turns(store, catalog, reader, previews),
+                turns,
                 Housekeeping(store, self.config),
                 Procedures(store, catalog, reader),
                 Dispatcher(store, catalog),
@@ -67,6 +66,8 @@ class App:
             for worker in workers:
                 await running.enter_async_context(worker.running())
             self._services = Services(
-                self.config, store, catalog, reader, Desk(store, catalog, reader), previews
+                self.config, store, catalog, reader, Desk(store, catalog, reader), previews, turns
             )
+            warming_up = asyncio.create_task(asyncio.to_thread(detection.warm_up))
+            running.callback(warming_up.cancel)
             yield

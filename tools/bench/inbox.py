@@ -105,7 +105,7 @@ def report(visto: Visto, http: httpx2.Client, name: str, path: str) -> float:
 
 def backends_of(tx: Tx) -> list[Path]:
     """Where Linux counts the CPU time of our connections to a PostgreSQL on a unix socket."""
-    if tx.connection.dialect.name != "postgresql":
+    if tx.dialect != "postgresql":
         return []
     ours = "SELECT pid FROM pg_stat_activity WHERE datname = current_database() AND client_port = -1"
     return [Path(f"/proc/{pid}/schedstat") for pid in tx.execute(sa.text(ours)).scalars()]

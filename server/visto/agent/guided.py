@@ -7,7 +7,8 @@ from visto.agent import trace
 from visto.agent.forms import form_for
 from visto.agent.gate import Gate
 from visto.agent.knowledge import Answer
-from visto.agent.library import Library, Subject, label_of
+from visto.agent.library import Library, Shelf, Subject, label_of
+from visto.agent.matching import Judgement
 from visto.agent.prefill import Prefilled, prefill
 from visto.agent.procedures import Opening, needs, standing
 from visto.agent.situation import Saying, Situation
@@ -28,6 +29,18 @@ def person_button(situation: Situation) -> list[str]:
 class GuidedAgent:
     def __init__(self, store: Store, gate: Gate, library: Library) -> None:
         self._store, self._gate, self._library = store, gate, library
+
+    def at_once(self, situation: Situation) -> Saying | None:
+        """What `answer` would say, if the index alone can tell: nothing has to be read or noted for it."""
+        shelf = self._library.ready(situation)
+        if not shelf or situation.channel is not Channel.CHAT or situation.small_talk:
+            return None
+        if shelf.chosen(situation.text, situation.words.language):
+            return None
+        judgement = _judge(situation, shelf)
+        if isinstance(judgement.sure, Answer):
+            return Saying(judgement.sure.text)
+        return None if judgement.sure or situation.procedures else _unsure(situation, judgement)
 
     async def answer(self, situation: Situation) -> list[Saying]:
         sayings = await self._answer(situation)
@@ -51,24 +64,15 @@ class GuidedAgent:
         return []
 
     async def _answer_text(self, situation: Situation) -> list[Saying]:
-        words, languages = situation.words, situation.agent.languages
         shelf = await self._library.shelf(situation)
-        if chosen := shelf.chosen(situation.text, words.language):
+        if chosen := shelf.chosen(situation.text, situation.words.language):
             return await self._take_up(situation, chosen, await self._store.read(_asked_before, situation))
         if talk := situation.small_talk:
             return [] if talk is SmallTalk.PERSON else [_chat(situation, talk)]
-        judgement = shelf.index.judge(without_greeting(situation.text, languages), words.language)
+        judgement = _judge(situation, shelf)
         if judgement.sure:
             return await self._take_up(situation, judgement.sure, situation.text)
-        if await self._prefills_open_form(situation):
-            return []
-        if choices := [
-            *dict.fromkeys(label_of(near, situation.on_offer, words) for near in judgement.nearest)
-        ]:
-            sentence = words.gettext("I am not sure that I understood. Did you mean one of these?")
-            return [Saying(sentence, choices=choices, is_unanswered=True)]
-        sentence = words.gettext("Sorry, I do not have an answer to that.")
-        return [Saying(sentence, choices=person_button(situation), is_unanswered=True)]
+        return [] if await self._prefills_open_form(situation) else [_unsure(situation, judgement)]
 
     async def _prefills_open_form(self, situation: Situation) -> bool:
         """People often type what a procedure's form asks for."""
@@ -119,6 +123,20 @@ class GuidedAgent:
         if action.browser and result is None:
             return Saying(words.gettext("Done."))
         return _plain(_spell_out(mask(result), words))
+
+
+def _judge(situation: Situation, shelf: Shelf) -> Judgement[Subject]:
+    text = without_greeting(situation.text, situation.agent.languages)
+    return shelf.index.judge(text, situation.words.language)
+
+
+def _unsure(situation: Situation, judgement: Judgement[Subject]) -> Saying:
+    words = situation.words
+    if choices := [*dict.fromkeys(label_of(near, situation.on_offer, words) for near in judgement.nearest)]:
+        sentence = words.gettext("I am not sure that I understood. Did you mean one of these?")
+        return Saying(sentence, choices=choices, is_unanswered=True)
+    sentence = words.gettext("Sorry, I do not have an answer to that.")
+    return Saying(sentence, choices=person_button(situation), is_unanswered=True)
 
 
 def _plain(text: str) -> Saying:

@@ -50,14 +50,15 @@ class Library:
     async def shelf(self, situation: Situation) -> Shelf:
         """Built on first use, and again whenever the agent's actions have changed."""
         agent = situation.turn.conversation.agent
-        if not self._is_current(agent, situation):
+        if not self.ready(situation):
             async with self._building:
-                if not self._is_current(agent, situation):
+                if not self.ready(situation):
                     self._shelves[agent] = await asyncio.to_thread(self._build, agent, situation)
         return self._shelves[agent]
 
-    def _is_current(self, agent: str, situation: Situation) -> bool:
-        return agent in self._shelves and self._shelves[agent].actions is situation.actions
+    def ready(self, situation: Situation) -> Shelf | None:
+        shelf = self._shelves.get(situation.turn.conversation.agent)
+        return shelf if shelf and shelf.actions is situation.actions else None
 
     def _build(self, agent: str, situation: Situation) -> Shelf:
         topics: list[Topic[Subject]] = [

@@ -4,6 +4,8 @@ import asyncio
 import logging
 from contextlib import suppress
 from datetime import timedelta
+from functools import partial
+from time import perf_counter
 
 from sqlalchemy.exc import DBAPIError
 
@@ -47,8 +49,26 @@ class Turns(Worker):
 
     async def work(self, key: str) -> None:
         logs.about(conversation=key)
-        if not (situation := await self.store.write(begin, self._catalog, key)):
+        if situation := await self.store.write(begin, self._catalog, key):
+            await self._take(situation)
+
+    def take_at_once(self, tx: Tx, conversation_id: str) -> None:
+        """Claim a turn in the transaction that made it due. A written answer commits there as well."""
+        if not (self.has_room and (situation := begin(tx, self._catalog, conversation_id))):
             return
+        tx.signals.discard((Topic.TURN, conversation_id))
+        began, saying = perf_counter(), None
+        with suppress(Exception):  # The message must be kept. The usual way will meet the fault again.
+            saying = None if situation.agent.model else self._guided.at_once(situation)
+        if saying:
+            end(tx, situation, [saying])
+            timer = metrics.TURNS.labels(situation.turn.conversation.agent)
+            tx.reports.append(partial(timer.observe, perf_counter() - began))
+        else:
+            self.start_after(tx, partial(self._take, situation))
+
+    async def _take(self, situation: Situation) -> None:
+        logs.about(conversation=situation.turn.conversation.id)
         answering = asyncio.create_task(self._answer_somehow(situation))
         try:
             with suppress(TurnLost), metrics.TURNS.labels(situation.turn.conversation.agent).time():

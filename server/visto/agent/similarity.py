@@ -58,15 +58,17 @@ class Space:
         self._starts = np.cumsum(self._counts) - self._counts
         self._topic = np.concatenate([one.topic + self.firsts[n] for n, one in enumerate(cells)])
         self._weight = np.concatenate([one.weight for one in cells])
+        features = chain(*(one.columns for one in self._vocabularies))
+        self._numbers = {name[1:-1] for name in features if name[1:-1].isdigit()}
         self._look_up = lru_cache(_TERMS_KEPT)(self._weigh)
 
     def scores(self, words: Words) -> _Floats:
         """From 0 to 1 for each topic: the cosine, blended with how much of the message it covers."""
-        terms = [self._look_up(term) for term in _terms(words)]
+        # An unknown number is an order's. A known one, such as a model's, tells topics apart.
+        terms = [self._look_up(term) for term in _terms(words) if not term.isdigit() or term in self._numbers]
         if not any(len(term.columns) for term in terms):
             return np.zeros(self.firsts[-1])
-        columns, same = np.unique(np.concatenate([term.columns for term in terms]), return_inverse=True)
-        squares = np.bincount(same, np.concatenate([term.squares for term in terms]))
+        columns, squares = _summed(terms)
         language = self._language[columns]
         # What no topic has still counts in the length: that keeps a stray question far from them all.
         unseen = np.add.reduce([term.unseen for term in terms])
@@ -86,12 +88,11 @@ class Space:
                 if (column := vocabulary.columns.get(feature)) is not None:
                     columns.append(column + int(offset))
                     squares.append(weight**2)
-                # An unknown number is an order's. A known one, such as a model's, tells topics apart.
                 elif not term.isdigit():
                     missing += weight**2
             unseen[language] = missing * vocabulary.rarest**2
-        known = np.array(columns, int)
-        return _Term(known, self._rarity[known] ** 2 * squares, unseen)
+        order = np.argsort(known := np.array(columns, int))
+        return _Term(known[order], (self._rarity[known] ** 2 * squares)[order], unseen)
 
 
 class _Vocabulary:
@@ -146,6 +147,14 @@ class _Vocabulary:
 
 def _terms(words: Words) -> list[str]:
     return [*words, *map(" ".join, pairwise(word for word in words if not word.isdigit()))]
+
+
+def _summed(terms: Sequence[_Term]) -> tuple[_Ints, _Floats]:
+    """Each column once. Every term's are sorted already, and a stable sort only has to merge them."""
+    columns = np.concatenate([term.columns for term in terms])
+    columns = columns[order := columns.argsort(kind="stable")]
+    firsts = np.concatenate([[True], columns[1:] != columns[:-1]]).nonzero()[0]
+    return columns[firsts], np.add.reduceat(np.concatenate([term.squares for term in terms])[order], firsts)
 
 
 def _unit(weights: _Floats, owners: _Ints) -> _Floats:

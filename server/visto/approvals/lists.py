@@ -9,13 +9,13 @@ from sqlmodel.sql.expression import SelectOfScalar
 
 from visto.errors import NotFound
 from visto.protocol import UNFINISHED, State, storable
-from visto.store import Page, Paging, Tx
+from visto.store import Page, Paging, Prepared, Tx
 from visto.store.tables import Approval
 from visto.team import Access, Permission
 
 RECENTLY = timedelta(days=30)
 
-_REPEATS = (
+_REPEATS = Prepared(
     select(Approval)
     .where(
         col(Approval.fingerprint) == sa.bindparam("fingerprint"),

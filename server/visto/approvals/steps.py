@@ -2,13 +2,14 @@
 
 from datetime import timedelta
 
+import sqlalchemy as sa
 from sqlmodel import col
 
 from visto.approvals import telling
 from visto.approvals.causes import Why
 from visto.conversations import log
 from visto.protocol import FINAL, Json, State
-from visto.store import Topic, Tx, audit
+from visto.store import Prepared, Topic, Tx, audit
 from visto.store.outbox import Event, announce
 from visto.store.tables import Approval, FactsHold
 
@@ -30,6 +31,11 @@ _NEXT = {
     State.PAUSED: {State.SUCCEEDED, State.FAILED, State.APPROVED},
 }
 _SAY_NOTHING_HAPPENED = {State.PENDING, State.EXPIRED, State.FAILED}
+_RELEASE = Prepared(
+    sa.delete(FactsHold)
+    .where(col(FactsHold.approval_id) == sa.bindparam("approval"))
+    .returning(col(FactsHold.facts_key))
+)
 
 
 def lock(tx: Tx, approval_id: str) -> Approval | None:
@@ -37,7 +43,7 @@ def lock(tx: Tx, approval_id: str) -> Approval | None:
     if not (approval := tx.get(Approval, approval_id)):
         return None
     log.lock(tx, approval.conversation_id)
-    return tx.get(Approval, approval_id)
+    return tx.lock(Approval, approval_id)
 
 
 def move(
@@ -86,7 +92,7 @@ def _timing(tx: Tx, approval: Approval, to: State) -> dict[str, Json]:
 
 def _follow_up(tx: Tx, was: State, approval: Approval) -> Approval:
     if was not in UNDECIDED and approval.state in (*FINAL, State.PENDING):
-        tx.delete(FactsHold, col(FactsHold.approval_id) == approval.id)
+        tx.all(_RELEASE, approval=approval.id)
     if approval.state in (State.PENDING, State.PAUSED) and approval.state is not was:
         log.open_for_team(tx, approval.conversation_id)
         announce(tx, Event.REQUESTED if approval.state is State.PENDING else Event.PAUSED, approval)

@@ -66,10 +66,11 @@ class ApprovalView(BaseModel):
 
 def view(tx: Tx, approval: Approval, *, outward: bool = False) -> ApprovalView:
     """`outward` is for mail, Slack and webhooks, where `sensitive` values are hidden as well."""
-    return each(tx, [approval], outward=outward)[0]
+    history, channel = versions.history(tx, approval), tx.one(Conversation, approval.conversation_id).channel
+    return _view(tx, approval, history, channel, attempts(tx, approval), lists.repeats(tx, approval), outward)
 
 
-def each(tx: Tx, approvals: Sequence[Approval], *, outward: bool = False) -> list[ApprovalView]:
+def each(tx: Tx, approvals: Sequence[Approval]) -> list[ApprovalView]:
     """`view` for a list, in four queries."""
     histories, repeats = versions.histories(tx, approvals), lists.repeats_of_each(tx, approvals)
     conversations = tx.execute(_CHANNELS, ids=[approval.conversation_id for approval in approvals])
@@ -79,7 +80,7 @@ def each(tx: Tx, approvals: Sequence[Approval], *, outward: bool = False) -> lis
         tried[attempt.approval_id].append(attempt)
     return [
         _view(
-            tx, row, histories[row.id], channels[row.conversation_id], tried[row.id], repeats[row.id], outward
+            tx, row, histories[row.id], channels[row.conversation_id], tried[row.id], repeats[row.id], False
         )
         for row in approvals
     ]

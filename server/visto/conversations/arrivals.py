@@ -44,17 +44,14 @@ def receive(
 ) -> Message:
     """Store a message in a locked conversation, and queue it for the agent unless a member has taken over."""
     awaits = for_agent and not conversation.taken_by
-    changes: dict[str, Json] = {}
     if language and language != conversation.language:
-        changes["language"] = language
+        tx.update(Conversation, conversation.id, language=language)
     if conversation.status is Status.CLOSED:
-        changes["status"] = Status.AGENT
+        tx.update(Conversation, conversation.id, status=Status.AGENT)
     if awaits and not conversation.turn_due_at:
-        changes["turn_due_at"] = tx.now
+        tx.update(Conversation, conversation.id, turn_due_at=tx.now)
         tx.signal(Topic.TURN, conversation.id)
     reindexing.hide_credentials(tx, conversation.id, submission)
-    if changes:
-        tx.update(Conversation, conversation.id, **changes)
     return log.post(
         tx, conversation.id, Role.VISITOR, text, client_id=client_id, awaits=awaits, submission=submission
     )

@@ -49,7 +49,7 @@ def claim(tx: Tx, conversation_id: str) -> Turn | None:
         return None
     # A turn that filed something is never run again, even if its worker died: its receipts are its answer.
     done = max(conversation.answered, conversation.filed_for)
-    message = tx.first(_NEXT, conversation=conversation_id, after=done)
+    message = _next(tx, conversation, done)
     if not message or conversation.taken_by:
         silence(tx, conversation)
         return None
@@ -75,7 +75,7 @@ def mark_filed(tx: Tx, turn: Turn) -> None:
 
 def finish(tx: Tx, turn: Turn) -> None:
     conversation = hold(tx, turn)
-    if tx.first(_NEXT, conversation=conversation.id, after=turn.message.seq):
+    if _next(tx, conversation, turn.message.seq):
         tx.update(
             Conversation,
             conversation.id,
@@ -93,3 +93,10 @@ def silence(tx: Tx, conversation: Conversation) -> None:
     seq = log.lock(tx, conversation.id).seq
     tx.update(Conversation, conversation.id, answered=seq, turn=conversation.turn + 1, turn_due_at=None)
     tx.signal(Topic.CONVERSATION, conversation.id)
+
+
+def _next(tx: Tx, conversation: Conversation, after: int) -> Message | None:
+    if conversation.seq == after + 1:  # Mostly this transaction has just written it, and still holds it.
+        last = tx.one(Message, (conversation.id, conversation.seq))
+        return last if last.awaits else None
+    return tx.first(_NEXT, conversation=conversation.id, after=after)

@@ -51,7 +51,7 @@ def entries(tx: Tx, text: str) -> SelectOfScalar[SearchEntry]:
     masks = zip(SIGNATURE, signature(terms).values(), strict=True)
     may_have = [column.bitwise_and(mask) == mask for column, mask in masks if mask]
     patterns = [f"% {term}{' ' if len(term) < SHORTEST_BEGINNING else ''}%" for term in terms]
-    if tx.connection.dialect.name == "sqlite":
+    if tx.dialect == "sqlite":
         return query.where(*may_have, *map(col(SearchEntry.words).like, patterns))
     # PostgreSQL fetches every row before it tests the filter, unless the outer query needs only the index.
     has = select(sa.and_(*map(_STORED.c.words.like, patterns))).where(

@@ -4,7 +4,6 @@ import asyncio
 import logging
 import re
 from collections.abc import Sequence
-from copy import copy
 from functools import cache
 from threading import Lock
 
@@ -18,6 +17,7 @@ _ENOUGH_CHARS = 400
 # Always in the running, so that an agent with one or two languages is not sure of every message.
 _RIVALS = frozenset({"en", "es", "de", "fr", "it"})
 _PARTICLES = frozenset({"de", "del", "la", "di", "da", "du", "van", "von", "der", "y"})
+_LETTER, _CODE = re.compile(r"[^\W\d_]"), re.compile(r"[\d_]")
 _loading = Lock()
 
 
@@ -27,12 +27,12 @@ def detect(text: str, offered: Sequence[str]) -> str | None:
     prose = _prose(text)
     if not (prose and warm_up()):
         return None
-    language, confidence = _among(_RIVALS.union(by_base)).classify(prose)
-    if confidence < _CONFIDENT or language not in by_base:
-        return None
+    everywhere, rivals = _model().rank(prose), _RIVALS.union(by_base)
+    chances = [(language, chance) for language, chance in everywhere if language in rivals]
+    language, best = chances[0]
+    is_confident = best >= _CONFIDENT * sum(chance for _, chance in chances)
     # The best of five may still be a poor fit: Dutch is not German.
-    everywhere = _among(None).rank(prose)
-    return by_base[language] if dict(everywhere)[language] * _OUTDONE >= everywhere[0][1] else None
+    return by_base.get(language) if is_confident and best * _OUTDONE >= everywhere[0][1] else None
 
 
 async def detect_soon(text: str, offered: Sequence[str]) -> str | None:
@@ -47,7 +47,8 @@ async def detect_soon(text: str, offered: Sequence[str]) -> str | None:
 def warm_up() -> bool:
     """Load the model, so that the first message does not wait for it. False if that cannot be done now."""
     try:
-        _among(_RIVALS)
+        with _loading:
+            _model()
     except OSError as error:  # It unpacks into a temporary file, and a chat must outlast a full disk.
         logging.getLogger("visto").warning("Languages are not being detected: %s", error.strerror)
         return False
@@ -57,20 +58,14 @@ def warm_up() -> bool:
 def _prose(text: str) -> str | None:
     """The words that say something about the language, if there are enough of them."""
     tokens = without_addresses(text[:_ENOUGH_CHARS]).split()
-    words = [token for token in tokens if re.search(r"[^\W\d_]", token) and not re.search(r"[\d_]", token)]
+    words = [
+        token for token in tokens if token.isalpha() or (_LETTER.search(token) and not _CODE.search(token))
+    ]
     prose = " ".join(words)
     # One word, or a name, is written the same in any language. Chinese and Thai have no spaces to count.
     is_wordy = len(words) > 1 or prose.lower() == prose.upper()
     is_name = " ".join(word for word in words if word not in _PARTICLES).istitle()
     return prose.lower() if is_wordy and not is_name else None
-
-
-@cache
-def _among(languages: frozenset[str] | None) -> LanguageIdentifier:
-    with _loading:
-        identifier = copy(_model())  # Narrowing changes an identifier, and other threads use the others.
-    identifier.set_languages(languages and languages.intersection(identifier.labels))
-    return identifier
 
 
 @cache

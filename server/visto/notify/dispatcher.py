@@ -23,7 +23,6 @@ log = logging.getLogger("visto")
 
 
 class Dispatcher(Worker):
-    topics = (Topic.OUTBOX,)
     grace = timedelta()
 
     def __init__(self, store: Store, catalog: Catalog) -> None:
@@ -32,6 +31,7 @@ class Dispatcher(Worker):
         self._tidied_at: datetime | None = None
         has_links = config.mail or any(agent.notify.slack for agent in config.agents.values())
         self._has_audience = has_links or any(agent.notify.webhooks for agent in config.agents.values())
+        self.topics = (Topic.OUTBOX,) if self._has_audience else ()
         if has_links and not config.server.public_url:
             log.warning("server.public_url is not set, so notifications link to %s", config.public_url)
 

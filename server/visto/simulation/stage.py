@@ -69,5 +69,5 @@ async def set_stage(config: Config) -> AsyncIterator[Stage]:
         reader, previews = WatchedReader(targets), Previews()
         turns = Turns(store, catalog, reader, previews)
         running.push_async_callback(turns.close)
-        services = Services(config, store, catalog, reader, Desk(store, catalog, reader), previews)
+        services = Services(config, store, catalog, reader, Desk(store, catalog, reader), previews, turns)
         yield Stage(services, turns, targets, reader)

@@ -42,6 +42,7 @@ def record_step(
         state=state or approval.state,
         details={"why": approval.why} if approval.why else None,
     )
+    tx.update(Conversation, approval.conversation_id, last_step=entry.id)
     if note:
         tx.insert(AuditNote, entry_id=entry.id, approval_id=approval.id, text=note)
     tx.reports.append(partial(_report, entry))

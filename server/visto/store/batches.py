@@ -70,7 +70,7 @@ class Batches:
 
     def _attempt(self, tx: Tx, rule: Callable[[Tx], Any], kept: list[Tx]) -> Result:
         try:
-            return rule(tx), None
+            return tx.run(rule), None
         except DBAPIError:  # PostgreSQL has ended the transaction.
             raise
         except Exception as error:
@@ -84,7 +84,7 @@ class Writer(Batches):
         driver: Any = tx.connection.connection.driver_connection
         driver.execute("SAVEPOINT job")
         try:
-            value = rule(tx)
+            value = tx.run(rule)
         except Exception as error:
             if not driver.in_transaction:  # A full disk makes SQLite undo the whole batch.
                 raise

@@ -87,7 +87,7 @@ class Store:
     def _transact(self, engine: sa.Engine, rule: Callable[[Tx], T]) -> T:
         with engine.begin() as connection:
             tx = Tx(connection, self.clock())
-            value = rule(tx)
+            value = tx.run(rule)
             if self._relay:
                 self._relay.send(connection, tx.signals)
         self.signals.emit(tx.signals)

@@ -33,6 +33,7 @@ def writing_engine(url: str) -> sa.Engine:
     file.touch(mode=0o600)  # It holds transcripts and a signing secret.
     # IMMEDIATE, because a transaction that reads first and writes later fails at once when it loses a race.
     pragmas = ["journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON"]
+    pragmas += ["temp_store=MEMORY"]  # Or a batch's savepoints are kept in a file.
     return _sqlite(file, "BEGIN IMMEDIATE", pragmas)
 
 
@@ -70,7 +71,7 @@ def _postgresql(url: str, isolation: str) -> sa.Engine:
 
 
 def _sqlite(file: Path, begin: str, pragmas: list[str]) -> sa.Engine:
-    options = {"isolation_level": None, "timeout": 30}
+    options = {"isolation_level": None, "timeout": 30, "cached_statements": 512}
     url = sa.URL.create("sqlite", database=str(file))
     engine = sa.create_engine(url, connect_args=options, pool_size=POOL, hide_parameters=True)
 

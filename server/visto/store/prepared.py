@@ -6,11 +6,14 @@ execution, which costs several times as much as SQLite's own work.
 
 from collections import namedtuple
 from collections.abc import Callable, Mapping
+from datetime import datetime
 from typing import Any, Generic, TypeVar, overload
 
 import sqlalchemy as sa
 from sqlalchemy.exc import DBAPIError
+from sqlalchemy.sql.util import find_tables
 from sqlmodel.sql.expression import SelectOfScalar
+from sqlmodel.sql.sqltypes import UTCDateTime
 
 R = TypeVar("R")
 Converter = Callable[[Any], Any]
@@ -25,6 +28,10 @@ class Prepared(Generic[R]):
     def __init__(self: "Prepared[Any]", statement: sa.Executable) -> None: ...
     def __init__(self, statement: Any) -> None:
         self._statement = statement
+        self.is_select: bool = statement.is_select
+        self.tables = {
+            table.name for table in find_tables(statement, check_columns=True) if table is not None
+        }
         self._plans: dict[tuple[str, ...], _Plan] = {}
 
     def rows(self, connection: sa.Connection, values: Mapping[str, Any]) -> list[R]:
@@ -73,10 +80,17 @@ class _Plan:
 
     def _readers_for(self, description: Any) -> list[tuple[int, Converter]]:
         found = (
-            _of(column, self._dialect).result_processor(self._dialect, described[1])
+            _reader(column, self._dialect, described[1])
             for column, described in zip(self._columns, description, strict=True)
         )
         return [(at, convert) for at, convert in enumerate(found) if convert]
+
+
+def _reader(column: Any, dialect: sa.Dialect, code: Any) -> Converter | None:
+    if isinstance(column.type, UTCDateTime) and dialect.name == "sqlite":  # In one step instead of three.
+        return lambda text: datetime.fromisoformat(text + "Z")
+    convert: Converter | None = _of(column, dialect).result_processor(dialect, code)
+    return convert
 
 
 def _of(typed: Any, dialect: sa.Dialect) -> Any:

@@ -11,11 +11,12 @@ import sqlalchemy as sa
 
 from visto.store.engines import POSTGRESQL_OPTIONS
 from visto.store.ids import new_id
+from visto.store.prepared import Prepared
 from visto.store.signals import Signal, Signals, Topic
 
 _CHANNEL = "visto"
 _PER_NOTIFICATION = 50  # A payload holds under 8,000 bytes.
-_NOTIFY = sa.select(sa.func.pg_notify(_CHANNEL, sa.bindparam("payload")))
+_NOTIFY = Prepared(sa.select(sa.func.pg_notify(_CHANNEL, sa.bindparam("payload", type_=sa.Text))))
 _CHECK_EVERY = 5
 
 log = logging.getLogger("visto")
@@ -34,7 +35,7 @@ class Relay:
         shared = [signal for signal in signals if signal[0] is not Topic.TURN]
         for start in range(0, len(shared), _PER_NOTIFICATION):
             payload = json.dumps([self._node, shared[start : start + _PER_NOTIFICATION]])
-            connection.execute(_NOTIFY, {"payload": payload})
+            _NOTIFY.rows(connection, {"payload": payload})
 
     def close(self) -> None:
         self._stopped.set()

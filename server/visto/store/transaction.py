@@ -1,8 +1,11 @@
 """What a rule may do inside a transaction.
 
 Rows come back as named tuples, typed as their table: the ORM's objects cost three times as much.
+A row that the transaction has locked or written is *held*. Nobody else can change it, so it is read once, and
+its updates are sent together: before the next statement that could notice, or when the rule ends.
 """
 
+from collections import namedtuple
 from collections.abc import Callable, Mapping
 from datetime import datetime
 from functools import cache
@@ -20,39 +23,57 @@ from visto.store.signals import ANY, Signal, Topic
 T = TypeVar("T")
 R = TypeVar("R", bound=SQLModel)
 Key = str | int | tuple[str | int, ...]
+_Place = tuple[type[SQLModel], Key]
 
 
 class Tx:
     def __init__(self, connection: sa.Connection, now: datetime) -> None:
-        self.connection = connection
+        self._connection = connection
+        self.dialect = connection.dialect.name
         self.now = now
         self.signals: set[Signal] = set()
-        self.reports: list[Callable[[], None]] = []
-        """Log lines and counters, which are called once this has committed."""
-        self._held: dict[tuple[type[SQLModel], Key], Any] = {}
-        """The rows that it has locked or updated. Nobody else can change those, so they are read once."""
+        self.reports: list[Callable[[], object]] = []
+        """Log lines, counters and the like, which are called once this has committed."""
+        self._held: dict[_Place, Any] = {}
+        self._unsent: dict[_Place, dict[str, Any]] = {}
+
+    def run(self, rule: Callable[["Tx"], T]) -> T:
+        value = rule(self)
+        self._send()
+        return value
+
+    @property
+    def connection(self) -> sa.Connection:
+        self._send()
+        self._held.clear()
+        return self._connection
 
     def signal(self, topic: Topic, key: str = ANY) -> None:
         """Wake the topic's listeners once this has committed."""
         self.signals.add((topic, key))
 
     def execute(self, statement: sa.Executable, **values: Any) -> sa.CursorResult[*tuple[Any, ...]]:
-        if not statement.is_select:
-            self._held.clear()
-        return self.connection.execute(statement, values)
+        self._send()
+        return (self._connection if statement.is_select else self.connection).execute(statement, values)
 
     def all(self, statement: SelectOfScalar[T] | Prepared[T], **values: Any) -> list[T]:
-        if isinstance(statement, Prepared):
+        if not isinstance(statement, Prepared):
+            return cast("list[T]", self.execute(statement, **values).all())
+        if not statement.is_select:
             return statement.rows(self.connection, values)
-        return cast(list[T], self.execute(statement, **values).all())
+        if any(model.__tablename__ in statement.tables for model, _ in self._unsent):
+            self._send()
+        return statement.rows(self._connection, values)
 
     def first(self, statement: SelectOfScalar[R] | Prepared[R], **values: Any) -> R | None:
         if isinstance(statement, Prepared):
-            return self._first(statement, values)
-        return cast(R | None, self.execute(statement, **values).first())
+            return next(iter(self.all(statement, **values)), None)
+        return cast("R | None", self.execute(statement, **values).first())
 
     def get(self, model: type[R], key: Key) -> R | None:
-        return self._held.get((model, key)) or self._first(_select(model), _bind(key))
+        if self.dialect == "sqlite":  # Its transactions never see another's changes.
+            return self.lock(model, key)
+        return cast("R | None", self._held.get((model, key)) or self._first(_select(model), _bind(key)))
 
     def one(self, model: type[R], key: Key) -> R:
         """A row that must exist, such as one that a foreign key names."""
@@ -60,34 +81,56 @@ class Tx:
 
     def lock(self, model: type[R], key: Key) -> R | None:
         """Read a row and keep other writers off it until the commit."""
-        return self._held.get((model, key)) or self._hold(model, key, _select(model, lock=True), {})
+        if row := self._held.get((model, key)):
+            return cast(R, row)
+        return self._hold(model, key, self._first(_select(model, lock=True), _bind(key)))
 
     def insert(self, model: type[R], /, **values: Any) -> R:
-        return cast(R, _found(self._first(_insert(model), values)))
+        return _found(self._insert(model, _insert(model), values))
 
     def insert_if_new(self, model: type[R], /, **values: Any) -> R | None:
         """Insert, unless a row with the same key exists."""
-        return self._first(_insert(model, self.connection.dialect.name), values)
+        return self._insert(model, _insert(model, self.dialect), values)
 
     def update(self, model: type[R], key: Key, /, **values: Any) -> R:
-        return cast(R, _found(self._hold(model, key, _update(model, ()), values)))
+        if not (row := self._held.get((model, key))):
+            return _found(self.update_if(model, key, {}, **values))
+        self._unsent.setdefault((model, key), {}).update(values)
+        return _found(self._hold(model, key, row._replace(**values)))
 
     def update_if(self, model: type[R], key: Key, guard: Mapping[str, Any], /, **values: Any) -> R | None:
-        """Update only if the row's columns still equal `guard`."""
-        expected = {f"_was_{name}": value for name, value in guard.items()}
-        return self._hold(model, key, _update(model, (*guard,)), expected | values)
+        """Update only if the database finds that the row's columns still equal `guard`."""
+        if (model, key) in self._unsent:
+            self._send()
+        given = _bind(key) | {f"_was_{name}": value for name, value in guard.items()} | values
+        held = self._held.get((model, key))
+        found = self._first(_update(model, (*guard,), whole=not held), given)
+        return self._hold(model, key, found and held._replace(**values) if held else found)
 
     def delete(self, model: type[SQLModel], *where: sa.ColumnElement[bool]) -> int:
         return self.execute(sa.delete(table_of(model)).where(*where)).rowcount
 
-    def _first(self, statement: Prepared[R], values: Mapping[str, Any]) -> R | None:
-        rows = statement.rows(self.connection, values)
+    def _insert(self, model: type[R], statement: Prepared[Any], values: dict[str, Any]) -> R | None:
+        if any(other is model for other, _ in self._unsent):  # One of them may free a unique value.
+            self._send()
+        if not (key := self._first(statement, values)):
+            return None
+        row = _blank(model)._replace(**values | key._asdict())
+        return self._hold(model, (*key,) if len(key) > 1 else key[0], row)
+
+    def _first(self, statement: Prepared[Any], values: Mapping[str, Any]) -> Any:
+        rows = statement.rows(self._connection, values)
         return rows[0] if rows else None
 
-    def _hold(self, model: type[R], key: Key, statement: Prepared[R], values: dict[str, Any]) -> R | None:
-        if row := self._first(statement, _bind(key) | values):
+    def _hold(self, model: type[R], key: Key, row: R | None) -> R | None:
+        if row:
             self._held[model, key] = row
         return row
+
+    def _send(self) -> None:
+        unsent, self._unsent = self._unsent, {}
+        for (model, key), values in unsent.items():
+            _found(self._first(_update(model, (), whole=False), _bind(key) | values))
 
 
 def table_of(model: type[SQLModel]) -> sa.Table:
@@ -109,6 +152,12 @@ def _by_key(table: sa.Table) -> list[sa.ColumnElement[bool]]:
 
 
 @cache
+def _blank(model: type[SQLModel]) -> Any:
+    defaults = {column.key: getattr(column.default, "arg", None) for column in table_of(model).columns}
+    return namedtuple("Row", defaults)(**defaults)
+
+
+@cache
 def _select(model: type[SQLModel], *, lock: bool = False) -> Prepared[Any]:
     table = table_of(model)
     statement = sa.select(table).where(*_by_key(table))
@@ -119,14 +168,15 @@ def _select(model: type[SQLModel], *, lock: bool = False) -> Prepared[Any]:
 def _insert(model: type[SQLModel], skipping_for: str | None = None) -> Prepared[Any]:
     table = table_of(model)
     if skipping_for == "sqlite":
-        return Prepared(sqlite.insert(table).on_conflict_do_nothing().returning(table))
+        return Prepared(sqlite.insert(table).on_conflict_do_nothing().returning(*table.primary_key))
     if skipping_for == "postgresql":
-        return Prepared(postgresql.insert(table).on_conflict_do_nothing().returning(table))
-    return Prepared(sa.insert(table).returning(table))
+        return Prepared(postgresql.insert(table).on_conflict_do_nothing().returning(*table.primary_key))
+    return Prepared(sa.insert(table).returning(*table.primary_key))
 
 
 @cache
-def _update(model: type[SQLModel], guarded: tuple[str, ...]) -> Prepared[Any]:
+def _update(model: type[SQLModel], guarded: tuple[str, ...], *, whole: bool) -> Prepared[Any]:
     table = table_of(model)
     guards = [table.c[name] == sa.bindparam(f"_was_{name}") for name in guarded]
-    return Prepared(sa.update(table).where(*_by_key(table), *guards).returning(table))
+    returned = table.columns if whole else table.primary_key
+    return Prepared(sa.update(table).where(*_by_key(table), *guards).returning(*returned))

@@ -5,12 +5,16 @@ import logging
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import ExitStack, asynccontextmanager, suppress
 from datetime import timedelta
+from functools import partial
 
 from sqlalchemy.exc import OperationalError
 
 from visto.store.database import Store
 from visto.store.engines import cause_of
 from visto.store.signals import Topic
+from visto.store.transaction import Tx
+
+Job = Callable[[], Awaitable[None]]
 
 log = logging.getLogger("visto")
 
@@ -26,6 +30,9 @@ class Worker:
 
     def __init__(self, store: Store) -> None:
         self.store = store
+        self._busy: dict[object, asyncio.Task[None]] = {}
+        self._wake = asyncio.Event()
+        self._running_on: asyncio.AbstractEventLoop | None = None
 
     async def due(self) -> Iterable[str]:
         raise NotImplementedError
@@ -46,38 +53,50 @@ class Worker:
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        busy: dict[str, asyncio.Task[None]] = {}
-        wake = asyncio.Event()
         with ExitStack() as listening:
             for topic in self.topics:
-                listening.enter_context(self.store.signals.listen(wake.set, topic))
-            loop = asyncio.create_task(self._loop(busy, wake))
+                listening.enter_context(self.store.signals.listen(self._wake.set, topic))
+            self._running_on, loop = asyncio.get_running_loop(), asyncio.create_task(self._loop())
             try:
                 yield
             finally:
+                self._running_on = None
                 await _stop([loop], 0)
-                await _stop([*busy.values()], self.grace.total_seconds())
+                await _stop([*self._busy.values()], self.grace.total_seconds())
                 await self.close()
 
-    async def _loop(self, busy: dict[str, asyncio.Task[None]], wake: asyncio.Event) -> None:
-        async def run(key: str) -> None:
-            await self._surviving(lambda: self.work(key))
-            del busy[key]
-            wake.set()
+    @property
+    def has_room(self) -> bool:
+        return self._running_on is not None and len(self._busy) < self.capacity
 
+    def start_after(self, tx: Tx, job: Job) -> None:
+        """For work that `tx` has claimed. It starts at the commit, even if nobody waits for that any more."""
+        if loop := self._running_on:
+            tx.reports.append(partial(_soon, loop, partial(self._start, job, job)))
+
+    def _start(self, key: object, job: Job) -> None:
+        async def run() -> None:
+            await self._surviving(job)
+            del self._busy[key]
+            self._wake.set()
+
+        if self._running_on:
+            self._busy[key] = asyncio.create_task(run())
+
+    async def _loop(self) -> None:
         async def start_due() -> None:
             for key in await self.due():
-                if key not in busy and len(busy) < self.capacity:
-                    busy[key] = asyncio.create_task(run(key))
+                if key not in self._busy and self.has_room:
+                    self._start(key, partial(self.work, key))
 
         while True:
-            wake.clear()
+            self._wake.clear()
             await self._surviving(start_due)
             with suppress(TimeoutError):
                 async with asyncio.timeout(self.poll):
-                    await wake.wait()
+                    await self._wake.wait()
 
-    async def _surviving(self, job: Callable[[], Awaitable[None]]) -> None:
+    async def _surviving(self, job: Job) -> None:
         try:
             await job()
             return
@@ -88,6 +107,11 @@ class Worker:
         except Exception:
             log.exception("%s failed and will try again", type(self).__name__)
         await asyncio.sleep(1)
+
+
+def _soon(loop: asyncio.AbstractEventLoop, call: Callable[[], None]) -> None:
+    with suppress(RuntimeError):  # It has closed, and the claim's lease will run out.
+        loop.call_soon_threadsafe(call)
 
 
 async def _stop(tasks: list[asyncio.Task[None]], grace: float) -> None:

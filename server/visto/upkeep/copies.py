@@ -87,7 +87,7 @@ def _fill_table(tx: Tx, source: Tx, table: sa.Table) -> int:
     for rows in source.execute(sa.select(table).execution_options(yield_per=_BATCH)).mappings().partitions():
         tx.connection.execute(sa.insert(table), [dict(row) for row in rows])
         count += len(rows)
-    if (serial := table.autoincrement_column) is not None and tx.connection.dialect.name == "postgresql":
+    if (serial := table.autoincrement_column) is not None and tx.dialect == "postgresql":
         sequence = sa.func.pg_get_serial_sequence(table.name, serial.name)
         tx.execute(sa.select(sa.func.setval(sequence, sa.func.coalesce(sa.func.max(serial), 0) + 1, False)))
     return count

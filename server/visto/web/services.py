@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from starlette.requests import HTTPConnection
 
 from visto.actions import Catalog, Reader
-from visto.agent import Previews
+from visto.agent import Previews, Turns
 from visto.approvals import Desk
 from visto.config import Config
 from visto.store import Store
@@ -19,6 +19,7 @@ class Services:
     reader: Reader
     desk: Desk
     previews: Previews
+    turns: Turns
 
 
 def services_of(connection: HTTPConnection) -> Services:

@@ -21,7 +21,6 @@ log = logging.getLogger("visto")
 
 
 class Procedures(Worker):
-    topics = (Topic.APPROVAL,)
     poll = 0.5
     grace = timedelta(seconds=2)  # A step that is cut short has changed nothing, and is taken again.
 
@@ -33,6 +32,7 @@ class Procedures(Worker):
             for id, agent in catalog.config.agents.items()
             for name, procedure in agent.procedures.items()
         ]
+        self.topics = (Topic.APPROVAL,) if self._plans else ()
 
     async def due(self) -> list[str]:
         return await self.store.read(rows.due, self._plans)

@@ -133,7 +133,7 @@ async def file_approval(caller: Caller, id: str, body: Filing) -> Made[ApprovalV
 
 
 async def _view(caller: Caller, approval: Approval) -> ApprovalView:
-    return await caller.store.read(approvals.view, approval)
+    return await caller.store.glance(approvals.view, approval)
 
 
 async def _made(caller: Caller, filed: Filed) -> Made[ApprovalView]:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 import sqlalchemy as sa
-from sqlmodel import col, select
+from sqlmodel import col
 
 from visto.approvals import filing, telling
 from visto.conversations import log, seats
@@ -12,18 +12,20 @@ from visto.i18n import words
 from visto.protocol import Json, Kind, Role, State
 from visto.store import Prepared, Tx
 from visto.store.tables import Approval, AuditEntry, Conversation, Message, Version
+from visto.store.transaction import table_of
 
 BATCH = 200
 
-_ITS_STEPS = (
-    col(AuditEntry.conversation_id) == sa.bindparam("conversation"),
-    col(AuditEntry.state).is_not(None),
+_STANDING = Prepared(
+    sa.select(
+        *table_of(Conversation).c["visitor_id", "language", "seq", "answered", "delivered", "last_step"]
+    ).where(col(Conversation.id) == sa.bindparam("conversation"))
 )
-_LAST_STEP = select(sa.func.max(AuditEntry.id)).where(*_ITS_STEPS)
 # One conversation's entries are written under its lock, so their ids are in commit order on any database.
 _STEPS = Prepared(
-    select(AuditEntry)
-    .where(*_ITS_STEPS, col(AuditEntry.id) > sa.bindparam("after"))
+    sa.select(*table_of(AuditEntry).c["approval_id", "state", "version"])
+    .where(col(AuditEntry.conversation_id) == sa.bindparam("conversation"))
+    .where(col(AuditEntry.state).is_not(None), col(AuditEntry.id) > sa.bindparam("after"))
     .order_by(col(AuditEntry.id))
 )
 
@@ -39,16 +41,21 @@ class Feed:
     """The last outcome that was handed out, if the conversation does not know of that yet."""
     _step: int | None = None
     _shown: dict[str, tuple[State, int]] = field(default_factory=dict)
+    _card: dict[str, Json] = field(default_factory=dict)
+    """The last one, since a request's steps follow each other and differ only in their state."""
+    _card_of: tuple[str, int, str] | None = None
 
     def read(self, tx: Tx) -> list[dict[str, Json]]:
         """The next frames; each is given once."""
-        if not (conversation := tx.get(Conversation, self.seat.conversation)):
+        if not (conversation := tx.first(_STANDING, conversation=self.seat.conversation)):
             if self.seq:
                 raise Unseated("This conversation was erased.")
             self._step = 0
             return []
         self.seat.language = seats.check(self.seat, conversation).language
-        messages = log.after(tx, conversation.id, self.seq, BATCH) if conversation.seq > self.seq else []
+        messages = (
+            log.after(tx, self.seat.conversation, self.seq, BATCH) if conversation.seq > self.seq else []
+        )
         self.seq = messages[-1].seq if messages else self.seq
         self.answered, self.has_more = conversation.answered, self.seq < conversation.seq
         outcome = max((message.seq for message in messages if message.kind is Kind.OUTCOME), default=0)
@@ -56,29 +63,31 @@ class Feed:
         frames = [log.frame(message) for message in messages]
         if self.has_more:
             return frames
-        if self._step is None:
+        seen, self._step = self._step, conversation.last_step
+        if seen is None:
             return frames + self._unfinished(tx)
+        changes = self._changes(tx, seen) if seen < conversation.last_step else []
         at = _first_of_the_system(messages)  # A change comes before the sentence that reports it.
-        return frames[:at] + self._changes(tx) + frames[at:]
+        return frames[:at] + changes + frames[at:]
 
     def _unfinished(self, tx: Tx) -> list[dict[str, Json]]:
-        self._step = tx.execute(_LAST_STEP, conversation=self.seat.conversation).scalar() or 0
         waiting = filing.unfinished(tx, self.seat.conversation)
-        return [self._frame(tx, approval, approval.state, approval.version) for approval in waiting]
+        return [self._frame(tx, approval.id, approval.state, approval.version) for approval in waiting]
 
-    def _changes(self, tx: Tx) -> list[dict[str, Json]]:
+    def _changes(self, tx: Tx, after: int) -> list[dict[str, Json]]:
         frames = []
-        for step in tx.all(_STEPS, conversation=self.seat.conversation, after=self._step):
-            assert step.approval_id and step.state and step.version
-            self._step = step.id
+        for step in tx.all(_STEPS, conversation=self.seat.conversation, after=after):
             if self._shown.get(step.approval_id) != (step.state, step.version):
-                frames.append(self._frame(tx, tx.one(Approval, step.approval_id), step.state, step.version))
+                frames.append(self._frame(tx, step.approval_id, step.state, step.version))
         return frames
 
-    def _frame(self, tx: Tx, approval: Approval, state: State, version: int) -> dict[str, Json]:
-        self._shown = self._shown | {approval.id: (state, version)}
-        payload = tx.one(Version, (approval.id, version)).payload
-        return {"type": "approval", **telling.card(approval, state, payload, words(self.seat.language))}
+    def _frame(self, tx: Tx, id: str, state: State, version: int) -> dict[str, Json]:
+        self._shown = self._shown | {id: (state, version)}
+        if self._card_of != (id, version, self.seat.language):
+            approval, payload = tx.one(Approval, id), tx.one(Version, (id, version)).payload
+            self._card = telling.card(approval, state, payload, words(self.seat.language))
+            self._card_of = (id, version, self.seat.language)
+        return {"type": "approval", **self._card, "state": state}
 
 
 def mark_delivered(tx: Tx, conversation_id: str, seq: int) -> None:

@@ -46,7 +46,10 @@ class Intents:
             if earlier := log.sent_as(tx, conversation.id, frame.id):
                 return Stored(earlier, is_repeat=True)
             arrivals.count(tx, self._seat, self._limits)
-            return Stored(arrivals.receive(tx, conversation, frame.id, frame.text, language=language))
+            message = arrivals.receive(tx, conversation, frame.id, frame.text, language=language)
+            if not conversation.turn_due_at:  # Otherwise earlier messages come first.
+                self._services.turns.take_at_once(tx, conversation.id)
+            return Stored(message)
 
         return await self._store.write(store)
 

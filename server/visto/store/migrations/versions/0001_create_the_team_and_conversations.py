@@ -70,6 +70,7 @@ def upgrade() -> None:
         sa.Column("filed_for", sa.Integer(), nullable=False),
         sa.Column("delivered", sa.Integer(), nullable=False),
         sa.Column("indexed", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("last_step", sa.Integer(), nullable=False),
         sa.Column("turn", sa.Integer(), nullable=False),
         sa.Column("turn_due_at", sa.DateTime(timezone=True), nullable=True),
         sa.ForeignKeyConstraint(["taken_by"], ["member.id"], name=op.f("fk_conversation_taken_by")),
