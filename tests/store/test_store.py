@@ -7,21 +7,9 @@ import sqlalchemy as sa
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from visto.config.root import POSTGRESQL, with_driver
 from visto.errors import Unavailable
 from visto.store import Store, Topic, rates
 from visto.store.tables import Setting, Table, Tally
-
-
-@pytest.fixture
-def url(database):
-    return with_driver(database) if database.startswith(POSTGRESQL) else database
-
-
-@pytest.fixture
-def store(url):
-    with Store(url) as store:
-        yield store
 
 
 def in_a_loop(work):
