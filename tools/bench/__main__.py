@@ -91,7 +91,7 @@ def streaming(bench: Bench) -> Iterator[Row]:
         )
         with replace(site, config=config).serving() as server:
             answer, shown = run(trials.while_streaming(server, site.token()))
-    yield "a decision's p99, 50 replies streaming", f"{answer:.0f} ms at {shown:,.0f} pieces/s", "250 ms"
+    yield "a decision's p99, 50 replies streaming", f"{answer:.0f} ms at {shown:,.0f} chunks/s", "250 ms"
 
 
 def growth(bench: Bench) -> Iterator[Row]:

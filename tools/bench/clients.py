@@ -26,7 +26,7 @@ _numbers = count(10_000)  # No two messages are the same, so no cache can answer
 
 class Visitor:
     def __init__(self, socket: ClientConnection) -> None:
-        self.socket, self.deltas = socket, 0
+        self.socket, self.words_shown = socket, 0
 
     @classmethod
     async def at(cls, server: Server, path: str = "/ws/support") -> Self:
@@ -41,7 +41,8 @@ class Visitor:
 
     async def until(self, key: str, value: str) -> dict[str, Any]:
         while (frame := from_json(await self.socket.recv(decode=False))).get(key) != value:
-            self.deltas += frame["type"] == "delta"
+            if frame["type"] == "delta":
+                self.words_shown += len(frame["text"].split())
             if frame["type"] == "error":
                 raise RuntimeError(frame)
         return dict(frame)

@@ -48,7 +48,7 @@ async def decisions(chat: Server, inbox: Server, token: str, count: int = 300) -
 
 
 async def while_streaming(server: Server, token: str) -> tuple[float, float]:
-    """Sixty visitors keep the model busy. Gives a decision's p99, and the pieces of text shown a second."""
+    """Sixty visitors keep the model busy. Gives a decision's p99, and the model's chunks shown a second."""
 
     async def keep_asking(visitor: Visitor) -> None:
         while not is_over:
@@ -58,7 +58,7 @@ async def while_streaming(server: Server, token: str) -> tuple[float, float]:
     await visitors[0].turn()
     asking, start = asyncio.gather(*map(keep_asking, visitors)), time.perf_counter()
     answer, _ = await decisions(server, server, token, 200)
-    shown = sum(visitor.deltas for visitor in visitors) / (time.perf_counter() - start)
+    shown = sum(visitor.words_shown for visitor in visitors) / (time.perf_counter() - start)
     is_over = True
     await asking
     await leave(visitors)
