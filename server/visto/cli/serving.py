@@ -40,6 +40,7 @@ class _Server(uvicorn.Server):
         await super().startup(sockets)
         gc.freeze()  # The modules live for ever, and a collection that walks them stalls every socket.
         gc.set_threshold(10_000)  # A turn's objects are freed without it, before they are ever walked.
+        sys.setswitchinterval(0.001)  # After each statement, a rule waits this long for a busy event loop.
         host, port = self.servers[0].sockets[0].getsockname()[:2]
         url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
         click.echo(f"Visto is serving on {url}. The inbox is at {url}/inbox")

@@ -12,7 +12,7 @@ from visto.agent.gate import Gate
 from visto.agent.guided import person_button
 from visto.agent.library import Library
 from visto.agent.model import prompt
-from visto.agent.model.pacing import Pace
+from visto.agent.model.joining import Joiner
 from visto.agent.model.provider import ModelDown, Provider
 from visto.agent.model.relevance import relevant
 from visto.agent.model.schemas import tools_for
@@ -37,10 +37,11 @@ class ModelAgent:
         self, config: Config, store: Store, gate: Gate, library: Library, previews: Previews
     ) -> None:
         self._store, self._gate, self._library, self._previews = store, gate, library, previews
-        self._http = httpx2.AsyncClient(timeout=None, mounts=WITHOUT_PROXY)
-        pace = Pace()
+        self._http = httpx2.AsyncClient(
+            timeout=None, mounts=WITHOUT_PROXY, event_hooks={"response": [Joiner()]}
+        )
         self._providers = {
-            name: Provider(one.model, self._http, pace) for name, one in config.agents.items() if one.model
+            name: Provider(one.model, self._http) for name, one in config.agents.items() if one.model
         }
         self._room = asyncio.Semaphore(MAX_REPLIES_AT_ONCE)
 

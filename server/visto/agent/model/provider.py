@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
-from contextlib import aclosing
 
 import httpx2
 from pydantic_ai.direct import model_request_stream
@@ -17,7 +16,6 @@ from pydantic_ai.messages import (
 from pydantic_ai.models import Model, ModelRequestParameters
 from pydantic_ai.tools import ToolDefinition
 
-from visto.agent.model.pacing import Pace
 from visto.config import ModelSettings
 
 
@@ -26,8 +24,8 @@ class ModelDown(Exception):
 
 
 class Provider:
-    def __init__(self, settings: ModelSettings, http: httpx2.AsyncClient, pace: Pace) -> None:
-        self._settings, self._model, self._pace = settings, _model(settings, http), pace
+    def __init__(self, settings: ModelSettings, http: httpx2.AsyncClient) -> None:
+        self._settings, self._model = settings, _model(settings, http)
 
     async def ask(
         self, messages: Sequence[ModelMessage], tools: list[ToolDefinition], show: Callable[[str], None]
@@ -39,12 +37,8 @@ class Provider:
             model_request_parameters=ModelRequestParameters(function_tools=tools),
         )
         try:
-            async with (
-                asyncio.timeout(self._settings.timeout.total_seconds()),
-                request as stream,
-                aclosing(self._pace.of(stream)) as events,
-            ):
-                async for event in events:
+            async with asyncio.timeout(self._settings.timeout.total_seconds()), request as stream:
+                async for event in stream:
                     match event:
                         case (
                             PartStartEvent(part=TextPart(content=text))
