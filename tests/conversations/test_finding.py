@@ -117,15 +117,10 @@ def test_no_credential_is_shown_or_found(database, visto, omar, find):
     assert not [word for word in ("tangerine", "clementine", "abcdefgh", "hunter2") if word in shown]
 
 
-@pytest.mark.visto(
-    {
-        f"agents.{agent}.actions.order_status.params.pin": {
-            "type": "string",
-            "pattern": "^[A-Z]{3}-[0-9]{3}$",
-        }
-        for agent in ("support", "helper")
-    }
-)
+PIN = {"type": "string", "pattern": "^[A-Z]{3}-[0-9]{3}$"}
+
+
+@pytest.mark.visto({f"agents.{one}.actions.order_status.params.pin": PIN for one in ("support", "helper")})
 @pytest.mark.parametrize("agent", ["support", "helper"])
 def test_a_credential_that_only_a_read_was_given_is_hidden(database, visto, shop, model, omar, find, agent):
     model.call("order_status", order_id="48213", pin="KQZ-771").say("It is on its way.")
@@ -134,6 +129,21 @@ def test_a_credential_that_only_a_read_was_given_is_hidden(database, visto, shop
     assert "KQZ-771" in repr(shop.calls)
     assert "48213 Hidden" in omar.get(f"/conversations/{visitor.conversation}/messages").text
     assert find(omar, q="KQZ") == []
+
+
+@pytest.mark.visto({"agents.support.accept_requests": False, "agents.support.actions.refund.params.pin": PIN})
+def test_a_credential_for_a_refused_action_is_hidden(visto, omar):
+    visitor = visto.visitor("support")
+    visitor.say("I want a refund 48213 KQZ-771")
+    assert "48213 Hidden" in omar.get(f"/conversations/{visitor.conversation}/messages").text
+
+
+def test_a_credential_that_is_half_a_character_breaks_no_page(database, visto, shop, model, omar):
+    model.call("order_status", order_id="48213", pin="a\ud83d").say("Sorry.")
+    visitor = visto.visitor("helper")
+    visitor.say("Where is my order 48213?")
+    for path in "/conversations", f"/conversations/{visitor.conversation}/messages":
+        assert omar.get(path).status_code == 200
 
 
 def test_another_agents_chat_and_a_temporary_one_do_not_exist(database, visto, maya, find):

@@ -1,5 +1,7 @@
 """The agent that needs no model: written answers, buttons, and forms that the visitor submits."""
 
+from collections.abc import Mapping
+
 from visto.actions import Invalid, Labels, NamedAction, Refusal, validate
 from visto.actions.labels import show_value
 from visto.actions.refusals import NoSuchAction
@@ -13,6 +15,7 @@ from visto.agent.prefill import Prefilled, prefill
 from visto.agent.procedures import Opening, needs, standing
 from visto.agent.situation import Saying, Situation
 from visto.agent.small_talk import SmallTalk, without_greeting
+from visto.config import Param
 from visto.conversations import log, markup
 from visto.conversations.playground import Move
 from visto.i18n import Words
@@ -81,7 +84,7 @@ class GuidedAgent:
         form = await self._store.read(standing.asked, situation.agent, situation.turn.conversation.id)
         if not form or form[0] not in situation.procedures:
             return False
-        if (typed := prefill(form[1], situation.text)).values or typed.unclear:
+        if (typed := await self._prefill(situation, form[1], situation.text)).values or typed.unclear:
             await self._gate.open_procedure(situation, Opening(form[0], suggested=typed))
         return bool(typed.values or typed.unclear)
 
@@ -90,13 +93,12 @@ class GuidedAgent:
             await trace.note(self._store, situation, Move.ANSWER, subject.questions[0])
             return [Saying(subject.text)]
         if procedure := situation.procedures.get(subject):
-            opening = Opening(subject, suggested=prefill(procedure.params, text))
+            opening = Opening(subject, suggested=await self._prefill(situation, procedure.params, text))
             await self._gate.open_procedure(situation, opening)
             return []
         action, words = situation.actions[subject], situation.words
+        given = await self._prefill(situation, action.params, text)
         self._gate.check(situation, action)
-        given = prefill(action.params, text)
-        await self._gate.hide_credentials(situation, given.values)
         payload = _complete(action, given)
         if payload is not None and not action.is_filed:
             return [await self._look_up(situation, subject, payload)]
@@ -105,6 +107,11 @@ class GuidedAgent:
             return []
         form = form_for(subject, label_of(subject, situation.on_offer, words), action.params, given, words)
         return [Saying(_introduce(form, situation), form=form)]
+
+    async def _prefill(self, situation: Situation, params: Mapping[str, Param], text: str) -> Prefilled:
+        typed = prefill(params, text)
+        await self._gate.hide_credentials(situation, typed.values)
+        return typed
 
     async def _look_up(self, situation: Situation, name: str, given: Payload) -> Saying:
         action, words = situation.offered.get(name), situation.words

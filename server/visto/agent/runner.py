@@ -65,7 +65,7 @@ class Turns(Worker):
             timer = metrics.TURNS.labels(situation.turn.conversation.agent)
             tx.reports.append(partial(timer.observe, perf_counter() - began))
         else:
-            self.start_after(tx, partial(self._take, situation))
+            self.start_after(tx, conversation_id, partial(self._take, situation))
 
     async def _take(self, situation: Situation) -> None:
         logs.about(conversation=situation.turn.conversation.id)

@@ -8,7 +8,7 @@ from sqlmodel import col, select
 
 from visto.conversations import reindexing
 from visto.masking import credentials_in
-from visto.protocol import Json
+from visto.protocol import Json, storable
 from visto.store import Tx
 from visto.store.tables import Approval, Message, Run, Version
 
@@ -30,7 +30,7 @@ _REMEMBERED = select(Message.conversation_id, Message.credentials).where(
 def remember(tx: Tx, message: Message, data: Json) -> None:
     """For data that no request may come to hold, such as a read's. The conversation must be locked."""
     key = (message.conversation_id, message.seq)
-    known = [*(tx.one(Message, key).credentials or ()), *credentials_in(data)]
+    known = [*(tx.one(Message, key).credentials or ()), *map(storable, credentials_in(data))]
     tx.update(Message, key, credentials=[*dict.fromkeys(known)])
     reindexing.hide_credentials(tx, message.conversation_id, data)
 

@@ -30,7 +30,7 @@ class Worker:
 
     def __init__(self, store: Store) -> None:
         self.store = store
-        self._busy: dict[object, asyncio.Task[None]] = {}
+        self._busy: dict[str, asyncio.Task[None]] = {}
         self._wake = asyncio.Event()
         self._running_on: asyncio.AbstractEventLoop | None = None
 
@@ -69,15 +69,16 @@ class Worker:
     def has_room(self) -> bool:
         return self._running_on is not None and len(self._busy) < self.capacity
 
-    def start_after(self, tx: Tx, job: Job) -> None:
+    def start_after(self, tx: Tx, key: str, job: Job) -> None:
         """For work that `tx` has claimed. It starts at the commit, even if nobody waits for that any more."""
         if loop := self._running_on:
-            tx.reports.append(partial(_soon, loop, partial(self._start, job, job)))
+            tx.reports.append(partial(_soon, loop, partial(self._start, key, job)))
 
-    def _start(self, key: object, job: Job) -> None:
+    def _start(self, key: str, job: Job) -> None:
         async def run() -> None:
             await self._surviving(job)
-            del self._busy[key]
+            if self._busy.get(key) is asyncio.current_task():  # The key's next job may have begun already.
+                del self._busy[key]
             self._wake.set()
 
         if self._running_on:
