@@ -79,7 +79,7 @@ class ModelAgent:
 
         for _ in range(MAX_STEPS):
             response = await self._providers[conversation.agent].ask(messages, tools_for(situation), show)
-            if text := (response.text or "").strip():
+            if text := prompt.own_words(response.text or ""):
                 said.append(text)
             if not response.tool_calls:
                 break

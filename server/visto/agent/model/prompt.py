@@ -152,3 +152,10 @@ def _listed(title: str, items: Sequence[str]) -> str | None:
 
 def _json(value: Json) -> str:
     return json.dumps(value, ensure_ascii=False)
+
+
+def own_words(reply: str) -> str:
+    """Without the lines in which a model speaks as the system or a member, as weak ones do."""
+    labels = [label.strip().casefold() for label in _SPEAKERS.values()]
+    lines = reply.splitlines()
+    return "\n".join(line for line in lines if not any(one in line.casefold() for one in labels)).strip()
