@@ -50,10 +50,12 @@ def test_switching_approval_on_catches_a_write_that_has_not_left(visto, omar, vi
     shop.down()
     note = visitor.submit("add_note", order_id="48213", text="Ring twice").approval
     switch(omar, "add_note", approval=True)
+    visto.stop()  # So that the clock does not jump during an attempt.
     visto.clock.advance("2m")
+    visto.start()
     omar.wait_for(note, "failed")
     assert shop.notes == []
-    assert visitor.submit("add_note", order_id="48213", text="Knock").approval["state"] == "pending"
+    assert visto.visitor().submit("add_note", order_id="48213", text="Knock").approval["state"] == "pending"
 
 
 def test_a_new_expiry_is_for_new_requests(omar, visitor, refund):

@@ -57,8 +57,10 @@ def test_a_request_that_comes_back_to_the_team_after_the_end_is_withdrawn(visto,
     maya.approve(request)
     close(maya, visitor)
     ended(visto)
+    visto.stop()  # So that the clock does not jump during an attempt.
     visto.clock.advance("16m")
-    assert visitor.outcome(request)["approval"]["state"] == "withdrawn"
+    visto.start()
+    assert maya.wait_for(request, "withdrawn", "paused")["state"] == "withdrawn"
 
 
 @steps(*REFUND_THEN_LABEL)
