@@ -25,7 +25,10 @@ export class Scrolling {
    * @param {() => void} change */
   steady(change) {
     this.#look();
-    if (this.following) return change();
+    if (this.following) {
+      change();
+      return this.follow(); // At once, or content that shrinks and grows again would look like going up.
+    }
     const edge = this.box.getBoundingClientRect().top;
     const anchor = [...this.box.querySelectorAll(".message")].find(
       (message) => message.getBoundingClientRect().bottom > edge,

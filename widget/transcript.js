@@ -150,6 +150,10 @@ export class Transcript {
   }
 
   draw() {
+    this.scrolling.steady(() => this.#draw());
+  }
+
+  #draw() {
     const letters = this.chat.outbox.letters.filter(({ type }) => type === "message");
     const wanted = new Map(letters.map((letter) => [`${letter.id} ${letter.failed}`, letter]));
     for (const [key, element] of this.#unsent) {

@@ -141,6 +141,8 @@ def test_every_page_is_accessible_and_fits_the_screen(
         page.goto(f"{visto.url}/inbox/{path}")
         if path == "actions/support":
             find(page, "add-param").click()
+        if path == "playground" and width == 1280:  # There the chat opens by itself.
+            expect(Widget(page).composer).to_be_visible()
         page.evaluate("for (const folded of document.querySelectorAll('main details')) folded.open = true")
         found = Axe().run(page)
         assert found.violations_count == 0, f"{path}: {found.generate_report()}"

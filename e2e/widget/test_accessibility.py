@@ -71,6 +71,7 @@ def test_w10_by_keyboard_alone_with_each_outcome_announced_once(site, maya, page
 
     ask("7")
     keys.press("Shift+Tab")
+    expect(chat.root.locator(":focus")).to_have_text("Withdraw")
     keys.press("Enter")
     chat.wait_for("withdrawn")
     expect(chat.composer).to_be_focused()
