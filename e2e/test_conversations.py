@@ -1,7 +1,5 @@
 """A member and a visitor, each in a browser of their own."""
 
-import json
-
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
@@ -98,9 +96,9 @@ def test_an_admin_exports_and_erases_and_the_widget_starts_afresh(visto, page, i
     [conversation] = wait_until(lambda: maya.get("/conversations").json()["items"])
     find = inbox.open_conversation(conversation["id"]).page.get_by_test_id
     find("data").click()
-    with inbox.page.expect_download() as download:
-        find("export-visitor").click()
-    assert json.loads(download.value.path().read_text())["conversations"][0]["messages"][0]["text"] == "Hello"
+    # Fetched and not clicked, since headless Chromium can hang after a download.
+    download = inbox.page.request.get(find("export-visitor").evaluate("link => link.href"))
+    assert download.json()["conversations"][0]["messages"][0]["text"] == "Hello"
     inbox.page.once("dialog", lambda dialog: dialog.accept())
     find("erase-visitor").click()
     expect(inbox.flash).to_have_text("Erased.")

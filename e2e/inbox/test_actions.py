@@ -123,9 +123,9 @@ def test_the_audit_log_is_filtered_and_downloaded(visto, page, omar, refund):
     page.get_by_label("Who").fill(omar.email)
     find(page, "filter").click()
     expect(find(page, "entry")).to_have_count(1)
-    with page.expect_download() as download:
-        find(page, "export").click()
-    _, line = download.value.path().read_text(encoding="utf-8-sig").splitlines()
+    # Fetched and not clicked, since headless Chromium can hang after a download.
+    download = page.request.get(find(page, "export").evaluate("link => link.href"))
+    _, line = download.body().decode("utf-8-sig").splitlines()
     assert f'"{omar.email}","rejected","{refund["id"]}","1"' in line
 
 
