@@ -97,8 +97,11 @@ def test_an_admin_exports_and_erases_and_the_widget_starts_afresh(visto, page, i
     find = inbox.open_conversation(conversation["id"]).page.get_by_test_id
     find("data").click()
     # Fetched and not clicked, since headless Chromium can hang after a download.
-    download = inbox.page.request.get(find("export-visitor").evaluate("link => link.href"))
-    assert download.json()["conversations"][0]["messages"][0]["text"] == "Hello"
+    exported = find("export-visitor").evaluate("""async (button) => {
+      const body = new URLSearchParams(new FormData(button.form, button));
+      return (await fetch(button.form.action, { method: "POST", body })).json();
+    }""")
+    assert exported["conversations"][0]["messages"][0]["text"] == "Hello"
     inbox.page.once("dialog", lambda dialog: dialog.accept())
     find("erase-visitor").click()
     expect(inbox.flash).to_have_text("Erased.")
