@@ -24,7 +24,7 @@ def current(tx: Tx, approval: Approval) -> Version:
 
 
 def history(tx: Tx, approval: Approval) -> list[Version]:
-    return [current(tx, approval)] if approval.version == 1 else tx.all(_HISTORIES, ids=[approval.id])
+    return tx.all(_HISTORIES, ids=[approval.id])
 
 
 def histories(tx: Tx, approvals: Sequence[Approval]) -> dict[str, list[Version]]:
