@@ -4,7 +4,6 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import Future
-from contextlib import suppress
 from queue import SimpleQueue
 from threading import Thread
 from typing import Any, NamedTuple, TypeVar
@@ -13,7 +12,7 @@ import sqlalchemy as sa
 from sqlalchemy.exc import DBAPIError
 
 from visto.clock import Clock
-from visto.store.signals import Signals
+from visto.store.signals import Signals, on_loop
 from visto.store.transaction import Tx
 
 T = TypeVar("T")
@@ -105,8 +104,7 @@ def _hand_over(jobs: list[_Job], results: list[Result]) -> None:
         else:
             _settle([(job, result)])
     for loop, done in by_loop.items():
-        with suppress(RuntimeError):  # It has closed.
-            loop.call_soon_threadsafe(_settle, done)
+        on_loop(loop, _settle)(done)
 
 
 def _settle(done: list[tuple[_Job, Result]]) -> None:

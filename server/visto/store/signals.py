@@ -4,6 +4,9 @@ import asyncio
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from enum import StrEnum
+from typing import TypeVarTuple
+
+Ts = TypeVarTuple("Ts")
 
 ANY = "*"
 
@@ -28,6 +31,16 @@ class Topic(StrEnum):
 Signal = tuple[Topic, str]
 
 
+def on_loop(loop: asyncio.AbstractEventLoop, call: Callable[[*Ts], object]) -> Callable[[*Ts], None]:
+    """`call` for other threads, which hand it to the loop."""
+
+    def hand_over(*args: *Ts) -> None:
+        with suppress(RuntimeError):  # The loop may close between a commit and this call.
+            loop.call_soon_threadsafe(call, *args)
+
+    return hand_over
+
+
 class Signals:
     def __init__(self) -> None:
         self._listeners: dict[Signal, tuple[Callable[[], object], ...]] = {}
@@ -36,12 +49,7 @@ class Signals:
     @contextmanager
     def listen(self, wake: Callable[[], object], topic: Topic, key: str = ANY) -> Iterator[None]:
         """Call `wake` on this event loop after each commit that signals the topic."""
-        loop, signal = asyncio.get_running_loop(), (topic, key)
-
-        def listener() -> None:
-            with suppress(RuntimeError):  # The loop may close between the commit and this call.
-                loop.call_soon_threadsafe(wake)
-
+        listener, signal = on_loop(asyncio.get_running_loop(), wake), (topic, key)
         # Tuples are replaced, never changed, because `emit` reads them from other threads.
         self._listeners[signal] = (*self._listeners.get(signal, ()), listener)
         try:
@@ -61,12 +69,7 @@ class Signals:
     @contextmanager
     def overhear(self, hear: Callable[[frozenset[Signal] | None], object]) -> Iterator[None]:
         """Like `listen`, for every topic. `hear` is given the signals, or None if some were missed."""
-        loop = asyncio.get_running_loop()
-
-        def listener(signals: frozenset[Signal] | None) -> None:
-            with suppress(RuntimeError):
-                loop.call_soon_threadsafe(hear, signals)
-
+        listener = on_loop(asyncio.get_running_loop(), hear)
         self._overhearing = (*self._overhearing, listener)
         try:
             yield

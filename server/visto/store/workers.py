@@ -11,7 +11,7 @@ from sqlalchemy.exc import OperationalError
 
 from visto.store.database import Store
 from visto.store.engines import cause_of
-from visto.store.signals import Topic
+from visto.store.signals import Topic, on_loop
 from visto.store.transaction import Tx
 
 Job = Callable[[], Awaitable[None]]
@@ -72,7 +72,7 @@ class Worker:
     def start_after(self, tx: Tx, key: str, job: Job) -> None:
         """For work that `tx` has claimed. It starts at the commit, even if nobody waits for that any more."""
         if loop := self._running_on:
-            tx.reports.append(partial(_soon, loop, partial(self._start, key, job)))
+            tx.reports.append(on_loop(loop, partial(self._start, key, job)))
 
     def _start(self, key: str, job: Job) -> None:
         async def run() -> None:
@@ -108,11 +108,6 @@ class Worker:
         except Exception:
             log.exception("%s failed and will try again", type(self).__name__)
         await asyncio.sleep(1)
-
-
-def _soon(loop: asyncio.AbstractEventLoop, call: Callable[[], None]) -> None:
-    with suppress(RuntimeError):  # It has closed, and the claim's lease will run out.
-        loop.call_soon_threadsafe(call)
 
 
 async def _stop(tasks: list[asyncio.Task[None]], grace: float) -> None:
