@@ -1,5 +1,7 @@
 """A member and a visitor, each in a browser of their own."""
 
+import json
+
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
@@ -96,12 +98,9 @@ def test_an_admin_exports_and_erases_and_the_widget_starts_afresh(visto, page, i
     [conversation] = wait_until(lambda: maya.get("/conversations").json()["items"])
     find = inbox.open_conversation(conversation["id"]).page.get_by_test_id
     find("data").click()
-    # Fetched and not clicked, since headless Chromium can hang after a download.
-    exported = find("export-visitor").evaluate("""async (button) => {
-      const body = new URLSearchParams(new FormData(button.form, button));
-      return (await fetch(button.form.action, { method: "POST", body })).json();
-    }""")
-    assert exported["conversations"][0]["messages"][0]["text"] == "Hello"
+    with inbox.page.expect_download() as download:
+        find("export-visitor").click()
+    assert json.loads(download.value.path().read_text())["conversations"][0]["messages"][0]["text"] == "Hello"
     inbox.page.once("dialog", lambda dialog: dialog.accept())
     find("erase-visitor").click()
     expect(inbox.flash).to_have_text("Erased.")

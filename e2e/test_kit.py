@@ -8,8 +8,14 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.cast.commands import PYTHON
+from visto.testing import Response
 
 MANUAL = Path(__file__).parents[1] / "docs" / "testing.md"
+LEAVE_SLOWLY = """void setTimeout(() => {
+  document.addEventListener("visibilitychange", () => {});
+  location.assign("/next");
+  for (const end = Date.now() + 400; Date.now() < end; );
+})"""
 
 
 def example(language):
@@ -52,3 +58,16 @@ def test_the_widget_confirms_and_withdraws(visto, shop, model, page):
     chat.withdraw("refund").wait_for("withdrawn")
 
     assert shop.calls == []
+
+
+def test_a_page_can_be_closed_while_it_navigates(visto, browser):
+    visto.site.on("GET /next", Response(200, b"<h1>Next</h1>", {"Content-Type": "text/html"}))
+    context = browser.new_context()
+    page = visto.widget(context.new_page()).page
+    page.evaluate(LEAVE_SLOWLY)
+    visto.site.wait_for("GET /next")
+    page.wait_for_timeout(100)  # For the answer to reach the browser, while the page is too busy to show it.
+
+    context.close()
+
+    assert page.is_closed()

@@ -2,7 +2,6 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from visto.testing import wait_until
 from visto.testing.widget import Widget, fill, find
 
 REFUND = "/agents/support/actions/refund"
@@ -110,9 +109,8 @@ def test_saving_the_form_keeps_everything_that_was_not_touched(visto, page, omar
     open_page(visto, page, omar, "/actions/support/voucher")
     fill(page.locator("#action-form"), {"description": "New."})
     find(page, "save-action").click()
-    after = wait_until(
-        lambda: (now := omar.get("/agents/support/actions/voucher").json())["version"] == 2 and now
-    )
+    expect(find(page, "action", name="voucher")).to_be_visible()
+    after = omar.get("/agents/support/actions/voucher").json()
     assert after["definition"] == before["definition"] | {"description": "New."}
 
 
@@ -123,9 +121,9 @@ def test_the_audit_log_is_filtered_and_downloaded(visto, page, omar, refund):
     page.get_by_label("Who").fill(omar.email)
     find(page, "filter").click()
     expect(find(page, "entry")).to_have_count(1)
-    # Fetched and not clicked, since headless Chromium can hang after a download.
-    download = page.request.get(find(page, "export").evaluate("link => link.href"))
-    _, line = download.body().decode("utf-8-sig").splitlines()
+    with page.expect_download() as download:
+        find(page, "export").click()
+    _, line = download.value.path().read_text(encoding="utf-8-sig").splitlines()
     assert f'"{omar.email}","rejected","{refund["id"]}","1"' in line
 
 

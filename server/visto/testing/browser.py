@@ -6,6 +6,13 @@ from typing import Any
 
 import pytest
 
+# With RenderDocument, Chromium 156 forgets to close a page that is just navigating, and Playwright then
+# waits for ever. This switch replaces Playwright's own, so it repeats the two features which that enables.
+FEATURES = (
+    "--enable-features=RenderDocument:level/crashed-frame,"
+    "CDPScreenshotNewSurface,SkipListAccountsWithoutGaiaCookies"
+)
+
 
 @pytest.fixture(scope="session")
 def browser_type_launch_args(browser_type_launch_args: dict[str, Any], browser_type: Any) -> dict[str, Any]:
@@ -17,5 +24,6 @@ def browser_type_launch_args(browser_type_launch_args: dict[str, Any], browser_t
         and browser_type.name == "chromium"
         and not (is_chosen or Path(browser_type.executable_path).exists())
     ):
-        return {**browser_type_launch_args, "executable_path": found}
+        args = [FEATURES, *browser_type_launch_args.get("args", ())]
+        return {**browser_type_launch_args, "executable_path": found, "args": args}
     return browser_type_launch_args
