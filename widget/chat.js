@@ -28,9 +28,7 @@ export function start(page) {
   };
 
   const { signal } = page;
-  addEventListener("storage", ({ key }) => (key ?? chat.memory.key) === chat.memory.key && chat.recall(), {
-    signal,
-  });
+  addEventListener("storage", ({ key }) => (!key || chat.memory.owns(key)) && chat.recall(), { signal });
   addEventListener("pageshow", ({ persisted }) => persisted && chat.recall(), { signal });
   document.addEventListener("visibilitychange", () => chat.markRead(), { signal });
 

@@ -1,6 +1,7 @@
 /** @import { Kept, Page } from "./inner" */
 
-/** What the browser keeps of one visitor's chat. Where storage is blocked or full, it lasts for this page. */
+/** What the browser keeps of one visitor's chat. Where storage is blocked or full, it lasts for this page.
+ * Each field has a key of its own: tabs write at the same moment, and none may undo what another changed. */
 export class Memory {
   /** @type {Kept} */
   kept = {};
@@ -12,8 +13,13 @@ export class Memory {
   constructor(page, visitor) {
     this.page = page;
     this.visitor = visitor;
-    this.key = page.prefix + visitor;
     this.recall();
+  }
+
+  /** @param {string} key */
+  owns(key) {
+    const { prefix } = this.page;
+    return key.startsWith(prefix) && key.slice(prefix.length).replace(/^\w+/, "") === this.visitor;
   }
 
   /** Read again what another tab may have changed. False if that tab has forgotten it all. */
@@ -21,10 +27,10 @@ export class Memory {
     const wasStored = this.#stored;
     this.#use((storage) => {
       if (this.#behind) return;
-      const text = storage.getItem(this.key);
+      const fields = this.#keys(storage).map((key) => JSON.parse(storage[key]));
       const secret = this.kept.outbox?.filter((letter) => letter.secret) ?? [];
-      this.#stored = !!text;
-      this.kept = { ...JSON.parse(text ?? "{}") };
+      this.#stored = !!fields.length;
+      this.kept = Object.assign({}, ...fields);
       this.kept.outbox = [...(this.kept.outbox ?? []), ...secret];
     });
     return this.#stored || !wasStored;
@@ -33,10 +39,13 @@ export class Memory {
   /** @param {Kept} changes */
   keep(changes) {
     Object.assign(this.kept, changes);
-    const outbox = this.kept.outbox?.filter((letter) => !letter.secret);
+    const storable = { ...this.kept, outbox: this.kept.outbox?.filter((letter) => !letter.secret) };
+    const due = Object.entries(storable).filter(([field]) => this.#behind || field in changes);
     this.#behind = true;
     this.#use((storage) => {
-      storage.setItem(this.key, JSON.stringify({ ...this.kept, outbox }));
+      for (const [field, value] of due) {
+        storage.setItem(this.page.prefix + field + this.visitor, JSON.stringify({ [field]: value }));
+      }
       this.#stored = true;
       this.#behind = false;
     });
@@ -51,7 +60,14 @@ export class Memory {
 
   forget() {
     this.kept = {};
-    this.#use((storage) => storage.removeItem(this.key));
+    this.#use((storage) => {
+      for (const key of this.#keys(storage)) storage.removeItem(key);
+    });
+  }
+
+  /** @param {Storage} storage */
+  #keys(storage) {
+    return Object.keys(storage).filter((key) => this.owns(key));
   }
 
   /** @param {(storage: Storage) => void} use */

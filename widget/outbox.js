@@ -66,7 +66,7 @@ export class Outbox {
     this.#underWay.delete(id);
     if (letter?.type === "message") {
       letter.failed = message;
-      return memory.keep({});
+      return memory.keep({ outbox: this.letters });
     }
     this.discard(id);
     if (!panel.transcript.form?.refuse(id, message, fields)) panel.warn(message);

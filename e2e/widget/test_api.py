@@ -123,6 +123,22 @@ def test_two_tabs_share_one_chat_and_a_reset_clears_both(site, context):
     assert "Private" not in str(site.stored())
 
 
+def test_a_tab_that_has_not_heard_of_a_change_does_not_undo_it(site, context, maya, page):
+    chat = site.visit(script="addEventListener('storage', (event) => event.stopImmediatePropagation())")
+    ask_for_refund(chat)
+    site.call("close")
+    tab = context.new_page()
+    tab.goto(site.url)
+    Widget(tab).open().composer.fill("Half a thought")
+    page.wait_for_function("Object.values(localStorage).join().includes('Half a thought')")
+    tab.close()
+
+    maya.approve(maya.pending())
+    expect(chat.unread).to_have_text("1")
+    page.reload()
+    expect(chat.open().composer).to_have_value("Half a thought")
+
+
 def test_an_erased_conversation_leaves_the_open_chat(site, maya):
     chat = ask_about_shipping(site.visit())
     (conversation,) = maya.get("/conversations").json()["items"]
