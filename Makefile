@@ -56,7 +56,8 @@ pins:
 		--group rival -o tools/requirements-rival.txt
 
 browser: .venv/development
-	@command -v chromium chromium-browser google-chrome >/dev/null || $(BIN)/playwright install chromium
+	@command -v chromium-headless-shell || command -v chromium || command -v chromium-browser \
+		|| command -v google-chrome || $(BIN)/playwright install chromium
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Visto needs Python 3.11 or newer: make PYTHON=python3.11")'

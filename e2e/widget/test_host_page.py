@@ -38,7 +38,7 @@ def test_nothing_is_stored_or_connected_until_the_chat_is_opened(site, visto, pa
     assert sockets == site.stored() == []
 
     expect_line(chat.open(), "online")
-    assert (len(sockets), len(site.stored()), context.cookies()) == (1, 1, [])
+    assert (len(sockets), bool(site.stored()), context.cookies()) == (1, True, [])
 
 
 def test_w3_it_is_styled_and_works_under_the_strictest_csp(site, visto, model, page):

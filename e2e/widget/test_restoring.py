@@ -20,8 +20,9 @@ addEventListener("pageshow", ({ persisted }) => persisted && Visto("on", "approv
 
 @pytest.fixture
 def caching_browser(browser_type, browser_type_launch_args):
+    args = [*browser_type_launch_args.get("args", ()), "--enable-bfcache"]  # The headless shell needs asking.
     browser = browser_type.launch(
-        **browser_type_launch_args, ignore_default_args=["--disable-back-forward-cache"]
+        **browser_type_launch_args | {"args": args}, ignore_default_args=["--disable-back-forward-cache"]
     )
     yield browser
     browser.close()

@@ -18,7 +18,10 @@ FEATURES = (
 def browser_type_launch_args(browser_type_launch_args: dict[str, Any], browser_type: Any) -> dict[str, Any]:
     """Fall back on a Chromium on PATH. A suite that has a browser to launch is left as it is."""
     is_chosen = browser_type_launch_args.keys() & {"channel", "executable_path"}
-    found = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    names = ["chromium", "chromium-browser", "google-chrome"]
+    if browser_type_launch_args.get("headless", True):
+        names.insert(0, "chromium-headless-shell")  # It has no windows to build, so tests are quicker.
+    found = next(filter(None, map(shutil.which, names)), None)
     if (
         found
         and browser_type.name == "chromium"

@@ -29,6 +29,6 @@ function follow() {
 
 /** The widget keeps its token for the tab, and a token starts with its conversation. */
 function widgetsConversation() {
-  const key = Object.keys(sessionStorage).find((key) => key.endsWith(` ${agent} playground `));
+  const key = Object.keys(sessionStorage).find((key) => key.endsWith(` ${agent} playground token`));
   return JSON.parse(sessionStorage.getItem(key ?? "") ?? "{}").token?.split(".")[0] ?? "";
 }
