@@ -47,7 +47,7 @@ def asker_of(approval: Approval) -> Asker:
 
 def add(tx: Tx, draft: Draft, number: int, author: str) -> dict[str, Json]:
     """Store a draft. Returns the changes that make it its approval's current version."""
-    reindexing.hide_credentials(tx, draft.asker.conversation, draft.payload)
+    reindexing.drop_if_secret(tx, draft.asker.conversation, draft.payload)
     version = tx.insert(
         Version,
         approval_id=draft.id,

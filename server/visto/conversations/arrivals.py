@@ -51,7 +51,7 @@ def receive(
     if awaits and not conversation.turn_due_at:
         tx.update(Conversation, conversation.id, turn_due_at=tx.now)
         tx.signal(Topic.TURN, conversation.id)
-    reindexing.hide_credentials(tx, conversation.id, submission)
+    reindexing.drop_if_secret(tx, conversation.id, submission)
     return log.post(
         tx, conversation.id, Role.VISITOR, text, client_id=client_id, awaits=awaits, submission=submission
     )

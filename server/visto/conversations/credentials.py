@@ -32,7 +32,7 @@ def remember(tx: Tx, message: Message, data: Json) -> None:
     key = (message.conversation_id, message.seq)
     known = [*(tx.one(Message, key).credentials or ()), *map(storable, credentials_in(data))]
     tx.update(Message, key, credentials=[*dict.fromkeys(known)])
-    reindexing.hide_credentials(tx, message.conversation_id, data)
+    reindexing.drop_if_secret(tx, message.conversation_id, data)
 
 
 def of(tx: Tx, conversation_id: str) -> list[str]:

@@ -12,7 +12,7 @@ def ask(tx: Tx, conversation_id: str) -> None:
     tx.update(Conversation, conversation_id, indexed=0)
 
 
-def hide_credentials(tx: Tx, conversation_id: str, payload: Json) -> None:
+def drop_if_secret(tx: Tx, conversation_id: str, payload: Json) -> None:
     """Earlier messages may hold these values. From this commit on, no search may confirm one."""
     if any(credentials_in(payload)):
         tx.delete(SearchEntry, col(SearchEntry.conversation_id) == conversation_id)
