@@ -4,7 +4,10 @@ import asyncio
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
-from tests.execution.cast import REFUND, ask, refund_with, refusal, told, until, verdicts
+import pytest
+
+from tests.cast.pages import Pages
+from tests.execution.cast import REFUND, ask, audit, refund_with, refusal, told, until, verdicts
 from tools.drill.nodes import Node
 from visto.testing import Response, wait_until
 from visto.testing.waiting import Stall
@@ -121,19 +124,32 @@ def test_a_worker_that_wakes_late_still_brings_its_evidence(database, request, v
     assert len(shop.calls) == 1
 
 
-def test_a_late_reply_does_not_overrule_a_member(request, visitor, refund, maya, shop, caplog):
+@pytest.mark.parametrize(
+    ("resolution", "state", "is_contradicted"),
+    [("failed", "failed", True), ("retry", "succeeded", True), ("succeeded", "succeeded", False)],
+)
+def test_a_late_reply_overrules_no_member_but_the_team_hears_of_it(
+    request, visto, visitor, refund, maya, shop, resolution, state, is_contradicted
+):
     stall = shop.stall("POST /refunds")
     maya.approve(refund)
     stall.wait_until_reached()
     request.getfixturevalue("other_node").clock.advance("40s")
-    maya.resolve(maya.wait_for(refund, "paused"), "failed")
+    maya.resolve(maya.wait_for(refund, "paused"), resolution)
+    maya.wait_for(refund, state)
+    maya.post(f"/conversations/{visitor.conversation}/close").raise_for_status()
 
     stall.release()
 
-    wait_until(lambda: verdicts(maya.approval(refund)) == ["succeeded"])
-    assert maya.approval(refund)["state"] == "failed"
+    wait_until(lambda: verdicts(maya.approval(refund))[0] == "succeeded")
+    assert maya.approval(refund)["state"] == state
     assert told(visitor) == ["receipt", "notice", "outcome"]
-    assert f"{refund['id']} was resolved as failed, but" in caplog.text
+    page = Pages(visto.url).sign_in(maya).get(f"/approvals/{refund['id']}")
+    assert [
+        audit(maya, refund)[-1]["event"] == "confirmed_late",
+        maya.get(f"/conversations/{visitor.conversation}").json()["status"] == "open",
+        "confirmed an attempt after" in page.text,
+    ] == [is_contradicted] * 3
 
 
 def pay_once_for_each_key(shop):

@@ -119,7 +119,9 @@ def test_a_call_that_never_left_is_tried_again_at_growing_gaps(visto, refund, ma
     maya.approve(refund)
     assert next_try(visto, refund, 1) < 20
 
+    visto.stop()  # A jump in the middle of an attempt would end its lease.
     visto.clock.advance("1m")
+    visto.start()
     wait_until(lambda: 30 <= next_try(visto, refund, 2) < 60)
     visto.clock.advance("5m")
     wait_until(lambda: next_try(visto, refund, 3) == 60)

@@ -7,10 +7,11 @@ from visto.actions.judging import bounded, judge, may_be_shown, result_of
 from visto.actions.reads import Facts
 from visto.approvals import Why, steps
 from visto.connections import Reply
+from visto.conversations.log import open_for_team
 from visto.execution import jobs
 from visto.execution.jobs import Job
 from visto.protocol import Json, State, Verdict
-from visto.store import Topic, Tx
+from visto.store import Topic, Tx, audit
 from visto.store.tables import Approval, Attempt
 
 log = logging.getLogger("visto")
@@ -29,10 +30,8 @@ def record(tx: Tx, job: Job, reply: Reply) -> None:
     tx.signal(Topic.APPROVAL, approval.id)
     if approval.claim == job.approval.claim:
         _follow(tx, job, reply, verdict)
-    elif verdict is Verdict.SUCCEEDED and _still_awaits(approval, job) and job.action.writes:
-        _succeed(tx, approval, job, reply)
-    elif verdict is Verdict.SUCCEEDED and approval.state is State.FAILED:
-        log.error("Approval %s was resolved as failed, but a late reply says that it succeeded", approval.id)
+    elif verdict is Verdict.SUCCEEDED and job.action.writes:
+        _take_late_success(tx, approval, job, reply)
 
 
 def is_evidence(value: Json) -> bool:
@@ -98,6 +97,12 @@ def _refuse(tx: Tx, approval: Approval, why: Why, result: Json) -> None:
         steps.move(tx, approval, State.FAILED, why=why, result=result)
 
 
-def _still_awaits(approval: Approval, job: Job) -> bool:
-    """A worker that woke late may still bring the evidence, unless a newer attempt has begun."""
-    return approval.state in _AWAITING_EVIDENCE and approval.attempts == job.approval.attempts
+def _take_late_success(tx: Tx, approval: Approval, job: Job, reply: Reply) -> None:
+    """A worker that woke late may still bring the evidence. It overrules no member, but they must hear."""
+    is_last = approval.attempts == job.approval.attempts
+    if is_last and approval.state in _AWAITING_EVIDENCE:
+        _succeed(tx, approval, job, reply)
+    elif approval.state is State.FAILED or not (is_last or job.action.is_repeatable):
+        log.error("The target confirmed an attempt of approval %s after a member resolved it", approval.id)
+        audit.record_remark(tx, "confirmed_late", approval)
+        open_for_team(tx, approval.conversation_id)

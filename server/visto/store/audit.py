@@ -27,6 +27,13 @@ def record_about(tx: Tx, actor: str, event: str, conversation: Conversation) -> 
     tx.insert(AuditEntry, at=tx.now, actor=actor, event=event, **about)
 
 
+def record_remark(tx: Tx, event: str, approval: Approval) -> None:
+    """Part of an approval's history that changes no state."""
+    about = {"agent": approval.agent, "conversation_id": approval.conversation_id, "approval_id": approval.id}
+    entry = tx.insert(AuditEntry, at=tx.now, actor=SYSTEM, event=event, version=approval.version, **about)
+    tx.reports.append(partial(_report, entry))
+
+
 def record_step(
     tx: Tx, actor: str, event: str, approval: Approval, note: str | None = None, *, state: State | None = None
 ) -> None:

@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 from visto.actions import Detail, Labels, NamedAction
 from visto.actions.labels import show_value
-from visto.approvals import ApprovalView, decisions, lists, telling, versions, views
+from visto.approvals import ApprovalView, Why, decisions, lists, telling, versions, views
 from visto.approvals.views import AttemptView
 from visto.connections.calls import Call
 from visto.i18n import Words
 from visto.masking import credentials_in, mask
-from visto.protocol import Json, State
+from visto.protocol import Json, State, Verdict
 from visto.store import Tx
 from visto.store.tables import Approval
 from visto.web.inbox.approvals import editing, wording
@@ -91,6 +91,15 @@ class Card(Summary):
     @property
     def is_open(self) -> bool:
         return self.request.state in (State.PENDING, State.PAUSED)
+
+    @property
+    def is_contradicted(self) -> bool:
+        """Whether the target has confirmed more than the state says."""
+        confirmed = sum(attempt.verdict is Verdict.SUCCEEDED for attempt in self.request.attempts)
+        if self.request.state is State.FAILED:
+            return bool(confirmed) and self.request.why is not Why.NOT_PERMITTED  # That withholds a read.
+        is_harmless = self.action and self.action.is_repeatable
+        return not is_harmless and confirmed > (self.request.state is State.SUCCEEDED)
 
     @cached_property
     def data(self) -> list[Line]:

@@ -42,6 +42,7 @@ STEPS = {state.value: name for state, (name, _) in STATES.items()} | {
     "resolved_as_succeeded": N_("Marked as carried out"),
     "resolved_as_failed": N_("Marked as not carried out"),
     "resolved_as_retry": N_("Ordered to be sent again"),
+    "confirmed_late": N_("Confirmed by the target after it was resolved"),
 }
 
 _ACTORS = {
