@@ -14,6 +14,7 @@ from visto.config import Param
 from visto.config.expressions import Path, look_up, paths_in_template, pieces
 from visto.connections.calls import as_text
 from visto.i18n import Text, Words
+from visto.i18n.spelling import as_label
 from visto.masking import HIDDEN, credentials_in, mask
 from visto.protocol import Json, Payload, storable
 
@@ -34,7 +35,7 @@ class FieldLabel(BaseModel):
     @classmethod
     def of(cls, name: str, param: Param) -> Self:
         item = param.of or param
-        label = param.label or name.replace("_", " ").capitalize()
+        label = param.label or as_label(name)
         return cls(label=label, type=item.type, currency=item.currency, sensitive=param.sensitive)
 
     def show(self, value: Json, words: Words) -> str:

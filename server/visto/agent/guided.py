@@ -19,6 +19,7 @@ from visto.config import Param
 from visto.conversations import log, markup
 from visto.conversations.playground import Move
 from visto.i18n import Words
+from visto.i18n.spelling import as_label
 from visto.masking import mask
 from visto.protocol import Channel, Json, Payload, Role
 from visto.store import Store, Tx
@@ -195,7 +196,5 @@ def _spell_out(result: Json, words: Words) -> str:
     """A result whose action has no `answer`."""
     if not isinstance(result, dict) or not result:
         return show_value(result or None, words)
-    pairs = (
-        (name.replace("_", " ").capitalize(), show_value(value, words)) for name, value in result.items()
-    )
+    pairs = ((as_label(name), show_value(value, words)) for name, value in result.items())
     return "\n".join(words.gettext("{label}: {value}", label=label, value=value) for label, value in pairs)

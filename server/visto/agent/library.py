@@ -10,6 +10,7 @@ from visto.agent.matching import Index, Topic
 from visto.agent.situation import Situation
 from visto.config import Config, Procedure
 from visto.i18n import Words, words
+from visto.i18n.spelling import as_label
 
 Subject = Answer | str
 """A written answer, or the name of an action or a procedure."""
@@ -19,7 +20,7 @@ def label_of(subject: Subject, on_offer: Mapping[str, NamedAction | Procedure], 
     """The text of its button."""
     if isinstance(subject, Answer):
         return subject.questions[0]
-    return words.pick(on_offer[subject].title or subject.replace("_", " ").capitalize())
+    return words.pick(on_offer[subject].title or as_label(subject))
 
 
 @dataclass(frozen=True)

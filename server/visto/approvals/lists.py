@@ -105,8 +105,8 @@ def visible(access: Access) -> SelectOfScalar[Approval]:
 
 def is_in(tx: Tx, state: State) -> sa.ColumnElement[bool]:
     stored = col(Approval.state) == state
-    return sa.or_(stored, _is_overdue(tx)) if state is State.EXPIRED else sa.and_(stored, ~_is_overdue(tx))
+    return sa.or_(stored, is_overdue(tx)) if state is State.EXPIRED else sa.and_(stored, ~is_overdue(tx))
 
 
-def _is_overdue(tx: Tx) -> sa.ColumnElement[bool]:
+def is_overdue(tx: Tx) -> sa.ColumnElement[bool]:
     return sa.and_(col(Approval.state) == State.PENDING, col(Approval.expires_at) <= tx.now)

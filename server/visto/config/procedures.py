@@ -9,6 +9,7 @@ from visto.config.actions import Action
 from visto.config.expressions import Expression, Path, Templated, paths_in_expression, paths_in_template
 from visto.config.params import Param
 from visto.config.values import Duration, Examples, Name, Settings, Text
+from visto.i18n.spelling import as_label
 
 
 class Step(Settings):
@@ -62,7 +63,7 @@ class Procedure(Settings):
         return {path for path in paths if path[0] == "visitor" and len(path) > 1}
 
     def title_or(self, name: str) -> Text:
-        return self.title or name.replace("_", " ").capitalize()
+        return self.title or as_label(name)
 
     def sees_response_of(self, number: int) -> list[Step]:
         """The steps whose `response` can be that of this one."""

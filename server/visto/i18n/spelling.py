@@ -1,4 +1,4 @@
-"""Text without the differences that people do not mean: case, accents and invisible marks."""
+"""Spellings of a text: without case, accents and invisible marks, or as a label."""
 
 import re
 import unicodedata
@@ -14,6 +14,11 @@ def fold(text: str) -> str:
 
 def folded_words(text: str) -> list[str]:
     return _WORD.findall(fold(text))
+
+
+def as_label(name: str) -> str:
+    """For what has no label of its own: "order_id" reads "Order id"."""
+    return name.replace("_", " ").capitalize()
 
 
 def without_addresses(text: str) -> str:

@@ -12,8 +12,9 @@ import sqlalchemy as sa
 from pydantic import BaseModel, Field
 from sqlmodel import col
 
+from visto.approvals import lists
 from visto.errors import NotFound
-from visto.protocol import Channel, State
+from visto.protocol import Channel
 from visto.reports import questions
 from visto.reports.questions import Question
 from visto.store import Tx, audit
@@ -105,8 +106,7 @@ def gather(tx: Tx, access: Access, days: int, agent: str | None = None) -> Insig
 
 
 def _count(tx: Tx, filed: list[Any]) -> Counter[tuple[date, Outcome]]:
-    is_overdue = sa.and_(col(Approval.state) == State.PENDING, col(Approval.expires_at) <= tx.now)
-    columns: list[Any] = [Approval.created_at, Approval.state, is_overdue]
+    columns: list[Any] = [Approval.created_at, Approval.state, lists.is_overdue(tx)]
     rows: Sequence[Any] = tx.execute(sa.select(*columns).where(*filed)).all()
     ended = {outcome.value: outcome for outcome in Outcome}
     return Counter(

@@ -96,7 +96,7 @@ async def _answers(response: ModelResponse, tools: Tools) -> ModelRequest:
         if number >= MAX_CALLS_PER_STEP:
             answer = "Refused: too many calls at once. Nothing was done."
         elif response.finish_reason not in ("stop", "tool_call"):
-            answer = await tools.refuse(call, "Invalid: your reply was cut off. Nothing was done.")
+            answer = await tools.record(call, "Invalid: your reply was cut off. Nothing was done.")
         else:
             answer = await tools.call(call)
         returns.append(ToolReturnPart(call.tool_name, answer, call.tool_call_id))

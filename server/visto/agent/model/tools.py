@@ -50,29 +50,26 @@ class Tools:
 
     async def call(self, call: ToolCallPart) -> str:
         if (arguments := arguments_of(call)) is None:
-            return await self.refuse(call, "Invalid: the arguments are not a JSON object. Nothing was done.")
+            return await self.record(call, "Invalid: the arguments are not a JSON object. Nothing was done.")
         await self._gate.hide_credentials(self._situation, arguments)
         if call.tool_name in self._situation.procedures:
-            return await self._record(call, await self._open_procedure(call.tool_name, arguments))
+            return await self.record(call, await self._open_procedure(call.tool_name, arguments))
         if not (action := self._situation.offered.get(call.tool_name)):
             if call.tool_name != OFFER_PERSON:
-                return await self.refuse(call, "Invalid: there is no such tool.")
+                return await self.record(call, "Invalid: there is no such tool.")
             self.offers_person = True
-            return await self._record(call, "The visitor will see a button to reach the team.")
+            return await self.record(call, "The visitor will see a button to reach the team.")
         try:
             payload = self._validate(action.params, arguments)
             if action.is_in_page:
-                return await self._record(call, await self._in_page(action, payload))
+                return await self.record(call, await self._in_page(action, payload))
             if action.is_filed:
-                return await self._record(call, await self._file(action, payload))
+                return await self.record(call, await self._file(action, payload))
             result = json.dumps(await self._gate.read(self._situation, action, payload), ensure_ascii=False)
         except Refusal as refusal:
-            return await self.refuse(call, await self._explain(refusal))
+            return await self.record(call, await self._explain(refusal))
         self._mentioned.append(result)
-        return await self._record(call, result, is_result=True)
-
-    async def refuse(self, call: ToolCallPart, answer: str) -> str:
-        return await self._record(call, answer)
+        return await self.record(call, result, is_result=True)
 
     def _validate(self, params: Mapping[str, Param], arguments: dict[str, Json]) -> Payload:
         payload = validate(params, arguments)
@@ -129,10 +126,10 @@ class Tools:
             f"{'Invalid' if isinstance(refusal, Invalid) else 'Refused'}: {refusal.detail} Nothing was done."
         )
 
-    async def _record(self, call: ToolCallPart, answer: str, *, is_result: bool = False) -> str:
+    async def record(self, call: ToolCallPart, answer: str, *, is_result: bool = False) -> str:
         arguments = json.loads(json.dumps(arguments_of(call), default=str))
 
-        def record(tx: Tx) -> None:
+        def store(tx: Tx) -> None:
             conversation = turns.hold(tx, self._situation.turn)
             tx.insert(
                 ToolCall,
@@ -146,7 +143,7 @@ class Tools:
             )
             tx.signal(Topic.CONVERSATION, conversation.id)
 
-        await self._store.write(record)
+        await self._store.write(store)
         return answer
 
 

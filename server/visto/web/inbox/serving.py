@@ -14,7 +14,7 @@ from visto.i18n import N_
 from visto.protocol import storable
 from visto.web.inbox import browser, refusals
 from visto.web.inbox.section import Nav, View
-from visto.web.inbox.visit import Fields, Guest, Visit
+from visto.web.inbox.visit import Fields, Guest, StaleForm, Visit
 
 HEADERS = {
     "Content-Security-Policy": (
@@ -30,8 +30,8 @@ HEADERS = {
 _log = logging.getLogger(__name__)
 
 
-class _StaleForm(Problem):
-    status, code = 403, "stale_form"
+class _WrongToken(StaleForm):
+    status = 403
 
 
 class Endpoint:
@@ -81,7 +81,7 @@ class Endpoint:
             visit.access.require(view.permission)
         token = visit.form.get("csrf", "")
         if view.method == "POST" and not hmac.compare_digest(token.encode(), visit.csrf_token.encode()):
-            raise _StaleForm(N_("This form is out of date. Reload the page and try again."))
+            raise _WrongToken
         return await view.handler(
             visit, **{name: storable(value) for name, value in request.path_params.items()}
         )

@@ -11,6 +11,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 
 from visto import i18n
+from visto.errors import Problem
 from visto.protocol import storable
 from visto.store import Paging, Tx
 from visto.team import Access
@@ -20,6 +21,13 @@ from visto.web.services import prefix_of, services_of
 
 Tone = Literal["good", "warn", "bad"]
 Fields = ImmutableMultiDict[str, str]
+
+
+class StaleForm(Problem):
+    code = "stale_form"
+
+    def __init__(self) -> None:
+        super().__init__(i18n.N_("This form is out of date. Reload the page and try again."))
 
 
 class Guest:
@@ -128,6 +136,14 @@ class Visit(Guest):
     @property
     def csrf_token(self) -> str:
         return self.store.signer.sign("member form", self.request.cookies[browser.SESSION])
+
+    @property
+    def seen_version(self) -> int:
+        """Of the request or the action that a form is about."""
+        try:
+            return int(self.form.get("version", ""))
+        except ValueError:
+            raise StaleForm from None
 
     def _preferred_languages(self) -> list[str]:
         return [self.access.member.language or "", *super()._preferred_languages()]

@@ -17,11 +17,9 @@ from visto.store import Tx
 from visto.team import Permission
 from visto.web.inbox.actions import form, rows
 from visto.web.inbox.section import Nav, Section
-from visto.web.inbox.visit import Visit
+from visto.web.inbox.visit import StaleForm, Visit
 
 section = Section(Nav(N_("Actions"), "/actions", Permission.DECIDE, icon="actions", order=30))
-
-_OUT_OF_DATE = N_("This form is out of date. Reload the page and try again.")
 
 
 @section.get("/actions", Permission.DECIDE)
@@ -69,7 +67,7 @@ async def one_action(visit: Visit, agent: str, name: str) -> Response:
 async def change(visit: Visit, agent: str, name: str) -> Response:
     with _on_its_form(visit, agent):
         given, catalog = form.definition_in(visit.form, visit.words), visit.services.catalog
-        await visit.store.write(changes.change, catalog, visit.access, agent, name, _version(visit), given)
+        await visit.store.write(changes.change, catalog, visit.access, agent, name, visit.seen_version, given)
     return _saved(visit, agent)
 
 
@@ -77,7 +75,9 @@ async def change(visit: Visit, agent: str, name: str) -> Response:
 async def switch(visit: Visit, agent: str, name: str) -> Response:
     with _on_its_form(visit, agent):
         switches, catalog = _switches(visit), visit.services.catalog
-        await visit.store.write(changes.switch, catalog, visit.access, agent, name, switches, _version(visit))
+        await visit.store.write(
+            changes.switch, catalog, visit.access, agent, name, switches, visit.seen_version
+        )
     if switches == {"approval": False}:
         return visit.done(
             visit.words.gettext("Saved. Requests that are already waiting still need a decision.")
@@ -89,7 +89,7 @@ async def switch(visit: Visit, agent: str, name: str) -> Response:
 async def delete(visit: Visit, agent: str, name: str) -> Response:
     with _on_its_form(visit, agent):
         await visit.store.write(
-            changes.delete, visit.services.catalog, visit.access, agent, name, _version(visit)
+            changes.delete, visit.services.catalog, visit.access, agent, name, visit.seen_version
         )
     return visit.done(visit.words.gettext("The action was deleted."), to=visit.url("/actions", agent=agent))
 
@@ -135,12 +135,5 @@ def _switches(visit: Visit) -> dict[str, Json]:
             try:
                 return {"decide_within": write_duration(read_duration(visit.form.get("decide_within")))}
             except ValueError:
-                raise Problem(_OUT_OF_DATE) from None
-    raise Problem(_OUT_OF_DATE)
-
-
-def _version(visit: Visit) -> int:
-    try:
-        return int(visit.form.get("version", ""))
-    except ValueError:
-        raise Problem(_OUT_OF_DATE) from None
+                raise StaleForm from None
+    raise StaleForm

@@ -13,6 +13,7 @@ from visto.approvals import ApprovalView, Why, decisions, lists, telling, versio
 from visto.approvals.views import AttemptView
 from visto.connections.calls import Call
 from visto.i18n import Words
+from visto.i18n.spelling import as_label
 from visto.masking import credentials_in, mask
 from visto.protocol import Json, State, Verdict
 from visto.store import Tx
@@ -125,7 +126,7 @@ class Card(Summary):
         before = now if self.request.previous_facts is None else _named(self.request.previous_facts)
         return [
             _line(
-                name.replace("_", " ").capitalize(),
+                as_label(name),
                 *(show_value(side.get(name), self.words) for side in (now, before)),
             )
             for name in now | before

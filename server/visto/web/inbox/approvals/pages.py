@@ -9,7 +9,6 @@ from starlette.responses import Response
 from visto import approvals
 from visto.approvals import Resolution, Why, decisions, lists, trail
 from visto.conversations import log
-from visto.errors import Problem
 from visto.helpdesk import transcripts
 from visto.i18n import N_
 from visto.protocol import Channel, Payload, State
@@ -19,7 +18,7 @@ from visto.team import Permission
 from visto.web.inbox.approvals import cards, editing, wording
 from visto.web.inbox.refusals import faulty
 from visto.web.inbox.section import Nav, Section
-from visto.web.inbox.visit import Visit
+from visto.web.inbox.visit import StaleForm, Visit
 
 PAGE_SIZE = 25
 LAST_EXPIRED = 10
@@ -39,7 +38,6 @@ section = Section(
     )
 )
 
-_OUT_OF_DATE = N_("This form is out of date. Reload the page and try again.")
 _RESOLVED = {
     Resolution.SUCCEEDED: N_("Marked as carried out. The visitor has been told."),
     Resolution.FAILED: N_("Marked as not carried out. The visitor has been told."),
@@ -88,7 +86,7 @@ async def one_request(visit: Visit, id: str) -> Response:
 @section.post("/approvals/{id}/approve", Permission.DECIDE)
 async def approve(visit: Visit, id: str) -> Response:
     approval = await visit.store.write(
-        approvals.approve, visit.services.catalog, visit.access, id, _version(visit)
+        approvals.approve, visit.services.catalog, visit.access, id, visit.seen_version
     )
     if approval.state is State.SUCCEEDED:
         return visit.done(visit.words.gettext(_RESOLVED[Resolution.SUCCEEDED]))
@@ -101,7 +99,7 @@ async def reject(visit: Visit, id: str) -> Response:
     if reason and preset:
         raise faulty(reason=visit.words.gettext("Choose a reason or write one, but not both."))
     catalog = visit.services.catalog
-    await visit.store.write(approvals.reject, catalog, visit.access, id, _version(visit), reason or preset)
+    await visit.store.write(approvals.reject, catalog, visit.access, id, visit.seen_version, reason or preset)
     return visit.done(visit.words.gettext("Rejected. The visitor has been told."))
 
 
@@ -110,23 +108,23 @@ async def edit(visit: Visit, id: str) -> Response:
     def shown(tx: Tx) -> Payload:
         approval = approvals.approval_for(tx, visit.access, id)
         decisions.check_open(
-            tx, visit.services.catalog, visit.access, approval, _version(visit), State.PENDING
+            tx, visit.services.catalog, visit.access, approval, visit.seen_version, State.PENDING
         )
         return approvals.view(tx, approval).payload
 
     if not (changes := editing.changes(visit.form, await visit.store.read(shown))):
         return visit.done(visit.words.gettext("Nothing was changed."))
-    await visit.services.desk.edit(visit.access, id, _version(visit), changes, typed=True)
+    await visit.services.desk.edit(visit.access, id, visit.seen_version, changes, typed=True)
     return visit.done(visit.words.gettext("Saved. The request still needs a decision."))
 
 
 @section.post("/approvals/{id}/resolve", Permission.DECIDE)
 async def resolve(visit: Visit, id: str) -> Response:
     if (choice := visit.form.get("as")) not in _RESOLVED:
-        raise Problem(_OUT_OF_DATE)
+        raise StaleForm
     resolution, catalog = Resolution(choice), visit.services.catalog
     await visit.store.write(
-        approvals.resolve, catalog, visit.access, id, _version(visit), resolution, visit.form.get("note")
+        approvals.resolve, catalog, visit.access, id, visit.seen_version, resolution, visit.form.get("note")
     )
     return visit.done(visit.words.gettext(_RESOLVED[resolution]))
 
@@ -140,10 +138,3 @@ async def file_again(visit: Visit, id: str) -> Response:
     was_on_its_page = visit.back == visit.url(f"/approvals/{id}")
     to = visit.url(f"/approvals/{filed.approval.id}") if was_on_its_page else None
     return visit.done(visit.words.gettext(sentence), to=to)
-
-
-def _version(visit: Visit) -> int:
-    try:
-        return int(visit.form.get("version", ""))
-    except ValueError:
-        raise Problem(_OUT_OF_DATE) from None
