@@ -1,8 +1,10 @@
 """What follows a call without a clear answer."""
 
 import pytest
+from httpx2 import Headers
 
 from tests.execution.cast import FACTS, REFUND, audit, refund_with, refusal, told, until, verdicts
+from visto.connections.client import retry_after
 from visto.store.tables import Approval, Attempt
 from visto.testing import Response, wait_until
 
@@ -140,6 +142,21 @@ def test_a_429_is_tried_again_when_the_target_says(visto, refund, maya, shop):
     assert next_try(visto, refund, 1) == 120
     visto.clock.advance("2m")
     assert verdicts(maya.wait_for(refund, "succeeded")) == ["unsent", "succeeded"]
+
+
+@pytest.mark.parametrize(
+    ("asked", "seconds"),
+    [
+        ("90", 90),
+        ("Sat, 26 Dec 2026 12:02:00 GMT", 120),
+        ("Sat Dec 26 12:02:00 2026", 120),
+        ("Sat, 26 Dec 2026 11:00:00 GMT", 0),
+        ("soon", None),
+        ("-5", None),
+    ],
+)
+def test_retry_after_is_seconds_or_a_date_by_the_targets_clock(asked, seconds):
+    assert retry_after(Headers({"Retry-After": asked, "Date": "Sat, 26 Dec 2026 12:00:00 GMT"})) == seconds
 
 
 def test_an_approval_not_carried_out_within_run_within_goes_back_to_the_team(

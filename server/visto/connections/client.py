@@ -4,6 +4,8 @@ import asyncio
 import logging
 from collections.abc import Mapping
 from dataclasses import replace
+from datetime import UTC
+from email.utils import parsedate_to_datetime
 from http.cookiejar import CookieJar, DefaultCookiePolicy
 
 import httpx2
@@ -83,9 +85,18 @@ class Client:
                     return Reply(response.status_code, error=f"the reply exceeds {MAX_REPLY_BYTES:,} bytes")
         finally:
             await response.aclose()
-        wait = response.headers.get("Retry-After", "")
-        retry_after = float(wait) if wait.isdecimal() else None
-        return Reply(response.status_code, parse_body(content), retry_after=retry_after)
+        return Reply(response.status_code, parse_body(content), retry_after=retry_after(response.headers))
+
+
+def retry_after(headers: httpx2.Headers) -> float | None:
+    """In seconds. A date is measured against the reply's own, since the two clocks may differ."""
+    if (asked := headers.get("Retry-After", "")).isdecimal():
+        return float(asked)
+    try:
+        until, now = map(parsedate_to_datetime, (asked, headers.get("Date", "")))
+        return max(0, (until.replace(tzinfo=UTC) - now.replace(tzinfo=UTC)).total_seconds())
+    except (ValueError, OverflowError):
+        return None
 
 
 def parse_body(content: bytes | bytearray) -> Json:

@@ -8,6 +8,7 @@ from datetime import timedelta
 import httpx2
 from pydantic import SecretStr
 
+from visto.connections.client import retry_after
 from visto.notify.queue import Undelivered
 from visto.store.ids import digest
 from visto.store.tables.deliveries import Cause
@@ -55,5 +56,4 @@ async def _error_word(answer: httpx2.Response) -> str:
 
 
 def _pause(answer: httpx2.Response) -> timedelta:
-    wait = answer.headers.get("Retry-After", "")
-    return timedelta(seconds=min(float(wait), LONGEST_PAUSE) if wait.isdecimal() else 0)
+    return timedelta(seconds=min(retry_after(answer.headers) or 0, LONGEST_PAUSE))
