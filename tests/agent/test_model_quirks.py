@@ -27,6 +27,12 @@ CHUNKS = {
     "no index, in pieces": [*in_pieces(DATA[0], "a"), *in_pieces(DATA[1], "b")],
     "no index, empty ids": [[whole(data, id="")] for data in DATA],
     "empty ids": [[whole(data, id="", index=n)] for n, data in enumerate(DATA)],
+    "always index 0": [[whole(DATA[0], id="a", index=0)], [whole(DATA[1], id="b", index=0)]],
+    "always index 0, one chunk": [[whole(DATA[0], id="a", index=0), whole(DATA[1], id="b", index=0)]],
+    "always index 0, in pieces": [*in_pieces(DATA[0], "a", index=0), *in_pieces(DATA[1], "b", index=0)],
+    "another id in every piece": [
+        [{"id": f"{id}2"} | piece] for n, id in enumerate("ab") for [piece] in in_pieces(DATA[n], id, index=n)
+    ],
     "interleaved": [
         chunk
         for pair in zip(in_pieces(DATA[0], "a", index=0), in_pieces(DATA[1], "b", index=1), strict=True)
@@ -76,7 +82,7 @@ def test_two_calls_stay_two_however_they_are_streamed(visto, shop, model, stream
 
 
 def test_two_calls_streamed_as_one_file_nothing(visto, shop, model, streams):
-    streams([*in_pieces(DATA[0], "a", index=0), *in_pieces(DATA[1], "b", index=0)])
+    streams([*in_pieces(DATA[0], "a", index=0), *in_pieces(DATA[1], "a", index=0)])
     assert visto.visitor("helper").say("Refund 12.50 of 48213 and 3 of 48214").approvals == []
     assert model.prompts[1].body["messages"][-1]["content"].startswith("Invalid")
 

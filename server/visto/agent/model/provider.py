@@ -63,8 +63,9 @@ def _model(settings: ModelSettings, http: httpx2.AsyncClient) -> Model:
         return AnthropicModel(settings.name, provider=AnthropicProvider(anthropic_client=anthropic))
 
     from openai import AsyncOpenAI
-    from pydantic_ai.models.openai import OpenAIChatModel
     from pydantic_ai.providers.openai import OpenAIProvider
 
+    from visto.agent.model.chat_completions import ChatCompletions
+
     openai = AsyncOpenAI(api_key=key, base_url=settings.base_url, http_client=http, max_retries=1)
-    return OpenAIChatModel(settings.name, provider=OpenAIProvider(openai_client=openai))
+    return ChatCompletions(settings.name, provider=OpenAIProvider(openai_client=openai))

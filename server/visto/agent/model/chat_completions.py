@@ -1,0 +1,28 @@
+"""OpenAI's protocol as other servers speak it: Ollama gives every tool call of a reply the index 0."""
+
+from collections.abc import AsyncIterator
+
+from openai.types.chat import ChatCompletionChunk
+from pydantic_ai.models.openai import OpenAIChatModel, OpenAIStreamedResponse
+
+
+class ChatCompletions(OpenAIChatModel):
+    @property
+    def streamed_response_cls(self) -> type[OpenAIStreamedResponse]:
+        return _Renumbered
+
+
+class _Renumbered(OpenAIStreamedResponse):
+    """A piece that brings a name and a new id starts a new call."""
+
+    async def validate_chunks(self) -> AsyncIterator[ChatCompletionChunk]:
+        ids: dict[int, str] = {}
+        numbers: dict[tuple[int, str | None], int] = {}
+        async for chunk in super().validate_chunks():
+            delta = chunk.choices[0].delta if chunk.choices else None
+            for piece in (delta and delta.tool_calls) or ():
+                if piece.id and piece.function and piece.function.name:
+                    ids[piece.index] = piece.id
+                if piece.index is not None:  # Without one, the library tells calls apart by itself.
+                    piece.index = numbers.setdefault((piece.index, ids.get(piece.index)), len(numbers))
+            yield chunk
