@@ -111,6 +111,7 @@ export class Conversation {
       identity,
       temporary: temporary || undefined,
       playground,
+      acknowledges: true,
       ...(this.#seq ? { after: this.#seq } : { last: PAGE }),
     });
   }
@@ -151,6 +152,7 @@ export class Conversation {
   #message(message) {
     const { id, seq, role, kind, approval } = message;
     if (id) this.outbox.acknowledged(id);
+    if (kind === "outcome") this.socket.send({ type: "ack", seq });
     if (seq <= this.#seq) return;
     const isNews = seq > this.#told;
     this.#seq = seq;

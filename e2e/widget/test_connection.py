@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from e2e.widget.site import ask_about_shipping, ask_for_refund, expect_line, part
@@ -58,6 +59,22 @@ def test_w1_a_line_that_dies_silently_is_noticed_and_nothing_is_sent_twice(site,
     chat.say("What are your opening hours?")
     expect(chat.messages("agent").last).to_contain_text("from 9 to 17")
     expect(chat.messages().filter(has_text="does shipping take")).to_have_count(1)
+
+
+@pytest.mark.visto({"mail": {"url": "smtp://mail.example.invalid", "from": "visto@example.com"}})
+def test_an_outcome_that_a_dead_line_swallowed_is_mailed_and_one_that_arrived_is_not(
+    visto, site, relay, maya
+):
+    chat = site.visit(identity=visto.identity("lucia", email="lucia@example.com"))
+    ask_for_refund(chat)
+    maya.reject(maya.pending())
+    chat.wait_for("rejected")
+    ask_for_refund(chat, amount="3.00")
+    relay.stall()
+    maya.wait_for(maya.approve(maya.pending()), "succeeded")
+
+    visto.clock.advance("1m")
+    assert "has been carried out" in visto.mail.wait_for("lucia@example.com").text
 
 
 def test_pauses_grow_with_jitter_and_end_when_the_device_wakes(site, relay, page):

@@ -119,6 +119,7 @@ class Hello(BaseModel):
     identity: str | None = None
     temporary: bool | None = None
     playground: str | None = None
+    acknowledges: bool | None = None
 
 
 class Say(BaseModel):
@@ -173,11 +174,27 @@ class Result(BaseModel):
     error: Storable | None = None
 
 
+class Ack(BaseModel):
+    type: Literal["ack"]
+    seq: int
+
+
 class Ping(BaseModel):
     type: Literal["ping"]
 
 
 Frame = (
-    Hello | Say | Submit | Confirm | Withdraw | SetLanguage | SetContact | MailMe | History | Result | Ping
+    Hello
+    | Say
+    | Submit
+    | Confirm
+    | Withdraw
+    | SetLanguage
+    | SetContact
+    | MailMe
+    | History
+    | Result
+    | Ack
+    | Ping
 )
 FRAMES: TypeAdapter[Frame] = TypeAdapter(Annotated[Frame, Field(discriminator="type")])

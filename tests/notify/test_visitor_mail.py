@@ -41,6 +41,24 @@ def test_a_visitor_who_saw_the_outcome_gets_no_mail(visto, maya, lucia):
     assert mails(visto, LUCIA) == []
 
 
+def test_a_client_that_acknowledges_is_mailed_what_it_did_not_acknowledge(visto, maya):
+    lucia = visto.visitor(identity=visto.identity("lucia", email=LUCIA), acknowledges=True)
+    seen, missed = (lucia.submit("refund", order_id="48213", amount=amount).approval for amount in "12")
+    maya.reject(seen)
+    ack = {"type": "ack", "seq": lucia.outcome(seen)["seq"]}
+    lucia.send(ack)
+    wait_until(lambda: rows(visto, Conversation)[0].delivered)
+    maya.reject(missed)
+    outcome, start = lucia.outcome(missed), len(lucia.frames)
+    lucia.send(ack)
+
+    [mail] = mails(visto, LUCIA)
+    assert outcome["text"] in mail.text
+    lucia.send({"type": "ping"})
+    lucia.wait_for("pong")
+    assert lucia.frames[start:] == [{"type": "pong"}]
+
+
 def test_an_address_that_the_page_told_is_never_mailed(visto, maya, visitor, refund):
     visitor.ask({"type": "contact", "contact": {"email": SAM}})
     leave(visto, visitor)

@@ -63,12 +63,17 @@ def errors(caplog):
 
 def test_any_frames_end_in_idle(database, visto, shop, caplog):
     @seeded(60)
-    @given(HELLO, st.lists(FRAME.map(json.dumps) | st.binary(max_size=9), min_size=3, max_size=8))
-    def play(hello, frames):
+    @given(
+        HELLO,
+        st.fixed_dictionaries({"type": st.just("ack"), "seq": st.integers()}),
+        st.lists(FRAME.map(json.dumps) | st.binary(max_size=9), min_size=3, max_size=8),
+    )
+    def play(hello, ack, frames):
         visitor = visto.socket("support")
         visitor.send(hello)
         visitor.send({"type": "hello"})
         visitor.wait_for("welcome")
+        visitor.send(ack)
         for one in frames:
             visitor.ask(one)
         visitor.close()

@@ -18,7 +18,9 @@ log = logging.getLogger("visto")
 
 
 class Pump:
-    def __init__(self, store: Store, feed: Feed, send: Send, *, has_history: bool) -> None:
+    def __init__(
+        self, store: Store, feed: Feed, send: Send, *, has_history: bool, acknowledges: bool
+    ) -> None:
         self._store, self.feed, self._send = store, feed, send
         self._wake = asyncio.Event()
         self._is_stale = False
@@ -27,6 +29,8 @@ class Pump:
         self._received = self._handled = 0
         self._last_sent = 0
         self._is_page_called = has_history
+        self._acknowledges = acknowledges
+        self._outcome_under_way = 0
 
     def changed(self) -> None:
         self._is_stale = True
@@ -50,6 +54,12 @@ class Pump:
         self._idle_after = max(self._idle_after or 0, question)
         self.changed()
 
+    async def arrived(self, seq: int) -> None:
+        """The client has every message up to this one, so an outcome among them needs no mail."""
+        if 0 < (outcome := self._outcome_under_way) <= seq:
+            self._outcome_under_way = 0
+            await self._store.write(mark_delivered, self.feed.seat.conversation, outcome)
+
     async def run(self) -> None:
         while True:
             await self._wake.wait()
@@ -64,10 +74,11 @@ class Pump:
         while True:
             ahead = copy(self.feed)  # A read that fails halfway must not count as handed out.
             frames, self.feed = await self._store.glance(ahead.read), ahead
+            self._outcome_under_way = self.feed.undelivered or self._outcome_under_way
             for frame in frames:
                 await self._send(frame)
-            if self.feed.undelivered:
-                await self._store.write(mark_delivered, self.feed.seat.conversation, self.feed.undelivered)
+            if not self._acknowledges:
+                await self.arrived(self.feed.seq)
             if not self.feed.has_more:
                 break
         if self._is_page_called:

@@ -69,7 +69,13 @@ class Session:
                 await self._send({"type": "idle"})
             else:
                 await self._send(greeting)
-                return Pump(self._services.store, feed, self._send, has_history=greeting["seq"] > 0)
+                return Pump(
+                    self._services.store,
+                    feed,
+                    self._send,
+                    has_history=greeting["seq"] > 0,
+                    acknowledges=bool(frame.acknowledges),
+                )
 
     async def _listen(self, pump: Pump, intents: Intents) -> None:
         while True:
@@ -77,6 +83,10 @@ class Session:
             try:
                 if isinstance(frame := _parse(text), protocol.Ping):
                     await self._send({"type": "pong"})
+                    continue
+                if isinstance(frame, protocol.Ack):
+                    with suppress(DBAPIError):  # At worst, the outcome is mailed as well.
+                        await pump.arrived(frame.seq)
                     continue
                 pump.received()
                 if stored := await self._handle(frame, intents):
