@@ -37,10 +37,9 @@ def post(
     language: str | None = None,
     **columns: Json,
 ) -> Message:
-    """Append a message. `markdown` is the source of its HTML where that differs from `text`."""
+    """Append a message. `markdown` is `text` with its values escaped, if it was made from a template."""
     conversation = lock(tx, conversation_id)
     text = storable(text)
-    is_prose = role in (Role.AGENT, Role.STAFF)
     message = tx.insert(
         Message,
         conversation_id=conversation_id,
@@ -48,7 +47,7 @@ def post(
         role=role,
         kind=kind,
         text=text,
-        html=markup.from_markdown(storable(markdown or text)) if is_prose else markup.from_plain(text),
+        html=_html(role, text, markdown),
         language=language or conversation.language,
         at=tx.now,
         extras=extras or None,
@@ -57,6 +56,12 @@ def post(
     tx.update(Conversation, conversation_id, seq=message.seq, updated_at=tx.now)
     tx.signal(Topic.CONVERSATION, conversation_id)
     return message
+
+
+def _html(role: Role, text: str, markdown: str | None) -> str:
+    if role not in (Role.AGENT, Role.STAFF):
+        return markup.from_plain(text)
+    return markup.from_template(storable(markdown)) if markdown else markup.from_markdown(text)
 
 
 def after(tx: Tx, conversation_id: str, seq: int, limit: int) -> list[Message]:
