@@ -13,7 +13,7 @@ import click
 import uvicorn
 
 from visto.demo.site import Demo
-from visto.web.server import uvicorn_config
+from visto.web.server import Server, uvicorn_config
 
 _HOST = "127.0.0.1"
 _WELCOME = """
@@ -48,7 +48,7 @@ def demo(port: int, model: str | None, provider: str | None, base_url: str | Non
         _Welcoming(uvicorn_config(site.app, _HOST, port), welcome).run([listening])
 
 
-class _Welcoming(uvicorn.Server):
+class _Welcoming(Server):
     """Prints the addresses only once they answer."""
 
     def __init__(self, config: uvicorn.Config, welcome: str) -> None:

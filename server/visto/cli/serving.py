@@ -7,7 +7,6 @@ from contextlib import suppress
 from pathlib import Path
 
 import click
-import uvicorn
 
 from visto import logs
 from visto.app import App
@@ -15,7 +14,7 @@ from visto.cli.configuration import count_answers
 from visto.cli.options import config_option
 from visto.config import load
 from visto.store import Store
-from visto.web.server import uvicorn_config
+from visto.web.server import Server, uvicorn_config
 
 
 @click.command()
@@ -32,10 +31,10 @@ def serve(file: Path, host: str, port: int, log_level: str) -> None:
     logs.start(log_level)
     _allow_many_sockets()
     with suppress(KeyboardInterrupt):
-        _Server(uvicorn_config(App(config), host, port)).run()
+        _Tuned(uvicorn_config(App(config), host, port)).run()
 
 
-class _Server(uvicorn.Server):
+class _Tuned(Server):
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup(sockets)
         gc.freeze()  # The modules live for ever, and a collection that walks them stalls every socket.

@@ -7,16 +7,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Thread
 
-import uvicorn
-
 from visto.app import App
 from visto.store import Store
 from visto.store.tables import Setting
 from visto.testing.ports import HOST
-from visto.web.server import uvicorn_config
+from visto.web.server import Server, uvicorn_config
 
 
-class Serving(uvicorn.Server):
+class Serving(Server):
     def __init__(self, app: App, port: int) -> None:
         super().__init__(uvicorn_config(app, HOST, port))
         self._ready: Future[asyncio.AbstractEventLoop] = Future()
