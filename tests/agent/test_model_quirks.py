@@ -33,6 +33,11 @@ CHUNKS = {
     "another id in every piece": [
         [{"id": f"{id}2"} | piece] for n, id in enumerate("ab") for [piece] in in_pieces(DATA[n], id, index=n)
     ],
+    "the name last": [
+        [{"index": n, "id": f"c{n}", "type": "function", "function": function}]
+        for n, data in enumerate(DATA)
+        for function in ({"arguments": json.dumps(data)}, {"name": "refund"})
+    ],
     "interleaved": [
         chunk
         for pair in zip(in_pieces(DATA[0], "a", index=0), in_pieces(DATA[1], "b", index=1), strict=True)
