@@ -4,14 +4,21 @@ import re
 from functools import lru_cache
 from html import escape
 
+from linkify_it import LinkifyIt
 from markdown_it import MarkdownIt
+from markdown_it.rules_core import linkify
+
+_NO_PART_OF_AN_ADDRESS = re.compile(r"[«»‹›“”„‘’]|:(?!\S)")
 
 
-def _renderer(*, linkify: bool) -> MarkdownIt:
-    markdown = MarkdownIt("commonmark", {"html": False, "breaks": True, "linkify": linkify}).disable("image")
-    markdown.enable(["strikethrough", "table", "linkify"])
-    assert markdown.linkify
-    markdown.linkify.set({"fuzzy_link": False})  # "order.id" and "terms.md" are no addresses.
+class _Addresses(LinkifyIt):  # type: ignore[misc]
+    def match(self, text: str) -> object:
+        return super().match(_NO_PART_OF_AN_ADDRESS.sub(" ", text))
+
+
+def _renderer() -> MarkdownIt:
+    markdown = MarkdownIt("commonmark", {"html": False, "breaks": True}).disable("image")
+    markdown.enable(["strikethrough", "table"])
     # A cell's alignment would be an inline style, which a strict CSP refuses.
     markdown.add_render_rule("th_open", lambda *_: "<th>")
     markdown.add_render_rule("td_open", lambda *_: "<td>")
@@ -20,7 +27,10 @@ def _renderer(*, linkify: bool) -> MarkdownIt:
     return markdown
 
 
-_prose, _template = _renderer(linkify=True), _renderer(linkify=False)
+_prose, _template = _renderer(), _renderer()
+_prose.linkify = _Addresses(options={"fuzzy_link": False, "fuzzy_email": False})  # "order.id" is no address.
+_prose.options["linkify"] = True
+_prose.core.ruler.push("addresses", linkify)  # Last, so that emphasis and escapes are read first.
 
 
 @lru_cache(256)  # Written answers are said again and again.
