@@ -21,6 +21,7 @@ export class Conversation {
   #welcome;
   #seq = 0;
   #told = 0;
+  #outcome = 0;
   /** @type {number[]} */
   #incoming = [];
 
@@ -143,6 +144,7 @@ export class Conversation {
     this.line = "online";
     this.offersMail = !!welcome.mail;
     this.socket.probe();
+    if (this.#outcome) this.#acknowledge(this.#outcome); // The last line may have lost it.
     this.passContact();
     this.language.agree(welcome.language);
     this.outbox.flush();
@@ -152,7 +154,7 @@ export class Conversation {
   #message(message) {
     const { id, seq, role, kind, approval } = message;
     if (id) this.outbox.acknowledged(id);
-    if (kind === "outcome") this.socket.send({ type: "ack", seq });
+    if (kind === "outcome") this.#acknowledge(seq);
     if (seq <= this.#seq) return;
     const isNews = seq > this.#told;
     this.#seq = seq;
@@ -165,6 +167,12 @@ export class Conversation {
     this.page.emit("message", message);
     if (kind === "receipt") this.page.emit("approval:requested", approval);
     if (kind === "outcome") this.page.emit("approval:resolved", approval);
+  }
+
+  /** An outcome that is not acknowledged is mailed. @param {number} seq */
+  #acknowledge(seq) {
+    this.#outcome = seq;
+    this.socket.send({ type: "ack", seq });
   }
 
   /** @param {Refusal} refusal */
@@ -200,7 +208,7 @@ export class Conversation {
 
   #clear() {
     this.#welcome = undefined;
-    this.#seq = 0;
+    this.#seq = this.#outcome = 0;
     this.#incoming = [];
     this.#drop("connecting");
     this.panel.clear();

@@ -17,6 +17,12 @@ window.WebSocket = class extends WebSocket {
   close() { window.hungUp = true; super.close() }
 };
 """
+NOTE_ACKS = """
+window.acks = [];
+window.WebSocket = class extends WebSocket {
+  send(frame) { if (JSON.parse(frame).type === "ack") acks.push(frame); super.send(frame) }
+};
+"""
 
 
 def test_w1_what_happens_while_the_line_is_cut_appears_without_a_reload(site, relay, maya):
@@ -75,6 +81,16 @@ def test_an_outcome_that_a_dead_line_swallowed_is_mailed_and_one_that_arrived_is
 
     visto.clock.advance("1m")
     assert "has been carried out" in visto.mail.wait_for("lucia@example.com").text
+
+
+def test_an_outcome_is_acknowledged_again_on_a_new_line(site, relay, maya, page):
+    chat = site.visit(script=NOTE_ACKS)
+    ask_for_refund(chat)
+    maya.reject(maya.pending())
+    expect(chat.outcome).to_be_visible()
+    relay.cut()
+    relay.mend()
+    page.wait_for_function("acks.length === 2 && acks[0] === acks[1]")
 
 
 def test_pauses_grow_with_jitter_and_end_when_the_device_wakes(site, relay, page):

@@ -41,16 +41,18 @@ def test_a_visitor_who_saw_the_outcome_gets_no_mail(visto, maya, lucia):
     assert mails(visto, LUCIA) == []
 
 
-def test_a_client_that_acknowledges_is_mailed_what_it_did_not_acknowledge(visto, maya):
+@pytest.mark.parametrize("reconnects", [False, True])
+def test_a_client_that_acknowledges_is_mailed_what_it_did_not_acknowledge(visto, maya, reconnects):
     lucia = visto.visitor(identity=visto.identity("lucia", email=LUCIA), acknowledges=True)
     seen, missed = (lucia.submit("refund", order_id="48213", amount=amount).approval for amount in "12")
     maya.reject(seen)
-    ack = {"type": "ack", "seq": lucia.outcome(seen)["seq"]}
-    lucia.send(ack)
-    wait_until(lambda: rows(visto, Conversation)[0].delivered)
     maya.reject(missed)
-    outcome, start = lucia.outcome(missed), len(lucia.frames)
-    lucia.send(ack)
+    outcome = lucia.outcome(missed)
+    if reconnects:
+        lucia.reconnect()
+    start = len(lucia.frames)
+    lucia.send({"type": "ack", "seq": lucia.outcome(seen)["seq"]})
+    wait_until(lambda: rows(visto, Conversation)[0].delivered)
 
     [mail] = mails(visto, LUCIA)
     assert outcome["text"] in mail.text

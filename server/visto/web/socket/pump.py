@@ -30,7 +30,7 @@ class Pump:
         self._last_sent = 0
         self._is_page_called = has_history
         self._acknowledges = acknowledges
-        self._outcome_under_way = 0
+        self._arrived = 0
 
     def changed(self) -> None:
         self._is_stale = True
@@ -56,9 +56,9 @@ class Pump:
 
     async def arrived(self, seq: int) -> None:
         """The client has every message up to this one, so an outcome among them needs no mail."""
-        if 0 < (outcome := self._outcome_under_way) <= seq:
-            self._outcome_under_way = 0
-            await self._store.write(mark_delivered, self.feed.seat.conversation, outcome)
+        if (seq := min(seq, self.feed.seq)) > self._arrived:
+            self._arrived = seq
+            await self._store.write(mark_delivered, self.feed.seat.conversation, seq)
 
     async def run(self) -> None:
         while True:
@@ -74,11 +74,10 @@ class Pump:
         while True:
             ahead = copy(self.feed)  # A read that fails halfway must not count as handed out.
             frames, self.feed = await self._store.glance(ahead.read), ahead
-            self._outcome_under_way = self.feed.undelivered or self._outcome_under_way
             for frame in frames:
                 await self._send(frame)
             if not self._acknowledges:
-                await self.arrived(self.feed.seq)
+                await self.arrived(self.feed.undelivered)
             if not self.feed.has_more:
                 break
         if self._is_page_called:
