@@ -61,6 +61,21 @@ def test_a_client_that_acknowledges_is_mailed_what_it_did_not_acknowledge(visto,
     assert lucia.frames[start:] == [{"type": "pong"}]
 
 
+def test_acknowledging_a_replayed_outcome_writes_nothing(visto, maya, visitor, refund, monkeypatch):
+    maya.reject(refund)
+    seq = visitor.outcome(refund)["seq"]
+    wait_until(lambda: rows(visto, Conversation)[0].delivered)
+    writes = []
+    monkeypatch.setattr("visto.web.socket.pump.mark_delivered", lambda *given: writes.append(given))
+
+    visitor.reconnect(after=0, acknowledges=True)
+    visitor.send({"type": "ack", "seq": seq})
+    visitor.send({"type": "ping"})
+    visitor.wait_for("pong")
+
+    assert writes == []
+
+
 def test_an_address_that_the_page_told_is_never_mailed(visto, maya, visitor, refund):
     visitor.ask({"type": "contact", "contact": {"email": SAM}})
     leave(visto, visitor)

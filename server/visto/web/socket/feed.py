@@ -37,8 +37,10 @@ class Feed:
     """The last message that was handed out."""
     answered: int = 0
     has_more: bool = False
-    undelivered: int = 0
-    """The last outcome that was handed out, if the conversation does not know of that yet."""
+    outcome: int = 0
+    """The last outcome among the frames that were just handed out."""
+    delivered: int = 0
+    """The last message that some client is known to have."""
     _step: int | None = None
     _shown: dict[str, tuple[State, int]] = field(default_factory=dict)
     _card: dict[str, Json] = field(default_factory=dict)
@@ -58,8 +60,8 @@ class Feed:
         )
         self.seq = messages[-1].seq if messages else self.seq
         self.answered, self.has_more = conversation.answered, self.seq < conversation.seq
-        outcome = max((message.seq for message in messages if message.kind is Kind.OUTCOME), default=0)
-        self.undelivered = outcome if outcome > conversation.delivered else 0
+        self.outcome = max((message.seq for message in messages if message.kind is Kind.OUTCOME), default=0)
+        self.delivered = conversation.delivered
         frames = [log.frame(message) for message in messages]
         if self.has_more:
             return frames

@@ -30,7 +30,6 @@ class Pump:
         self._last_sent = 0
         self._is_page_called = has_history
         self._acknowledges = acknowledges
-        self._arrived = 0
 
     def changed(self) -> None:
         self._is_stale = True
@@ -56,8 +55,8 @@ class Pump:
 
     async def arrived(self, seq: int) -> None:
         """The client has every message up to this one, so an outcome among them needs no mail."""
-        if (seq := min(seq, self.feed.seq)) > self._arrived:
-            self._arrived = seq
+        if (seq := min(seq, self.feed.seq)) > self.feed.delivered:
+            self.feed.delivered = seq
             await self._store.write(mark_delivered, self.feed.seat.conversation, seq)
 
     async def run(self) -> None:
@@ -77,7 +76,7 @@ class Pump:
             for frame in frames:
                 await self._send(frame)
             if not self._acknowledges:
-                await self.arrived(self.feed.undelivered)
+                await self.arrived(self.feed.outcome)
             if not self.feed.has_more:
                 break
         if self._is_page_called:
