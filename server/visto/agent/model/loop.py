@@ -16,6 +16,7 @@ from visto.agent.model.joining import Joiner
 from visto.agent.model.provider import ModelDown, Provider
 from visto.agent.model.relevance import relevant
 from visto.agent.model.schemas import tools_for
+from visto.agent.model.speakers import OwnPieces, own_words
 from visto.agent.model.tools import Tools, arguments_of
 from visto.agent.previews import Previews
 from visto.agent.situation import Saying, Situation
@@ -73,13 +74,14 @@ class ModelAgent:
 
     async def _converse(self, situation: Situation, messages: list[ModelMessage], tools: Tools) -> str:
         conversation, said = situation.turn.conversation, list[str]()
+        provider = self._providers[conversation.agent]
 
         def show(piece: str) -> None:
             self._previews.show(conversation.id, situation.turn.message.seq, storable(piece))
 
         for _ in range(MAX_STEPS):
-            response = await self._providers[conversation.agent].ask(messages, tools_for(situation), show)
-            if text := prompt.own_words(response.text or ""):
+            response = await provider.ask(messages, tools_for(situation), OwnPieces(show))
+            if text := own_words(response.text or ""):
                 said.append(text)
             if not response.tool_calls:
                 break

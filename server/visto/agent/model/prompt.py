@@ -18,6 +18,7 @@ from sqlmodel import col, select
 
 from visto.actions.judging import bounded
 from visto.agent.knowledge import Answer
+from visto.agent.model.speakers import LABELS
 from visto.agent.procedures import standing
 from visto.agent.situation import Situation
 from visto.approvals import steps, versions
@@ -43,7 +44,6 @@ The system tells the visitor about each request in notices; do not write or repe
 _INTAKE = (
     "This text came from a form, and nobody will reply. File its request, or say exactly what is missing."
 )
-_SPEAKERS = {Role.STAFF: "[A team member wrote] ", Role.SYSTEM: "[System notice] "}
 _MEANINGS = {
     State.UNCONFIRMED: "waiting for the visitor to press Confirm",
     State.PENDING: "waiting for the team; nothing has been done",
@@ -84,7 +84,7 @@ def opening(situation: Situation, memory: Memory, knowledge: Iterable[Answer]) -
     )
     messages: list[ModelMessage] = [system]
     for is_visitor, run in groupby(_history(situation, memory), lambda message: message.role is Role.VISITOR):
-        texts = [_SPEAKERS.get(message.role, "") + message.text for message in run]
+        texts = [LABELS.get(message.role, "") + message.text for message in run]
         if is_visitor:
             messages.append(ModelRequest([UserPromptPart(text) for text in texts]))
         else:
@@ -152,10 +152,3 @@ def _listed(title: str, items: Sequence[str]) -> str | None:
 
 def _json(value: Json) -> str:
     return json.dumps(value, ensure_ascii=False)
-
-
-def own_words(reply: str) -> str:
-    """Without the lines in which a model speaks as the system or a member, as weak ones do."""
-    labels = [label.strip().casefold() for label in _SPEAKERS.values()]
-    lines = reply.splitlines()
-    return "\n".join(line for line in lines if not any(one in line.casefold() for one in labels)).strip()

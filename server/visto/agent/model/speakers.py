@@ -1,0 +1,40 @@
+"""The labels that tell a model who else has spoken. Weak models copy them, and must not be shown doing so."""
+
+from collections.abc import Callable
+
+from visto.protocol import Role
+
+LABELS = {Role.STAFF: "[A team member wrote] ", Role.SYSTEM: "[System notice] "}
+
+_WHOLE = {label.strip().casefold() for label in LABELS.values()}
+_BEGINNINGS = {label[:end] for label in _WHOLE for end in range(len(label) + 1)}
+
+
+def own_words(reply: str) -> str:
+    """Without the lines that have a label."""
+    lines = reply.splitlines()
+    return "\n".join(line for line in lines if not any(one in line.casefold() for one in _WHOLE)).strip()
+
+
+class OwnPieces:
+    """Passes a reply on as it is written, but for a label and the rest of its line."""
+
+    def __init__(self, show: Callable[[str], None]) -> None:
+        self._show = show
+        self._held = ""
+        """What may yet become a label."""
+        self._is_cut = False
+
+    def __call__(self, piece: str) -> None:
+        shown = ""
+        for letter in piece:
+            if self._is_cut and letter != "\n":
+                continue
+            self._held += letter
+            while self._held.casefold() not in _BEGINNINGS:
+                shown, self._held = shown + self._held[0], self._held[1:]
+            self._is_cut = self._held.casefold() in _WHOLE
+            if self._is_cut:
+                self._held = ""
+        if shown:
+            self._show(shown)
