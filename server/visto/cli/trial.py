@@ -77,7 +77,7 @@ def _action(config: Config, agent: str, name: str) -> NamedAction:
     if agent not in config.agents:
         raise Problem(f'No agent "{agent}". {suggest(agent, config.agents)}')
     if name not in (actions := config.agents[agent].actions):
-        raise Problem(f'No action "{name}". {suggest(name, actions)}')
+        raise Problem(f'No action "{name}" in the configuration file. {suggest(name, actions)}')
     return NamedAction.among(actions, agent, name)
 
 
