@@ -82,7 +82,6 @@ export class Conversation {
   /** @param {object} frame @returns {boolean} whether there was a line to send it on */
   send(frame) {
     if (this.line !== "online") return false;
-    // The ping goes first: the server answers in order, and a form can keep it waiting for a slow API.
     this.socket.probe();
     this.socket.send(frame);
     return true;

@@ -2,6 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from e2e.widget.site import ask_about_shipping, ask_for_refund, expect_line, part
+from tests.execution.cast import FACTS, refund_with
 
 # Notes the pauses before reconnecting. The first eleven are left out, and the twelfth never ends.
 NOTE_PAUSES = """
@@ -15,6 +16,17 @@ window.setTimeout = (run, delay) => {
 NOTE_HANGING_UP = """
 window.WebSocket = class extends WebSocket {
   close() { window.hungUp = true; super.close() }
+};
+"""
+NOTE_SILENCE = """
+window.lines = window.unanswered = 0;
+window.WebSocket = class extends WebSocket {
+  constructor(url) {
+    super(url);
+    lines++;
+    this.addEventListener("message", ({ data }) => { if (JSON.parse(data).type === "pong") unanswered-- });
+  }
+  send(frame) { if (JSON.parse(frame).type === "ping") unanswered++; super.send(frame) }
 };
 """
 NOTE_ACKS = """
@@ -65,6 +77,25 @@ def test_w1_a_line_that_dies_silently_is_noticed_and_nothing_is_sent_twice(site,
     chat.say("What are your opening hours?")
     expect(chat.messages("agent").last).to_contain_text("from 9 to 17")
     expect(chat.messages().filter(has_text="does shipping take")).to_have_count(1)
+
+
+@refund_with(facts=FACTS)
+def test_a_form_that_waits_for_a_slow_api_keeps_its_line(site, shop, page):
+    page.clock.install()
+    chat = site.visit(script=NOTE_SILENCE)
+    stall = shop.stall("GET /orders/{id}")
+    chat.say("I want a refund").submit(order_id="48213", amount="12.50")
+    stall.wait_until_reached()
+
+    for _ in range(2):
+        page.wait_for_function("unanswered === 0")
+        page.clock.run_for(15_000)
+    page.wait_for_function("unanswered === 0")
+    stall.release()
+
+    chat.wait_for("pending")
+    assert page.evaluate("lines") == 1
+    assert len(shop.calls_to("GET /orders/{id}")) == 1
 
 
 @pytest.mark.visto({"mail": {"url": "smtp://mail.example.invalid", "from": "visto@example.com"}})

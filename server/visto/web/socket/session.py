@@ -4,6 +4,7 @@ import asyncio
 import json
 import logging
 from contextlib import suppress
+from functools import partial
 
 from pydantic import ValidationError
 from sqlalchemy.exc import DBAPIError
@@ -20,6 +21,7 @@ from visto.store import Topic
 from visto.store.engines import cause_of
 from visto.web.proxies import address_of
 from visto.web.services import Services
+from visto.web.socket.backlog import Backlog
 from visto.web.socket.hello import welcome
 from visto.web.socket.intents import Intents, Stored
 from visto.web.socket.pump import Pump
@@ -47,7 +49,12 @@ class Session:
                 await pump.catch_up()
                 async with asyncio.TaskGroup() as tasks:
                     tasks.create_task(pump.run())
-                    await self._listen(pump, Intents(services, seat))
+                    backlog = Backlog(tasks, partial(self._answer, pump, Intents(services, seat)))
+                    try:
+                        await self._listen(pump, backlog)
+                    except WebSocketDisconnect:
+                        await backlog.finish()
+                        raise
             except* Unseated:
                 with suppress(WebSocketDisconnect, RuntimeError):
                     await self._socket.close(UNSEATED)
@@ -77,32 +84,39 @@ class Session:
                     acknowledges=bool(frame.acknowledges),
                 )
 
-    async def _listen(self, pump: Pump, intents: Intents) -> None:
+    async def _listen(self, pump: Pump, backlog: Backlog) -> None:
         while True:
-            text, frame, question = await self._receive(), None, 0
+            text = await self._receive()
             try:
-                if isinstance(frame := _parse(text), protocol.Ping):
-                    await self._send({"type": "pong"})
-                    continue
-                if isinstance(frame, protocol.Ack):
-                    with suppress(DBAPIError):  # At worst, the outcome is mailed as well.
-                        await pump.arrived(frame.seq)
-                    continue
-                pump.received()
-                if stored := await self._handle(frame, intents):
-                    question = stored.message.seq if stored.message.awaits else 0
-                    if stored.is_repeat:
-                        await self._send(log.frame(stored.message))
-            except Unseated:
-                raise
-            except (Problem, DBAPIError) as error:
-                if frame is None:
-                    pump.received()
-                await self._send(_error(error, words(pump.feed.seat.language), frame))
-            pump.handled(question)
+                frame: Frame | Problem = _parse(text)
+            except Problem as fault:
+                frame = fault
+            if isinstance(frame, protocol.Ping):
+                await self._send({"type": "pong"})
+            elif isinstance(frame, protocol.Ack):
+                with suppress(DBAPIError):  # At worst, the outcome is mailed as well.
+                    await pump.arrived(frame.seq)
+            else:
+                await backlog.add(frame, len(text or ""))
 
-    async def _handle(self, frame: Frame, intents: Intents) -> Stored | None:
+    async def _answer(self, pump: Pump, intents: Intents, frame: Frame | Problem) -> None:
+        question = 0
+        pump.received()
+        try:
+            if stored := await self._handle(frame, intents):
+                question = stored.message.seq if stored.message.awaits else 0
+                if stored.is_repeat:
+                    await self._send(log.frame(stored.message))
+        except Unseated:
+            raise
+        except (Problem, DBAPIError) as error:
+            await self._send(_error(error, words(pump.feed.seat.language), frame))
+        pump.handled(question)
+
+    async def _handle(self, frame: Frame | Problem, intents: Intents) -> Stored | None:
         match frame:
+            case Problem():
+                raise frame
             case protocol.Say():
                 return await intents.say(frame)
             case protocol.Submit():
@@ -153,7 +167,7 @@ def _parse(text: str | None) -> Frame:
         raise Problem(f"The frame is not JSON: {error}"[:300], code="bad_frame") from None
 
 
-def _error(error: Problem | DBAPIError, theirs: Words, frame: Frame | None) -> dict[str, Json]:
+def _error(error: Problem | DBAPIError, theirs: Words, frame: Frame | Problem | None) -> dict[str, Json]:
     if isinstance(error, DBAPIError):
         logger.error("A frame could not be stored: %s", cause_of(error))
         error = Unavailable(theirs.gettext("That could not be saved. Please try again in a moment."))
