@@ -82,7 +82,7 @@ export class Conversation {
   /** @param {object} frame @returns {boolean} whether there was a line to send it on */
   send(frame) {
     if (this.line !== "online") return false;
-    this.socket.probe();
+    this.socket.probe(); // First, so that the pong does not wait for a busy database.
     this.socket.send(frame);
     return true;
   }

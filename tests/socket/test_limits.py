@@ -1,7 +1,11 @@
 """Bad frames, limits and origins."""
 
+import gc
+
 import pytest
 from websockets import InvalidStatus
+
+from visto.errors import Problem
 
 BAD_FRAMES = [
     "not json",
@@ -120,3 +124,17 @@ def test_an_invalid_form_names_each_field_and_stores_nothing(visto, shop):
 def test_only_offered_actions_can_be_submitted(visitor, shop, action):
     assert visitor.submit(action, order_id="48213").error["code"] == "not_found"
     assert shop.calls == []
+
+
+def test_refused_frames_are_freed_without_the_cycle_collector(visitor):
+    def faults():
+        return sum(type(one) is Problem for one in gc.get_objects())
+
+    gc.disable()
+    try:
+        before = faults()
+        for _ in range(20):
+            visitor.ask("not JSON")
+        assert faults() - before <= 1
+    finally:
+        gc.enable()

@@ -47,12 +47,19 @@ def test_an_outcome_counts_as_seen(visto, shop, maya):
     wait_until(lambda: rows(visto, Conversation)[0].delivered == seq)
 
 
-def test_what_was_sent_before_leaving_is_stored(visitor, shop, maya):
+def test_all_that_was_sent_before_leaving_is_stored(visto, visitor, shop, maya, refund):
     stall = wait_on_a_form(visitor, shop)
+    visitor.send("not JSON")  # Neither its error nor the outcome below can be sent any more.
+    for id in "123":
+        visitor.send({"type": "message", "id": id, "text": "How long does shipping take?"})
     visitor.close()
+    maya.reject(refund)
     stall.release()
 
     assert maya.pending()["payload"]["amount"] == "5.00"
+    visitor.reconnect()
+    visitor.wait_for("message", id="3")
+    assert [one["id"] for one in visitor.messages if one["role"] == "visitor"][1:] == ["form", *"123"]
 
 
 @pytest.mark.parametrize("flood", [["x"] * MAX_FRAMES, ["x" * MAX_CHARS]], ids=["many", "long"])

@@ -48,7 +48,7 @@ class Session:
             try:
                 await pump.catch_up()
                 async with asyncio.TaskGroup() as tasks:
-                    tasks.create_task(pump.run())
+                    tasks.create_task(_until_gone(pump))
                     backlog = Backlog(tasks, partial(self._answer, pump, Intents(services, seat)))
                     try:
                         await self._listen(pump, backlog)
@@ -90,9 +90,9 @@ class Session:
             try:
                 frame: Frame | Problem = _parse(text)
             except Problem as fault:
-                frame = fault
+                frame = Problem(fault.detail, code=fault.code)  # Without the traceback, which holds the text.
             if isinstance(frame, protocol.Ping):
-                await self._send({"type": "pong"})
+                await self._reply({"type": "pong"})
             elif isinstance(frame, protocol.Ack):
                 with suppress(DBAPIError):  # At worst, the outcome is mailed as well.
                     await pump.arrived(frame.seq)
@@ -106,17 +106,17 @@ class Session:
             if stored := await self._handle(frame, intents):
                 question = stored.message.seq if stored.message.awaits else 0
                 if stored.is_repeat:
-                    await self._send(log.frame(stored.message))
+                    await self._reply(log.frame(stored.message))
         except Unseated:
             raise
         except (Problem, DBAPIError) as error:
-            await self._send(_error(error, words(pump.feed.seat.language), frame))
+            await self._reply(_error(error, words(pump.feed.seat.language), frame))
         pump.handled(question)
 
     async def _handle(self, frame: Frame | Problem, intents: Intents) -> Stored | None:
         match frame:
             case Problem():
-                raise frame
+                await self._reply(_error(frame, words("en"), None))
             case protocol.Say():
                 return await intents.say(frame)
             case protocol.Submit():
@@ -134,7 +134,7 @@ class Session:
             case protocol.MailMe():
                 await intents.mail_me(frame.email)
             case protocol.History():
-                await self._send(await intents.history(frame.before))
+                await self._reply(await intents.history(frame.before))
             case _:
                 raise Problem("Send hello only once.", code="bad_frame")
         return None
@@ -144,12 +144,22 @@ class Session:
             raise WebSocketDisconnect
         return event.get("text")
 
+    async def _reply(self, frame: dict[str, Json]) -> None:
+        """A client that has left still gets the rest of its frames handled."""
+        with suppress(WebSocketDisconnect):
+            await self._send(frame)
+
     async def _send(self, frame: dict[str, Json]) -> None:
         if self._socket.application_state is not WebSocketState.CONNECTED:
             raise WebSocketDisconnect
         await self._socket.send_text(
             protocol.storable(json.dumps(frame, ensure_ascii=False, separators=(",", ":")))
         )
+
+
+async def _until_gone(pump: Pump) -> None:
+    with suppress(WebSocketDisconnect):  # The reader ends the session, after the last frame.
+        await pump.run()
 
 
 def _parse(text: str | None) -> Frame:
