@@ -26,6 +26,9 @@ class OwnPieces:
         self._is_cut = False
 
     def __call__(self, piece: str) -> None:
+        if not (self._held or self._is_cut or "[" in piece):
+            self._show(piece)
+            return
         shown = ""
         for letter in piece:
             if self._is_cut and letter != "\n":
