@@ -16,6 +16,11 @@ LEAVE_SLOWLY = """void setTimeout(() => {
   location.assign("/next");
   for (const end = Date.now() + 400; Date.now() < end; );
 })"""
+REDRAW_SLOWLY = """{
+  const send = fetch;
+  const late = (answer) => new Promise((resolve) => setTimeout(resolve, 2000, answer));
+  window.fetch = (to, options) => send(to, options).then(to.endsWith("/approvals") ? late : null);
+}"""
 
 
 def example(language):
@@ -47,6 +52,22 @@ def test_page_objects_edit_resolve_and_reply_in_any_language(visto, shop, page, 
     assert shop.refunds == [{"order_id": "48213", "amount": 12.5}]
     inbox.open_conversation(maya.approvals()[0]["conversation"]).reply("Gern geschehen.").hand_back()
     expect(chat.messages("staff")).to_contain_text("Gern geschehen.")
+
+
+@pytest.mark.parametrize("edited", ["on the page", "elsewhere"])
+def test_the_inbox_decides_the_latest_version_on_a_page_that_lags(visto, shop, page, maya, edited):
+    request = visto.visitor().submit("refund", order_id="48213", amount="20").approval
+    page.add_init_script(REDRAW_SLOWLY)
+    inbox = visto.inbox(page, maya)
+
+    if edited == "on the page":
+        inbox.edit({"amount": "12.50"})
+    else:
+        maya.edit(request, amount=12.5)
+    inbox.approve()
+
+    maya.wait_for(request, "succeeded")
+    assert shop.refunds == [{"order_id": "48213", "amount": 12.5}]
 
 
 @pytest.mark.visto({"agents.helper.actions.refund.confirm": True})

@@ -4,7 +4,15 @@ from typing import Self
 
 from playwright.sync_api import Locator, Page, expect
 
+from visto.testing.waiting import wait_until
 from visto.testing.widget import PATIENCE, fill, find
+
+# A live page trails the server by a moment, and a decision on an older version is refused.
+_IS_CURRENT = """async (card, inbox) => {
+  const answer = await fetch(`${inbox}/approvals/${card.dataset.id}`, { headers: { "Visto-Script": "1" } });
+  const stored = new DOMParser().parseFromString(await answer.text(), "text/html").getElementById(card.id);
+  return ["guard", "state"].every((key) => stored?.dataset[key] === card.dataset[key]);
+}"""
 
 
 class Inbox:
@@ -72,6 +80,7 @@ class Inbox:
 
     def _card(self, action: str | None, id: str | None, state: str) -> Locator:
         expect(card := self.request(action, id=id, state=state)).to_be_visible(timeout=PATIENCE)
+        wait_until(lambda: card.evaluate(_IS_CURRENT, self._url), "the page to show the latest version")
         if find(card, "seen").is_visible():  # It changed while on the page.
             find(card, "seen").click()
         return card
