@@ -8,10 +8,11 @@ from visto.testing.waiting import wait_until
 from visto.testing.widget import PATIENCE, fill, find
 
 # A live page trails the server by a moment, and a decision on an older version is refused.
+# A request that someone else has decided is not waited for: the press gets the server's answer.
 _IS_CURRENT = """async (card, inbox) => {
   const answer = await fetch(`${inbox}/approvals/${card.dataset.id}`, { headers: { "Visto-Script": "1" } });
   const stored = new DOMParser().parseFromString(await answer.text(), "text/html").getElementById(card.id);
-  return ["guard", "state"].every((key) => stored?.dataset[key] === card.dataset[key]);
+  return stored?.dataset.state !== card.dataset.state || stored.dataset.guard === card.dataset.guard;
 }"""
 
 
