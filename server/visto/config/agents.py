@@ -25,14 +25,25 @@ def _origin(url: str) -> str:
     return origin_of(url)
 
 
+def _long_enough(secret: SecretStr) -> SecretStr:
+    if len(secret.get_secret_value().encode()) < 32:
+        raise ValueError(
+            "shorter than 32 bytes, so it could be guessed from one JWT. Make a new one with "
+            "`openssl rand -hex 32`, and have your site sign its JWTs with it too"
+        )
+    return secret
+
+
 class Agent(Settings):
     name: Text = "Visto"
     greeting: Text | None = None
     languages: list[Language] = Field(["en", "es", "de", "fr", "it"], min_length=1)
     origins: list[Annotated[Url, AfterValidator(_origin)]] = []
+    links: list[Annotated[Url, AfterValidator(_origin)]] = []
     instructions: str = ""
     knowledge: list[str] = []
-    identity_secret: SecretStr | None = Field(None, min_length=1)
+    identity_secret: Annotated[SecretStr, AfterValidator(_long_enough)] | None = None
+    identity_audience: str | None = Field(None, min_length=1)
     accept_requests: bool = True
     chat: bool = True
     model: ModelSettings | None = None
