@@ -7,6 +7,7 @@ from visto.config.values import Settings
 
 class Permission(StrEnum):
     READ = "read"
+    FILE = "file"
     REPLY = "reply"
     DECIDE = "decide"
     EDIT_ACTIONS = "edit_actions"
@@ -16,12 +17,10 @@ class Permission(StrEnum):
     MANAGE_OWNERS = "manage_owners"
 
 
-# Whoever may edit an action could switch its approval off, so withholding the decision would be a pretence.
 _IMPLIED = {
-    Permission.EDIT_ACTIONS: {Permission.DECIDE, Permission.READ},
-    Permission.DECIDE: {Permission.READ},
-    Permission.REPLY: {Permission.READ},
-    Permission.ERASE: {Permission.READ},
+    Permission.REPLY: {Permission.FILE},
+    # Whoever may edit an action could switch its approval off, so they may as well decide.
+    Permission.EDIT_ACTIONS: {Permission.DECIDE},
     Permission.MANAGE_OWNERS: {Permission.MANAGE_MEMBERS},
 }
 
@@ -34,7 +33,7 @@ class Role(Settings):
         return self.permissions.union(*(_IMPLIED.get(permission, ()) for permission in self.permissions))
 
 
-_EDITOR = frozenset({Permission.REPLY, Permission.EDIT_ACTIONS, Permission.AUDIT})
+_EDITOR = frozenset({Permission.READ, Permission.REPLY, Permission.EDIT_ACTIONS, Permission.AUDIT})
 BUILT_IN = {
     "owner": Role(permissions=frozenset(Permission)),
     "admin": Role(permissions=_EDITOR | {Permission.MANAGE_MEMBERS, Permission.ERASE}),

@@ -6,6 +6,7 @@ from visto.team import Permission
 _ROLES = {"owner": N_("Owner"), "admin": N_("Admin"), "editor": N_("Editor"), "viewer": N_("Viewer")}
 _PERMISSIONS = {
     Permission.READ: N_("Read conversations"),
+    Permission.FILE: N_("File requests"),
     Permission.REPLY: N_("Reply to visitors"),
     Permission.DECIDE: N_("Decide requests"),
     Permission.EDIT_ACTIONS: N_("Edit actions"),
