@@ -1,5 +1,6 @@
 """`visto init` and `visto check`."""
 
+import secrets
 import shlex
 from importlib.resources import files
 from pathlib import Path
@@ -19,7 +20,8 @@ Wrote {folder}/visto.toml and {folder}/faq/faq.en.md. Next:
   3. visto member add you@example.com --role owner{flag}
   4. visto serve{flag}
   5. Open the link from step 3, and add this to your pages:
-     <script src="http://127.0.0.1:8000/widget.js" data-agent="support" async></script>"""
+     <script src="http://127.0.0.1:8000/widget.js" data-agent="support" async></script>
+  6. Write "Please call me back" in the chat, and decide the request in the inbox."""
 
 
 @click.command()
@@ -33,8 +35,10 @@ def init(folder: Path) -> None:
                 f"{target} already exists, and was left as it is. Name another folder."
             )
     (folder / "faq").mkdir(parents=True, exist_ok=True)
+    targets["visto.toml"].touch(mode=0o600)  # It holds a secret.
     for name, target in targets.items():
-        target.write_bytes((files("visto.cli") / "starter" / name).read_bytes())
+        starter = (files("visto.cli") / "starter" / name).read_bytes()
+        target.write_bytes(starter.replace(b"NEW_SECRET", secrets.token_urlsafe(32).encode()))
     click.echo(
         _NEXT.format(
             folder=folder, flag="" if folder == Path() else f" -c {shlex.quote(str(targets['visto.toml']))}"
