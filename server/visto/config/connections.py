@@ -2,6 +2,7 @@
 
 from typing import Annotated, Literal
 
+from babel.numbers import is_currency
 from pydantic import Field, SecretStr, field_validator
 
 from visto.config.action_checks import HEADER_NAME
@@ -24,12 +25,40 @@ class OAuth2(Settings):
     client_secret: SecretStr
     scope: str | None = None
     client_auth: Literal["body", "basic"] = "body"
+    params: dict[str, str] = {}
+    """Further fields of the request for a token, such as Auth0's `audience`."""
+    header: str = "Authorization"
+    """Any other header than this one carries the token without "Bearer"."""
+
+    @field_validator("params")
+    @classmethod
+    def _not_a_key_of_its_own(cls, params: dict[str, str]) -> dict[str, str]:
+        for name in params.keys() & {"client_id", "client_secret"}:
+            raise ValueError(f'write "{name}" beside "params", not in it')
+        return params
+
+    @field_validator("header")
+    @classmethod
+    def _is_a_header(cls, name: str) -> str:
+        if not HEADER_NAME.fullmatch(name):
+            raise ValueError('write the name of a header, such as "X-Shopify-Access-Token"')
+        return name
 
 
 class Connection(Settings):
     url: BaseUrl
     headers: dict[str, SecretStr] = {}
     auth: Annotated[BasicAuth | OAuth2, Field(discriminator="type")] | None = None
+    minor_digits: dict[str, Annotated[int, Field(ge=0, le=4, strict=True)]] = {}
+    """By currency, where the API's minor units are not those of ISO 4217."""
+
+    @field_validator("minor_digits")
+    @classmethod
+    def _by_currency(cls, digits: dict[str, int]) -> dict[str, int]:
+        for code in digits:
+            if not is_currency(code):
+                raise ValueError(f'"{code}" is no ISO 4217 code. Write it as in {{ ISK = 2 }}')
+        return digits
 
     @field_validator("headers")
     @classmethod

@@ -8,6 +8,7 @@ from urllib.parse import quote, urlencode
 
 from pydantic import BaseModel, ConfigDict
 
+from visto.masking import HIDDEN
 from visto.protocol import Json
 
 
@@ -56,6 +57,12 @@ class Reply:
     left: bool = True
     """False only if the call provably never reached the target."""
     retry_after: float | None = None
+    is_masked: bool = False
+    """The target echoed a credential, which reads "Hidden" in `body`."""
+
+    def masks(self, value: Json) -> bool:
+        """Whether a value taken from `body` may differ from what the target said, and so must not be sent."""
+        return self.is_masked and HIDDEN in as_text(value)
 
 
 def as_text(value: Json) -> str:

@@ -9,6 +9,7 @@ from email.utils import parsedate_to_datetime
 from http.cookiejar import CookieJar, DefaultCookiePolicy
 
 import httpx2
+import webencodings
 from pydantic_core import from_json, to_json
 
 from visto.clock import Clock
@@ -16,7 +17,7 @@ from visto.config import Connection
 from visto.config.connections import WITHOUT_PROXY
 from visto.connections.calls import Call, Reply
 from visto.connections.credentials import Credentials, NoToken
-from visto.masking import HIDDEN, is_credential
+from visto.masking import HIDDEN
 from visto.protocol import Json, storable
 
 MAX_REPLY_BYTES = 1_000_000
@@ -60,7 +61,8 @@ class Client:
         except (httpx2.HTTPError, httpx2.InvalidURL, TimeoutError, NoToken) as error:
             cause = str(error) if isinstance(error, NoToken) else type(error).__name__
             return Reply(error=cause, left=request is not None and not isinstance(error, _NEVER_LEFT))
-        return replace(reply, body=_without(reply.body, _secrets_in(secret)))
+        body = _without(reply.body, credentials.secrets_in(secret))
+        return replace(reply, body=body, is_masked=body != reply.body)
 
     def _request(
         self, call: Call, secret: dict[str, str], deadline: float, key: str | None
@@ -85,7 +87,8 @@ class Client:
                     return Reply(response.status_code, error=f"the reply exceeds {MAX_REPLY_BYTES:,} bytes")
         finally:
             await response.aclose()
-        return Reply(response.status_code, parse_body(content), retry_after=retry_after(response.headers))
+        body = parse_body(content, response.charset_encoding)
+        return Reply(response.status_code, body, retry_after=retry_after(response.headers))
 
 
 def retry_after(headers: httpx2.Headers) -> float | None:
@@ -99,17 +102,13 @@ def retry_after(headers: httpx2.Headers) -> float | None:
         return None
 
 
-def parse_body(content: bytes | bytearray) -> Json:
-    text = content.decode("utf-8-sig", "replace")
+def parse_body(content: bytes | bytearray, charset: str | None = None) -> Json:
+    # As browsers read it: a byte order mark wins, and an unknown charset counts as none.
+    text, _ = webencodings.decode(bytes(content), webencodings.lookup(charset or "") or webencodings.UTF8)
     try:
         return from_json(to_json(from_json(text), inf_nan_mode="null"))  # 1e999 cannot be stored as JSON.
     except ValueError:
         return storable(text) or None
-
-
-def _secrets_in(headers: dict[str, str]) -> list[str]:
-    tokens = (value.rpartition(" ")[2] for name, value in headers.items() if is_credential(name, value))
-    return [token for token in tokens if len(token) >= 6]
 
 
 def _without(body: Json, secrets: list[str]) -> Json:
