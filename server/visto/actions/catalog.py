@@ -6,7 +6,7 @@ from typing import NamedTuple
 from visto.actions import stored
 from visto.actions.entries import Entry, assemble
 from visto.actions.refusals import NoSuchAction
-from visto.config import Action, Config
+from visto.config import Action, Config, Connection
 from visto.store import Tx
 
 
@@ -17,13 +17,26 @@ class NamedAction(Action):
     name: str
     facts_from: "NamedAction | None" = None
     """The read that its facts come from; None if that is disabled."""
+    address: str | None = None
+    """Its connection's address."""
 
     @classmethod
-    def among(cls, siblings: Mapping[str, Action], agent: str, name: str) -> "NamedAction":
+    def among(
+        cls, siblings: Mapping[str, Action], agent: str, name: str, connections: Mapping[str, Connection] = {}
+    ) -> "NamedAction":
         action = siblings[name]
         source = action.facts.action if action.facts else ""
-        read = cls.among(siblings, agent, source) if source in siblings and siblings[source].enabled else None
+        read = (
+            cls.among(siblings, agent, source, connections)
+            if source in siblings and siblings[source].enabled
+            else None
+        )
         keys = {key: getattr(action, key) for key in Action.model_fields}
+        if connection := connections.get(action.connection or ""):
+            keys["address"] = connection.url
+            keys["params"] = {
+                key: param.sent_with(connection.minor_digits) for key, param in action.params.items()
+            }
         return cls.model_construct(**keys, agent=agent, name=name, facts_from=read)
 
 
@@ -70,6 +83,6 @@ class Catalog:
             return known
         entries = assemble(self.config, agent, stored.latest(tx, agent))
         usable = {name: action for name, entry in entries.items() if (action := entry.usable)}
-        actions = {name: NamedAction.among(usable, agent, name) for name in usable}
+        actions = {name: NamedAction.among(usable, agent, name, self.config.connections) for name in usable}
         self._assembled[agent] = fresh = _Assembled(stamp, entries, actions)
         return fresh

@@ -6,8 +6,6 @@ from datetime import UTC, datetime
 from decimal import Decimal
 from typing import Self
 
-from babel.numbers import get_currency_precision
-
 from visto.actions.values import as_number
 from visto.config import Param
 from visto.config.expressions import Path, look_up
@@ -59,7 +57,7 @@ class Scope:
             return value
         match form:
             case ["minor"]:
-                return int(Decimal(value).scaleb(get_currency_precision(param.currency or "")))
+                return int(Decimal(value).scaleb(param.minor_digits))
             case ["unix"]:
                 return int(datetime.fromisoformat(value).replace(tzinfo=UTC).timestamp())
         return value if as_text or form else _as_json(param, value)

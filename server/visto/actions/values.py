@@ -5,23 +5,26 @@ import unicodedata
 from collections.abc import Callable
 from datetime import date
 from decimal import Decimal
+from itertools import groupby
 
 from babel.numbers import get_currency_precision
 
 from visto.actions.refusals import Sentence
 from visto.config import Param
-from visto.i18n import Words
-from visto.i18n.amounts import AmbiguousAmount, NotAnAmount, WrongCurrency, read_amount
+from visto.i18n import Words, currencies
+from visto.i18n.amounts import AmbiguousAmount, NotAnAmount, WrongCurrency, read_amount, reads_two_ways
+from visto.i18n.emails import is_email
 from visto.protocol import Json
 
 MAX_LENGTH = 2000
 MAX_ITEMS = 100
 _DIGITS = 15  # What a JSON number carries exactly.
+_MARKS_IN_A_ROW = 30  # More than any script puts on one letter (Unicode's stream-safe format).
 
 # Controls, surrogates, and the marks that make an approver read text in another order than it is sent.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-_EMAIL = re.compile(r"[^\s@,;:<>()\[\]\\\"]{1,64}@(?:[\w-]{1,63}\.){1,8}[\w-]{2,63}")
-_TRUTH = {"true": True, "on": True, "yes": True, "false": False, "off": False, "no": False}
+_TRUTH = {"true": True, "false": False}
+_TYPED_TRUTH = _TRUTH | {"on": True, "yes": True, "off": False, "no": False}
 
 
 class Unfit(Exception):
@@ -34,34 +37,55 @@ def normalise(param: Param, value: Json, *, typed: bool) -> Json:
 
 
 def _string(param: Param, value: Json, typed: bool) -> str:
-    if not isinstance(value, str):
-        raise Unfit(lambda words: words.gettext("This must be text."))
-    text = unicodedata.normalize("NFC", value.replace("\r\n", "\n")).strip()
-    if len(text) > (limit := param.max_length or MAX_LENGTH):
-        raise Unfit(lambda words: words.gettext("Use at most {limit} characters.", limit=words.number(limit)))
-    if _UNPRINTABLE.search(text):
-        raise Unfit(
-            lambda words: words.gettext("This contains invisible control characters. Please retype it.")
-        )
+    text = _text(value, param.max_length or MAX_LENGTH)
     if choices := param.choices:
         alike = [choice for choice in choices if typed and choice.casefold() == text.casefold()]
         text = alike[0] if len(alike) == 1 else text
         if text not in choices:
             raise Unfit(lambda words: words.gettext("Choose one of: {choices}.", choices=", ".join(choices)))
-    if param.pattern and not re.search(param.pattern, text):
+    if param.pattern and not re.fullmatch(param.pattern, text):
         raise Unfit(lambda words: words.gettext("This is not in the expected format."))
     return text
 
 
+def _text(value: Json, limit: int) -> str:
+    # A model writes an order number without quotes. A longer or a broken number may have been rounded.
+    if type(value) is int and abs(value) < 10**_DIGITS:
+        value = str(value)
+    if not isinstance(value, str):
+        raise Unfit(lambda words: words.gettext("This must be text."))
+    too_long = Unfit(
+        lambda words: words.gettext("Use at most {limit} characters.", limit=words.number(limit))
+    )
+    text = value.strip()
+    if len(text) > 4 * limit:  # Normalising joins at most four characters into one.
+        raise too_long
+    text = text.replace("\r\n", "\n")
+    if _UNPRINTABLE.search(text) or _heaps_up_marks(text):
+        raise Unfit(
+            lambda words: words.gettext("This contains invisible control characters. Please retype it.")
+        )
+    if len(text := unicodedata.normalize("NFC", text)) > limit:
+        raise too_long
+    return text
+
+
+def _heaps_up_marks(text: str) -> bool:
+    runs = groupby(text, lambda character: unicodedata.category(character).startswith("M"))
+    return not text.isascii() and any(are_marks and len([*run]) > _MARKS_IN_A_ROW for are_marks, run in runs)
+
+
 def _email(param: Param, value: Json, typed: bool) -> str:
     name, at, domain = _string(param, value, typed).rpartition("@")
-    if not _EMAIL.fullmatch(address := f"{name}{at}{domain.lower()}"):
+    if not is_email(address := f"{name}{at}{domain.lower()}"):
         raise Unfit(lambda words: words.gettext("Enter an email address, such as name@example.com."))
     return address
 
 
 def _boolean(param: Param, value: Json, typed: bool) -> bool:
-    truth = _TRUTH.get(value.strip().lower()) if typed and isinstance(value, str) else value
+    truth = (
+        (_TYPED_TRUTH if typed else _TRUTH).get(value.strip().lower()) if isinstance(value, str) else value
+    )
     if not isinstance(truth, bool):
         raise Unfit(lambda words: words.gettext("This must be true or false."))
     return truth
@@ -88,12 +112,14 @@ def _number(param: Param, value: Json, typed: bool) -> int | float:
 
 
 def _money(param: Param, value: Json, typed: bool) -> str:
-    amount, places = _decimal(param, value, typed), get_currency_precision(param.currency or "")
-    if amount != round(amount, places):
+    amount, currency = _decimal(param, value, typed), param.currency or ""
+    # A third decimal only where it is in use: 1.200 Iraqi dinars are over a thousand.
+    in_use = max(2, get_currency_precision(currency))
+    if amount != round(amount, min(param.minor_digits, currencies.minor_digits(currency), in_use)):
         raise Unfit(lambda words: words.gettext("This has more decimals than the currency does."))
     if param.min is None and amount <= 0:
         raise Unfit(lambda words: words.gettext("Enter an amount above zero."))
-    return f"{amount + 0:.{places}f}"
+    return f"{amount + 0:.{currencies.written_digits(amount, currency)}f}"
 
 
 def _list(param: Param, value: Json, typed: bool) -> list[Json]:
@@ -106,8 +132,8 @@ def _list(param: Param, value: Json, typed: bool) -> list[Json]:
 
 
 def _decimal(param: Param, value: Json, typed: bool) -> Decimal:
-    number = _as_typed(param, value) if typed and isinstance(value, str) else _exactly(value)
-    if abs(number.adjusted()) >= _DIGITS - 2 or len(number.normalize().as_tuple().digits) > _DIGITS:
+    number = _as_typed(param, value) if typed and isinstance(value, str) else _exactly(param, value)
+    if abs(number.adjusted()) >= _DIGITS - 2 or any(number.as_tuple().digits[_DIGITS:]):
         raise Unfit(lambda words: words.gettext("This number has too many digits."))
 
     def bound(words: Words, limit: Decimal) -> str:
@@ -120,13 +146,30 @@ def _decimal(param: Param, value: Json, typed: bool) -> Decimal:
     return number
 
 
-def _exactly(value: Json) -> Decimal:
+def _exactly(param: Param, value: Json) -> Decimal:
     is_text = isinstance(value, str) and re.fullmatch(r"-?[0-9]{1,20}(\.[0-9]{1,20})?", value.strip())
     is_number = isinstance(value, int | float | Decimal) and not isinstance(value, bool)
     if (is_text or is_number) and (number := Decimal(str(value))).is_finite():
+        if _may_mean_thousands(param, value):
+            raise Unfit(_two_ways)
         return number
     raise Unfit(
         lambda words: words.gettext("This must be a plain number with a decimal point, such as 12.50.")
+    )
+
+
+def _may_mean_thousands(param: Param, value: Json) -> bool:
+    """Whether it is written like "1.200", unless that is this param's own normal form."""
+    if param.currency and get_currency_precision(param.currency) == 3:
+        return False
+    # JSON from outside keeps its zeros, as a Decimal: a model copies "1.200 €" with or without quotes.
+    is_as_written = isinstance(value, str) or (isinstance(value, Decimal) and param.type != "number")
+    return is_as_written and reads_two_ways(str(value).strip().removeprefix("-"))
+
+
+def _two_ways(words: Words) -> str:
+    return words.gettext(
+        "This can be read in two ways. Leave out thousands separators, and use at most two decimals."
     )
 
 
@@ -138,11 +181,7 @@ def _as_typed(param: Param, text: str) -> Decimal:
             lambda words: words.gettext("Enter the amount in {currency}.", currency=param.currency)
         ) from None
     except AmbiguousAmount:
-        raise Unfit(
-            lambda words: words.gettext(
-                "This can be read in two ways. Leave out thousands separators, and use at most two decimals."
-            )
-        ) from None
+        raise Unfit(_two_ways) from None
     except NotAnAmount:
         raise Unfit(lambda words: words.gettext("Enter a number.")) from None
 

@@ -2,13 +2,14 @@
 
 import json
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
 
 from visto.agent.dates import dates_in
 from visto.config import Param
 from visto.i18n.amounts import amounts_in
+from visto.i18n.emails import is_email, without_case
+from visto.i18n.spelling import normalized
 from visto.protocol import Json
 
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff]")
@@ -42,12 +43,13 @@ def _occurs(param: Param, value: Json, pieces: list[str | Decimal]) -> bool:
             return False
     if param.type == "date" and any(str(found.day) == value for text in texts for found in dates_in(text)):
         return True
-    token = re.compile(_TOKEN_STARTS + re.escape(_plain(str(value))) + _TOKEN_ENDS)
-    return any(token.search(_plain(text)) for text in texts)
+    lower = without_case if is_email(value) else str.casefold
+    token = re.compile(_TOKEN_STARTS + re.escape(lower(_plain(str(value)))) + _TOKEN_ENDS)
+    return any(token.search(lower(_plain(text))) for text in texts)
 
 
 def _plain(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).casefold().split())
+    return " ".join(normalized("NFC", _INVISIBLE.sub("", text)).split())
 
 
 def _pieces(source: str) -> list[str | Decimal]:

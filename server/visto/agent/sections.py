@@ -1,7 +1,6 @@
 """Splits Markdown into questions and answers: headings in a row, and the text under them."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
@@ -10,6 +9,8 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock, html_block
 from markdown_it.token import Token
 from markdown_it.utils import EnvType
+
+from visto.i18n.spelling import normalized
 
 
 class Malformed(Exception):
@@ -40,7 +41,7 @@ _ANCHOR = re.compile(r"\{#[\w-]+\}$")
 
 
 def sections(markdown: str, limit: int) -> Iterator[tuple[tuple[str, ...], str]]:
-    markdown = _FRONT_MATTER.sub(_blanked, unicodedata.normalize("NFC", markdown))
+    markdown = _FRONT_MATTER.sub(_blanked, normalized("NFC", markdown))
     env: EnvType = {"room": 2 * limit + 2}
     tokens = _blocks.parse(markdown, env)
     lines = [line.rstrip() for line in markdown.split("\n")]

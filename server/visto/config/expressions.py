@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Iterator
-from decimal import Decimal
 from string import Formatter
 from typing import Annotated, Any
 
 import jmespath
 from jmespath.exceptions import JMESPathError
-from jmespath.functions import Functions, signature
+from jmespath.functions import Functions
 from pydantic import AfterValidator
 
+from visto.config.interpreter import Interpreter
 from visto.protocol import Json
 
 Path = tuple[str, ...]
@@ -20,21 +20,10 @@ _CHAINS = {"subexpression", "index_expression", "projection", "filter_projection
 _OUTER_NAMES = ("idempotency_key", "params", "visitor", "contact", "facts")
 
 
-class _Exact(Functions):
-    @signature({"types": ["array-number"]})
-    def _func_sum(self, numbers: list[float]) -> float:
-        """In floats, 0.1 + 0.2 exceeds 0.3, and the last refund of an order would be refused."""
-        exact = sum(Decimal(str(number)) for number in numbers)
-        return int(exact) if exact == int(exact) else float(exact)
-
-
-_OPTIONS = jmespath.Options(custom_functions=_Exact())
-
-
 def evaluate(expression: str, document: dict[str, Json]) -> Json:
     """The expression's value, or None if it errs."""
     try:
-        return jmespath.search(expression, document, _OPTIONS)
+        return Interpreter().visit(jmespath.compile(expression).parsed, document)
     except (JMESPathError, TypeError, ValueError, ArithmeticError):
         return None
 

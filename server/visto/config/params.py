@@ -1,13 +1,15 @@
 """One field of an action's data."""
 
 import re
+from collections.abc import Mapping
 from decimal import Decimal
 from typing import Any, Literal, Self
 
 from babel.numbers import is_currency
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, PrivateAttr, field_validator, model_validator
 
 from visto.config.values import Settings, Text
+from visto.i18n import currencies
 
 _ONLY_FOR = {
     "pattern": ("string",),
@@ -18,6 +20,8 @@ _ONLY_FOR = {
     "currency": ("money",),
     "of": ("list",),
 }
+# Such as "^ch_" or "@example\\.com$".
+_ONLY_ONE_END = re.compile(r"\^.*(?<!\\)[\w/:#@-]|(?:[@_-]|\\\.).*\$")
 
 
 class Param(Settings):
@@ -35,6 +39,20 @@ class Param(Settings):
     max: Decimal | None = None
     currency: str | None = None
     of: "Param | None" = None
+
+    _minor_digits: Mapping[str, int] = PrivateAttr({})
+
+    def sent_with(self, minor_digits: Mapping[str, int]) -> Self:
+        """This param for a connection that has its own `minor_digits`."""
+        copy = self.model_copy(update={"of": self.of and self.of.sent_with(minor_digits)})
+        copy._minor_digits = minor_digits
+        return copy
+
+    @property
+    def minor_digits(self) -> int:
+        """The power of ten that turns its money into minor units."""
+        currency = self.currency or ""
+        return self._minor_digits.get(currency, currencies.minor_digits(currency))
 
     @property
     def kind(self) -> str:
@@ -55,6 +73,11 @@ class Param(Settings):
             re.compile(pattern or "")
         except re.error as error:
             raise ValueError(f"not a regular expression: {error}") from None
+        if _ONLY_ONE_END.fullmatch(pattern or ""):
+            raise ValueError(
+                'a pattern matches the whole value. Add ".*" at its open end if more may stand there, '
+                'or else anchor it with both "^" and "$"'
+            )
         return pattern
 
     @model_validator(mode="after")

@@ -69,8 +69,14 @@ _SCALED = re.compile(
 )
 
 
+def reads_two_ways(digits: str) -> bool:
+    return bool(_TWO_WAYS.fullmatch(digits))
+
+
 def read_amount(text: str, currency: str | None = None) -> Decimal:
     """The exact value of a form field. Without a currency it must be a bare number."""
+    if len(text) > 4 * _LONGEST:
+        raise NotAnAmount(text[:_LONGEST])
     plain = " ".join(_INVISIBLE.sub("", text).translate(_PLAIN).split())
     field = _FIELD.fullmatch(plain) if len(plain) <= _LONGEST else None
     if not field or (field["sign"] and field["late_sign"]):
@@ -135,7 +141,7 @@ def _leads_another(text: str, label: re.Match[str]) -> bool:
 
 
 def _value(digits: str, cents: str | None) -> Decimal:
-    if _TWO_WAYS.fullmatch(digits) and not cents:
+    if reads_two_ways(digits) and not cents:
         raise AmbiguousAmount(digits)
     digits = digits.rstrip("-")
     number = _GROUPED.fullmatch(digits) or _UNGROUPED.fullmatch(digits)

@@ -10,19 +10,25 @@ from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po
 
 from visto.assets import LOCALES
+from visto.i18n.catalog_checks import catalog_faults, catalog_files
 
 _folders = [LOCALES]
 
 
-def add_locales(folder: Path) -> None:
-    """Add an operator's catalogs, which win over the built-in ones. Like gettext's, this is per process."""
-    if folder not in _folders:
+def add_locales(folder: Path) -> list[str]:
+    """Add an operator's catalogs, which win over the built-in ones, or else return their faults.
+
+    Like gettext's, this is per process.
+    """
+    faults = [*catalog_faults(folder)]
+    if not faults and folder not in _folders:
         _folders.append(folder)
         translations.cache_clear()
+    return faults
 
 
 def languages() -> set[str]:
-    return {file.parent.name for folder in _folders for file in folder.glob("*/*.po")}
+    return {file.parent.name for folder in _folders for file in catalog_files(folder)}
 
 
 @cache
@@ -36,9 +42,9 @@ def sentences(domain: str) -> tuple[str, ...]:
 def translations(language: str) -> GNUTranslations:
     merged = Catalog(locale=language.replace("-", "_"), fuzzy=False)
     for folder in _folders:
-        for file in sorted((folder / language).glob("*.po")):
+        for file in catalog_files(folder, language):
             for message in _read(file):
-                if message.id and message.string:
+                if message.id and any(message.string or ()) and not message.fuzzy:
                     merged.delete(message.id, message.context)
                     merged[message.id] = message
     compiled = BytesIO()

@@ -2,14 +2,22 @@
 
 import re
 import unicodedata
+from typing import Literal
 
 _MARKS = re.compile("[\u0300-\u036f\u00ad\u200b-\u200f\u2060\ufe00-\ufe0f\ufeff]")
 _WORD = re.compile(r"[^\W_]+")
 _ADDRESS = re.compile(r"@|://|^www\.|\w\.\w{2,}/", re.IGNORECASE)
+# Combining marks are neither letters nor spaces, but for two half-width Japanese ones.
+_AFTER_MANY_MARKS = re.compile(r"((?:[^\w\s]|[\uff9e\uff9f]){64})")
+
+
+def normalized(form: Literal["NFC", "NFKD"], text: str) -> str:
+    """In pieces, since Python takes quadratic time to sort a run of combining marks."""
+    return "".join(unicodedata.normalize(form, piece) for piece in _AFTER_MANY_MARKS.split(text))
 
 
 def fold(text: str) -> str:
-    return _MARKS.sub("", unicodedata.normalize("NFKD", text)).casefold()
+    return _MARKS.sub("", normalized("NFKD", text)).casefold()
 
 
 def folded_words(text: str) -> list[str]:

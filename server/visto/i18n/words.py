@@ -1,6 +1,7 @@
 """One language's sentences and formats."""
 
 from collections.abc import Iterable, Mapping
+from copy import copy
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 from functools import cache
@@ -8,6 +9,7 @@ from functools import cache
 from babel import Locale, dates, lists, numbers
 
 from visto.i18n.catalogs import translations
+from visto.i18n.currencies import written_digits
 
 Text = str | dict[str, str]
 """Text from the configuration: one string for everyone, or one for each language."""
@@ -40,7 +42,10 @@ class Words:
         return text.get(self.language) or text.get("en") or next(iter(text.values()), "")
 
     def money(self, amount: Decimal, currency: str) -> str:
-        return numbers.format_currency(amount, currency, locale=self.locale)
+        """Never rounded."""
+        pattern = copy(self.locale.currency_formats["standard"])
+        pattern.frac_prec = (written_digits(amount, currency),) * 2
+        return numbers.format_currency(amount, currency, pattern, self.locale, currency_digits=False)
 
     def number(self, value: Decimal | float) -> str:
         return numbers.format_decimal(value, locale=self.locale, decimal_quantization=False)

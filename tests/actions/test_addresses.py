@@ -1,0 +1,66 @@
+"""Email addresses are equal whatever their case, and only then."""
+
+import pytest
+
+from visto.agent.mentions import is_mentioned
+from visto.config import Param
+from visto.config.expressions import evaluate
+
+COMPARISONS = [
+    "a == b",
+    "!(a != b)",
+    "contains([a], b)",
+    "contains(join(', ', [a, 'x']), b)",
+    "[{to: a}] == [{to: b}]",
+    "ends_with(a, b)",
+    "starts_with(a, b)",
+]
+OTHERS = [("straße@example.com", "strasse@example.com"), ("ſam@example.com", "sam@example.com")]
+
+
+@pytest.mark.parametrize("expression", COMPARISONS)
+@pytest.mark.parametrize(
+    ("a", "b"),
+    [("Marta.Roig@Example.com", "marta.roig@example.com"), ("josé@example.com", "JOSÉ@example.com")],
+)
+def test_an_expression_ignores_the_case_of_an_address(expression, a, b):
+    assert evaluate(expression, {"a": a, "b": b}) is True
+
+
+@pytest.mark.parametrize("expression", COMPARISONS)
+@pytest.mark.parametrize(
+    ("a", "b"),
+    [
+        *OTHERS,
+        ("\u212aim@example.com", "kim@example.com"),
+        ("ıan@example.com", "Ian@example.com"),
+        ("Paid", "paid"),
+    ],
+)
+def test_other_mailboxes_and_other_texts_stay_different(expression, a, b):
+    assert evaluate(expression, {"a": a, "b": b}) is False
+
+
+def test_a_domain_is_tested_without_case_and_a_result_keeps_its_case():
+    document = {"people": [{"email": "Marta@Example.com"}]}
+
+    assert evaluate("people[?ends_with(email, '@example.com')].email", document) == ["Marta@Example.com"]
+
+
+@pytest.mark.parametrize(("said", "invented"), OTHERS)
+def test_another_mailbox_is_not_a_mention(said, invented):
+    assert not is_mentioned(Param(type="email"), invented, [f"I am {said}"])
+
+
+@pytest.mark.visto(
+    {
+        "agents.support.actions.refund": {
+            "facts": {"action": "order_status", "pick": "{email: response.email}"},
+            "require": "facts.email == visitor.email",
+        }
+    }
+)
+def test_an_owner_is_recognised_however_the_record_spells_the_address(lucia, shop):
+    shop.on("GET /orders/{id}", {"email": "Lucia@Example.com", "status": "delivered"})
+
+    assert lucia.submit("refund", order_id="48213", amount="12.50").approval["state"] == "pending"
