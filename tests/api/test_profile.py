@@ -28,8 +28,9 @@ def test_the_current_password_cannot_be_guessed_with_a_token(vera):
     assert answers == [422] * 10 + [429]
 
 
-def test_a_token_cannot_set_the_password_after_a_reset(maya, vera):
+def test_a_token_cannot_set_the_password_after_a_reset(visto, maya, vera):
     maya.post(f"/members/{vera.get('/me').json()['id']}/reset-password")
+    vera = visto.member(vera.email)
     assert vera.post("/me/password", {"current": "", "new": "x" * 8}).json()["code"] == "wrong_password"
 
 

@@ -3,8 +3,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.cast.pages import Pages
-from visto.team import members, passes, sign_in
+from visto.team import members, passes, passwords
 from visto.team.passes import PassKind
+from visto.testing.staff import PASSWORD
 
 
 @pytest.fixture
@@ -64,10 +65,49 @@ def test_guesses_sent_at_once_cannot_pass_the_limit(database, visto, pages, maya
     assert is_signed_in(pages.sign_in(maya))
 
 
-def test_one_address_cannot_try_many_emails(visto, pages, maya, monkeypatch):
-    monkeypatch.setattr(sign_in, "TRIES_PER_ADDRESS", 2)
+BEHIND_A_PROXY = pytest.mark.visto({"server.trusted_proxies": ["127.0.0.1"]})
+
+
+def browser_at(visto, number):
+    return Pages(visto.url, **{"x-forwarded-for": f"203.0.113.{number}"})
+
+
+def guess(pages, email, times):
+    return [pages.try_password(email, "a guess").status_code for _ in range(times)]
+
+
+@pytest.fixture
+def quick_hashes(monkeypatch):
+    """Argon2 is too slow for fifty guesses."""
+    monkeypatch.setattr(passwords, "matches", lambda _, password: password == PASSWORD)
+
+
+def test_one_address_cannot_try_many_emails(visto, pages, maya, quick_hashes):
     Pages(visto.url).sign_in(maya)  # A right password does not count.
-    assert [pages.try_password(f"{n}@example.com", "x").status_code for n in range(3)] == [401, 401, 429]
+    assert [guess(pages, f"{n}@example.com", 1)[0] for n in range(51)] == [401] * 50 + [429]
+
+
+@BEHIND_A_PROXY
+def test_a_strangers_guesses_stop_only_the_stranger(visto, maya):
+    stranger = browser_at(visto, 1)
+    assert guess(stranger, maya.email, 11) == [401] * 10 + [429]
+    assert is_signed_in(browser_at(visto, 2).sign_in(maya))
+    assert stranger.try_password(maya.email, maya.password).status_code == 429
+
+
+@BEHIND_A_PROXY
+def test_guesses_from_many_addresses_stop_all_but_the_members_own_browser(visto, maya, omar, quick_hashes):
+    (own := browser_at(visto, 1).sign_in(maya)).post("/sign-out")
+    (colleague := browser_at(visto, 9).sign_in(omar)).post("/sign-out")
+    assert {status for n in range(1, 6) for status in guess(browser_at(visto, n), maya.email, 10)} == {401}
+    assert guess(browser_at(visto, 6), maya.email, 1) == guess(colleague, maya.email, 1) == [429]
+    own.sign_in(maya).post("/sign-out")
+    assert guess(own, maya.email, 11) == [401] * 10 + [429]
+
+
+def test_a_strangers_guesses_do_not_stop_a_change_of_password(pages, maya):
+    guess(pages, maya.email, 10)
+    assert maya.post("/me/password", {"current": maya.password, "new": "x" * 8}).status_code == 204
 
 
 def test_the_sign_in_form_needs_this_browsers_token(visto, pages, maya):

@@ -10,7 +10,7 @@ from visto.agent.page import Page
 from visto.agent.procedures import Opening, Procedures
 from visto.agent.situation import Saying, Situation
 from visto.approvals import Filed, Terms, filing
-from visto.conversations import credentials, log, turns
+from visto.conversations import credentials, hand_over, log, turns
 from visto.masking import credentials_in
 from visto.protocol import Channel, Json, Payload, Role
 from visto.store import Store, Tx, audit
@@ -77,20 +77,6 @@ class Gate:
         )
 
     async def call_team(self, situation: Situation) -> None:
-        words = situation.words
-        if situation.channel is Channel.TEMPORARY:
-            await self.tell(
-                situation,
-                words.gettext("A temporary chat never reaches the team. Please use a regular chat."),
-            )
-            return
-
-        def call(tx: Tx) -> None:
-            conversation = turns.hold(tx, situation.turn)
-            log.open_for_team(tx, conversation.id)
-            sentence = words.gettext(
-                "This conversation has been passed to the team. A person will answer here."
-            )
-            log.post(tx, conversation.id, Role.SYSTEM, sentence)
-
-        await self._store.write(call)
+        await self._store.write(
+            lambda tx: hand_over.to_team(tx, turns.hold(tx, situation.turn).id, situation.words)
+        )

@@ -1,6 +1,7 @@
 """What a member does with a conversation: reply, hand it back, close it, reopen it, and read it."""
 
 from visto.approvals import filing
+from visto.config import Config
 from visto.conversations import log, turns
 from visto.errors import Problem
 from visto.helpdesk import lists
@@ -14,7 +15,7 @@ from visto.team import Access, Permission
 def reply(tx: Tx, access: Access, id: str, text: str, client_id: str | None = None) -> tuple[Message, bool]:
     """Take the conversation over. Also says whether the message is new, or a repeat of its `client_id`."""
     conversation, member = lists.lock_for(tx, access, Permission.REPLY, id), access.member
-    text, client_id = checked(access, text), client_id and f"{member.id}:{client_id}"
+    text, client_id = checked(access, text), f"{member.id}:{client_id}" if client_id else None
     if client_id and (earlier := log.sent_as(tx, id, client_id)):
         return earlier, False
     if conversation.taken_by != member.id:
@@ -32,12 +33,18 @@ def hand_back(tx: Tx, access: Access, id: str) -> None:
     conversation = lists.lock_for(tx, access, Permission.REPLY, id)
     needs_team = any(one.state in (State.PENDING, State.PAUSED) for one in filing.unfinished(tx, id))
     status = Status.OPEN if needs_team else Status.AGENT
-    if conversation.taken_by or conversation.status not in (status, Status.CLOSED):
+    is_with_team = conversation.taken_by or conversation.needs_person_since
+    if is_with_team or conversation.status not in (status, Status.CLOSED):
         _change(tx, access, conversation, "conversation_handed_back", taken_by=None, status=status)
-    if conversation.taken_by and (agent := access.config.agents.get(conversation.agent)):
+    if conversation.taken_by:
+        say_agent_is_back(tx, access.config, conversation)
+
+
+def say_agent_is_back(tx: Tx, config: Config, conversation: Conversation) -> None:
+    if agent := config.agents.get(conversation.agent):
         theirs = words(conversation.language)
         sentence = theirs.gettext("{name} is answering you again.", name=theirs.pick(agent.name))
-        log.post(tx, id, Role.SYSTEM, sentence)
+        log.post(tx, conversation.id, Role.SYSTEM, sentence)
 
 
 def close(tx: Tx, access: Access, id: str) -> None:
@@ -69,7 +76,8 @@ def checked(access: Access, text: str) -> str:
 
 
 def _change(tx: Tx, access: Access, conversation: Conversation, event: str, **changes: Json) -> None:
-    tx.update(Conversation, conversation.id, **changes)
+    """Each of these steps is the team's answer to a hand-over."""
+    tx.update(Conversation, conversation.id, needs_person_since=None, **changes)
     audit.record_about(tx, access.email, event, conversation)
     tx.signal(Topic.CONVERSATION, conversation.id)
 

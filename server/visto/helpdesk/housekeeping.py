@@ -1,4 +1,4 @@
-"""Erases what has outlived its time and keeps search up to date, a few rows at a time."""
+"""Erases what has outlived its time, ends abandoned takeovers and updates search, a few rows at a time."""
 
 from collections.abc import Callable
 from datetime import timedelta
@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from sqlmodel import col, select
 
 from visto.config import Config
-from visto.helpdesk import erasure, indexing
+from visto.helpdesk import erasure, indexing, staffing
 from visto.protocol import UNFINISHED
 from visto.store import Store, Tx, rates
 from visto.store.tables import Approval, Conversation, Pass, Tally
@@ -26,7 +26,7 @@ class Housekeeping(Worker):
 
     def __init__(self, store: Store, config: Config) -> None:
         super().__init__(store)
-        self._retention = config.server.retention
+        self._config, self._retention = config, config.server.retention
 
     async def due(self) -> list[str]:
         return await self.store.read(self._chores)
@@ -37,6 +37,8 @@ class Housekeeping(Worker):
                 await self._each(self._outlived, self._erase)
             case "index":
                 await self._each(_quiet, indexing.take_in)
+            case "takeovers":  # A command or visto.toml has taken a member's rights away.
+                await self._each(self._abandoned, lambda tx, id: staffing.release(tx, self._config, id))
             case "tallies":
                 await self.store.write(rates.drop_ended, limit=10 * BATCH)
             case "passes":
@@ -50,10 +52,14 @@ class Housekeeping(Worker):
         found = {
             "erase": self._outlived(tx),
             "index": _quiet(tx),
+            "takeovers": self._abandoned(tx),
             "tallies": tx.first(select(Tally).where(col(Tally.ends_at) < tx.now).limit(1)),
             "passes": tx.first(select(Pass).where(col(Pass.expires_at) < tx.now).limit(1)),
         }
         return [chore for chore, rows in found.items() if rows]
+
+    def _abandoned(self, tx: Tx) -> list[str]:
+        return staffing.abandoned(tx, self._config)[:BATCH]
 
     def _outlived(self, tx: Tx, *only: sa.ColumnElement[bool]) -> list[str]:
         def idle(span: timedelta, kept_by: frozenset[str], *kind: sa.TextClause) -> list[str]:

@@ -25,6 +25,7 @@ class Filters:
     """A verified visitor's `sub`."""
     unread: bool = False
     mine: bool = False
+    needs_person: bool = False
     q: str = ""
 
 
@@ -104,6 +105,8 @@ def _narrowing(access: Access, filters: Filters) -> list[sa.ColumnElement[bool]]
         conditions.append(col(Conversation.visitor_id).in_(ids))
     if filters.mine:
         conditions.append(col(Conversation.taken_by) == access.member.id)
+    if filters.needs_person:
+        conditions.append(col(Conversation.needs_person_since).is_not(None))
     if filters.unread:
         conditions.append(is_unread(access))
     return conditions

@@ -21,7 +21,7 @@ def add(tx: Tx, access: Access, id: str, text: str, client_id: str | None = None
     tx.signal(Topic.CONVERSATION, id)
     place = {"conversation_id": id, "number": len(notes) + 1, "after": conversation.seq}
     return tx.insert(
-        Note, **place, member_id=access.member.id, text=text, at=tx.now, client_id=client_id
+        Note, **place, member_id=access.member.id, text=text, at=tx.now, client_id=client_id or None
     ), True
 
 

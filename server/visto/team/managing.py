@@ -9,7 +9,7 @@ from sqlmodel import col, select
 from visto.errors import Conflict, Forbidden, NotFound, Problem
 from visto.i18n import N_
 from visto.store import Page, Paging, Topic, Tx, audit
-from visto.store.tables import Member, Setting
+from visto.store.tables import Member, Pass, Setting
 from visto.team import Access, Permission, members, passes
 from visto.team.passes import PassKind
 
@@ -43,6 +43,11 @@ def may_give(access: Access, role: str) -> bool:
     return access.config.grants.get(role, frozenset()) <= access.permissions
 
 
+def may_change(access: Access, member: Member) -> bool:
+    manages = access.may(Permission.MANAGE_MEMBERS)
+    return manages and _covers(access, member.agents) and may_give(access, member.role)
+
+
 def invite(tx: Tx, access: Access, email: str, role: str, agents: Agents) -> tuple[Member, str]:
     """Returns the new member and the secret of their link."""
     access = _take_turn(tx, access)
@@ -63,6 +68,10 @@ def change(tx: Tx, access: Access, member_id: str, role: str | None, agents: Age
         return member
     changed = tx.update(Member, member.id, role=role, agents=agents)
     _keep_an_owner(tx, member)
+    # Whoever made a link may have kept it, so it must not open more than it did, or outlast their rights.
+    passes.revoke_all(tx, member, *passes.LINKS)
+    if not may_change(Access(changed, access.config), member):
+        tx.delete(Pass, col(Pass.made_by) == member.email)
     audit.record(tx, access.email, "member_changed", member=member.email, role=role, agents=agents)
     tx.signal(Topic.MEMBER, member.id)
     return changed
@@ -75,12 +84,13 @@ def remove(tx: Tx, access: Access, member_id: str) -> None:
 
 
 def reset_password(tx: Tx, access: Access, member_id: str) -> tuple[Member, str]:
-    """The old password and its sessions end now, in case someone else has them."""
+    """The old password, its sessions and the tokens end now, in case someone else has them."""
     access, member = take(tx, access, member_id)
     if member.id == access.member.id:
         raise Conflict(N_("Change your own password in your profile."), code="own_password")
     member = tx.update(Member, member.id, password_hash=None)
     passes.revoke_all(tx, member, PassKind.SESSION, PassKind.SIGN_IN_LINK)
+    passes.revoke_tokens(tx, member, by=access.email)
     return member, passes.issue(tx, member, PassKind.PASSWORD_LINK, by=access.email)
 
 

@@ -60,13 +60,16 @@ def add(
         raise Conflict(f"{email} is already a member.", code="already_member")
     audit.record(tx, by, "member_added", member=email, role=role, agents=rights["agents"])
     tx.signal(Topic.MEMBER, member.id)
-    return tx.update(Member, member.id, password_hash=password_hash, removed_at=None, **rights)
+    joined_at = tx.now if password_hash else None
+    return tx.update(
+        Member, member.id, password_hash=password_hash, joined_at=joined_at, removed_at=None, **rights
+    )
 
 
 def remove(tx: Tx, member: Member, *, by: str = audit.SYSTEM) -> None:
     """The row stays, so that past decisions and replies keep their author."""
     tx.update(Member, member.id, removed_at=tx.now, password_hash=None)
-    tx.delete(Pass, col(Pass.member_id) == member.id)
+    tx.delete(Pass, (col(Pass.member_id) == member.id) | (col(Pass.made_by) == member.email))
     audit.record(tx, by, "member_removed", member=member.email)
     tx.signal(Topic.MEMBER, member.id)
 

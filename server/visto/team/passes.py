@@ -22,6 +22,8 @@ class PassKind(StrEnum):
     SIGN_IN_LINK = "sign_in_link"
 
 
+LINKS = (PassKind.SIGN_IN_LINK, PassKind.PASSWORD_LINK)
+
 _LIFETIMES = {
     PassKind.SESSION: timedelta(days=14),
     PassKind.PASSWORD_LINK: timedelta(days=3),
@@ -32,8 +34,10 @@ _BY_DIGEST = Prepared(select(Pass).where(col(Pass.digest) == sa.bindparam("diges
 
 def issue(tx: Tx, member: Member, kind: PassKind, *, name: str | None = None, by: str = audit.SYSTEM) -> str:
     """Returns the secret, which cannot be shown again. A new link replaces the member's earlier one."""
-    if kind in (PassKind.PASSWORD_LINK, PassKind.SIGN_IN_LINK):
+    if kind in LINKS:
         revoke_all(tx, member, kind)
+    elif not member.joined_at:
+        tx.update(Member, member.id, joined_at=tx.now)
     secret = f"visto_{secrets.token_urlsafe(32)}"
     lifetime = _LIFETIMES.get(kind)
     issued = tx.insert(
@@ -43,6 +47,7 @@ def issue(tx: Tx, member: Member, kind: PassKind, *, name: str | None = None, by
         kind=kind,
         member_id=member.id,
         name=name,
+        made_by=by if kind in LINKS and by != audit.SYSTEM else None,
         created_at=tx.now,
         expires_at=tx.now + lifetime if lifetime else None,
     )
@@ -84,6 +89,11 @@ def revoke(tx: Tx, held: Pass, *, by: str = audit.SYSTEM) -> bool:
 def revoke_all(tx: Tx, member: Member, *kinds: PassKind) -> None:
     tx.delete(Pass, col(Pass.member_id) == member.id, col(Pass.kind).in_(kinds))
     tx.signal(Topic.MEMBER, member.id)
+
+
+def revoke_tokens(tx: Tx, member: Member, *, by: str) -> None:
+    for token in tokens(tx, member):
+        revoke(tx, token, by=by)
 
 
 def drop_expired(tx: Tx, limit: int) -> None:

@@ -10,7 +10,7 @@ from visto.i18n import N_
 from visto.store import Store, Topic, Tx, audit
 from visto.store.ids import digest
 from visto.store.tables import Member, Pass
-from visto.team import Access, passes, passwords, sign_in
+from visto.team import Access, guesses, passes, passwords
 from visto.team.passes import PassKind
 
 MAX_NAME_CHARS = 100
@@ -42,7 +42,7 @@ async def change_password(
     """Ends every session but `session`. In a session, a first password needs no `current`."""
     member = access.member
     if member.password_hash or not session:
-        await store.write(sign_in.count_guess, member.email)
+        await store.write(guesses.count, guesses.while_signed_in(member.email))
         if not await asyncio.to_thread(passwords.matches, member.password_hash, current):
             raise _wrong()
     await store.write(_replace, member, await asyncio.to_thread(passwords.hash_password, new), session)
@@ -56,7 +56,7 @@ def _replace(tx: Tx, checked: Member, password_hash: str, session: str | None) -
     tx.update(Member, member.id, password_hash=password_hash)
     others = col(Pass.kind) != PassKind.TOKEN, col(Pass.digest) != digest(session)
     tx.delete(Pass, col(Pass.member_id) == member.id, *others)
-    sign_in.forget_guesses(tx, member.email)
+    guesses.was_right(tx, guesses.while_signed_in(member.email))
     audit.record(tx, member.email, "password_set", member=member.email)
     tx.signal(Topic.MEMBER, member.id)
 

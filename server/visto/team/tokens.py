@@ -3,7 +3,7 @@
 from sqlmodel import col, select
 from sqlmodel.sql.expression import SelectOfScalar
 
-from visto.errors import Conflict, NotFound, Problem
+from visto.errors import Conflict, Forbidden, NotFound, Problem
 from visto.i18n import N_
 from visto.store import Topic, Tx
 from visto.store.ids import digest
@@ -16,8 +16,9 @@ MOST = 100
 
 
 def held_by(tx: Tx, access: Access, member_id: str) -> SelectOfScalar[Pass]:
-    if member_id != access.member.id:
-        managing.member_for(tx, access, member_id)
+    is_own = member_id == access.member.id
+    if not (is_own or managing.may_change(access, managing.member_for(tx, access, member_id))):
+        raise Forbidden("This member has permissions that you lack, so you cannot see their tokens.")
     return select(Pass).where(col(Pass.member_id) == member_id, col(Pass.kind) == PassKind.TOKEN)
 
 

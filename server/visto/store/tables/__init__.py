@@ -8,7 +8,7 @@ from visto.store.tables.deliveries import Delivery, Lane, MailWish, Reminder
 from visto.store.tables.helpdesk import Note, ReadMark, SearchEntry
 from visto.store.tables.page_calls import PageCall
 from visto.store.tables.procedures import Run
-from visto.store.tables.records import AuditEntry, AuditNote, OutboxEvent, Setting, Tally
+from visto.store.tables.records import AuditEntry, AuditNote, HandOver, OutboxEvent, Setting, Tally
 from visto.store.tables.team import Member, Pass
 from visto.store.tables.turns import ToolCall, Unanswered
 
@@ -22,6 +22,7 @@ __all__ = [
     "Delivery",
     "Erased",
     "FactsHold",
+    "HandOver",
     "Lane",
     "MailWish",
     "Member",

@@ -9,6 +9,7 @@ from visto.store.tables.base import Table, enum_column, json_column, part_of
 UNINDEXED = sa.text("seq > indexed AND channel != 'temporary'")
 TEMPORARY = sa.text("channel = 'temporary'")
 _TAKEN = sa.text("taken_by IS NOT NULL")
+_WAITING = sa.text("needs_person_since IS NOT NULL")
 
 
 class Visitor(Table, table=True):
@@ -36,6 +37,13 @@ class Conversation(Table, table=True):
             sqlite_where=_TAKEN,
             postgresql_where=_TAKEN,
         ),
+        sa.Index(
+            "ix_conversation_needs_person",
+            "updated_at",
+            "id",
+            sqlite_where=_WAITING,
+            postgresql_where=_WAITING,
+        ),
         sa.Index(None, "visitor_id", "updated_at"),
     )
 
@@ -49,6 +57,8 @@ class Conversation(Table, table=True):
     source: str | None = None
     """For an intake: the digest of what was sent, to tell a repeat from a conflict."""
     taken_by: str | None = Field(None, foreign_key="member.id")
+    needs_person_since: datetime | None = None
+    """When it was handed to the team, until a member replies, hands it back or closes it."""
     created_at: datetime
     updated_at: datetime
 

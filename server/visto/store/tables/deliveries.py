@@ -81,6 +81,8 @@ class Lane(Table, table=True):
     name: str = Field(primary_key=True)
     free_at: datetime
     """The end of a lease, or of the pause that its server wants."""
+    disabled_at: datetime | None = None
+    """When its webhook answered 410. Nothing is sent until a member turns it on."""
 
 
 class Reminder(Table, table=True):

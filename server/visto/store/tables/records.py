@@ -46,6 +46,16 @@ class OutboxEvent(Table, table=True):
     """The approval's columns that a later step may change, as they were."""
 
 
+class HandOver(Table, table=True):
+    """The outbox's other kind of event: a conversation needs a person."""
+
+    __tablename__ = "hand_over"
+
+    id: int = Field(primary_key=True)
+    conversation_id: str = part_of("conversation.id", index=True)
+    at: datetime
+
+
 class Tally(Table, table=True):
     key: str = Field(primary_key=True)
     used: int

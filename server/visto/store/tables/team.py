@@ -16,6 +16,8 @@ class Member(Table, table=True):
     wants_mail: bool = True
     password_hash: str | None = None
     created_at: datetime
+    joined_at: datetime | None = None
+    """When they first had a password, a session or a token. Until then, their address may be a stranger's."""
     removed_at: datetime | None = None
 
 
@@ -27,5 +29,7 @@ class Pass(Table, table=True):
     kind: str
     member_id: str = part_of("member.id", index=True)
     name: str | None = None
+    made_by: str | None = None
+    """For a link: the email of the member who was shown it. None if it came from the command line."""
     created_at: datetime
     expires_at: datetime | None = None

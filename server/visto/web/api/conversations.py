@@ -21,6 +21,7 @@ class ConversationsQuery(Paged):
     visitor: str | None = Field(None, description="A verified visitor's `sub`.")
     unread: bool = Field(False, description="Only those in which the visitor wrote since you read them.")
     mine: bool = Field(False, description="Only those that you have taken over.")
+    needs_person: bool = Field(False, description="Only those that were handed to the team and still wait.")
     q: str = Field(
         "",
         max_length=search.MAX_CHARS,

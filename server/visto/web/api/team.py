@@ -5,6 +5,7 @@ from typing import Annotated, Self
 from pydantic import BaseModel, Field
 
 from visto.approvals.views import Moment
+from visto.helpdesk import staffing
 from visto.protocol import Name
 from visto.store.tables import Member
 from visto.team import Permission, managing, passes
@@ -27,6 +28,7 @@ class MemberView(BaseModel):
     wants_mail: bool
     has_password: bool
     created_at: Moment
+    joined_at: Moment | None = Field(description="Null while they are only invited, and get no mail.")
 
     @classmethod
     def of(cls, member: Member, **more: object) -> Self:
@@ -84,23 +86,23 @@ async def get_member(caller: Caller, id: str) -> MemberView:
 async def change_member(caller: Caller, id: str, body: Rights) -> MemberView:
     """Change a member's role or agents.
 
-    What is left out stays as it is.
+    What is left out stays as it is. A link that they have not used yet stops working.
     """
     agents = body.agents if "agents" in body.model_fields_set else managing.UNCHANGED
-    return MemberView.of(await caller.store.write(managing.change, caller.access, id, body.role, agents))
+    return MemberView.of(await caller.store.write(staffing.change, caller.access, id, body.role, agents))
 
 
 @operations.delete("/members/{id}", Permission.MANAGE_MEMBERS, conflicts=("last_owner",))
 async def remove_member(caller: Caller, id: str) -> None:
     """Remove a member, and end their sessions, links and tokens."""
-    await caller.store.write(managing.remove, caller.access, id)
+    await caller.store.write(staffing.remove, caller.access, id)
 
 
 @operations.post("/members/{id}/reset-password", Permission.MANAGE_MEMBERS, conflicts=("own_password",))
 async def reset_password(caller: Caller, id: str) -> MemberWithLink:
     """Make a link with which another member sets a new password.
 
-    Their old password, sessions and links end at once. Their tokens stay.
+    Their old password, sessions, links and tokens end at once.
     """
     return _with_link(caller, *await caller.store.write(managing.reset_password, caller.access, id))
 

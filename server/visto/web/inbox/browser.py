@@ -6,18 +6,20 @@ from typing import Literal
 from starlette.requests import HTTPConnection
 from starlette.responses import Response
 
-from visto.team import Access, passes
+from visto.team import Access, guesses, passes
 from visto.web.services import prefix_of, services_of
 
-Cookie = Literal["visto_session", "visto_guest", "visto_language", "visto_flash"]
+Cookie = Literal["visto_session", "visto_guest", "visto_known", "visto_language", "visto_flash"]
 SESSION: Cookie = "visto_session"
 GUEST: Cookie = "visto_guest"
 """Ties a form to its browser before there is a session."""
+KNOWN: Cookie = "visto_known"
+"""Shows that a member has signed in here before, so that strangers' guesses do not count against it."""
 LANGUAGE: Cookie = "visto_language"
 FLASH: Cookie = "visto_flash"
 
 _DAY = 86400
-_SECONDS = {SESSION: 14 * _DAY, GUEST: 14 * _DAY, LANGUAGE: 365 * _DAY, FLASH: 60}
+_SECONDS = {SESSION: 14 * _DAY, GUEST: 14 * _DAY, KNOWN: 365 * _DAY, LANGUAGE: 365 * _DAY, FLASH: 60}
 _PLAIN_PATH = re.compile(r"(/[\w@~-][\w@~.+%-]*)*(\?[\w~.%&=+:,@/*-]*)?(#[\w-]*)?", re.ASCII)
 
 
@@ -42,6 +44,13 @@ def keep(connection: HTTPConnection, response: Response, name: Cookie, value: st
     response.set_cookie(
         name, value or "", seconds, path=home_of(connection), secure=is_https, httponly=True, samesite="lax"
     )
+
+
+async def remember(connection: HTTPConnection, response: Response, session: str) -> None:
+    """Mark the browser as one that the session's member uses."""
+    store, config = services_of(connection).store, services_of(connection).config
+    if access := await store.read(passes.holder, config, session, passes.PassKind.SESSION):
+        keep(connection, response, KNOWN, guesses.browser_proof(store.signer, access.member))
 
 
 async def member_of(connection: HTTPConnection) -> Access | None:

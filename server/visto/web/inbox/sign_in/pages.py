@@ -23,8 +23,9 @@ async def show_sign_in(guest: Guest) -> Response:
 @section.post("/sign-in", None, is_public=True)
 async def use_password(guest: Guest) -> Response:
     email, password = guest.form.get("email", ""), guest.form.get("password", "")
+    proof = guest.request.cookies.get(browser.KNOWN, "")
     try:
-        session = await sign_in.with_password(guest.store, email, password, address_of(guest.request))
+        session = await sign_in.with_password(guest.store, email, password, address_of(guest.request), proof)
     except (Unauthorized, RateLimited) as problem:
         error = guest.words.gettext(problem.detail)
         return await guest.page("sign_in/password.html", status=problem.status, error=error)
@@ -35,7 +36,7 @@ async def use_password(guest: Guest) -> Response:
 async def show_link(guest: Guest, secret: str, error: str | None = None) -> Response:
     """Uses nothing up, because mail scanners and chat previews open links."""
     try:
-        kind, member = await guest.store.read(sign_in.link, secret)
+        kind, member = await guest.store.read(sign_in.link, guest.config, secret)
     except NotFound:
         return await guest.page("sign_in/spent.html", status=404)
     return await guest.page(
@@ -52,7 +53,7 @@ async def show_link(guest: Guest, secret: str, error: str | None = None) -> Resp
 async def use_link(guest: Guest, secret: str) -> Response:
     try:
         password = guest.form.get("password", "")
-        session = await sign_in.with_link(guest.store, secret, password, guest.words.language)
+        session = await sign_in.with_link(guest.store, guest.config, secret, password, guest.words.language)
     except NotFound:
         return await show_link(guest, secret)
     except Problem as problem:
@@ -73,6 +74,7 @@ async def _enter(guest: Guest, session: str) -> Response:
         await guest.store.write(sign_in.sign_out, replaced)
     response = guest.go(_next(guest))
     browser.keep(guest.request, response, browser.SESSION, session)
+    await browser.remember(guest.request, response, session)
     return response
 
 

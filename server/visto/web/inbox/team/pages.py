@@ -5,6 +5,7 @@ from typing import Any
 from starlette.responses import Response
 
 from visto.errors import Problem
+from visto.helpdesk import staffing
 from visto.i18n import N_
 from visto.store import Tx
 from visto.store.tables import Member
@@ -44,19 +45,17 @@ async def invite(visit: Visit) -> Response:
 @section.get("/team/{id}", Permission.MANAGE_MEMBERS)
 async def one_member(visit: Visit, id: str) -> Response:
     def look(tx: Tx) -> dict[str, Any]:
-        return {
-            "member": managing.member_for(tx, visit.access, id),
-            "tokens": tokens.of(tx, visit.access, id),
-        }
+        member = managing.member_for(tx, visit.access, id)
+        may_change = managing.may_change(visit.access, member)
+        held = tokens.of(tx, visit.access, id) if may_change else []
+        return {"member": member, "may_change": may_change, "tokens": held}
 
-    found = await visit.store.read(look)
-    may_change = managing.may_give(visit.access, found["member"].role)
-    return await visit.page("team/member.html", may_change=may_change, **found, **_choices(visit))
+    return await visit.page("team/member.html", **await visit.store.read(look), **_choices(visit))
 
 
 @section.post("/team/{id}/rights", Permission.MANAGE_MEMBERS)
 async def change(visit: Visit, id: str) -> Response:
-    await visit.store.write(managing.change, visit.access, id, visit.form.get("role"), _agents(visit))
+    await visit.store.write(staffing.change, visit.access, id, visit.form.get("role"), _agents(visit))
     return visit.done(visit.words.gettext("Saved. It applies at once."))
 
 
@@ -67,7 +66,7 @@ async def reset_password(visit: Visit, id: str) -> Response:
 
 @section.post("/team/{id}/remove", Permission.MANAGE_MEMBERS)
 async def remove(visit: Visit, id: str) -> Response:
-    await visit.store.write(managing.remove, visit.access, id)
+    await visit.store.write(staffing.remove, visit.access, id)
     if id == visit.access.member.id:
         return visit.go(visit.url("/sign-in"))
     return visit.done(visit.words.gettext("Removed from the team."), to=visit.url("/team"))

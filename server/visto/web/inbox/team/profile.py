@@ -42,9 +42,11 @@ async def change_password(visit: Visit) -> Response:
         if problem.code not in _FIELDS:
             raise
         raise refusals.faulty(**{_FIELDS[problem.code]: refusals.say(problem, visit.words)}) from None
-    return visit.done(
+    response = visit.done(
         visit.words.gettext("Your password is changed, and you are signed out everywhere else.")
     )
+    await browser.remember(visit.request, response, session)
+    return response
 
 
 @section.post("/tokens", None)
