@@ -187,5 +187,5 @@ def test_without_a_token_nothing_was_sent_so_it_is_tried_again(refund, maya, sho
     done = until(maya, maya.approve(refund), state="succeeded")
 
     assert verdicts(done) == ["unsent", "unsent", "succeeded"]
-    assert done["attempts"][1]["error"] == "the token address answered 400 without a token"
+    assert done["attempts"][1]["error"] == "the token address answered 400 without a token: invalid_client"
     assert len(shop.calls) == 1

@@ -122,6 +122,21 @@ class TestStripeRefund:
         maya.wait_for(maya.resolve(refund["id"], "retry"), "succeeded")
         assert refunded() == [1250, 1250]
 
+    def test_a_pending_refund_is_never_sent_again(self, visto, ask, line, maya):
+        refund = ask("12.50").approval
+        at_stripe = {"id": "re_1", "status": "pending", "metadata": {"visto": refund["id"]}}
+        line.on("POST /refunds", at_stripe)
+        line.on("GET /refunds", lambda _: {"data": [at_stripe]})
+
+        paused = maya.wait_for(maya.approve(refund), "paused")
+
+        for resolution in ("retry", "failed"):
+            assert refusal(maya.resolve, paused, resolution) == (409, "still_pending")
+        at_stripe["status"] = "succeeded"
+        visto.clock.advance("1h")
+        maya.wait_for(refund, "succeeded")
+        assert len(line.calls_to("POST /refunds")) == 1
+
     def test_a_refund_made_in_stripe_meanwhile_returns_the_request(self, ask, refunded, maya, stripe, charge):
         refund = ask("50").approval
         stripe.post("/refunds", data={"charge": charge["id"], "amount": 5000})

@@ -9,7 +9,7 @@ from sqlmodel import col, func, select
 from tests.proof.world import ACTIONS, ALLOWANCE, RUN_WITHIN, TIMEOUT
 from visto.approvals import ApprovalView
 from visto.protocol import FINAL
-from visto.store.tables import Approval, AuditEntry, Message
+from visto.store.tables import Approval, AuditEntry, Message, Version
 
 TABLE = {
     "new": {"unconfirmed", "pending", "approved"},
@@ -35,6 +35,7 @@ class Order:
     page: ApprovalView
     by: str
     at: datetime
+    address: str
     arrived: list = field(default_factory=list)
 
 
@@ -49,7 +50,8 @@ class Ledger:
     def ordered(self, page, by):
         now = self._world.store.clock()
         assert page.state == "paused" or now < page.expires_at, "an expired request was approved"
-        self.orders[page.id].append(Order(page, by, now))
+        version = self._world.store.read_now(lambda tx: tx.one(Version, (page.id, page.version)))
+        self.orders[page.id].append(Order(page, by, now, version.address))
 
     def ruled(self, page):
         assert page.action in ("free", "allowance"), "a rule approved what only a member may"
@@ -81,6 +83,7 @@ class Ledger:
         order = worker.order
         approved = (order.page.call["path"], order.page.call["query"], order.page.call["body"])
         assert (call.path, call.query, call.body) == approved, "the call is not the one that was approved"
+        assert sent.address == order.address, "the call went to another address than was shown"
         assert call.body["amount"] == float(order.page.payload["amount"]), "the amount is another"
         assert self._world.store.clock() - worker.began_at <= _GRACE, "a call left after its worker froze"
         for earlier in order.arrived:

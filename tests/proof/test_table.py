@@ -14,6 +14,7 @@ from tests.proof.ledger import TRANSITIONS
 from tests.proof.machine import Story
 from tests.proof.world import ACTIONS, Clock
 from visto.actions.judging import judge
+from visto.actions.reads import Found
 from visto.approvals import decisions, steps
 from visto.config.root import Config, Server
 from visto.protocol import Verdict
@@ -53,6 +54,10 @@ async def send_however_late(executor, job):
     return await executor._targets.send(job.action, job.call, job.scope)
 
 
+async def always_found(*_):
+    return Found(True)
+
+
 def held_for_ever(job, tx):
     approval = steps.lock(tx, job.approval.id)
     return approval if approval.state is job.approval.state else None
@@ -78,13 +83,13 @@ BROKEN = {
     "rights last": ("execution.checks._decider_has_the_right", lambda *_: True, "plain", "lost the right"),
     "records are shared": ("execution.checks.hold_record", lambda *_: True, "checked", "one record at once"),
     "facts are ignored": ("execution.checks.unchanged", lambda *_: True, "checked", "facts are not those"),
-    "keys travel": ("execution.claims.has_moved", lambda *_: False, "keyed", "was repeated"),
+    "calls travel": ("approvals.versions.is_at", lambda *_: True, "plain", "another address"),
     "a frozen worker sends": ("execution.Executor._send", send_however_late, "plain", "worker froze"),
     "claims last": ("execution.jobs.Job.held", held_for_ever, "checked", "facts"),
     "approvals last": ("execution.jobs.time_left", lambda *_: timedelta(minutes=1), "plain", "run_within"),
     "nothing is evidence": (
-        "execution.records.is_evidence",
-        lambda *_: True,
+        "actions.Reader.reconcile",
+        always_found,
         "searchable",
         "nothing happened",
     ),
@@ -100,7 +105,7 @@ BROKEN = {
 
 
 # Only a shortcut: the search goes on from there if that story no longer notices.
-FIRST_STORY = {"a stale page decides": 9, "no cap": 51, "records are shared": 12, "keys travel": 8}
+FIRST_STORY = {"a stale page decides": 9, "no cap": 51, "records are shared": 12, "calls travel": 0}
 
 
 @pytest.mark.parametrize("fault", BROKEN)

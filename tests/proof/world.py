@@ -54,6 +54,7 @@ def catalog_after(change):
     }
     actions = {name: write | keys | CHANGES[change] for name, keys in ACTIONS.items() if change != "gone"}
     actions["order"] = {"connection": "shop", "method": "GET", "path": "/orders/{order}", "params": order}
+    actions["order"]["offered"] = False
     settings = {
         "connections": {"shop": {"url": f"https://{'b' if change == 'other_address' else 'a'}.invalid"}},
         "agents": {"support": {"identity_secret": "s" * 32, "actions": actions}},

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from visto.actions.catalog import NamedAction
 from visto.actions.judging import may_be_sent
-from visto.actions.reads import Facts, Reader, check_asker
+from visto.actions.reads import Facts, Reader, check_asker, check_unmasked
 from visto.actions.refusals import NotPermitted
 from visto.actions.rendering import render, render_masked
 from visto.actions.scope import Asker, Scope
@@ -50,6 +50,7 @@ async def prepare(
 ) -> Draft:
     """Check who asks, read the facts and apply `require`. The payload must have been validated."""
     check_asker(action, asker)
+    check_unmasked(payload)
     draft = Draft(id or new_id(), action, payload, asker, await reader.facts(action, payload, asker))
     if not draft.is_permitted:
         raise NotPermitted

@@ -1,10 +1,11 @@
-"""Decides what a target's reply proves."""
+"""Decides what a target's reply proves, and what of it is kept and shown."""
 
 import json
 
+from visto.actions.replies import is_a_page, says_no
 from visto.actions.scope import Scope
 from visto.config import Action
-from visto.config.expressions import evaluate, holds
+from visto.config.expressions import Path, evaluate, holds, paths_in_template
 from visto.connections import Reply
 from visto.protocol import Json, Verdict
 
@@ -22,7 +23,8 @@ def judge(action: Action, scope: Scope, reply: Reply) -> Verdict:
             Verdict.UNKNOWN if succeeded and failed else Verdict.SUCCEEDED if succeeded else Verdict.REFUSED
         )
     if 200 <= reply.status < 300:
-        is_unclear = action.succeeded_when or (action.failed_when and _is_a_page(reply))
+        # An error in a 2xx is no proof of failure either: GraphQL reports errors beside what it has done.
+        is_unclear = action.succeeded_when or says_no(reply.body, to_a_write=action.writes)
         return Verdict.UNKNOWN if is_unclear else Verdict.SUCCEEDED
     if 400 <= reply.status < 500 and reply.status not in (408, 409):
         return Verdict.REFUSED
@@ -33,12 +35,8 @@ def _says(expression: str | None, scope: Scope, reply: Reply) -> bool:
     if not (expression and holds(expression, scope.document(response=reply.body, status=reply.status))):
         return False
     # A gateway's error page also meets `response.status != 'paid'`, and knows nothing of the payment.
-    is_an_answer = 200 <= (reply.status or 0) < 300 and not _is_a_page(reply)
+    is_an_answer = 200 <= (reply.status or 0) < 300 and not is_a_page(reply.body)
     return is_an_answer or not holds(expression, scope.document())
-
-
-def _is_a_page(reply: Reply) -> bool:
-    return isinstance(reply.body, str) and reply.body.lstrip().lower().startswith(("<html", "<!doctype html"))
 
 
 def may_be_sent(action: Action, scope: Scope) -> bool:
@@ -59,6 +57,34 @@ def result_of(action: Action, scope: Scope, body: Json, status: int | None) -> J
     if action.result:
         body = evaluate(action.result, scope.document(response=body, status=status))
     return bounded(body)
+
+
+def shown_of(action: Action, result: Json) -> Json:
+    """What a model may see of a result: all that `result` picked, or else the fields that `answer` names."""
+    if action.result:
+        return result
+    return _only(result, {path[1:] for path in paths_in_template(action.answer) if path[0] == "result"})
+
+
+def refusal_of(action: Action, scope: Scope, reply: Reply) -> Json:
+    """What a visitor and a model may see of a refusal."""
+    if not action.refusal:
+        return None
+    return bounded(evaluate(action.refusal, scope.document(response=reply.body, status=reply.status)), 500)
+
+
+def _only(value: Json, paths: set[Path]) -> Json:
+    def below(step: str) -> set[Path]:
+        return {path[1:] for path in paths if path[0] == step}
+
+    if () in paths:
+        return value
+    if paths and isinstance(value, dict):
+        return {name: _only(item, below(name)) for name, item in value.items() if below(name)}
+    if paths and isinstance(value, list):
+        last = max((int(path[0]) for path in paths if path[0].isdecimal()), default=-1)
+        return [_only(item, below(str(at))) for at, item in enumerate(value[: last + 1])]
+    return None
 
 
 def bounded(value: Json, room: int = MAX_RESULT_CHARS) -> Json:

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from datetime import date
+from datetime import date, datetime
 from decimal import Decimal
 from typing import NamedTuple, Self
 
+from babel.dates import format_time, get_timezone_gmt
 from pydantic import BaseModel
 
 from visto.actions.catalog import NamedAction
@@ -15,8 +16,10 @@ from visto.config.expressions import Path, look_up, paths_in_template, pieces
 from visto.connections.calls import as_text
 from visto.i18n import Text, Words
 from visto.i18n.spelling import as_label
-from visto.masking import HIDDEN, credentials_in, mask
+from visto.masking import HIDDEN, credentials_in, mask, mask_params
 from visto.protocol import Json, Payload, storable
+
+_MOMENT = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d{1,9})?)?(Z|[+-]\d\d:?\d\d)?")
 
 
 class Detail(NamedTuple):
@@ -70,7 +73,7 @@ class Labels(BaseModel):
         """The data, with credentials hidden."""
         return [
             Detail(name, words.pick(field.label), field.show(value, words))
-            for name, value in mask(payload).items()
+            for name, value in mask_params(payload).items()
             for field in [self.fields.get(name) or FieldLabel(label=name, type="string")]
         ]
 
@@ -110,4 +113,14 @@ def show_value(value: Json, words: Words) -> str:
     if isinstance(value, str) and re.fullmatch(r"\d{4}-\d\d-\d\d", value):
         with suppress(ValueError):
             return words.date(date.fromisoformat(value))
+    if isinstance(value, str) and _MOMENT.fullmatch(value):
+        with suppress(ValueError):
+            return _moment(datetime.fromisoformat(value), words)
     return "–" if value is None else storable(as_text(value))
+
+
+def _moment(at: datetime, words: Words) -> str:
+    """In the time zone that it was given in, since the reader's is not known."""
+    time = format_time(at.time(), "short", locale=words.locale)
+    zone = "" if not at.tzinfo else get_timezone_gmt(at, locale=words.locale) if at.utcoffset() else "UTC"
+    return f"{words.date(at.date())}, {time} {zone}".rstrip()

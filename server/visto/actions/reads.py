@@ -4,16 +4,21 @@ import logging
 from dataclasses import dataclass
 
 from visto.actions.catalog import NamedAction
-from visto.actions.judging import bounded, judge, may_be_sent, may_be_shown, result_of
-from visto.actions.refusals import Invalid, NotPermitted, NotVerified, Unreadable
-from visto.actions.rendering import render
+from visto.actions.judging import bounded, judge, may_be_sent, may_be_shown, refusal_of, result_of, shown_of
+from visto.actions.labels import show_value
+from visto.actions.refusals import Declined, Invalid, NotPermitted, NotVerified, Refusal, Unclear, Unreadable
+from visto.actions.rendering import render, render_path
+from visto.actions.replies import is_a_page, is_something, says_no
 from visto.actions.scope import Asker, Scope
 from visto.actions.targets import Targets
 from visto.actions.validation import validate
 from visto.config.expressions import evaluate, look_up
-from visto.connections import Reply
+from visto.connections import Call, Reply
+from visto.masking import HIDDEN, is_credential, mask
 from visto.protocol import Json, Payload, Verdict
 from visto.store.ids import digest
+
+_NO_SUCH_RECORD = (404, 410, 422)
 
 log = logging.getLogger("visto")
 
@@ -23,6 +28,21 @@ class Facts:
     values: Json = None
     key: str | None = None
     """Equal for any two reads of the same record."""
+
+
+@dataclass(frozen=True)
+class Found:
+    """What `reconcile` says of a call that may have arrived."""
+
+    evidence: Json = None
+    """None unless it succeeded."""
+    is_pending: bool = False
+
+
+def check_unmasked(payload: Payload) -> None:
+    """Models and programs are shown a mask in place of a credential, and may pass it back."""
+    if masked := [name for name, value in payload.items() if value == HIDDEN and is_credential(name)]:
+        raise Invalid(dict.fromkeys(masked, lambda words: words.gettext("Enter the whole value again.")))
 
 
 def check_asker(action: NamedAction, asker: Asker) -> None:
@@ -40,11 +60,16 @@ class Reader:
         self._targets = targets
 
     async def read(self, action: NamedAction, payload: Payload, asker: Asker) -> Json:
-        """Run a read that needs no approval, and give its result."""
+        """Run a read that needs no approval, and give what an agent may see of it."""
+        return shown_of(action, await self.result(action, payload, asker))
+
+    async def result(self, action: NamedAction, payload: Payload, asker: Asker) -> Json:
+        """Like `read`, but whole: for a procedure, whose own steps say what is shown."""
         check_asker(action, asker)
+        check_unmasked(payload)
         facts = await self.facts(action, payload, asker)
         scope = Scope(action.params, payload, asker, facts=facts.values)
-        reply = await self._send(action, scope)
+        reply = await self._send(action, scope, explains=True)
         return result_of(action, scope, reply.body, reply.status)
 
     async def facts(self, action: NamedAction, payload: Payload, asker: Asker) -> Facts:
@@ -65,10 +90,34 @@ class Reader:
                 "The facts of %s.%s are all null or too long. Check its `pick`", action.agent, action.name
             )
             raise Unreadable
+        sent = [look_up({"facts": values}, path) for path in action.sends if path[0] == "facts"]
+        if reply.masks(values if action.handler else sent):
+            log.error("The facts of %s.%s hold the connection's credential", action.agent, action.name)
+            raise Unreadable
         call = render(read, scope)
         return Facts(values, digest([call.handler or call.connection, call.target, str(call.body)]))
 
-    async def _send(self, action: NamedAction, scope: Scope) -> Reply:
+    async def reconcile(self, action: NamedAction, call: Call, scope: Scope) -> Found | None:
+        """None if the target cannot be asked, or gave no answer."""
+        if not (reconcile := action.reconcile) or not call.connection:
+            return None
+        try:
+            path = render_path(reconcile.path, scope)
+        except Refusal:
+            return None
+        search = Call(connection=call.connection, method="GET", path=path, headers=call.headers)
+        reply = await self._targets.send(action, search, scope)
+        if reply.status == 404:
+            return Found()
+        if reply.error or not 200 <= (reply.status or 0) < 300 or says_no(reply.body, to_a_write=False):
+            return None
+        document = scope.document(response=reply.body, status=reply.status)
+        if reconcile.pending and is_something(evaluate(reconcile.pending, document)):
+            return Found(is_pending=True)
+        evidence = evaluate(reconcile.find, document)
+        return Found(evidence if is_something(evidence) and not says_no(evidence, to_a_write=True) else None)
+
+    async def _send(self, action: NamedAction, scope: Scope, *, explains: bool = False) -> Reply:
         if action.is_in_page:
             raise PermissionError(f"{action.name} happens in the visitor's page")
         if action.is_filed:
@@ -77,12 +126,24 @@ class Reader:
             raise NotPermitted
         reply = await self._targets.send(action, render(action, scope), scope)
         verdict = judge(action, scope, reply)
-        if verdict in (Verdict.UNSENT, Verdict.UNKNOWN) or reply.error or reply.status == 401:
-            log.warning("The read %s.%s failed: %s", action.agent, action.name, reply.error or reply.status)
-            raise Unreadable
-        if verdict is Verdict.REFUSED or not may_be_shown(action, scope, reply):
-            raise NotPermitted
-        return reply
+        if verdict is Verdict.SUCCEEDED and not reply.error and may_be_shown(action, scope, reply):
+            return reply
+        if explains and verdict is Verdict.REFUSED and is_something(why := refusal_of(action, scope, reply)):
+            raise Declined(lambda words: show_value(mask(why), words))
+        raise _refusal(action, scope, reply, verdict)
+
+
+def _refusal(action: NamedAction, scope: Scope, reply: Reply, verdict: Verdict) -> Refusal:
+    is_answer = not (reply.error or reply.status == 401 or (reply.status == 200 and is_a_page(reply.body)))
+    if is_answer and verdict is Verdict.SUCCEEDED:  # So `require` does not hold.
+        tested = [path for path in action.requires if path[0] == "response"]
+        is_empty = tested and all(look_up({"response": reply.body}, path) is None for path in tested)
+        return Unclear() if is_empty else NotPermitted()
+    if is_answer and verdict is Verdict.REFUSED:
+        return NotPermitted() if reply.status in _NO_SUCH_RECORD else Unclear()
+    log.warning("The read %s.%s failed: %s", action.agent, action.name, reply.error or reply.status)
+    # Some APIs answer 200 with an error for a missing record, which must read like a stranger's.
+    return Unclear() if is_answer and action.require and reply.status == 200 else Unreadable()
 
 
 def _all_null(values: Json) -> bool:

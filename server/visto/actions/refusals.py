@@ -49,6 +49,21 @@ class NotPermitted(Refusal):
     sentence = N_("That is not possible with these details. Please check them and try again.")
 
 
+class Unclear(NotPermitted):
+    """The read gave no record, but did not say that there is none: it may only have been throttled."""
+
+
+class Declined(NotPermitted):
+    """With what the action's `refusal` picked from the reply."""
+
+    def __init__(self, reason: Sentence) -> None:
+        self._reason = reason
+        super().__init__()
+
+    def say(self, words: Words) -> str:
+        return f"{super().say(words)}\n{words.gettext('Reason: {reason}', reason=self._reason(words))}"
+
+
 class Unreadable(Refusal):
     status, code = 503, "unavailable"
     sentence = N_("I could not look that up just now, so nothing was done. Please try again in a moment.")

@@ -1,5 +1,6 @@
 """Turns an action and its data into the exact call. Each value is escaped for where it goes."""
 
+import re
 import string
 from dataclasses import replace
 from urllib.parse import quote
@@ -9,7 +10,7 @@ from visto.actions.scope import Scope
 from visto.config import Action
 from visto.config.expressions import Path, paths_in_template, pieces
 from visto.connections.calls import Call, as_text
-from visto.masking import mask
+from visto.masking import HIDDEN, is_credential, mask_fields, mask_params, mask_text
 from visto.protocol import Json
 
 _SAFE_IN_HEADER = string.punctuation.replace("%", "") + " "
@@ -39,9 +40,28 @@ def render(action: Action, scope: Scope) -> Call:
 
 def render_masked(action: Action, scope: Scope) -> dict[str, Json]:
     """The call for people to read. Rendered anew, since `{pin}` can hide inside a path or a sentence."""
-    call = render(action, replace(scope, payload=mask(scope.payload)))
-    shown: dict[str, Json] = mask(call.model_dump())
-    return shown
+    templates = {key: _masked(getattr(action, key)) for key in ("path", "query", "headers", "body")}
+    asker = replace(
+        scope.asker, visitor=mask_fields(scope.asker.visitor), contact=mask_fields(scope.asker.contact)
+    )
+    shown = replace(scope, payload=mask_params(scope.payload), asker=asker, facts=mask_fields(scope.facts))
+    return render(action.model_copy(update=templates), shown).model_dump()
+
+
+def _masked(template: Json) -> Json:
+    """Hides the credentials that the action itself holds, before any value is put in."""
+    if isinstance(template, dict):
+        return {name: HIDDEN if is_credential(name) else _masked(item) for name, item in template.items()}
+    if isinstance(template, list):
+        return [*map(_masked, template)]
+    if not isinstance(template, str):
+        return template
+    return "".join(
+        re.sub("[{}]", r"\g<0>\g<0>", mask_text(piece))
+        if isinstance(piece, str)
+        else f"{{{'.'.join(piece)}}}"
+        for piece in pieces(template)
+    )
 
 
 def render_path(template: str, scope: Scope) -> str:

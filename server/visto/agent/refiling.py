@@ -39,9 +39,7 @@ def doubt_after(tx: Tx, question: Message, draft: Draft) -> bool:
 def _is_settled(approval: Approval, draft: Draft) -> bool:
     if approval.fingerprint != draft.fingerprint:  # A member edited this data away.
         return True
-    if approval.state is State.SUCCEEDED:  # A member is warned of a repeat; a rule would just run it.
-        return bool(draft.action.auto_approve) or not draft.action.needs_approval
-    return approval.state in (State.REJECTED, State.WITHDRAWN)
+    return approval.state in (State.SUCCEEDED, State.REJECTED, State.WITHDRAWN)
 
 
 def _spells_out(draft: Draft, text: str) -> bool:

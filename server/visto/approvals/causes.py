@@ -21,6 +21,7 @@ class Why(StrEnum):
     INTERRUPTED = "interrupted"
     REPEAT_REFUSED = "repeat_refused"
     ADDRESS_CHANGED = "address_changed"
+    STILL_PENDING = "still_pending"
     RESTORED = "restored"
     REPLACED = "replaced"
     PROCEDURE_ENDED = "procedure_ended"
@@ -45,7 +46,8 @@ _SENTENCES = {
     Why.NO_CLEAR_ANSWER: N_("The call was sent, but no clear answer came back."),
     Why.INTERRUPTED: N_("The server stopped while the call was under way."),
     Why.REPEAT_REFUSED: N_("The target refused a repeat. An earlier attempt may have gone through."),
-    Why.ADDRESS_CHANGED: N_("The connection’s address has changed since the last attempt."),
+    Why.ADDRESS_CHANGED: N_("The connection’s address has changed."),
+    Why.STILL_PENDING: N_("The target has it, and has not finished it yet."),
     Why.RESTORED: N_("It was restored from a backup, and may have been carried out since."),
     Why.REPLACED: N_("Another request replaced it."),
     Why.PROCEDURE_ENDED: N_("Its procedure ended before it was decided."),

@@ -3,10 +3,12 @@
 from enum import StrEnum
 
 from visto.actions import Catalog, Draft
-from visto.approvals import filing, runs, steps, versions
+from visto.approvals import approvers, filing, pauses, runs, steps, versions
+from visto.approvals.causes import Why
 from visto.approvals.lists import approval_for
 from visto.conversations import log
 from visto.errors import Conflict, Forbidden, Problem
+from visto.i18n import N_
 from visto.protocol import Json, State, storable
 from visto.store import Tx
 from visto.store.tables import Approval
@@ -23,8 +25,12 @@ class Resolution(StrEnum):
 
 
 def approve(tx: Tx, catalog: Catalog, access: Access, approval_id: str, version: int) -> Approval:
-    approval = _take(tx, catalog, access, approval_id, version, State.PENDING)
-    return _order(tx, access, approval)
+    approval = _order(tx, access, _take(tx, catalog, access, approval_id, version, State.PENDING))
+    if not versions.current(tx, approval).call["manual"]:
+        return approval
+    if not catalog.enabled(tx, approval.agent, approval.action):
+        return steps.move(tx, approval, State.FAILED, why=Why.ACTION_GONE)
+    return steps.move(tx, approval, State.SUCCEEDED, by=access.email)  # Approving it says "I have done it".
 
 
 def reject(
@@ -55,14 +61,18 @@ def resolve(
     note = _words("note", note, MAX_NOTE_CHARS)
     approval = _take(tx, catalog, access, approval_id, version, State.PAUSED)
     event = f"resolved_as_{resolution}"
+    is_pending = approval.why == Why.STILL_PENDING and pauses.action_to_ask(tx, catalog, approval)
+    if is_pending and resolution is not Resolution.SUCCEEDED:
+        raise Conflict(N_("The target has it, and has not finished it yet."), code="still_pending")
     if resolution is Resolution.RETRY:
+        if versions.current(tx, approval).call["manual"]:
+            raise Problem(N_("Visto sends nothing for this action. Do it by hand, then say so here."))
         return _order(tx, access, approval, event, note)
     return steps.move(tx, approval, State(resolution), by=access.email, event=event, note=note)
 
 
 def may_decide(tx: Tx, catalog: Catalog, access: Access, approval: Approval) -> bool:
-    action = catalog.actions(tx, approval.agent).get(approval.action)
-    return access.may_decide(approval.agent, action.approvers if action else None)
+    return access.may_decide(approval.agent, approvers.of(tx, catalog, approval.agent, approval.action))
 
 
 def check_open(
@@ -94,12 +104,9 @@ def _order(
     tx: Tx, access: Access, approval: Approval, event: str | None = None, note: str | None = None
 ) -> Approval:
     decision = _decision(tx, access)
-    approval = steps.move(
+    return steps.move(
         tx, approval, State.APPROVED, by=access.email, event=event, note=note, resends=0, **decision
     )
-    if versions.current(tx, approval).call["manual"]:  # Approving it says "I have done it".
-        return steps.move(tx, approval, State.SUCCEEDED, by=access.email)
-    return approval
 
 
 def _decision(tx: Tx, access: Access) -> dict[str, Json]:

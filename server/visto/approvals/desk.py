@@ -1,18 +1,26 @@
 """What a member does that needs the record read first, and so more than one transaction."""
 
+import asyncio
 from collections.abc import Mapping
+from contextlib import suppress
 
-from visto.actions import Asker, Catalog, NamedAction, Reader, prepare, validate
+from visto.actions import Asker, Catalog, Invalid, NamedAction, Reader, prepare, validate
 from visto.actions.refusals import NoSuchAction
-from visto.approvals import decisions, filing, steps, versions
+from visto.approvals import decisions, filing, pauses, steps, versions
+from visto.approvals.decisions import Resolution
 from visto.approvals.filing import Filed, Terms
 from visto.approvals.lists import approval_for
 from visto.errors import Conflict, NotFound
-from visto.masking import mask
+from visto.i18n import N_
+from visto.masking import HIDDEN, is_credential
 from visto.protocol import Channel, Json, Payload, State
 from visto.store import Store, Tx
-from visto.store.tables import Approval, Conversation
+from visto.store.tables import Approval, Conversation, Version
 from visto.team import Access, Permission
+
+CARRIED_OUT = N_("The target has carried it out after all. The visitor has been told.")
+PATIENCE = 10
+"""Seconds that the target has to answer before a resolution. After that, the member's word stands."""
 
 
 class Desk:
@@ -30,7 +38,7 @@ class Desk:
         *,
         typed: bool = False,
     ) -> Approval:
-        """The fields given replace the stored ones. One given as it was shown, such as "Hidden", is kept."""
+        """The fields given replace the stored ones. One given as "Hidden" is kept."""
 
         def look(tx: Tx) -> tuple[NamedAction, Payload, Asker]:
             approval = approval_for(tx, access, approval_id)
@@ -38,10 +46,7 @@ class Desk:
             return self._contents(tx, approval)
 
         action, stored, asker = await self._store.read(look)
-        shown = mask(stored)
-        changed = {
-            name: value for name, value in changes.items() if name not in shown or value != shown[name]
-        }
+        changed = _changed(action, stored, changes)
         kept = {
             name: value for name, value in stored.items() if name in action.params and name not in changed
         }
@@ -50,6 +55,37 @@ class Desk:
         payload = validate(action.params, kept | validate(retyped, changed, typed=typed))
         draft = await prepare(self._reader, action, payload, asker, approval_id)
         return await self._store.write(decisions.edit, self._catalog, access, draft, version)
+
+    async def resolve(
+        self, access: Access, approval_id: str, version: int, resolution: Resolution, note: str | None = None
+    ) -> Approval:
+        """The target is asked once more first. If it has carried the request out, that is the result."""
+
+        def look(tx: Tx) -> tuple[NamedAction | None, Approval, Version]:
+            approval = approval_for(tx, access, approval_id)
+            decisions.check_open(tx, self._catalog, access, approval, version, State.PAUSED)
+            return pauses.action_to_ask(tx, self._catalog, approval), approval, versions.current(tx, approval)
+
+        def record(tx: Tx, action: NamedAction, answers: pauses.Answers) -> Approval | None:
+            approval = steps.lock(tx, approval_id)
+            is_as_seen = approval and (approval.state, approval.version) == (State.PAUSED, version)
+            return pauses.record(tx, action, approval, answers) if approval and is_as_seen else None
+
+        action, approval, shown = await self._store.read(look)
+        if action:
+            answers = pauses.Answers()
+            with suppress(TimeoutError):
+                answers = await asyncio.wait_for(pauses.ask(self._reader, action, approval, shown), PATIENCE)
+            checked = await self._store.write(record, action, answers)
+            if checked and checked.state is State.SUCCEEDED:
+                if resolution is Resolution.FAILED:
+                    raise Conflict(CARRIED_OUT, code="carried_out")
+                return checked
+            if checked and resolution is Resolution.SUCCEEDED:  # A changed record only bears that out.
+                version = checked.version
+        return await self._store.write(
+            decisions.resolve, self._catalog, access, approval_id, version, resolution, note
+        )
 
     async def file(
         self,
@@ -104,3 +140,17 @@ class Desk:
         if not (action := self._catalog.enabled(tx, approval.agent, approval.action)):
             raise Conflict("The action was removed or disabled.", code="action_gone")
         return action, versions.current(tx, approval).payload, versions.asker_of(approval)
+
+
+def _changed(action: NamedAction, stored: Payload, given: Mapping[str, Json]) -> dict[str, Json]:
+    """A mask is never taken for a value, nor is a mask that somebody has typed into."""
+
+    def is_kept(name: str, value: Json) -> bool:
+        is_choice = name in action.params and HIDDEN in (action.params[name].choices or ())
+        is_same = name in stored and value == stored[name]
+        return is_same or (value == HIDDEN and name in action.params and not is_choice)
+
+    changed = {name: value for name, value in given.items() if not is_kept(name, value)}
+    if mixed := [name for name, value in changed.items() if is_credential(name) and HIDDEN in str(value)]:
+        raise Invalid(dict.fromkeys(mixed, lambda words: words.gettext("Enter the whole value again.")))
+    return changed

@@ -8,7 +8,7 @@ from sqlmodel import col, select
 
 from visto.actions import Draft, NamedAction
 from visto.actions.refusals import NotAccepting, Temporary, TooManyPending
-from visto.approvals import rules, steps, telling, versions
+from visto.approvals import lists, rules, steps, telling, versions
 from visto.approvals.causes import Why
 from visto.config import Agent
 from visto.conversations import log
@@ -54,7 +54,8 @@ class Filed:
 
 def file(tx: Tx, agent: Agent, draft: Draft, terms: Terms) -> Filed:
     conversation = log.lock(tx, draft.asker.conversation)
-    if existing := _duplicate_of(tx, draft, terms):
+    same = alike(tx, conversation.id, draft.action.name, draft.fingerprint)
+    if existing := _duplicate_of(tx, same, terms):
         fold(tx, existing, terms.by)
         return Filed(existing, is_new=False)
     check_accepted(agent, conversation.channel, terms.member_decides or draft.action.needs_approval)
@@ -62,10 +63,11 @@ def file(tx: Tx, agent: Agent, draft: Draft, terms: Terms) -> Filed:
         if other.state is State.UNCONFIRMED and other.action == draft.action.name:
             steps.move(tx, other, State.WITHDRAWN, why=Why.REPLACED)
     approval = _insert(tx, conversation, draft, terms)
-    if not terms.confirm:
+    is_repeat = _repeats_a_success(tx, conversation, draft, terms, same)
+    if not (terms.confirm or is_repeat):
         return Filed(submit(tx, approval, draft.action, terms.by, "requested"), is_new=True)
     audit.record_step(tx, terms.by, "requested", approval)
-    telling.ask_to_confirm(tx, approval)
+    telling.ask_to_confirm(tx, approval, is_repeat=is_repeat)
     tx.signal(Topic.APPROVAL, approval.id)
     return Filed(approval, is_new=True)
 
@@ -120,13 +122,22 @@ def _swept(tx: Tx, conversation_id: str) -> list[Approval]:
     return [approval for approval in swept if approval.state in UNFINISHED]
 
 
-def _duplicate_of(tx: Tx, draft: Draft, terms: Terms) -> Approval | None:
-    for other in alike(tx, draft.asker.conversation, draft.action.name, draft.fingerprint):
+def _duplicate_of(tx: Tx, same: list[Approval], terms: Terms) -> Approval | None:
+    for other in same:
         in_this_turn = terms.filed_for is not None and other.filed_for == terms.filed_for
         is_known = other.confirmed or terms.by in (audit.AGENT, audit.VISITOR)
         if is_known and (in_this_turn or steps.state_of(tx, other) in UNFINISHED):
             return other
     return None
+
+
+def _repeats_a_success(
+    tx: Tx, conversation: Conversation, draft: Draft, terms: Terms, same: list[Approval]
+) -> bool:
+    """People ask again when they have missed the outcome. A member is warned on the card instead."""
+    is_the_visitors = terms.by in (audit.AGENT, audit.VISITOR) and conversation.channel is not Channel.INTAKE
+    done = (other.ended_at for other in same if other.state is State.SUCCEEDED)
+    return is_the_visitors and draft.action.writes and any(at and at > tx.now - lists.RECENTLY for at in done)
 
 
 def _takes_a_place(approval: Approval) -> bool:

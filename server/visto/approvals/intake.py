@@ -7,17 +7,28 @@ from time import monotonic
 
 from sqlmodel import col, select
 
-from visto.actions import Asker, Catalog, Draft, Invalid, Labels, Reader, prepare, validate
+from visto.actions import (
+    Asker,
+    Catalog,
+    Draft,
+    Invalid,
+    Labels,
+    NamedAction,
+    Reader,
+    fingerprint,
+    prepare,
+    validate,
+)
 from visto.actions.refusals import NoSuchAction
-from visto.approvals import filing
+from visto.approvals import filing, lists
 from visto.approvals.filing import Terms
 from visto.conversations import arrivals, seats
 from visto.conversations.seats import Seat
 from visto.errors import Conflict, NotFound, Problem
 from visto.i18n import words
 from visto.i18n.detection import detect
-from visto.protocol import Channel, Json
-from visto.store import Store, Topic, Tx
+from visto.protocol import Channel, Json, Payload
+from visto.store import Store, Topic, Tx, audit
 from visto.store.ids import digest
 from visto.store.tables import Approval, Conversation, Erased
 from visto.team import Access, Permission
@@ -50,7 +61,7 @@ class Intake:
         self._store, self._catalog, self._reader = store, catalog, reader
 
     async def take(self, access: Access, item: Item) -> Taken:
-        access.require(Permission.REPLY)
+        access.require(Permission.FILE)
         if item.agent not in access.agents:
             raise NotFound("No such agent.")
         languages = access.config.agents[item.agent].languages
@@ -81,7 +92,8 @@ class Intake:
         if not action.is_filed:
             raise NoSuchAction
         payload = validate(action.params, item.payload or {})
-        return await prepare(self._reader, action, payload, Asker(seat.conversation, None, item.requester))
+        asker = Asker(seat.conversation, None, item.requester)
+        return await prepare(self._reader, action, payload, asker, request_id(asker, action, payload))
 
     async def _first_request(self, conversation_id: str) -> str | None:
         changed, deadline = asyncio.Event(), monotonic() + PATIENCE
@@ -97,6 +109,11 @@ class Intake:
                     return approval_id
 
 
+def request_id(asker: Asker, action: NamedAction, payload: Payload, step: int | None = None) -> str:
+    """The same source gives the same `Idempotency-Key`, even once a restore has lost its request."""
+    return digest([asker.conversation, action.name, fingerprint(action.params, payload), step])[:32]
+
+
 def _is_known(tx: Tx, seat: Seat, content: str) -> bool:
     conversation = tx.get(Conversation, seat.conversation)
     if not conversation and tx.get(Erased, seat.conversation):
@@ -109,7 +126,7 @@ def _is_known(tx: Tx, seat: Seat, content: str) -> bool:
 
 
 def _store(tx: Tx, access: Access, seat: Seat, item: Item, content: str, draft: Draft | None) -> bool:
-    access.fresh(tx).require(Permission.REPLY)
+    access.fresh(tx).require(Permission.FILE)
     conversation = seats.start(tx, seat, source=content)
     if _is_known(tx, seat, content):
         return False
@@ -117,6 +134,8 @@ def _store(tx: Tx, access: Access, seat: Seat, item: Item, content: str, draft: 
     message = arrivals.receive(tx, conversation, item.source_id, text, for_agent=not draft)
     if draft:
         filing.file(tx, access.config.agents[item.agent], draft, Terms(access.email, message.seq))
+    else:
+        audit.record_about(tx, access.email, lists.TEXT_RECEIVED, conversation)
     return True
 
 

@@ -1,6 +1,5 @@
 """Finds approvals for a member. One that its visitor never confirmed does not exist for the team."""
 
-from collections.abc import Sequence
 from datetime import timedelta
 
 import sqlalchemy as sa
@@ -10,10 +9,12 @@ from sqlmodel.sql.expression import SelectOfScalar
 from visto.errors import NotFound
 from visto.protocol import UNFINISHED, State, storable
 from visto.store import Page, Paging, Prepared, Tx
-from visto.store.tables import Approval
+from visto.store.tables import Approval, AuditEntry
 from visto.team import Access, Permission
 
 RECENTLY = timedelta(days=30)
+TEXT_RECEIVED = "intake_received"
+"""The audit event that names who sent an intake's text. The agent files its request."""
 
 _REPEATS = Prepared(
     select(Approval)
@@ -33,21 +34,26 @@ _REPEATS = Prepared(
     .limit(20)
 )
 
-_FIRST_AND_LAST = (
-    select(
-        Approval.fingerprint, sa.func.min(Approval.id).label("first"), sa.func.max(Approval.id).label("last")
-    )
-    .where(col(Approval.fingerprint).in_(sa.bindparam("fingerprints")))
-    .group_by(Approval.fingerprint)
-)
-
 
 def approval_for(tx: Tx, access: Access, approval_id: str) -> Approval:
     access.require(Permission.DECIDE)
+    return readable(tx, access, approval_id)
+
+
+def readable(tx: Tx, access: Access, approval_id: str) -> Approval:
+    """Whoever may only file reads their own requests."""
     approval = tx.get(Approval, storable(approval_id))
+    if not access.may(Permission.DECIDE):
+        access.require(Permission.FILE)
+        approval = approval and tx.first(visible(access).where(col(Approval.id) == approval.id))
     if not approval or not approval.confirmed or not access.sees(approval.agent):
         raise NotFound("No such request.")
     return approval
+
+
+def has_unfinished(tx: Tx, agent: str, action: str) -> bool:
+    its = select(Approval).where(col(Approval.agent) == agent, col(Approval.action) == action)
+    return bool(tx.first(its.where(col(Approval.state).in_(sorted(UNFINISHED))).limit(1)))
 
 
 def page(
@@ -87,20 +93,21 @@ def repeats(tx: Tx, approval: Approval) -> list[Approval]:
     return tx.all(_REPEATS, **like, now=tx.now, lately=tx.now - RECENTLY)
 
 
-def repeats_of_each(tx: Tx, approvals: Sequence[Approval]) -> dict[str, list[Approval]]:
-    """Most data is asked for only once, and one query tells which."""
-    ends = tx.execute(_FIRST_AND_LAST, fingerprints=[approval.fingerprint for approval in approvals])
-    only = {row.fingerprint: row.first for row in ends if row.first == row.last}
-    return {row.id: [] if only.get(row.fingerprint) == row.id else repeats(tx, row) for row in approvals}
-
-
 def visible(access: Access) -> SelectOfScalar[Approval]:
-    access.require(Permission.DECIDE)
-    return (
+    theirs = (
         select(Approval)
         .select_from(Approval)
         .where(col(Approval.confirmed), access.scope(col(Approval.agent)))
     )
+    if access.may(Permission.DECIDE):
+        return theirs
+    access.require(Permission.FILE)
+    from_their_text = sa.exists().where(
+        col(AuditEntry.conversation_id) == col(Approval.conversation_id),
+        col(AuditEntry.event) == TEXT_RECEIVED,
+        col(AuditEntry.actor) == access.email,
+    )
+    return theirs.where(sa.or_(col(Approval.filed_by) == access.email, from_their_text))
 
 
 def is_in(tx: Tx, state: State) -> sa.ColumnElement[bool]:

@@ -3,14 +3,16 @@
 from datetime import timedelta
 from decimal import Decimal
 
-import sqlalchemy as sa
 from sqlmodel import col, select
 
 from visto.actions import NamedAction
 from visto.approvals import versions
-from visto.protocol import UNFINISHED, Json, State
+from visto.protocol import UNFINISHED, Json
 from visto.store import Tx, audit
 from visto.store.tables import Approval, Visitor
+from visto.store.tables.approvals import Spending
+
+DAY = timedelta(hours=24)
 
 
 def decide(tx: Tx, approval: Approval, action: NamedAction) -> dict[str, Json] | None:
@@ -36,12 +38,32 @@ def still_applies(approval: Approval, action: NamedAction) -> bool:
     return bool(rule and amount and Decimal(amount) <= rule.up_to_per_day)
 
 
+def record_spending(tx: Tx, approval: Approval) -> None:
+    """For one that has succeeded."""
+    if approval.rule_amount and approval.visitor_id:
+        spender = {"visitor_id": approval.visitor_id, "action": approval.action}
+        tx.insert(Spending, approval_id=approval.id, amount=approval.rule_amount, at=tx.now, **spender)
+
+
+def old_spending(tx: Tx) -> Spending | None:
+    return tx.first(select(Spending).where(col(Spending.at) <= tx.now - DAY).limit(1))
+
+
+def drop_old_spending(tx: Tx) -> None:
+    tx.delete(Spending, col(Spending.at) <= tx.now - DAY)
+
+
 def _spent(tx: Tx, approval: Approval) -> Decimal:
-    amounts = select(Approval.rule_amount).where(
+    """In one statement, so that a request which succeeds meanwhile is counted once."""
+    under_way = select(Approval.rule_amount).where(
         col(Approval.visitor_id) == approval.visitor_id,
         col(Approval.action) == approval.action,
         col(Approval.rule_amount).is_not(None),
-        col(Approval.state) != State.FAILED,
-        sa.or_(col(Approval.state).in_(UNFINISHED), col(Approval.ended_at) > tx.now - timedelta(hours=24)),
+        col(Approval.state).in_(UNFINISHED),
     )
-    return sum(map(Decimal, tx.execute(amounts).scalars()), Decimal())
+    paid = select(Spending.amount).where(
+        col(Spending.visitor_id) == approval.visitor_id,
+        col(Spending.action) == approval.action,
+        col(Spending.at) > tx.now - DAY,
+    )
+    return sum(map(Decimal, tx.execute(under_way.union_all(paid)).scalars()), Decimal())

@@ -4,7 +4,6 @@ import sqlalchemy as sa
 from sqlmodel import col, select
 
 from visto.config import Config, Procedure
-from visto.protocol import Status
 from visto.store import Prepared, Tx
 from visto.store.ids import digest
 from visto.store.tables import Approval, Conversation, Run
@@ -24,7 +23,7 @@ def plan_of(agent: str, name: str, procedure: Procedure) -> str:
 def procedure_of(tx: Tx, config: Config, run: Run) -> Procedure | None:
     """None if the run is over, whether or not a worker has said so yet."""
     conversation = tx.one(Conversation, run.conversation_id)
-    if run.ended_at or conversation.status is Status.CLOSED:
+    if run.ended_at:
         return None
     agent = config.agents.get(conversation.agent)
     procedure = agent.procedures.get(run.procedure) if agent else None

@@ -5,7 +5,7 @@ from datetime import timedelta
 import sqlalchemy as sa
 from sqlmodel import col
 
-from visto.approvals import telling
+from visto.approvals import rules, telling
 from visto.approvals.causes import Why
 from visto.conversations import log
 from visto.protocol import FINAL, Json, State
@@ -14,6 +14,8 @@ from visto.store.outbox import Event, announce
 from visto.store.tables import Approval, FactsHold
 
 UNDECIDED = (State.UNCONFIRMED, State.PENDING)
+FIRST_CHECK = timedelta(seconds=10)
+"""How long after a pause the target is asked again."""
 
 _NEXT = {
     State.UNCONFIRMED: {State.PENDING, State.APPROVED, State.EXPIRED, State.WITHDRAWN},
@@ -87,7 +89,7 @@ def _timing(tx: Tx, approval: Approval, to: State) -> dict[str, Json]:
         is_edit = approval.state is State.PENDING
         deadline = approval.expires_at if is_edit else tx.now + timedelta(seconds=approval.decide_within)
         return {"due_at": deadline, "expires_at": deadline}
-    return {"due_at": None if to is State.PAUSED else tx.now}
+    return {"due_at": tx.now + FIRST_CHECK if to is State.PAUSED else tx.now}
 
 
 def _follow_up(tx: Tx, was: State, approval: Approval) -> Approval:
@@ -100,6 +102,8 @@ def _follow_up(tx: Tx, was: State, approval: Approval) -> Approval:
         announce(tx, Event.DECIDED, approval)
     if approval.state is State.PAUSED:
         telling.first_pause(tx, approval)
+    if approval.state is State.SUCCEEDED:
+        rules.record_spending(tx, approval)
     if approval.state in FINAL:
         if approval.confirmed:
             announce(tx, Event.COMPLETED, approval)

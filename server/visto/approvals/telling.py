@@ -4,14 +4,15 @@ from collections.abc import Callable
 
 from sqlmodel import col, select
 
+from visto.actions.labels import show_value
 from visto.approvals import versions
 from visto.approvals.causes import Why
 from visto.conversations import log
 from visto.i18n import N_, Words, words
-from visto.masking import mask
+from visto.masking import mask, mask_params
 from visto.protocol import FINAL, Json, Kind, Payload, Role, State
 from visto.store import Tx, audit
-from visto.store.tables import Approval, AuditEntry, Conversation, Message, Version
+from visto.store.tables import Approval, AuditEntry, Conversation, Message
 
 PRESET_REASONS = (
     N_("This is outside our policy."),
@@ -30,14 +31,20 @@ def card(approval: Approval, state: State, payload: Payload, words: Words) -> di
         "id": approval.id,
         "action": approval.action,
         "state": state,
-        "payload": mask(payload),
+        "payload": mask_params(payload),
         "title": words.pick(labels.title),
         "details": [{"label": label, "value": value} for _, label, value in labels.details(payload, words)],
     }
 
 
-def ask_to_confirm(tx: Tx, approval: Approval) -> None:
-    _tell(tx, approval, Kind.CONFIRM, N_("Please check and confirm your request: {request}."))
+def ask_to_confirm(tx: Tx, approval: Approval, *, is_repeat: bool) -> None:
+    if is_repeat:
+        sentence = N_(
+            "This has already been carried out: {request}. Confirm only if you want it a second time."
+        )
+    else:
+        sentence = N_("Please check and confirm your request: {request}.")
+    _tell(tx, approval, Kind.CONFIRM, sentence)
 
 
 def receipt(tx: Tx, approval: Approval) -> None:
@@ -75,7 +82,7 @@ def outcome(tx: Tx, approval: Approval) -> Message:
 
 def retell_outcome(tx: Tx, approval: Approval, theirs: Words, hide: Callable[[Json], Json]) -> str:
     """For a mail, which hides more than the chat does."""
-    return _text(approval, versions.current(tx, approval), Kind.OUTCOME, _ending(tx, approval), theirs, hide)
+    return _text(tx, approval, Kind.OUTCOME, _ending(tx, approval), theirs, hide)
 
 
 def _ending(tx: Tx, approval: Approval) -> str:
@@ -103,31 +110,35 @@ def _ending(tx: Tx, approval: Approval) -> str:
 
 def _tell(tx: Tx, approval: Approval, kind: Kind, sentence: str) -> Message:
     theirs = words(tx.one(Conversation, approval.conversation_id).language)
-    version = versions.current(tx, approval)
-    extras = {"approval": card(approval, approval.state, version.payload, theirs)}
-    text = _text(approval, version, kind, sentence, theirs)
+    payload = versions.visitors_payload(tx, approval, approval.state, approval.version)
+    extras = {"approval": card(approval, approval.state, payload, theirs)}
+    text = _text(tx, approval, kind, sentence, theirs)
     return log.post(tx, approval.conversation_id, Role.SYSTEM, text, kind=kind, extras=extras)
 
 
 def _text(
+    tx: Tx,
     approval: Approval,
-    version: Version,
     kind: Kind,
     sentence: str,
     theirs: Words,
     hide: Callable[[Json], Json] = lambda data: data,
 ) -> str:
-    labels, payload = versions.labels_of(approval), hide(version.payload)
+    labels = versions.labels_of(approval)
+    payload = hide(versions.visitors_payload(tx, approval, approval.state, approval.version))
     lines: list[str | None] = [theirs.gettext(sentence, request=labels.summary(payload, theirs))]
     if kind is Kind.OUTCOME and approval.state is State.SUCCEEDED and _has_what_it_answers(approval):
         context = {
             "result": approval.result,
-            "facts": version.facts,
+            "facts": versions.current(tx, approval).facts,
             "conversation": {"id": approval.conversation_id},
         }
         lines.append(labels.answer_for(payload, hide(approval.asker | context), theirs))
     if kind is Kind.OUTCOME and (reason := approval.reason):
         reason = theirs.gettext(reason) if reason in PRESET_REASONS else hide(reason)
+        lines.append(theirs.gettext("Reason: {reason}", reason=reason))
+    if kind is Kind.OUTCOME and approval.state is State.FAILED and approval.shown_result:
+        reason = show_value(hide(mask(approval.shown_result)), theirs)
         lines.append(theirs.gettext("Reason: {reason}", reason=reason))
     return "\n".join(filter(None, lines))
 

@@ -50,10 +50,9 @@ def of_approval(tx: Tx, approval: Approval) -> list[EntryView]:
 def views(tx: Tx, entries: list[AuditEntry]) -> list[EntryView]:
     conversations = {entry.id: entry.conversation_id for entry in entries}
     noted = select(AuditNote).where(col(AuditNote.entry_id).in_([entry.id for entry in entries]))
-    notes = {
-        note.entry_id: mask_text(note.text, credentials.of(tx, conversations[note.entry_id] or ""))
-        for note in tx.all(noted)
-    }
+    written = [(note, conversations[note.entry_id] or "") for note in tx.all(noted)]
+    known = credentials.of_each(tx, {id for _, id in written}) if written else {}
+    notes = {note.entry_id: mask_text(note.text, known[id]) for note, id in written}
     return [
         EntryView(
             at=entry.at,

@@ -6,12 +6,14 @@ from itertools import groupby
 import sqlalchemy as sa
 from sqlmodel import col, select
 
-from visto.actions import Asker, Draft, Labels
+from visto.actions import Asker, Draft, Labels, NamedAction, Refusal, validate
+from visto.actions.reads import check_asker
 from visto.conversations import reindexing
-from visto.protocol import Json
+from visto.protocol import Json, Payload, State
 from visto.store import Tx, audit
 from visto.store.tables import Approval, Version
 
+_NOT_APPROVED = (State.UNCONFIRMED, State.PENDING, State.REJECTED, State.EXPIRED, State.WITHDRAWN)
 _HISTORIES = (
     select(Version)
     .where(col(Version.approval_id).in_(sa.bindparam("ids")))
@@ -37,6 +39,27 @@ def was_edited(tx: Tx, approval: Approval) -> bool:
     return approval.version > 1 and current(tx, approval).payload != tx.one(Version, (approval.id, 1)).payload
 
 
+def visitors_payload(tx: Tx, approval: Approval, state: State, number: int) -> Payload:
+    """What they asked for. A member's edit is only a proposal, and reaches them once it is approved."""
+    return tx.one(Version, (approval.id, 1 if state in _NOT_APPROVED else number)).payload
+
+
+def fits(approval: Approval, version: Version, action: NamedAction) -> bool:
+    """Whether its data still means to the action what it meant when it was shown."""
+    shown, now = labels_of(approval).fields, Labels.of(action).fields
+    try:
+        check_asker(action, asker_of(approval))
+        is_valid = validate(action.params, version.payload) == version.payload
+    except Refusal:
+        return False
+    return is_valid and all(shown[name].currency == now[name].currency for name in version.payload)
+
+
+def is_at(version: Version, action: NamedAction) -> bool:
+    """Whether its connection still leads where it did."""
+    return version.address in (None, action.address)
+
+
 def labels_of(approval: Approval) -> Labels:
     return Labels.model_validate(approval.labels)
 
@@ -56,6 +79,7 @@ def add(tx: Tx, draft: Draft, number: int, author: str) -> dict[str, Json]:
         fingerprint=draft.fingerprint,
         call=draft.call,
         shown_call=draft.shown_call,
+        address=draft.action.address,
         facts=draft.facts.values,
         facts_key=draft.facts.key,
         author=author,

@@ -12,10 +12,11 @@ from sqlmodel import col, select
 from visto.approvals import lists, steps, versions
 from visto.approvals.causes import Why
 from visto.clock import timestamp
-from visto.masking import HIDDEN, credentials_in, mask
+from visto.masking import HIDDEN, credentials_in, mask, mask_fields, mask_params
 from visto.protocol import Channel, Json, Payload, State, Verdict
 from visto.store import Tx
 from visto.store.tables import Approval, Attempt, Conversation, Version
+from visto.team import Access, Permission
 
 _CHANNELS = select(Conversation.id, Conversation.channel).where(col(Conversation.id).in_(sa.bindparam("ids")))
 _ATTEMPTS = (
@@ -54,6 +55,7 @@ class ApprovalView(BaseModel):
     filed_by: str
     created_at: Moment
     expires_at: Moment
+    checked_at: Moment | None
     decided_by: str | None
     decided_at: Moment | None
     reason: str | None
@@ -67,22 +69,37 @@ class ApprovalView(BaseModel):
 def view(tx: Tx, approval: Approval, *, outward: bool = False) -> ApprovalView:
     """`outward` is for mail, Slack and webhooks, where `sensitive` values are hidden as well."""
     history, channel = versions.history(tx, approval), tx.one(Conversation, approval.conversation_id).channel
-    return _view(tx, approval, history, channel, attempts(tx, approval), lists.repeats(tx, approval), outward)
+    return _view(tx, approval, history, channel, attempts(tx, approval), outward)
 
 
 def each(tx: Tx, approvals: Sequence[Approval]) -> list[ApprovalView]:
-    """`view` for a list, in four queries."""
-    histories, repeats = versions.histories(tx, approvals), lists.repeats_of_each(tx, approvals)
+    """`view` for a list."""
+    histories = versions.histories(tx, approvals)
     conversations = tx.execute(_CHANNELS, ids=[approval.conversation_id for approval in approvals])
     channels = {row.id: row.channel for row in conversations}
     tried = defaultdict(list)
     for attempt in tx.all(_ATTEMPTS, ids=[approval.id for approval in approvals if approval.attempts]):
         tried[attempt.approval_id].append(attempt)
     return [
-        _view(
-            tx, row, histories[row.id], channels[row.conversation_id], tried[row.id], repeats[row.id], False
-        )
+        _view(tx, row, histories[row.id], channels[row.conversation_id], tried[row.id], False)
         for row in approvals
+    ]
+
+
+def for_member(tx: Tx, access: Access, approvals: Sequence[Approval]) -> list[ApprovalView]:
+    """Whoever may only file gets no record, no reply of the target's, and no other request's id."""
+    if access.may(Permission.DECIDE):
+        return each(tx, approvals)
+    withheld: dict[str, Json] = {
+        "call": {},
+        "facts": None,
+        "previous_facts": None,
+        "attempts": [],
+        "repeats": [],
+    }
+    return [
+        whole.model_copy(update=withheld | {"result": mask(approval.shown_result)})
+        for whole, approval in zip(each(tx, approvals), approvals, strict=True)
     ]
 
 
@@ -92,12 +109,16 @@ def _view(
     history: list[Version],
     channel: Channel,
     tried: list[Attempt],
-    repeats: list[Approval],
     outward: bool,
 ) -> ApprovalView:
     version = history[approval.version - 1]
     known, sensitive = _to_hide(approval, history, outward)
     call = version.shown_call
+
+    def hide(data: Json, for_deciders: Callable[[Json], Json]) -> Json:
+        """No value that a visitor chose may hide from a decider what they decide on."""
+        return mask(data, known, sensitive) if outward else for_deciders(data)
+
     if sensitive & version.payload.keys():
         call = call | {key: HIDDEN for key in ("path", "query", "headers", "body") if call[key]}
     return ApprovalView(
@@ -106,22 +127,23 @@ def _view(
         conversation=approval.conversation_id,
         channel=channel,
         action=approval.action,
-        payload=mask(version.payload, known, sensitive),
-        call=mask(call, known),
+        payload=hide(version.payload, mask_params),
+        call=mask(call, known) if outward else call,
         version=approval.version,
         state=steps.state_of(tx, approval),
         why=Why(approval.why) if approval.why else None,
         filed_by=approval.filed_by,
         created_at=approval.created_at,
         expires_at=approval.expires_at,
+        checked_at=approval.checked_at,
         decided_by=approval.decided_by,
         decided_at=approval.decided_at,
         reason=mask(approval.reason, known) if outward else approval.reason,
         result=mask(approval.result, known, sensitive),
-        facts=mask(version.facts, known, sensitive),
-        previous_facts=mask(_previous_facts(history, version), known, sensitive),
+        facts=hide(version.facts, mask_fields),
+        previous_facts=hide(_previous_facts(history, version), mask_fields),
         attempts=[_attempt(attempt, known, sensitive) for attempt in tried],
-        repeats=[other.id for other in repeats],
+        repeats=[other.id for other in lists.repeats(tx, approval)],
     )
 
 

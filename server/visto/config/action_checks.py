@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Mapping
 from visto.config.actions import Action
 from visto.config.expressions import Path, paths_in_expression, paths_in_template
 from visto.config.page_checks import page_faults
+from visto.config.read_checks import offered_read_faults
 from visto.config.values import Fault, suggest
 
 _CONTEXT = ("visitor", "contact", "facts", "conversation", "idempotency_key")
@@ -26,6 +27,7 @@ def action_faults(
     yield from _expressions(action)
     yield from _facts(action, siblings)
     yield from _rule(action)
+    yield from offered_read_faults(action, siblings)
     for name in action.params.keys() & {*_CONTEXT, "result"}:
         yield Fault(f"params.{name}", "this name is taken by a placeholder. Choose another")
     for role in set(action.approvers or ()) - set(deciders):
@@ -81,10 +83,11 @@ def _placeholders(action: Action) -> Iterator[Fault]:
 
 def _expressions(action: Action) -> Iterator[Fault]:
     expressions = {
-        key: getattr(action, key) for key in ("require", "succeeded_when", "failed_when", "result")
+        key: getattr(action, key) for key in ("require", "succeeded_when", "failed_when", "result", "refusal")
     }
     expressions["facts.pick"] = action.facts and action.facts.pick
     expressions["reconcile.find"] = action.reconcile and action.reconcile.find
+    expressions["reconcile.pending"] = action.reconcile and action.reconcile.pending
     for key, expression in expressions.items():
         for path in sorted(paths_in_expression(expression) if expression else ()):
             if fault := _unknown(action, path, _DOCUMENT):

@@ -24,6 +24,7 @@ class Facts(Settings):
 class Reconcile(Settings):
     path: Annotated[str, Templated]
     find: Expression
+    pending: Expression | None = None
 
 
 class AutoApprove(Settings):
@@ -40,6 +41,7 @@ class Action(Settings):
     enabled: bool = True
     offered: bool = True
     verified: bool = False
+    public: bool = False
 
     connection: str | None = None
     method: Literal["GET", "POST", "PUT", "PATCH", "DELETE"] | None = None
@@ -67,6 +69,7 @@ class Action(Settings):
     succeeded_when: Expression | None = None
     failed_when: Expression | None = None
     result: Expression | None = None
+    refusal: Expression | None = None
     idempotent: bool = False
     reconcile: Reconcile | None = None
 
@@ -120,10 +123,10 @@ class Action(Settings):
     @cached_property
     def visitor_fields(self) -> set[Path]:
         """What it uses of a verified visitor; all of it must be present."""
-        expressions = [self.succeeded_when, self.failed_when, self.result]
+        expressions = [self.succeeded_when, self.failed_when, self.result, self.refusal]
         expressions += [
             self.facts.pick if self.facts else None,
-            self.reconcile.find if self.reconcile else None,
+            *((self.reconcile.find, self.reconcile.pending) if self.reconcile else ()),
         ]
         paths = self.sends | self.requires
         paths |= paths_in_template([self.answer, self.reconcile and self.reconcile.path])

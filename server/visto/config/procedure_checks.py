@@ -6,6 +6,7 @@ from visto.config.actions import Action
 from visto.config.agents import Agent
 from visto.config.expressions import Path
 from visto.config.procedures import Procedure, Step
+from visto.config.read_checks import read_faults
 from visto.config.values import Fault, suggest
 
 _CONTEXT = ("visitor", "contact", "conversation", "response")
@@ -14,6 +15,11 @@ _FIELDS = {"visitor": ("id", "email", "name", "claims"), "conversation": ("id",)
 
 def procedure_faults(agent: Agent) -> Iterator[Fault]:
     """Keys are relative to the agent."""
+    taken = {step.action for procedure in agent.procedures.values() for step in procedure.steps}
+    for name, action in agent.actions.items():
+        if name in taken and not action.offered:
+            for key, message in read_faults(action, agent.actions):
+                yield Fault(f"actions.{name}.{key}", message)
     for name, procedure in agent.procedures.items():
         if name in agent.actions:
             yield Fault(f"procedures.{name}", "an action has this name too. Rename one of them")

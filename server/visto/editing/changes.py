@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from visto.actions import Catalog, stored
 from visto.actions.entries import SWITCHES, Entry, assemble
+from visto.approvals import approvers, lists
 from visto.config import Action
 from visto.config.values import Fault, write_duration
 from visto.editing import definitions, rights, views
@@ -57,6 +58,11 @@ def create(tx: Tx, catalog: Catalog, access: Access, agent: str, name: str, give
         raise definitions.refusal([Fault("name", N_("This name is taken. Choose another."))])
     if sum(not entry.original for entry in existing.values()) >= MAX_MADE:
         raise Conflict(N_("An agent has at most 100 actions from the inbox."), code="too_many_actions")
+    if lists.has_unfinished(tx, agent, name) and not access.may_decide(
+        agent, approvers.of(tx, catalog, agent, name)
+    ):
+        raise rights.NotAnApprover  # Or they would inherit the requests of a removed action.
+    approvers.forget(tx, agent, name)
     made = _define(tx, catalog, access, agent, name, definitions.read(given))
     _record(tx, access, "action_created", made.saved)
     return made

@@ -2,13 +2,13 @@
 
 from datetime import timedelta
 
-from visto.actions import Catalog, Draft, Invalid, Labels, NamedAction, Refusal, validate
-from visto.actions.reads import Facts, check_asker
+from visto.actions import Catalog, Draft, Invalid, NamedAction, Refusal
+from visto.actions.reads import Facts
 from visto.approvals import Why, rules, versions
 from visto.execution import jobs
 from visto.execution.jobs import Job
 from visto.store import Tx, audit
-from visto.store.tables import Approval, FactsHold, Version
+from visto.store.tables import Approval, FactsHold
 from visto.team import access_of
 
 _DELAYS = (Why.UNREACHABLE, Why.FACTS_UNREADABLE, Why.RECORD_BUSY)
@@ -20,25 +20,17 @@ def standing(tx: Tx, catalog: Catalog, approval: Approval) -> Job | None:
     version = versions.current(tx, approval)
     if not action:
         jobs.fail(tx, approval, Why.ACTION_GONE)
-    elif not fits(approval, version, action):
+    elif not versions.fits(approval, version, action):
         jobs.fail(tx, approval, Why.DATA_UNFIT)
     elif jobs.time_left(tx, approval, action) <= timedelta():
         jobs.send_back(tx, approval, Why(approval.why) if approval.why in _DELAYS else Why.TOO_LATE)
     elif not _decider_has_the_right(tx, catalog, approval, action):
         jobs.send_back(tx, approval, Why.RIGHT_LOST)
+    elif not versions.is_at(version, action):
+        jobs.send_back(tx, approval, Why.ADDRESS_CHANGED, address=action.address)
     else:
         return Job(approval, version, action)
     return None
-
-
-def fits(approval: Approval, version: Version, action: NamedAction) -> bool:
-    shown, now = versions.labels_of(approval).fields, Labels.of(action).fields
-    try:
-        check_asker(action, versions.asker_of(approval))
-        is_valid = validate(action.params, version.payload) == version.payload
-    except Refusal:
-        return False
-    return is_valid and all(shown[name].currency == now[name].currency for name in version.payload)
 
 
 def hold_record(tx: Tx, job: Job) -> bool:

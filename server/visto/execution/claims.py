@@ -8,8 +8,8 @@ from sqlmodel import col
 
 from visto.actions import Catalog, Refusal
 from visto.actions.reads import Facts
-from visto.actions.refusals import Unreadable
-from visto.approvals import Why, steps, versions
+from visto.actions.refusals import Unclear, Unreadable
+from visto.approvals import Why, pauses, steps, versions
 from visto.execution import checks, jobs
 from visto.execution.jobs import Job
 from visto.protocol import State, Verdict
@@ -36,6 +36,8 @@ def take(tx: Tx, catalog: Catalog, approval_id: str) -> Job | None:
     if approval.state in steps.UNDECIDED:
         steps.move(tx, approval, State.EXPIRED)
         return None
+    if approval.state is State.PAUSED:
+        return _take_paused(tx, catalog, approval)
     if approval.state is State.EXECUTING:  # Its lease ran out: the worker died, or froze.
         tx.update(Attempt, (approval.id, approval.attempts), verdict=Verdict.UNKNOWN)
         approval = steps.move(tx, approval, State.UNCERTAIN, why=Why.INTERRUPTED, maybe_sent=True)
@@ -53,7 +55,7 @@ def begin(tx: Tx, catalog: Catalog, job: Job, read: Facts | Refusal) -> Job | No
         return None
     if isinstance(read, Facts):
         return _attempt(tx, catalog, fresh, read)
-    if isinstance(read, Unreadable):
+    if isinstance(read, Unreadable | Unclear):
         jobs.wait(
             tx, approval, Why.FACTS_UNREADABLE, jobs.backoff(tx, approval, fresh.action, timedelta(seconds=1))
         )
@@ -100,12 +102,19 @@ def _take_uncertain(tx: Tx, catalog: Catalog, approval: Approval) -> Job | None:
     version = versions.current(tx, approval)
     # A disabled action may still be asked what happened; it is not sent again.
     action = catalog.actions(tx, approval.agent).get(approval.action)
-    if not action or not checks.fits(approval, version, action):
+    if not action or not versions.fits(approval, version, action):
         jobs.pause(tx, approval, Why(approval.why or Why.NO_CLEAR_ANSWER))
     elif has_moved(tx, catalog, Job(approval, version, action)):
         jobs.pause(tx, approval, Why.ADDRESS_CHANGED)
     else:
         return jobs.lease(tx, Job(approval, version, action))
+    return None
+
+
+def _take_paused(tx: Tx, catalog: Catalog, approval: Approval) -> Job | None:
+    if action := pauses.action_to_ask(tx, catalog, approval):
+        return jobs.lease(tx, Job(approval, versions.current(tx, approval), action))
+    tx.update(Approval, approval.id, due_at=tx.now + pauses.gap(tx, approval))  # The action may change.
     return None
 
 

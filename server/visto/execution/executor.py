@@ -2,6 +2,8 @@
 
 import asyncio
 import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from datetime import timedelta
 
 from sqlalchemy.exc import DBAPIError
@@ -9,13 +11,12 @@ from sqlalchemy.exc import DBAPIError
 from visto import logs, metrics
 from visto.actions import Catalog, Reader, Refusal
 from visto.actions.reads import Facts
-from visto.actions.rendering import render_path
 from visto.actions.targets import Targets
-from visto.config.expressions import evaluate
-from visto.connections import Call, Reply
+from visto.approvals import approvers, pauses
+from visto.connections import Reply
 from visto.execution import claims, jobs, records
 from visto.execution.jobs import Job
-from visto.protocol import Json, State
+from visto.protocol import State
 from visto.store import Store, Topic
 from visto.store.engines import cause_of
 from visto.store.workers import Worker
@@ -34,12 +35,22 @@ class Executor(Worker):
         super().__init__(store)
         self._catalog, self._targets, self._reader = catalog, targets, Reader(targets)
 
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        await self.store.write(approvers.remember, self._catalog.config)
+        async with super().running():
+            yield
+
     async def due(self) -> list[str]:
         return await self.store.glance(claims.due)
 
     async def work(self, key: str) -> None:
         logs.about(approval=key)
         job = await self.store.write(claims.take, self._catalog, key)
+        if job and job.approval.state is State.PAUSED:
+            answers = await pauses.ask(self._reader, job.action, job.approval, job.version)
+            await self.store.write(records.checked, job, answers)
+            return
         # Before a member's retry as well: the first call may have landed since the target was last asked.
         if job and job.approval.state is not State.EXECUTING and await self._is_found(job):
             return
@@ -77,23 +88,11 @@ class Executor(Worker):
             await self.store.write(records.give_up, job, facts if isinstance(facts, Facts) else None)
 
     async def _is_found(self, job: Job) -> bool:
-        if not (job.asks_first and records.is_evidence(evidence := await self._reconcile(job))):
+        found = await self._reader.reconcile(job.action, job.call, job.scope) if job.asks_first else None
+        if not (found and (found.evidence or found.is_pending)):
             return False
-        await self.store.write(records.found, job, evidence)
+        await self.store.write(records.found, job, found)
         return True
-
-    async def _reconcile(self, job: Job) -> Json:
-        if not (reconcile := job.action.reconcile) or not job.call.connection:
-            return None
-        try:
-            path = render_path(reconcile.path, job.scope)
-        except Refusal:
-            return None
-        call = Call(connection=job.call.connection, method="GET", path=path, headers=job.call.headers)
-        reply = await self._targets.send(job.action, call, job.scope)
-        if not (reply.status and 200 <= reply.status < 300):
-            return None
-        return evaluate(reconcile.find, job.scope.document(response=reply.body, status=reply.status))
 
     async def _facts(self, job: Job) -> Facts | Refusal:
         try:

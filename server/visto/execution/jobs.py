@@ -78,13 +78,15 @@ def fail(tx: Tx, approval: Approval, why: Why) -> None:
         steps.move(tx, approval, State.FAILED, why=why)
 
 
-def send_back(tx: Tx, approval: Approval, why: Why, draft: Draft | None = None) -> None:
+def send_back(tx: Tx, approval: Approval, why: Why, draft: Draft | None = None, **seen: Json) -> None:
     """A check failed that a new decision can mend. `draft` is what the team must look at, if that changed."""
     if approval.decided_by == audit.RULE and not approval.maybe_sent:
         fail(tx, approval, why)
         return
     changes = (
-        versions.add(tx, draft, approval.version + 1, audit.SYSTEM) if draft else versions.copy(tx, approval)
+        versions.add(tx, draft, approval.version + 1, audit.SYSTEM)
+        if draft
+        else versions.copy(tx, approval, **seen)
     )
     if approval.maybe_sent:
         steps.move(tx, approval, State.PAUSED, why=why, **changes)

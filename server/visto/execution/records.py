@@ -3,9 +3,9 @@
 import logging
 from datetime import timedelta
 
-from visto.actions.judging import bounded, judge, may_be_shown, result_of
-from visto.actions.reads import Facts
-from visto.approvals import Why, steps
+from visto.actions.judging import bounded, judge, may_be_shown, refusal_of, result_of, shown_of
+from visto.actions.reads import Facts, Found
+from visto.approvals import Why, pauses, steps
 from visto.connections import Reply
 from visto.conversations.log import open_for_team
 from visto.execution import jobs
@@ -34,16 +34,19 @@ def record(tx: Tx, job: Job, reply: Reply) -> None:
         _take_late_success(tx, approval, job, reply)
 
 
-def is_evidence(value: Json) -> bool:
-    """Stricter than JMESPath's truth: a count of zero found nothing, and neither did `{id: items[0].id}`."""
-    if isinstance(value, dict | list):
-        return any(map(is_evidence, value.values() if isinstance(value, dict) else value))
-    return bool(value)
+def found(tx: Tx, job: Job, found: Found) -> None:
+    """The target has the call: it has succeeded, or is still at work on it."""
+    if not (approval := job.held(tx)):
+        return
+    if found.is_pending:
+        jobs.pause(tx, tx.update(Approval, approval.id, checked_at=tx.now), Why.STILL_PENDING)
+    else:
+        pauses.succeed(tx, job.action, approval, found.evidence)
 
 
-def found(tx: Tx, job: Job, evidence: Json) -> None:
+def checked(tx: Tx, job: Job, answers: pauses.Answers) -> None:
     if approval := job.held(tx):
-        steps.move(tx, approval, State.SUCCEEDED, event="reconciled", result=bounded(evidence))
+        pauses.record(tx, job.action, approval, answers)
 
 
 def resend(tx: Tx, job: Job) -> bool:
@@ -64,6 +67,7 @@ def give_up(tx: Tx, job: Job, facts: Facts | None) -> None:
     """Pause, with the record as it is now: its change is a member's best clue."""
     if approval := job.held(tx):
         seen = {"facts": facts.values} if facts and facts.key == job.version.facts_key else {}
+        approval = tx.update(Approval, approval.id, checked_at=tx.now) if seen else approval
         jobs.pause(tx, approval, Why(approval.why or Why.NO_CLEAR_ANSWER), **seen)
 
 
@@ -71,11 +75,12 @@ def _follow(tx: Tx, job: Job, reply: Reply, verdict: Verdict) -> None:
     approval = job.approval
     match verdict:
         case Verdict.SUCCEEDED if not job.action.writes and not may_be_shown(job.action, job.scope, reply):
-            _refuse(tx, approval, Why.NOT_PERMITTED, None)
+            _refuse(tx, approval, Why.NOT_PERMITTED)
         case Verdict.SUCCEEDED:
             _succeed(tx, approval, job, reply)
         case Verdict.REFUSED:
-            _refuse(tx, approval, Why.REFUSED, bounded(reply.body) if job.action.writes else None)
+            result = bounded(reply.body) if job.action.writes else None
+            _refuse(tx, approval, Why.REFUSED, result, refusal_of(job.action, job.scope, reply))
         case Verdict.UNSENT:
             asked = timedelta(seconds=min(reply.retry_after or 0.5, 86400))
             due_at = tx.now + jobs.backoff(tx, approval, job.action, asked)
@@ -85,16 +90,15 @@ def _follow(tx: Tx, job: Job, reply: Reply, verdict: Verdict) -> None:
 
 
 def _succeed(tx: Tx, approval: Approval, job: Job, reply: Reply) -> None:
-    steps.move(
-        tx, approval, State.SUCCEEDED, result=result_of(job.action, job.scope, reply.body, reply.status)
-    )
+    result = result_of(job.action, job.scope, reply.body, reply.status)
+    steps.move(tx, approval, State.SUCCEEDED, result=result, shown_result=shown_of(job.action, result))
 
 
-def _refuse(tx: Tx, approval: Approval, why: Why, result: Json) -> None:
+def _refuse(tx: Tx, approval: Approval, why: Why, result: Json = None, shown: Json = None) -> None:
     if approval.maybe_sent:  # "Already refunded" may be the very proof that the first attempt worked.
         steps.move(tx, approval, State.UNCERTAIN, why=Why.REPEAT_REFUSED)
     else:
-        steps.move(tx, approval, State.FAILED, why=why, result=result)
+        steps.move(tx, approval, State.FAILED, why=why, result=result, shown_result=shown)
 
 
 def _take_late_success(tx: Tx, approval: Approval, job: Job, reply: Reply) -> None:

@@ -8,7 +8,7 @@ from sqlmodel import col, select
 from visto.approvals.views import Moment
 from visto.conversations import credentials, markup
 from visto.helpdesk import lists, views
-from visto.masking import mask, mask_text
+from visto.masking import mask_params, mask_text
 from visto.protocol import Json, Kind, Payload, Role, State
 from visto.store import Page, Paging, Tx
 from visto.store.tables import Approval, Message, Note
@@ -74,7 +74,7 @@ def messages(tx: Tx, access: Access, rows: Sequence[Message]) -> list[MessageVie
             at=row.at,
             author=extras.get("author"),
             member=team[row.member_id].email if row.member_id else None,
-            approval=approval | {"payload": mask(approval["payload"], known)}
+            approval=approval | {"payload": mask_params(approval["payload"])}
             if approval and approval["id"] in theirs
             else None,
         )

@@ -40,6 +40,7 @@ class ConversationView(BaseModel):
     visitor: VisitorView | None
     contact: dict[str, str] = Field(description="As told, unverified.")
     taken_by: str | None = Field(description="The email of the member who has taken over from the agent.")
+    needs_person: bool = Field(description="Whether it was handed to the team, and no member has answered.")
     unread: bool = Field(description="Whether the visitor has written since the caller last read it.")
     seq: int = Field(description="The number of its last message.")
     excerpt: Excerpt | None = Field(
@@ -53,14 +54,13 @@ def view(tx: Tx, access: Access, id: str) -> ConversationView:
     return views(tx, access, [lists.conversation_for(tx, access, id)])[0]
 
 
-def views(tx: Tx, access: Access, rows: Sequence[Conversation], q: str = "") -> list[ConversationView]:
-    """For rows that came through `lists`, which checks that the member may see them."""
+def views(tx: Tx, access: Access | None, rows: Sequence[Conversation], q: str = "") -> list[ConversationView]:
+    """For rows that came through `lists`, which checks the member's right. `access` is None for a webhook."""
     ids, terms = [row.id for row in rows], search.words_of(q)
     known, team = credentials.of_each(tx, ids), members(tx, (row.taken_by for row in rows))
     theirs = select(Visitor).where(col(Visitor.id).in_([row.visitor_id for row in rows if row.visitor_id]))
     visitors = {visitor.id: VisitorView(**visitor.identity) for visitor in tx.all(theirs)}
-    new_to_them = select(Conversation.id).where(col(Conversation.id).in_(ids), lists.is_unread(access))
-    unread = {*tx.execute(new_to_them).scalars()}
+    unread = _unread(tx, access, ids) if access else ids
     latest = _latest(tx, ids, _SEARCHED_FOR_AN_EXCERPT if terms else 1)
     return [
         ConversationView(
@@ -73,6 +73,7 @@ def views(tx: Tx, access: Access, rows: Sequence[Conversation], q: str = "") -> 
             visitor=visitors.get(row.visitor_id or ""),
             contact=mask(row.contact or {}, known[row.id]),
             taken_by=team[row.taken_by].email if row.taken_by else None,
+            needs_person=row.needs_person_since is not None,
             unread=row.id in unread,
             seq=row.seq,
             excerpt=_excerpt(latest[row.id], terms, known[row.id]),
@@ -85,6 +86,11 @@ def views(tx: Tx, access: Access, rows: Sequence[Conversation], q: str = "") -> 
 
 def members(tx: Tx, ids: Iterable[str | None]) -> dict[str, Member]:
     return {id: tx.one(Member, id) for id in set(ids) if id}
+
+
+def _unread(tx: Tx, access: Access, ids: list[str]) -> list[str]:
+    new_to_them = select(Conversation.id).where(col(Conversation.id).in_(ids), lists.is_unread(access))
+    return [*tx.execute(new_to_them).scalars()]
 
 
 def _latest(tx: Tx, ids: list[str], count: int) -> dict[str, list[Message]]:

@@ -70,6 +70,8 @@ class Inbox:
         """`as_` is "succeeded", "failed" or "retry"."""
         card = self._card(action, id, "paused")
         find(card, "resolve-note").fill(note)
+        if as_ == "retry":  # A repeat always asks for a confirmation.
+            self.page.once("dialog", lambda dialog: dialog.accept())
         return self._press(card, f"resolve-{as_}")
 
     def reply(self, text: str) -> Self:

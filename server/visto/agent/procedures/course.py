@@ -10,7 +10,7 @@ from visto.approvals import Why, runs, versions
 from visto.config import Procedure, Step
 from visto.config.expressions import holds
 from visto.i18n import N_, words
-from visto.protocol import FINAL, Channel, Json, State, Status
+from visto.protocol import FINAL, Channel, Json, State
 from visto.store import Tx
 from visto.store.tables import Approval, Conversation, Run
 
@@ -53,8 +53,8 @@ def take(tx: Tx, catalog: Catalog, run_id: str) -> Errand | None:
 
 
 def abandon(tx: Tx, run: Run) -> None:
-    """End a run whose conversation was closed, or whose procedure is no longer the one it started with."""
-    if not run.ended_at and tx.one(Conversation, run.conversation_id).status is not Status.CLOSED:
+    """End a run whose procedure is no longer the one it started with."""
+    if not run.ended_at:
         speech.announce(tx, run, _CHANGED)
     rows.end(tx, run, Why.PROCEDURE_ENDED)
 

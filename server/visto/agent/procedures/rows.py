@@ -4,7 +4,7 @@ import sqlalchemy as sa
 from sqlmodel import col, select
 
 from visto.approvals import Why, steps
-from visto.protocol import FINAL, Json, State, Status
+from visto.protocol import FINAL, Json, State
 from visto.store import Tx
 from visto.store.tables import Approval, Conversation, Run
 
@@ -12,14 +12,12 @@ _IS_LIVE = col(Run.ended_at).is_(None)
 _CURRENT = select(Run).where(col(Run.conversation_id) == sa.bindparam("conversation"), _IS_LIVE)
 _DUE = sa.union_all(
     select(Run.id)
-    .join(Conversation)
     .outerjoin(Approval, col(Approval.id) == col(Run.approval_id))
     .where(
         _IS_LIVE,
         sa.or_(
             col(Run.due_at) <= sa.bindparam("now"),
             col(Approval.state).in_(sorted(FINAL)),
-            col(Conversation.status) == Status.CLOSED,
             col(Run.plan).not_in(sa.bindparam("plans", expanding=True)),
         ),
     ),

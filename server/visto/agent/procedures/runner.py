@@ -13,7 +13,8 @@ from visto.agent.procedures import course, errands, rows, starting
 from visto.agent.procedures.course import Errand
 from visto.agent.procedures.starting import Opening
 from visto.agent.situation import Situation
-from visto.approvals import runs
+from visto.approvals import intake, runs
+from visto.protocol import Channel
 from visto.store import Store, Topic
 from visto.store.workers import Worker
 
@@ -73,7 +74,9 @@ class Procedures(Worker):
         run, action, asker = errand.run, errand.action, errand.asker
         payload = validate(action.params, {name: run.payload.get(name) for name in action.params})
         if errand.step.files(action):
-            draft = await prepare(self._reader, action, payload, asker)
+            is_intake = errand.conversation.channel is Channel.INTAKE
+            id = intake.request_id(asker, action, payload, run.step) if is_intake else None
+            draft = await prepare(self._reader, action, payload, asker, id)
             await self.store.write(errands.file, self._catalog, errand, draft)
             return None
         if action.link:
@@ -82,5 +85,5 @@ class Procedures(Worker):
         if action.browser:
             response = await self._page.run([run.id, run.step], action, payload, asker)
         else:
-            response = await self._reader.read(action, payload, asker)
+            response = await self._reader.result(action, payload, asker)
         return await self.store.write(errands.answered, self._catalog, errand, response)

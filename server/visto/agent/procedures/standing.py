@@ -3,7 +3,7 @@
 from visto.agent.procedures import rows
 from visto.approvals import steps
 from visto.config import Agent, Param
-from visto.masking import mask
+from visto.masking import mask_params
 from visto.protocol import Json
 from visto.store import Tx
 from visto.store.tables import Run
@@ -40,4 +40,4 @@ def describe(tx: Tx, run_id: str) -> dict[str, Json] | None:
         )
     else:
         state = "The server is taking its next step; do not call it again."
-    return {"procedure": run.procedure, "data": mask(run.payload), "state": state}
+    return {"procedure": run.procedure, "data": mask_params(run.payload), "state": state}

@@ -14,6 +14,7 @@ class Approval(Table, table=True):
         sa.Index(None, "created_at", "id"),
         sa.Index(None, "state", "created_at", "id"),
         sa.Index(None, "visitor_id", "action"),
+        sa.Index(None, "fingerprint", "created_at"),
     )
 
     id: str = Field(primary_key=True)
@@ -33,7 +34,7 @@ class Approval(Table, table=True):
 
     state: State = enum_column(State)
     version: int
-    fingerprint: str = Field(index=True)
+    fingerprint: str
     why: str | None = None
     """Why it came back to the team, paused or failed."""
     confirmed: bool
@@ -59,7 +60,11 @@ class Approval(Table, table=True):
     """Repeats to an idempotent target since the decision."""
     maybe_sent: bool = False
     """An attempt may have reached the target. From here on, only evidence or a person ends it."""
+    checked_at: datetime | None = None
+    """When the target last answered whether such an attempt went through."""
     result: Json = json_column()
+    shown_result: Json = json_column()
+    """The part of its result, or of the target's refusal, that a model and the visitor may see."""
     outcome_seq: int | None = None
     ended_at: datetime | None = None
 
@@ -74,6 +79,8 @@ class Version(Table, table=True):
     call: dict[str, Json] = json_column(nullable=False)
     shown_call: dict[str, Json] = json_column(nullable=False)
     """The call as rendered from the masked payload."""
+    address: str | None = None
+    """Its connection's address."""
     facts: Json = json_column()
     facts_key: str | None = None
     """Names the read that the facts came from."""
@@ -101,3 +108,13 @@ class FactsHold(Table, table=True):
 
     facts_key: str = Field(primary_key=True)
     approval_id: str = part_of("approval.id", index=True)
+
+
+class Spending(Table, table=True):
+    """What `auto_approve` has paid out. It outlives an erasure for a day, so that the allowance holds."""
+
+    approval_id: str = Field(primary_key=True)
+    visitor_id: str = Field(index=True)
+    action: str
+    amount: str
+    at: datetime = Field(index=True)

@@ -45,23 +45,29 @@ class Filing(Input):
     payload: dict[str, Json]
 
 
-@operations.get("/approvals", Permission.DECIDE)
+@operations.get("/approvals", None)
 async def list_approvals(caller: Caller, query: ApprovalsQuery) -> Listing[ApprovalView]:
-    """List requests, newest first."""
+    """List requests, newest first.
+
+    Needs the permission `decide`. With `file` alone, it lists those that the caller filed.
+    """
 
     def look(tx: Tx) -> Page[ApprovalView]:
         filters = query.model_dump(exclude={"limit", "cursor"})
         found = lists.page(tx, caller.access, query.paging, **filters)
-        return Page(views.each(tx, found.items), found.next)
+        return Page(views.for_member(tx, caller.access, found.items), found.next)
 
     return Listing[ApprovalView].of(await caller.store.read(look))
 
 
-@operations.get("/approvals/{id}", Permission.DECIDE)
+@operations.get("/approvals/{id}", None)
 async def get_approval(caller: Caller, id: str) -> ApprovalView:
-    """Read a request."""
+    """Read a request.
+
+    Needs the permission `decide`, or `file` for one that the caller filed.
+    """
     return await caller.store.read(
-        lambda tx: approvals.view(tx, approvals.approval_for(tx, caller.access, id))
+        lambda tx: views.for_member(tx, caller.access, [lists.readable(tx, caller.access, id)])[0]
     )
 
 
@@ -97,18 +103,15 @@ async def edit(caller: Caller, id: str, body: Edit) -> ApprovalView:
     return await _view(caller, await caller.services.desk.edit(caller.access, id, body.version, body.payload))
 
 
-@operations.post("/approvals/{id}/resolve", Permission.DECIDE, conflicts=_TOO_LATE)
+@operations.post(
+    "/approvals/{id}/resolve", Permission.DECIDE, conflicts=(*_TOO_LATE, "carried_out", "still_pending")
+)
 async def resolve(caller: Caller, id: str, body: Finding) -> ApprovalView:
-    """Say what became of a paused request, or have it sent again."""
-    resolved = await caller.store.write(
-        approvals.resolve,
-        caller.services.catalog,
-        caller.access,
-        id,
-        body.version,
-        body.resolution,
-        body.note,
-    )
+    """Say what became of a paused request, or have it sent again.
+
+    The target is asked once more first. If it has carried the request out, the request succeeds.
+    """
+    resolved = await caller.services.desk.resolve(caller.access, id, body.version, body.resolution, body.note)
     return await _view(caller, resolved)
 
 

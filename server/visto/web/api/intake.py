@@ -43,7 +43,7 @@ class Receipt(BaseModel):
     approval: str | None
 
 
-@operations.post("/intake", Permission.REPLY, conflicts=("source_conflict", "not_allowed"))
+@operations.post("/intake", Permission.FILE, conflicts=("source_conflict", "not_allowed"))
 async def take_in(caller: Caller, body: Submission) -> Made[Receipt]:
     """File a request from a form or another program.
 

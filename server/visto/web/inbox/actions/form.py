@@ -15,10 +15,10 @@ from visto.web.inbox.visit import Fields
 
 _TEXTS = (
     *("description", "connection", "method", "path", "encoding", "timeout", "decide_within", "run_within"),
-    *("require", "succeeded_when", "failed_when", "result"),
+    *("require", "succeeded_when", "failed_when", "result", "refusal"),
 )
-_FLAGS = ("enabled", "offered", "verified", "confirm", "idempotent")
-_TABLES = {"facts": ("action", "pick"), "reconcile": ("path", "find"), "auto_approve": ("param",)}
+_FLAGS = ("enabled", "offered", "verified", "public", "confirm", "idempotent")
+_TABLES = {"facts": ("action", "pick"), "reconcile": ("path", "find", "pending"), "auto_approve": ("param",)}
 _PARAM_FLAGS = ("required", "dedupe", "must_be_mentioned", "sensitive")
 _LIMITS = {"string": ("max_length",), **dict.fromkeys(("integer", "number", "money"), ("min", "max"))}
 

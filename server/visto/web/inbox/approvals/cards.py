@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
+from urllib.parse import urlsplit
 
 from visto.actions import Detail, Labels, NamedAction
 from visto.actions.labels import show_value
@@ -14,7 +15,7 @@ from visto.approvals.views import AttemptView
 from visto.connections.calls import Call
 from visto.i18n import Words
 from visto.i18n.spelling import as_label
-from visto.masking import credentials_in, mask
+from visto.masking import mask_fields, mask_params
 from visto.protocol import Json, State, Verdict
 from visto.store import Tx
 from visto.store.tables import Approval
@@ -83,6 +84,8 @@ class Card(Summary):
     first_payload: dict[str, Json] | None
     """If a member has edited it."""
     editors: list[str]
+    host: str | None
+    """Where its call goes."""
     repeats: list[Approval]
 
     @cached_property
@@ -92,6 +95,10 @@ class Card(Summary):
     @property
     def is_open(self) -> bool:
         return self.request.state in (State.PENDING, State.PAUSED)
+
+    @property
+    def is_still_pending(self) -> bool:
+        return self.request.why is Why.STILL_PENDING and bool(self.action and self.action.reconcile)
 
     @property
     def is_contradicted(self) -> bool:
@@ -176,11 +183,12 @@ def each(tx: Tx, visit: Visit, approvals: Sequence[Approval]) -> list[Card]:
             versions.labels_of(approval),
             words,
             agent=words.pick(agent.name) if agent else approval.agent,
-            asker=mask(approval.asker),
+            asker=mask_fields(approval.asker),
             action=action,
             may_decide=may_decide,
-            first_payload=mask(history[0].payload, credentials_in(history[0].payload)) if editors else None,
+            first_payload=mask_params(history[0].payload) if editors else None,
             editors=editors,
+            host=urlsplit(versions.current(tx, approval).address or "").netloc or None,
             repeats=lists.repeats(tx, approval) if request.repeats else [],
         )
 

@@ -2,16 +2,17 @@
 
 from functools import partial
 from typing import Any
+from urllib.parse import parse_qs
 
 from sqlmodel import col
 from starlette.responses import Response
 
 from visto import approvals
-from visto.approvals import Resolution, Why, decisions, lists, trail
+from visto.approvals import Resolution, Why, decisions, desk, lists, trail
 from visto.conversations import log
 from visto.helpdesk import transcripts
 from visto.i18n import N_
-from visto.protocol import Channel, Payload, State
+from visto.protocol import Channel, Payload, State, storable
 from visto.store import Page, Paging, Topic, Tx
 from visto.store.tables import Approval, Conversation
 from visto.team import Permission
@@ -47,17 +48,22 @@ _RESOLVED = {
 
 @section.get("/approvals", Permission.DECIDE)
 async def overview(visit: Visit) -> Response:
-    def oldest(tx: Tx, state: State, paging: Paging) -> Page[cards.Card]:
-        """Oldest first, so that a new request moves no other."""
-        query = lists.visible(visit.access).where(lists.is_in(tx, state))
-        found = paging.read(tx, query, col(Approval.created_at), col(Approval.id), descending=False)
-        return Page(cards.each(tx, visit, found.items), found.next)
+    def oldest(tx: Tx, state: State, paging: Paging, in_view: dict[State, list[str]]) -> Page[cards.Card]:
+        """Oldest first, so that a new request moves no other. One in view stays, whatever became of it."""
+        visible, id = lists.visible(visit.access), col(Approval.id)
+        query = visible.where(lists.is_in(tx, state))
+        found = paging.read(tx, query, col(Approval.created_at), id, descending=False)
+        placed = {one for ids in in_view.values() for one in ids}
+        rows = [row for row in found.items if row.id not in placed]
+        rows += tx.all(visible.where(id.in_(in_view[state]))) if in_view[state] else []
+        return Page(cards.each(tx, visit, sorted(rows, key=lambda row: (row.created_at, row.id))), found.next)
 
     def look(tx: Tx) -> dict[str, Any]:
         expired = lists.page(tx, visit.access, Paging(LAST_EXPIRED), state=State.EXPIRED)
+        in_view = _in_view(visit)
         return {
-            "paused": oldest(tx, State.PAUSED, Paging(PAGE_SIZE)),
-            "pending": oldest(tx, State.PENDING, visit.paging(PAGE_SIZE)),
+            "paused": oldest(tx, State.PAUSED, Paging(PAGE_SIZE), in_view),
+            "pending": oldest(tx, State.PENDING, visit.paging(PAGE_SIZE), in_view),
             "decided": cards.summaries(tx, visit, lists.last_decided(tx, visit.access)),
             "expired": cards.summaries(tx, visit, expired.items),
         }
@@ -70,7 +76,8 @@ async def one_request(visit: Visit, id: str) -> Response:
     def look(tx: Tx) -> dict[str, Any]:
         approval = approvals.approval_for(tx, visit.access, id)
         conversation = tx.one(Conversation, approval.conversation_id)
-        shown = 0 if conversation.channel is Channel.TEMPORARY else LAST_MESSAGES
+        may_read = visit.access.may(Permission.READ) and conversation.channel is not Channel.TEMPORARY
+        shown = LAST_MESSAGES if may_read else 0
         messages = log.before(tx, conversation.id, conversation.seq + 1, shown)
         return {
             "card": cards.card(tx, visit, approval),
@@ -90,6 +97,8 @@ async def approve(visit: Visit, id: str) -> Response:
     )
     if approval.state is State.SUCCEEDED:
         return visit.done(visit.words.gettext(_RESOLVED[Resolution.SUCCEEDED]))
+    if approval.state is State.FAILED:
+        return visit.done(Why.ACTION_GONE.say(visit.words), tone="bad")
     return visit.done(visit.words.gettext("Approved. The visitor will be told the result."))
 
 
@@ -122,10 +131,10 @@ async def edit(visit: Visit, id: str) -> Response:
 async def resolve(visit: Visit, id: str) -> Response:
     if (choice := visit.form.get("as")) not in _RESOLVED:
         raise StaleForm
-    resolution, catalog = Resolution(choice), visit.services.catalog
-    await visit.store.write(
-        approvals.resolve, catalog, visit.access, id, visit.seen_version, resolution, visit.form.get("note")
-    )
+    resolution, note = Resolution(choice), visit.form.get("note")
+    approval = await visit.services.desk.resolve(visit.access, id, visit.seen_version, resolution, note)
+    if resolution is Resolution.RETRY and approval.state is State.SUCCEEDED:
+        return visit.done(visit.words.gettext(desk.CARRIED_OUT))
     return visit.done(visit.words.gettext(_RESOLVED[resolution]))
 
 
@@ -138,3 +147,9 @@ async def file_again(visit: Visit, id: str) -> Response:
     was_on_its_page = visit.back == visit.url(f"/approvals/{id}")
     to = visit.url(f"/approvals/{filed.approval.id}") if was_on_its_page else None
     return visit.done(visit.words.gettext(sentence), to=to)
+
+
+def _in_view(visit: Visit) -> dict[State, list[str]]:
+    """The cards on the member's screen, by their list. The page's script sends them as LIST=ID&LIST=ID."""
+    sent = parse_qs(storable(visit.request.headers.get("visto-in-view", "")))
+    return {state: sent.get(state, [])[:PAGE_SIZE] for state in (State.PENDING, State.PAUSED)}

@@ -39,6 +39,7 @@ STEPS = {state.value: name for state, (name, _) in STATES.items()} | {
     "resending": N_("To be sent again with the same key"),
     "reconciled": N_("Found at the target"),
     "paused": N_("Paused"),
+    "record_changed": N_("The record changed"),
     "resolved_as_succeeded": N_("Marked as carried out"),
     "resolved_as_failed": N_("Marked as not carried out"),
     "resolved_as_retry": N_("Ordered to be sent again"),

@@ -19,6 +19,7 @@ EVENTS = {name: label for name, label in STEPS.items() if name not in ("unconfir
     "sign_in_link_created": N_("Sign-in link created"),
     "token_created": N_("API token created"),
     "token_revoked": N_("API token revoked"),
+    "intake_received": N_("Text received from outside the chat"),
     "conversation_taken_over": N_("Conversation taken over"),
     "conversation_handed_back": N_("Conversation handed back"),
     "conversation_closed": N_("Conversation closed"),
