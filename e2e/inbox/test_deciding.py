@@ -76,6 +76,21 @@ def test_a_change_under_the_members_eyes_takes_no_click_meant_for_the_old_data(r
     assert shop.refunds == [{"order_id": "48213", "amount": 50}]
 
 
+def test_a_card_that_a_colleague_decides_keeps_its_place(visitor, refund, inbox, page, omar):
+    second = inbox.request(id=visitor.submit("refund", order_id="48214", amount="20").approval["id"])
+    expect(second.get_by_test_id("approve")).to_be_enabled()
+    place = second.bounding_box()
+
+    omar.reject(refund["id"], "Too late")
+
+    decided = inbox.request(id=refund["id"], state="rejected")
+    for shown in ("Rejected", f"Decided by {omar.email}", "Too late"):
+        expect(decided).to_contain_text(shown)
+    assert second.bounding_box() == place
+    decided.get_by_test_id("dismiss").click()
+    expect(decided).to_have_count(0)
+
+
 def test_a_request_that_slides_under_the_pointer_is_not_approved(visitor, refund, inbox, page, omar):
     second = visitor.submit("refund", order_id="48214", amount="20").approval
     expect(inbox.request(id=second["id"]).get_by_test_id("approve")).to_be_enabled()
@@ -85,9 +100,53 @@ def test_a_request_that_slides_under_the_pointer_is_not_approved(visitor, refund
       buttons[0].click();
       document.body.dataset.sent = document.querySelectorAll("[data-busy]").length;
     })""")
-    omar.reject(refund["id"])
+    inbox.reject(id=refund["id"])
     expect(page.locator("body")).to_have_attribute("data-sent", "0")
     assert omar.approval(second)["state"] == "pending"
+
+
+def test_approving_waits_until_a_typed_change_is_saved_or_discarded(refund, inbox, omar, shop):
+    card = inbox.request()
+    card.get_by_test_id("edit").click()
+    card.get_by_label("Amount").fill("5")
+    card.get_by_test_id("edit").click()
+
+    card.get_by_test_id("approve").click()
+
+    expect(inbox.flash).to_contain_text("Save or discard")
+    expect(card.get_by_label("Amount")).to_have_value("5")
+    assert omar.approval(refund)["state"] == "pending"
+    card.get_by_test_id("edit-discard").click()
+    inbox.approve()
+    assert shop.wait_for("POST /refunds").body["amount"] == 12.5
+
+
+@pytest.mark.visto({f"{REFUND}.idempotent": True, f"{REFUND}.facts": FACTS})
+def test_a_repeat_always_takes_a_confirmation(visto, refund, inbox, page, omar, shop):
+    shop.fail("POST /refunds", 502)
+    shop.fail("POST /refunds", 400)
+    omar.wait_for(omar.approve(refund), "paused")
+    visto.clock.advance("25h")
+    asked = []
+    page.on("dialog", lambda dialog: (asked.append(dialog.message), dialog.dismiss()))
+    card = inbox.open_approvals().request(state="paused")
+    expect(card.get_by_test_id("checked")).to_be_visible()
+
+    card.get_by_test_id("resolve-retry").click()
+
+    assert asked == ["If it did happen, sending it again may do it twice. Send it again?"]
+    assert (omar.approval(refund)["state"], len(shop.calls_to("POST"))) == ("paused", 2)
+
+
+def test_a_switch_that_was_not_saved_goes_back(visto, inbox, page):
+    page.goto(f"{visto.url}/inbox/actions")
+    page.context.set_offline(True)
+    switch = page.locator("#enabled-refund").get_by_role("switch")
+
+    switch.click()
+
+    expect(inbox.flash).to_be_visible()
+    expect(switch).to_be_checked()
 
 
 @pytest.mark.visto({f"{REFUND}.facts": FACTS})
@@ -132,6 +191,7 @@ def test_a_manual_action_is_done_by_hand(inbox, visitor, shop):
 
 def test_an_expired_request_leaves_the_list_and_is_filed_again(visto, refund, inbox, page):
     visto.clock.advance("24h")
+    inbox.request(state="expired").get_by_test_id("dismiss").click()
     expect(inbox.request()).to_have_count(0)
     page.get_by_test_id("file-again").click()
     expect(inbox.request(state="pending")).to_contain_text("Filed by maya@example.com")

@@ -36,6 +36,8 @@ function fitTypes(form) {
 
 /** @param {HTMLElement} form */
 function revealFaults(form) {
-  for (const folded of form.querySelectorAll("details:has([aria-invalid])")) folded.setAttribute("open", "");
+  for (const folded of form.querySelectorAll("details")) {
+    if (folded.querySelector("[aria-invalid]")) folded.open = true;
+  }
   /** @type {HTMLElement | null} */ (form.querySelector("[aria-invalid]"))?.focus();
 }

@@ -2,7 +2,9 @@
 import { showDialog } from "./dialog.js";
 import { flash } from "./flash.js";
 import { noteAnswer } from "./guards.js";
+import { release } from "./places.js";
 import { paused, SCRIPT } from "./regions.js";
+import { valuesOf } from "./unsaved.js";
 
 const PATIENCE_MS = 45_000;
 
@@ -34,9 +36,8 @@ export function sendForms() {
 async function send(form, submitter) {
   // Attributes, because a field named "action" hides the form's property of that name.
   const address = submitter?.getAttribute("formaction") ?? form.getAttribute("action") ?? "";
-  const body = new URLSearchParams(
-    [...new FormData(form, submitter)].map(([name, value]) => [name, `${value}`]),
-  );
+  const body = valuesOf(form);
+  if (submitter instanceof HTMLButtonElement && submitter.name) body.append(submitter.name, submitter.value);
   form.toggleAttribute("data-busy", true);
   try {
     const signal = AbortSignal.timeout(PATIENCE_MS);
@@ -53,6 +54,7 @@ async function send(form, submitter) {
     else if (form.hasAttribute("data-send-on-change")) form.reset();
   } catch {
     flash(document.body.dataset.unreachable, "bad");
+    if (form.hasAttribute("data-send-on-change")) form.reset();
   } finally {
     form.removeAttribute("data-busy");
   }
@@ -72,6 +74,7 @@ function leaveFor(address) {
 
 /** @param {HTMLFormElement} form */
 function finish(form) {
+  release(form);
   const opened = form.closest("details[open]:not([data-stay-open])");
   opened?.removeAttribute("open");
   opened?.querySelector("summary")?.focus();

@@ -11,7 +11,6 @@ const answered = new WeakMap();
 
 export function guardClicks() {
   document.addEventListener("click", stopIfUnsafe, { capture: true });
-  document.addEventListener("toggle", restWhileEditing, { capture: true });
 }
 
 /**
@@ -46,16 +45,6 @@ export function guarding(change) {
     if (!answered.delete(guard) && !guard.isConnected && wasInUse) flash(guard.dataset.gone, "warn");
   }
   for (const button of buttons().filter((button) => hasMoved(button, places.get(button)))) hold(button);
-}
-
-/**
- * Approving now would approve the stored data, not what is typed in the form.
- * @param {Event} event
- */
-function restWhileEditing({ target }) {
-  if (target instanceof HTMLDetailsElement && target.matches(".editing")) {
-    target.parentElement?.querySelector(".approve")?.toggleAttribute("inert", target.open);
-  }
 }
 
 function guards() {

@@ -1,5 +1,5 @@
 // What the member or a script set, and the server knows nothing of.
-const OURS = new Set(["open", "inert", "data-unseen", "data-busy", "aria-disabled", "aria-invalid"]);
+const OURS = new Set(["open", "inert", "style", "data-unseen", "data-busy", "aria-disabled", "aria-invalid"]);
 
 /**
  * Make `old` look like `fresh` with the least change, so that focus, scroll, open forms and typed text stay.
@@ -49,7 +49,7 @@ function morphChildren(old, fresh) {
   const focused = wanted.find((node) => node.contains(document.activeElement));
   /** @type {ChildNode | null} */
   let next = null;
-  for (const node of wanted.toReversed()) {
+  for (const node of wanted.reverse()) {
     if (node !== focused && (node.parentNode !== old || following(node) !== next))
       old.insertBefore(node, next);
     next = node;

@@ -1,12 +1,14 @@
 // A region is an element with an id and data-live="TOPIC…". It is read again from the page, or from data-source.
 import { guarding } from "./guards.js";
 import { morph } from "./morph.js";
+import { cardsInView, keepingPlaces } from "./places.js";
 import { localiseTimes } from "./times.js";
 
 export const SCRIPT = { "Visto-Script": "1" };
 const PATIENCE_MS = 15_000;
 const REST_MS = 250;
 const RETRY_MS = 2000;
+const LATE = "late";
 
 /** @type {Set<string>} */
 const stale = new Set();
@@ -52,12 +54,14 @@ async function catchUp() {
   const due = regions().filter((region) => stale.has(region.id));
   let rest = REST_MS;
   stale.clear();
+  const patience = setTimeout(() => controller.abort(LATE), PATIENCE_MS);
   try {
-    await redraw(due, AbortSignal.any([controller.signal, AbortSignal.timeout(PATIENCE_MS)]));
+    await redraw(due, controller.signal);
   } catch {
     for (const region of due) stale.add(region.id);
-    rest = controller.signal.aborted ? 0 : RETRY_MS;
+    rest = controller.signal.aborted && controller.signal.reason !== LATE ? 0 : RETRY_MS;
   }
+  clearTimeout(patience);
   setTimeout(() => {
     reading = null;
     catchUp();
@@ -74,12 +78,13 @@ async function redraw(due, signal) {
   const sources = [...new Set(due.map(sourceOf))];
   const pages = await Promise.all(sources.map((source) => (source ? read(source, signal) : null)));
   signal.throwIfAborted();
-  guarding(() => {
+  const change = () => {
     for (const region of due) {
       const fresh = pages[sources.indexOf(sourceOf(region))]?.getElementById(region.id);
       if (fresh) morph(region, fresh);
     }
-  });
+  };
+  guarding(() => keepingPlaces(change));
   const waiting = Number(document.querySelector("#navigation [data-testid=pending-count]")?.textContent);
   document.title = document.title.replace(/^(\(\d+\) )?/, waiting ? `(${waiting}) ` : "");
   document.dispatchEvent(new Event("inbox:refreshed"));
@@ -90,7 +95,7 @@ async function redraw(due, signal) {
  * @param {AbortSignal} signal
  */
 async function read(source, signal) {
-  const response = await fetch(source, { headers: SCRIPT, signal });
+  const response = await fetch(source, { headers: { ...SCRIPT, "Visto-In-View": cardsInView() }, signal });
   if (response.status >= 500) throw new Error(`${source} answered ${response.status}`);
   if (!response.headers.get("content-type")?.startsWith("text/html")) {
     location.reload(); // It is gone, or no longer theirs to see. The server has a page that says which.
