@@ -5,14 +5,23 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass, field
 from email.headerregistry import Address
-from typing import Annotated
+from typing import Annotated, Self
 from urllib.parse import unquote, urlsplit
 
-from pydantic import AfterValidator, Field, PlainValidator, SecretStr, TypeAdapter, field_validator
+from pydantic import (
+    AfterValidator,
+    Field,
+    PlainValidator,
+    SecretStr,
+    TypeAdapter,
+    field_validator,
+    model_validator,
+)
 
+from visto.config.connections import OAuth2
 from visto.config.values import Settings, Url
 
-MIN_SECRET_BYTES = 16
+MIN_SECRET_BYTES = 24
 
 _ATOM = r"[\w!#$%&'*+/=^`{|}~-]+"
 _MAILBOX = re.compile(rf"{_ATOM}(\.{_ATOM})*@[\w-]+(\.[\w-]+)*")
@@ -42,14 +51,19 @@ def _server(url: object) -> MailServer:
     # Split by hand, so that a password from the environment may hold "@", "/" or "#" as it is.
     scheme, _, rest = str(url).strip().partition("://")
     login, _, place = rest.rpartition("@")
-    username, _, password = map(unquote, login.partition(":"))
+    username, _, password = login.partition(":")
+    if unquote(password) != password:
+        raise ValueError(
+            'its password has a "%" escape, which may or may not be part of the password. Move the user and '
+            "the password out of the url, to mail.username and mail.password, which are taken as they are"
+        )
     with suppress(ValueError):
         parts, is_tls = urlsplit(f"//{place}"), scheme == "smtps"
         is_bare = parts.netloc == place.rstrip("/") and " " not in place
         if scheme in ("smtp", "smtps") and parts.hostname and parts.port != 0 and is_bare:
             port = parts.port or (465 if is_tls else 587)
-            return MailServer(parts.hostname, port, is_tls, username or None, password if username else None)
-    raise ValueError('write "smtp://USER:PASSWORD@HOST:587", or "smtps://…" for TLS from the start')
+            return MailServer(parts.hostname, port, is_tls, unquote(username) or None, password or None)
+    raise ValueError('write "smtp://HOST:587", or "smtps://…" for TLS from the start')
 
 
 def _sender(given: object) -> Address:
@@ -66,16 +80,23 @@ def _secret_url(url: SecretStr) -> SecretStr:
         raise ValueError('write a full address such as "https://example.com/hooks"') from None
 
 
-def _signing_secret(secret: SecretStr) -> SecretStr:
-    encoded = secret.get_secret_value().strip().removeprefix("whsec_").rstrip("=")
+def _signing_secret(secret: str) -> SecretStr:
+    encoded = secret.strip().removeprefix("whsec_").rstrip("=")
     with suppress(ValueError):
         key = base64.b64decode(encoded + "=" * (-len(encoded) % 4), validate=True)
         if len(key) >= MIN_SECRET_BYTES:
             return SecretStr(f"whsec_{base64.b64encode(key).decode()}")
     raise ValueError(
         f'write "whsec_" and the base64 of at least {MIN_SECRET_BYTES} random bytes. '
-        "Make one with: echo whsec_$(openssl rand -base64 32)"
+        "Make one with `echo whsec_$(openssl rand -base64 32)`, and give it to the receiver too"
     )
+
+
+def _signing_secrets(given: object) -> tuple[SecretStr, ...]:
+    secrets = given if isinstance(given, list) else [given]
+    if not 1 <= len(secrets) <= 2:
+        raise ValueError("write one secret, or a list of the new and the old one while you change it")
+    return tuple(_signing_secret(str(secret)) for secret in secrets)
 
 
 SecretUrl = Annotated[SecretStr, AfterValidator(_secret_url)]
@@ -84,11 +105,32 @@ SecretUrl = Annotated[SecretStr, AfterValidator(_secret_url)]
 class Mail(Settings):
     url: Annotated[MailServer, PlainValidator(_server)]
     sender: Annotated[Address, PlainValidator(_sender)] = Field(alias="from")
+    username: SecretStr | None = None
+    password: SecretStr | None = None
+    auth: OAuth2 | None = None
+
+    @property
+    def login(self) -> tuple[str | None, str]:
+        """The user and the password, wherever they were given. OAuth2 signs in as the sender by default."""
+        username = self.username.get_secret_value() if self.username else self.url.username
+        password = self.password.get_secret_value() if self.password else self.url.password
+        return username or (self.sender.addr_spec if self.auth else None), password or ""
+
+    @model_validator(mode="after")
+    def _one_way_to_sign_in(self) -> Self:
+        username, password = self.login
+        if (self.username and self.url.username) or (self.password and self.url.password):
+            raise ValueError("the user or the password is given twice. Remove it from the url")
+        if password and self.auth:
+            raise ValueError("give either a password or auth, not both")
+        if password and not username:
+            raise ValueError("a password needs a username")
+        return self
 
 
 class Webhook(Settings):
     url: SecretUrl
-    secret: Annotated[SecretStr, AfterValidator(_signing_secret)]
+    secrets: Annotated[tuple[SecretStr, ...], PlainValidator(_signing_secrets)] = Field(alias="secret")
 
 
 class Notify(Settings):

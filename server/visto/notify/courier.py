@@ -26,6 +26,7 @@ class Courier(Worker):
         super().__init__(store)
         self._catalog, self._config, self._http = catalog, catalog.config, http
         self._links = Links(catalog.config.public_url, store.signer)
+        self._mailer = smtp.Mailer(catalog.config.mail, http, store.clock) if catalog.config.mail else None
 
     async def due(self) -> list[str]:
         return await self.store.read(queue.ready_lanes)
@@ -53,6 +54,8 @@ class Courier(Worker):
             return Progress.DROPPED
         elif delivery.route is Route.SLACK:
             await slack.send(self._http, self._config, delivery, letter)
+        elif self._mailer:
+            await self._mailer.send(delivery, letter)
         else:
-            await smtp.send(self._config, delivery, letter)
+            raise Undelivered(Cause.UNCONFIGURED, is_final=True)
         return Progress.SENT

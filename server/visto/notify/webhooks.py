@@ -36,10 +36,11 @@ async def send(http: httpx2.AsyncClient, config: Config, delivery: Delivery, now
         raise Undelivered(Cause.UNCONFIGURED, is_final=True)
     assert delivery.body
     id, body = f"msg_{delivery.id}", delivery.body.encode()
+    signatures = (Signature(secret.get_secret_value()).sign(id, now, body) for secret in endpoint.secrets)
     headers = {
         "webhook-id": id,
         "webhook-timestamp": str(int(now.timestamp())),
-        "webhook-signature": Signature(endpoint.secret.get_secret_value()).sign(id, now, body),
+        "webhook-signature": " ".join(signatures),
     }
     await posting.post(http, endpoint.url, body, headers, final=[GONE])
 
