@@ -31,6 +31,7 @@ DOMAINS = {
     "server/visto/web/inbox/deliveries": "mail",
     "server/visto/web/inbox": "inbox",
     "server/visto/agent/phrases.py": "phrases",
+    "server/visto/i18n/detection.py": "phrases",
     "server/visto/agent": "agent",
     "server/visto": "chat",
 }

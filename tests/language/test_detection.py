@@ -37,6 +37,19 @@ def test_a_sentence_shows_its_language(language):
         "María García López",
         "Calle Mayor 5, Madrid",
         "Jean de la Fontaine",
+        "Calle de Alcalá 14, 3º izquierda, 28014 Madrid",
+        "calle de alcalá 14, 3º izquierda, 28014 madrid",
+        "CALLE DE ALCALÁ 14, TERCERO IZQUIERDA, MADRID, ES",
+        "Avenida de Buenos Aires 12, bajo derecha",
+        "4 avenue de la gare de l'est, 3ème étage, 75010 Paris",
+        "Via dei Condotti 12, scala B, interno 4, 20121 Milano MI",
+        "Unter den Linden 5, Hinterhaus links, 10117 Berlin",
+        "Flat 2, 14 High Street, near the old church, London",
+        "maría del carmen garcía lópez",
+        "tarta de queso con frutos rojos y nata",
+        "cast iron skillet with wooden handle",
+        "Gusseiserne Pfanne mit Holzgriff",
+        "la vida es sueño",
     ],
 )
 def test_data_changes_nothing(text):
@@ -49,6 +62,17 @@ def test_data_changes_nothing(text):
 )
 def test_a_language_that_is_not_offered_changes_nothing(text):
     assert detect(text, ["en", "es", "de"]) is None
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "My address is Calle de Alcalá 14, 3º izquierda, 28014 Madrid",
+        "I want the sartén de hierro fundido con mango de madera",
+    ],
+)
+def test_a_foreign_name_does_not_outweigh_the_sentence_around_it(text):
+    assert detect(text, FIVE) in ("en", None)
 
 
 def test_any_language_can_be_offered():

@@ -9,14 +9,24 @@ from threading import Lock
 
 from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
-from visto.i18n.spelling import without_addresses
+from visto.i18n.catalogs import languages
+from visto.i18n.spelling import folded_words, without_addresses
+from visto.i18n.words import N_, words
 
 _CONFIDENT = 0.7
 _OUTDONE = 3
 _ENOUGH_CHARS = 400
 # Always in the running, so that an agent with one or two languages is not sure of every message.
 _RIVALS = frozenset({"en", "es", "de", "fr", "it"})
-_PARTICLES = frozenset({"de", "del", "la", "di", "da", "du", "van", "von", "der", "y"})
+_LONG_SENTENCE = 5
+# Translators: Single words that show a visitor to be writing this language: pronouns, verbs, questions.
+# Leave out articles, prepositions and whatever else names, addresses and products are made of.
+_SENTENCE_WORDS = N_(
+    "i, me, my, we, you, your, it, this, that, there, is, are, was, were, have, has, had, do, does, did, "
+    "can, could, would, should, not, don, didn, want, need, what, where, when, why, how, which, please, "
+    "thanks, thank, hello, order, parcel, refund, return, cancel, shipping, delivery, arrived, broken, "
+    "help, speak, talk"
+)
 _LETTER, _CODE = re.compile(r"[^\W\d_]"), re.compile(r"[\d_]")
 _loading = Lock()
 
@@ -27,12 +37,13 @@ def detect(text: str, offered: Sequence[str]) -> str | None:
     prose = _prose(text)
     if not (prose and warm_up()):
         return None
-    everywhere, rivals = _model().rank(prose), _RIVALS.union(by_base)
+    everywhere, rivals = _model().rank(" ".join(prose).lower()), _RIVALS.union(by_base)
     chances = [(language, chance) for language, chance in everywhere if language in rivals]
     language, best = chances[0]
     is_confident = best >= _CONFIDENT * sum(chance for _, chance in chances)
     # The best of five may still be a poor fit: Dutch is not German.
-    return by_base.get(language) if is_confident and best * _OUTDONE >= everywhere[0][1] else None
+    found = by_base.get(language) if is_confident and best * _OUTDONE >= everywhere[0][1] else None
+    return found if found and _is_written_in(found, prose, offered) else None
 
 
 async def detect_soon(text: str, offered: Sequence[str]) -> str | None:
@@ -55,17 +66,53 @@ def warm_up() -> bool:
     return True
 
 
-def _prose(text: str) -> str | None:
+def _prose(text: str) -> list[str]:
     """The words that say something about the language, if there are enough of them."""
     tokens = without_addresses(text[:_ENOUGH_CHARS]).split()
-    words = [
+    prose = [
         token for token in tokens if token.isalpha() or (_LETTER.search(token) and not _CODE.search(token))
     ]
-    prose = " ".join(words)
-    # One word, or a name, is written the same in any language. Chinese and Thai have no spaces to count.
-    is_wordy = len(words) > 1 or prose.lower() == prose.upper()
-    is_name = " ".join(word for word in words if word not in _PARTICLES).istitle()
-    return prose.lower() if is_wordy and not is_name else None
+    return prose if len(prose) > 1 or _has_no_case(prose) else []
+
+
+def _is_written_in(language: str, prose: list[str], offered: Sequence[str]) -> bool:
+    """An address or a product's name looks as Spanish as a sentence does, but lacks a sentence's words."""
+    if _has_no_case(prose):
+        return len("".join(prose)) >= _LONG_SENTENCE
+    # A capital within a sentence starts a name, as in "Who Are You, the poster".
+    starts = [True, *(token.endswith((".", "!", "?")) for token in prose)]
+    plain = [
+        token
+        for token, is_first in zip(prose, starts, strict=False)
+        if is_first or token == "I" or not token.istitle()
+    ]
+    if not _sentence_words(language):
+        return len(plain) >= _LONG_SENTENCE
+    used = {*folded_words(" ".join(plain))}
+    own = _sentence_words(language)
+    evidence = _weight(used & own)
+    against = max(_weight(used & _sentence_words(other) - own) for other in offered)
+    return len(plain) > 1 and evidence >= 1 and evidence > against
+
+
+def _weight(found: set[str]) -> float:
+    """A short word counts half: it may be a province or a country, as in "Milano MI" or "Madrid, ES"."""
+    return sum(1 if len(word) > 2 else 0.5 for word in found)
+
+
+def _has_no_case(prose: list[str]) -> bool:
+    """Such as Chinese and Thai, which have no spaces to count words by."""
+    return all(token.lower() == token.upper() for token in prose)
+
+
+@cache
+def _sentence_words(language: str) -> frozenset[str]:
+    """Empty for a language whose catalog does not list them."""
+    if language not in languages():
+        return frozenset()
+    listed = words(language).gettext(_SENTENCE_WORDS)
+    is_untranslated = listed == _SENTENCE_WORDS and language.split("-")[0] != "en"
+    return frozenset(() if is_untranslated else folded_words(listed))
 
 
 @cache
