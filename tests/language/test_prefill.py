@@ -23,24 +23,64 @@ BOTH = {"order_id": "48213", "amount": "12.50"}
         ("Order #48213: 2 mugs broke, refund €12.50.", BOTH, []),
         ("Bestellung Nr.48213 vom 03.12.2026, bitte 12,50 Euro zurück", BOTH, []),
         ("12€50 pour la commande n°48213", BOTH, []),
-        ("pedido nº48213, 12'50", BOTH, []),
-        ("Refund 48213 12,50", BOTH, []),
+        ("pedido nº48213, 12'50 €", BOTH, []),
+        ("Order 48213 12,50 €", BOTH, []),
+        ("Mi número de pedido es el 48213 y quiero 12,50 euros", BOTH, []),
+        ("Meine Bestellnummer lautet 48213, bitte 12,50 € erstatten", BOTH, []),
+        ("L'ordine 48213 è arrivato rotto, voglio 12,50 €", BOTH, []),
+        ("refund 12.50 for order 48213", BOTH, []),
+        ("12,50", {"amount": "12.50"}, []),
         ("colis 48213 livré cassé, 12,50 €", BOTH, []),
         ("commande 48213 des tasses, 12,50 €", BOTH, []),
         ("ORDER 48213 ALL BROKEN 12.50 EUR", BOTH, []),
         ("48213, yes 48213, and 12,50 €, that is 12.5 euros", BOTH, []),
-        ("Refund 48213", {"order_id": "48213"}, []),
+        ("48213", {"order_id": "48213"}, []),
         ("2 bags of 1.5 kg in order 48213, I am ana12345@example.com", {"order_id": "48213"}, []),
         ("Refund 10000 €", {"amount": "10000.00"}, []),
         ("48213: refund 1.234 €", {"order_id": "48213"}, ["amount"]),
         ("48213: I paid 30 € and want 12 €", {"order_id": "48213"}, ["amount"]),
         ("48213: refund $12", {"order_id": "48213"}, ["amount"]),
-        ("48213 or 48214, 12,50 €", {"amount": "12.50"}, ["order_id"]),
+        ("order 48213 or 48214, 12,50 €", {"amount": "12.50"}, ["order_id"]),
         ("I want a refund", {}, []),
     ],
 )
 def test_a_refund_is_filled_from_what_was_typed(order, text, values, unclear):
     assert prefill({"order_id": order, "amount": MONEY, "reason": TEXT}, text) == Prefilled(values, unclear)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "12 50 €", "1200 50 €", "12 con 50 euros", "doce con 50 euros", "12 Komma 50 Euro",
+        "12 virgule 50 euros", "€12 50", "€12 and 50 cents", "12 euros cinquante", "12 euros y medio",
+        "12€,50", "12 ,50 €", "2 mil 500 €", "a hundred and 50 euros", "€2 million", "2 x 12,50 €",
+        "between 10 and 15 €", "€10 to 15", "10 - 15 €", "20% of 50 €", "Bestellung vom 12.03.",
+        "vom 12.03.", "Erstattung 12.03.", "refund 1.50 kg", "it came at 12.30", "version 2.10 crashes",
+    ],
+)  # fmt: skip
+def test_an_amount_is_taken_whole_and_with_its_currency_or_not_at_all(text):
+    assert prefill({"amount": MONEY}, text).values == {}
+
+
+@pytest.mark.parametrize("pattern", [None, "[0-9]+", "[0-9]{3,5}", "[A-Za-z0-9]+"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "order 48 213", "order 482 13", "order 482, 130", "order AB 1234", "order from 2026",
+        "mi pedido de 2026", "+34 600 11 22 33", "call 600112233 about my order", "Tel. 0171 48213",
+        "I live in 28014 Madrid", "28014 Madrid", "card ending 4242", "invoice 55123 is wrong",
+        "I want to order 500 mugs", "my order is 100 percent broken", "the RTX4090 broke",
+        "order 48213, not 48214",
+        "return it to 28014 Madrid", "I want a refund and my postcode is 28014",
+    ],
+)  # fmt: skip
+def test_a_number_is_an_order_only_if_it_is_whole_and_named_as_one(pattern, text):
+    assert prefill({"order_id": Param(type="string", pattern=pattern)}, text).values == {}
+
+
+@pytest.mark.parametrize("text", ["I waited 3 weeks", "flat 4", "2 or 3 nights", "nights: 1 2"])
+def test_a_count_is_taken_only_beside_its_name(text):
+    assert prefill({"nights": COUNT}, text).values == {}
 
 
 def test_a_short_order_number_does_not_become_the_thousands_of_an_amount():
@@ -62,11 +102,13 @@ def test_a_short_order_number_does_not_become_the_thousands_of_an_amount():
         ("plan", Param(type="string", choices=["Básico", "pro", "pro_plus"]), "el plan basico", "Básico"),
         ("plan", Param(type="string", choices=["pro", "pro_plus"]), "my Pro Plus product", "pro_plus"),
         ("size", Param(type="string", choices=["S", "M", "L"]), "I'm sure it's an L, 2 m long", "L"),
-        ("quantity", COUNT, "3 mugs for 20 € by 2026-03-04", 3),
-        ("orderId", COUNT, "2 mugs in 48213", 48213),
+        ("quantity", COUNT, "quantity: 3, for 20 € by 2026-03-04", 3),
+        ("nights", COUNT, "2 adults, 3 nights", 3),
+        ("orderId", COUNT, "2 mugs in order 48213", 48213),
+        ("order_id", ORDER, "Where is 48213?", "48213"),
         ("sub", Param(type="string", pattern="^SUB-[0-9]+$"), "cancel sub-12.", "SUB-12"),
         ("code", Param(type="string", pattern=r"^\w+$"), "my code is SPRING", "SPRING"),
-        ("which", Param(type="string", label={"de": "Bestellnummer"}), "es ist AB-1234", "AB-1234"),
+        ("which", Param(type="string", label={"de": "Bestellnummer"}), "el pedido es AB-1234", "AB-1234"),
         ("orders", Param(type="list", of=ORDER), "48213,48214 and 48215", ["48213", "48214", "48215"]),
     ],
 )
@@ -74,7 +116,9 @@ def test_each_type_is_recognised(name, param, text, value):
     assert prefill({name: param}, text) == Prefilled({name: value}, [])
 
 
-@pytest.mark.parametrize("text", ["03/04/2026", "4 March", "31/02/2026", "2026-03-04 or 2026-03-05"])
+@pytest.mark.parametrize(
+    "text", ["03/04/2026", "4 March", "del 3 al 5 de marzo de 2026", "31/02/2026", "2026-03-04 or 2026-03-05"]
+)
 def test_a_doubtful_date_is_asked_for(text):
     assert prefill({"day": DATE}, text) == Prefilled({}, ["day"])
 

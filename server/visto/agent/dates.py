@@ -36,11 +36,13 @@ _SPELLINGS = [
 
 def dates_in(text: str) -> list[DateMention]:
     found: list[DateMention] = []
+    taken: set[int] = set()
     for spelling in _SPELLINGS:
         for match in spelling.finditer(text):
-            is_new = all(match.end() <= other.start or other.end <= match.start() for other in found)
+            is_new = taken.isdisjoint(range(*match.span()))
             if is_new and (months := _months(match["month"], abbreviated=bool(match["year"]))):
                 found.append(DateMention(*match.span(), _day(match, months)))
+                taken.update(range(*match.span()))
     return sorted(found, key=lambda mention: mention.start)
 
 
@@ -63,7 +65,8 @@ def _months(written: str, *, abbreviated: bool) -> set[int]:
     if written.isdigit():
         return {int(written)}
     widths = ("wide", "abbreviated") if abbreviated else ("wide",)
-    return {number for width in widths for name, number in _month_names(width) if name == fold(written)}
+    folded = fold(written)
+    return {number for width in widths for name, number in _month_names(width) if name == folded}
 
 
 @cache

@@ -51,6 +51,22 @@ COMMON_WORDS = N_(
     "s, m, d, t, ll, ve, re, im, to, of, in, on, at, for, from, with, by, about, as, and, or, but, if, so, "
     "what, which, how, any, some, just, please, want, need, like, get, know, tell, hello, hi, thanks"
 )
+# Translators: What visitors call an order or its number, as in "order 48213". Single words, and plurals.
+ORDERS = N_("order, orders, purchase, parcel, package")
+# Translators: The same for a subscription.
+SUBSCRIPTIONS = N_("subscription, subscriptions, membership")
+# Translators: The same for an invoice.
+INVOICES = N_("invoice, invoices, bill")
+# Translators: The same for a booking.
+BOOKINGS = N_("booking, bookings, reservation")
+# Translators: Single words that money follows even without its currency, as in "refund 12.50".
+MONEY_WORDS = N_("amount, refund, reimburse")
+# Translators: Single words for "number", as in "order no. 48213".
+NUMBER_WORDS = N_("number, numbers, no, nr, num, id, ids, ref, reference")
+# Translators: Single words that stand between a thing and its number, as in "my order number is 48213".
+LINKING_WORDS = N_("is, was, are, s, it, the")
+# Translators: Single words that ask about a record by its number alone, as in "refund 48213".
+REQUEST_WORDS = N_("refund, return, cancel, track, where")
 
 
 @cache

@@ -61,11 +61,27 @@ _AFTER = re.compile(rf" ?(?P<label>{_LABEL})(?P<cents>\d\d(?![.,]?\d))?")
 _JOINED_BEFORE = re.compile(r"(?:[\w#@/]|\w-|\d:)$")
 _JOINED_AFTER = re.compile(r"[\w@]| ?%|-\w|[/:]\d")
 _MINUS = re.compile(r"(?<!\S)-$")
-# "12 euros 50", "12 euros con 50", "12, 50 €", "50 cents", "2 mil": the digits alone are not what was meant.
-_GOES_ON = re.compile(r" (?:\d|(?:and|con|y|und|et|e) \d\d?(?![.,]?\w))")
-_BEGAN_EARLIER = re.compile(r"(?<![\w.,#-])\d{1,3}[.,] $")
+# "12 euros 50", "12 con 50 euros", "12 euros fifty", "2 mil": the digits alone are not what was meant.
+_AND = r"(?:and|con|y|und|et|e)"
+_SPELLED_CENTS = (
+    r"(?:(?:twen|thir|for|fif|six|seven|eigh|nine)ty|a half|veint|treinta"
+    r"|(?:cuar|cincu|ses|set|och|nov)enta|medio"
+    r"|\w+(?:zig|ßig)\b|vingt|trente|(?:quar|cinqu|soix)ante|quatre-|demi\b|venti|trenta"
+    r"|(?:quar|cinqu|sess|sett|ott|nov)anta|mezzo)"
+)
+_GOES_ON = re.compile(
+    rf"\s+(?:\d|{_AND} \d\d?(?![.,]?\w)|(?:{_AND} )?{_SPELLED_CENTS})|[.,] ?\d\d(?![.,]?\w| \w)",
+    re.IGNORECASE,
+)
+_BEGAN_EARLIER = re.compile(
+    rf"(?:\d\s+|(?<![\w.,#-])\d{{1,4}}(?: ?[.,] ?| {_AND} )|\b(?:con|coma|komma|virgule|virgola|point) "
+    rf"|(?:hundred|hundert|cien|cientos?|\bcento?) (?:{_AND} )?)$",
+    re.IGNORECASE,
+)
 _SCALED = re.compile(
-    r" ?(?:c[eé]nt(?:s|imos?|avos?|imes?|esim[oi])?|cts?|pence|k|mil|mille|mila)\b", re.IGNORECASE
+    r" ?(?:c[eé]nt(?:s|imos?|avos?|imes?|esim[oi])?|cts?|pence|k|mil|mille|mila|mill?i?[oó]n\w*|mio"
+    r"|hundred|thousand|tausend)\b",
+    re.IGNORECASE,
 )
 
 
@@ -115,10 +131,13 @@ def _mention(text: str, number: re.Match[str], currency: str | None, taken: int)
     foreign = not all(currencies.names(currency, label) for label in labels)
     marked = bool(labels) and not foreign
     partial = _SCALED.match(text, end) or (
-        after
-        and number[0].isdigit()
-        and not after["cents"]
-        and (_GOES_ON.match(text, end) or _BEGAN_EARLIER.search(text, max(0, start - 5), start))
+        labels
+        and number[0].replace(" ", "").isdigit()
+        and not (after and after["cents"])
+        and (
+            _GOES_ON.match(text, end, end + 40)
+            or (not before and _BEGAN_EARLIER.search(text, max(0, start - 24), start))
+        )
     )
     try:
         value = _value(number[0], after["cents"] if after else None)

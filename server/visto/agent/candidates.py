@@ -1,0 +1,179 @@
+"""Finds the values that a message may hold for one field."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from visto.actions.values import Unfit, normalise
+from visto.agent import surroundings
+from visto.agent.dates import dates_in
+from visto.config import Param
+from visto.i18n.amounts import Mention, amounts_in
+from visto.i18n.spelling import fold
+from visto.protocol import Json
+
+
+class Field(NamedTuple):
+    param: Param
+    """For a list, that of its items."""
+    names: frozenset[str]
+    """What visitors call it."""
+
+
+class Candidate(NamedTuple):
+    start: int
+    end: int
+    value: Json
+    """None if it is ambiguous, or may be part of something longer."""
+
+
+_EMAIL = re.compile(r"(?<![\w.+%-])[\w.+%-]{1,64}(?:'[\w.+%-]{1,64})?@[\w-]+(?:\.[\w-]+)+")
+_TOKEN = re.compile(r"#?[^\Wº]+(?:(?:[-/@]|(?<=\d)\.|\.(?!\d)|(?<=\d)[,:'](?=\d{1,3}\b))\w+)*")
+_ID = re.compile(r"(?=.*\d{3}|(?=.*\d)(?=.*[A-Z]).{5})[A-Za-z0-9]+(?:[-_/][A-Za-z0-9]+)*")
+_LONGEST_ID = 200
+_DISTINCT = 5  # Characters, from which a token is neither a year nor an everyday count.
+_SUFFIX = re.compile(r" (?!I\b)[A-Z]{1,2}\b")
+# The dot of a German date, as in "12.03.", or a unit.
+_NO_MONEY = re.compile(
+    r"(?<=\.(?:0[1-9]|1[0-2]))\.|\s?(?:[kcm]?[glm]|lbs?|oz|h|uhr|[ap]m)\b(?!['’])", re.IGNORECASE
+)
+_AND = re.compile(r",? ?(?:(?:and|y|und|et|e|&) )?", re.IGNORECASE)
+
+
+def emails(field: Field, text: str) -> Iterator[Candidate]:
+    for match in _EMAIL.finditer(text):
+        yield Candidate(*match.span(), _fitting(field.param, match[0]))
+
+
+def dates(field: Field, text: str) -> Iterator[Candidate]:
+    for found in dates_in(text):
+        is_whole = found.day and not surroundings.is_one_of_several(text, found.start, len(text))
+        yield Candidate(found.start, found.end, str(found.day) if is_whole else None)
+
+
+def choices(field: Field, text: str) -> Iterator[Candidate]:
+    folded = "".join(fold(character)[:1] or " " for character in text)
+    taken: set[int] = set()
+    for choice in sorted(filter(None, field.param.choices or []), key=len, reverse=True):
+        # The size "M" must be typed as it is listed, or every "5 m" would be one.
+        is_exact = len(choice) < 3
+        letters = choice if is_exact else "".join(fold(character)[:1] for character in choice)
+        pattern = "[ _-]".join(map(re.escape, re.split("[ _-]", letters)))
+        for match in re.finditer(
+            rf"(?<![\w'’])(?<!\d[.,]){pattern}(?![\w'’]|[.,]\d)", text if is_exact else folded
+        ):
+            if taken.isdisjoint(span := range(*match.span())):
+                taken.update(span)
+                is_part = choice.isdigit() and surroundings.touches_digits(text, *match.span())
+                yield Candidate(*match.span(), None if is_part else choice)
+
+
+def references(field: Field, text: str) -> Iterator[Candidate]:
+    """Order numbers and the like. One that is not marked as such can only cast doubt on one that is."""
+    marked: list[Candidate] = []
+    others: list[Candidate] = []
+    for match in _TOKEN.finditer(text):
+        if len(match[0]) > _LONGEST_ID or (value := _reference(field.param, match[0])) is None:
+            continue
+        found, last = Candidate(*match.span(), value), marked[-1] if marked else None
+        is_listed = last and _length(last) == _length(found) and _AND.fullmatch(text, last.end, found.start)
+        (marked if is_listed or _is_marked(field, text, found) else others).append(found)
+    for found in marked:
+        is_part = surroundings.touches_digits(text, found.start, found.end) or (
+            not field.param.pattern and _SUFFIX.match(text, found.end)
+        )
+        yield found._replace(value=None) if is_part else found
+    values, lengths = {found.value for found in marked}, {*map(_length, marked)}
+    for found in others:
+        if found.value not in values and _length(found) in lengths and not str(found.value).isalpha():
+            yield found._replace(value=None)
+
+
+def _length(found: Candidate) -> int:
+    return len(str(found.value))
+
+
+def _reference(param: Param, token: str) -> Json:
+    bare = token.lstrip("#")
+    if not param.pattern:
+        return _fitting(param, bare) if _ID.fullmatch(bare) or (token != bare and bare.isdigit()) else None
+    # A loose pattern fits any word, so a token must also look unlike one.
+    stands_out = re.search(r"\d", bare) or (len(bare) > 1 and bare.isupper())
+    return _fitting(param, bare, token, bare.upper(), f"#{bare}") if stands_out else None
+
+
+def _is_marked(field: Field, text: str, found: Candidate) -> bool:
+    token, param = text[found.start : found.end], field.param
+    if token.isalpha() and text[max(0, found.start - 20) : found.end].isupper():
+        return False  # Among other capitals, it does not stand out.
+    is_distinct = len(token) >= _DISTINCT
+    if surroundings.is_named(text, found.start, field.names, is_distinct=is_distinct):
+        return True
+    if token.isalpha():
+        return False
+    if surroundings.opens_the_message(text, found.start, found.end) or (token[0] == "#" and is_distinct):
+        return True
+    if not param.pattern:
+        return False
+    # A pattern that demands both letters and digits, as in "SUB-12", is a mark of its own.
+    halves = re.sub(r"\D", "", token), re.sub(r"[\W\d_]", "", token)
+    is_special = all(halves) and _fitting(param, *halves, *map(str.upper, halves)) is None
+    return is_special or (is_distinct and surroundings.is_asked_about(text, found.start, found.end))
+
+
+def amounts(field: Field, text: str) -> Iterator[Candidate]:
+    """Those with a currency."""
+    for found in amounts_in(text, field.param.currency):
+        if found.marked or found.foreign:
+            written = text[found.start : found.end]
+            is_doubtful = (
+                surroundings.is_one_of_several(text, found.start, found.end)
+                or (
+                    re.match(r"\d{1,3} ?[^\d.,' ]", written)
+                    and surroundings.may_continue_a_number(text, found.start)
+                )
+                # "Order 123 450 €" is one number or two.
+                or (
+                    re.match(r"\d+ \d", written)
+                    and surroundings.is_named(text, found.start, field.names, is_distinct=False)
+                )
+            )
+            yield Candidate(found.start, found.end, None) if is_doubtful else _money(field.param, found)
+
+
+def bare_amounts(field: Field, text: str) -> Iterator[Candidate]:
+    """Without a currency: "refund 12.50", or an answer that is nothing but "12,50"."""
+    whole = len(text.strip())
+    for found in amounts_in(text, field.param.currency):
+        start, end = found.start, found.end
+        has_cents = re.search(r"[.,']\d\d$", text[start:end]) and not _NO_MONEY.match(text, end)
+        if has_cents and (end - start == whole or surroundings.is_called_money(text, start, field.names)):
+            is_part = surroundings.touches_digits(text, start, end) or surroundings.is_one_of_several(
+                text, start, end
+            )
+            yield Candidate(start, end, None) if is_part else _money(field.param, found)
+
+
+def _money(param: Param, found: Mention) -> Candidate:
+    # One above the maximum is kept, so that the form can say what the maximum is.
+    return Candidate(found.start, found.end, _fitting(param.model_copy(update={"max": None}), found.value))
+
+
+def numbers(field: Field, text: str) -> Iterator[Candidate]:
+    whole = len(text.strip())
+    for found in amounts_in(text, None):
+        start, end = found.start, found.end
+        is_named = surroundings.is_named(text, start, field.names, is_distinct=True)
+        if is_named or end - start == whole or surroundings.counts(text, end, field.names):
+            is_part = surroundings.touches_digits(text, start, end) or surroundings.is_one_of_several(
+                text, start, end
+            )
+            yield Candidate(start, end, None if is_part else _fitting(field.param, found.value))
+
+
+def _fitting(param: Param, *spellings: Json) -> Json:
+    for spelling in spellings:
+        with suppress(Unfit):
+            return normalise(param, spelling, typed=False)
+    return None
