@@ -1,6 +1,7 @@
 """How each database is connected to."""
 
 import selectors
+import sqlite3
 import sys
 from importlib.util import find_spec
 from pathlib import Path
@@ -12,8 +13,10 @@ from sqlalchemy.exc import DBAPIError, DisconnectionError
 from visto.errors import Unavailable
 
 POOL = 8
+OLDEST_SQLITE = (3, 35)  # The first with RETURNING.
 POSTGRESQL_OPTIONS: dict[str, Any] = {
     "application_name": "visto",
+    "client_encoding": "utf8",
     # Without these, a server that vanishes without a word holds each thread for a quarter of an hour.
     "connect_timeout": 5,
     "tcp_user_timeout": 10_000,
@@ -30,6 +33,11 @@ def file_of(url: str) -> Path | None:
 def writing_engine(url: str) -> sa.Engine:
     if not (file := file_of(url)):
         return _postgresql(url, "READ COMMITTED")
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        raise Unavailable(
+            f"Visto needs SQLite 3.35 or newer, and this Python has {sqlite3.sqlite_version}. "
+            "Use a Python with a newer SQLite, or set server.database to PostgreSQL."
+        )
     file.touch(mode=0o600)  # It holds transcripts and a signing secret.
     # IMMEDIATE, because a transaction that reads first and writes later fails at once when it loses a race.
     pragmas = ["journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON"]
@@ -58,6 +66,16 @@ def _postgresql(url: str, isolation: str) -> sa.Engine:
     engine = sa.create_engine(
         url, connect_args=options, isolation_level=isolation, pool_size=POOL + 1, hide_parameters=True
     )
+
+    @sa.event.listens_for(engine, "connect")
+    def require_utf8(connection: Any, _: Any) -> None:
+        if (encoding := connection.info.parameter_status("server_encoding")) != "UTF8":
+            connection.close()
+            raise Unavailable(
+                f"Visto needs a PostgreSQL database in UTF-8, and this one is in {encoding}. "
+                "Make one with `createdb --encoding UTF8 --template template0 NAME`, "
+                "and move any data into it with pg_dump."
+            )
 
     @sa.event.listens_for(engine, "checkout")
     def replace_if_cut(connection: Any, *_: Any) -> None:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 from prometheus_client import CONTENT_TYPE_LATEST, Metric, generate_latest
 from prometheus_client.core import GaugeMetricFamily
-from sqlalchemy.exc import DBAPIError
 from sqlmodel import col, select
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
@@ -15,7 +14,8 @@ from starlette.routing import BaseRoute, Route
 from visto import metrics
 from visto.protocol import UNFINISHED, State
 from visto.store import Tx
-from visto.store.tables import Approval, Delivery, Setting
+from visto.store.health import Health
+from visto.store.tables import Approval, Delivery
 from visto.store.tables.deliveries import Progress
 from visto.team import Access, Permission
 from visto.web.api.operations import Caller, Operation
@@ -27,18 +27,16 @@ _UNDELIVERED = [Progress.WAITING, Progress.SENDING, Progress.FAILED]
 
 
 def monitoring_routes() -> list[BaseRoute]:
+    health = Health()
+
+    async def serve_health(request: Request) -> Response:
+        fault = await health.fault(services_of(request).store)
+        return JSONResponse({"status": fault or "ok"}, 503 if fault else 200)
+
     return [
-        Route("/healthz", _health),
+        Route("/healthz", serve_health),
         Route("/metrics", Endpoint([Operation("GET", "/metrics", Permission.AUDIT, _metrics)])),
     ]
-
-
-async def _health(request: Request) -> Response:
-    try:
-        await services_of(request).store.read(lambda tx: tx.get(Setting, "secret"))
-    except DBAPIError:
-        return JSONResponse({"status": "the database does not answer"}, 503)
-    return JSONResponse({"status": "ok"})
 
 
 async def _metrics(caller: Caller) -> Response:
