@@ -20,9 +20,11 @@ from visto.helpdesk import Housekeeping
 from visto.i18n import detection
 from visto.notify import Courier, Dispatcher
 from visto.store import Store
+from visto.store.server_lock import only_server
 from visto.store.workers import Worker
-from visto.web.proxies import behind
+from visto.web.proxies import behind, with_sub_path
 from visto.web.routes import routes
+from visto.web.server import stopping_cleanly
 from visto.web.services import Services
 
 MAX_BODY_BYTES = 1_000_000
@@ -35,7 +37,9 @@ class App:
         self.config = config
         self.store = Store(config.database_url, clock)
         self._services: Services | None = None
-        web = Starlette(routes=routes(config), lifespan=self.lifespan, max_body_size=MAX_BODY_BYTES)
+        self._sub_path = urlsplit(config.public_url).path
+        served = with_sub_path(self._sub_path, routes(config, clock))
+        web = Starlette(routes=served, lifespan=self.lifespan, max_body_size=MAX_BODY_BYTES)
         self._web = behind(config.server.trusted_proxies, web)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -43,13 +47,15 @@ class App:
             if not self._services:
                 raise RuntimeError("Visto is not running. The app that mounts it must enter its `lifespan`.")
             # A proxy that strips a sub-path leaves no trace of it, so the public address has the last word.
-            prefix = urlsplit(self.config.public_url).path or scope.get("root_path", "")
+            prefix = self._sub_path or scope.get("root_path", "")
             scope = {**scope, "visto.services": self._services, "visto.prefix": prefix}
         await self._web(scope, receive, send)
 
     @asynccontextmanager
     async def lifespan(self, _host: object = None) -> AsyncIterator[None]:
         async with AsyncExitStack() as running:
+            running.enter_context(only_server(self.config.database_url))
+            running.enter_context(stopping_cleanly())
             store, catalog = running.enter_context(self.store), Catalog(self.config)
             http = await running.enter_async_context(new_http_client())
             targets = Targets(Client(self.config.connections, http, store.clock))

@@ -108,18 +108,24 @@ def _not_json(name: str) -> None:
 
 Storable = Annotated[str, AfterValidator(storable)]
 Name = Annotated[str, Field(min_length=1, max_length=200), AfterValidator(storable)]
+Short = Annotated[str, Field(max_length=1000), AfterValidator(storable)]
 
 
 class Hello(BaseModel):
     type: Literal["hello"]
-    token: str | None = None
+    token: Short | None = None
     after: int | None = Field(None, ge=0)
     last: int | None = Field(None, ge=1, le=200)
-    languages: list[str] | None = Field(None, max_length=50)
+    languages: list[Short] | None = Field(None, max_length=50)
     identity: str | None = None
     temporary: bool | None = None
-    playground: str | None = None
+    playground: Short | None = None
     acknowledges: bool | None = None
+
+
+class Identify(BaseModel):
+    type: Literal["identify"]
+    identity: str
 
 
 class Say(BaseModel):
@@ -132,7 +138,7 @@ class Submit(BaseModel):
     type: Literal["submit"]
     id: Name
     action: Name
-    payload: dict[str, Json]
+    payload: dict[Short, Json] = Field(max_length=500)
 
 
 class Confirm(BaseModel):
@@ -159,7 +165,7 @@ class SetContact(BaseModel):
 
 class MailMe(BaseModel):
     type: Literal["mail_me"]
-    email: Storable
+    email: Short
 
 
 class History(BaseModel):
@@ -185,6 +191,7 @@ class Ping(BaseModel):
 
 Frame = (
     Hello
+    | Identify
     | Say
     | Submit
     | Confirm

@@ -36,8 +36,8 @@ class Door:
 class Process(Door):
     """A real `visto serve`. Its log goes through a pipe, which no limit on files can stop."""
 
-    def __init__(self, environment, opened):
-        command = [sys.executable, "-m", "visto", "serve", "-c", CONFIG, "--port", "0"]
+    def __init__(self, environment, opened, config=CONFIG):
+        command = [sys.executable, "-m", "visto", "serve", "-c", config, "--port", "0"]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
         self.process = opened.enter_context(subprocess.Popen(command, env=environment, **pipes))
         self.lines, self._opened = [], opened

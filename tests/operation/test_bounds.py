@@ -28,8 +28,22 @@ def test_an_address_from_an_untrusted_proxy_is_ignored(visto, proxies):
     assert [may_start_a_chat(visto, address) for address in ("192.0.2.1", "192.0.2.2")] == [True, False]
 
 
-@pytest.mark.visto({**ONE_CHAT, "server.trusted_proxies": ["127.0.0.1"]})
-def test_a_trusted_proxy_names_the_address(visto):
+@pytest.mark.visto(ONE_CHAT)
+def test_proxies_on_private_networks_are_trusted_and_a_client_cannot_pose_as_one(visto):
+    tries = {
+        "192.0.2.1, 10.1.2.3": True,
+        "192.0.2.2, 172.16.0.9, 192.168.1.1, fd00::1": True,
+        "192.0.2.1, 10.3.2.1": False,
+        "192.0.2.7, 10.0.0.1, 192.0.2.1": False,  # The client wrote the first two itself.
+        "192.0.2.8, 127.0.0.1, 192.0.2.1:4711, 10.1.2.3": False,
+    }
+
+    assert {address: may_start_a_chat(visto, address) for address in tries} == tries
+
+
+@pytest.mark.parametrize("settings", [{}, {"server.trusted_proxies": ["127.0.0.1"]}])
+def test_a_trusted_proxy_names_the_address(visto, settings):
+    visto.restart(ONE_CHAT | settings)
     tries = {
         "192.0.2.1": True,
         "192.0.2.2": True,

@@ -1,14 +1,21 @@
 """Clients that write and never read, so that the server's buffer for them is full."""
 
+import signal
 import socket
+import subprocess
+import sys
+from contextlib import ExitStack, closing, suppress
 from urllib.parse import urlsplit
 
+import httpx2
 import pytest
 from websockets.client import ClientProtocol
 from websockets.uri import parse_uri
 
+from tests.operation.conftest import CONFIG, Door
 from visto import metrics
 from visto.testing import wait_until
+from visto.testing.ports import Port
 
 FLOOD = 2**24
 """Several times what the kernel keeps for one connection."""
@@ -65,3 +72,36 @@ def test_a_restart_is_not_held_up_and_loses_nothing(visto, line, stall, maya, sh
     visto.restart()
 
     assert len(maya.wait_for(refund, "succeeded")["attempts"]) == len(shop.refunds) == 1
+
+
+def answers(door):
+    with suppress(httpx2.ConnectError):
+        return httpx2.get(f"{door.url}/healthz").status_code == 200
+
+
+def test_a_host_under_plain_uvicorn_stops_too_and_lets_a_call_finish(installation, command):
+    token, paying = installation.token(command), installation.shop.stall("POST /refunds")
+    with ExitStack() as opened:
+        port = opened.enter_context(closing(Port()))
+        serve = ["-m", "uvicorn", "host:app", "--app-dir", CONFIG.parent, "--port", str(port.number)]
+        host = opened.enter_context(subprocess.Popen([sys.executable, *serve], env=installation.environment))
+        opened.callback(host.kill)
+        door = Door(f"{port.url}/chat", opened)
+        wait_until(lambda: answers(door), "the host to start", 60)
+        lines = [opened.enter_context(socket.create_connection(("127.0.0.1", port.number))) for _ in range(3)]
+        flood_with_pings(door, lines[0])
+        lines[1].sendall(flood_with_pings(door, lines[1]))
+        lines[2].sendall(b"GET /chat/api/openapi.json HTTP/1.1\r\nHost: visto\r\n\r\n" * 500)
+        visitor = door.visitor()
+        refund = visitor.submit("refund", order_id="48213", amount="12.50").approval
+        door.member(token).approve(refund)
+        paying.wait_until_reached()
+
+        host.terminate()
+        assert visitor.closed() == 1012
+        paying.release()
+
+        assert host.wait(60) in (0, -signal.SIGTERM)
+    back = installation.start().ready().visitor(token=visitor.token)
+    assert back.outcome(refund)["approval"]["state"] == "succeeded"
+    assert len(installation.shop.refunds) == 1

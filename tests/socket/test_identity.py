@@ -100,3 +100,67 @@ def test_visitor_and_contact_fill_their_placeholders(visto, shop):
     assert shop.notes == [
         {"by": "lucia (gold)", "reply_to": "told@example.com", "chat": visitor.conversation}
     ]
+
+
+@pytest.mark.parametrize("audience", [None, "chat"])
+def test_a_jwt_for_another_audience_is_refused(visto, audience):
+    visto.restart({"agents.support.identity_audience": audience} if audience else {})
+    socket = visto.socket()
+
+    for aud in ("billing", ["billing", "chatter"], [], "", {"chat": 1}):
+        error = socket.ask({"type": "hello", "identity": visto.identity("lucia", aud=aud)}).error
+        assert (error["code"], "aud" in error["message"]) == ("bad_identity", True)
+
+
+@pytest.mark.visto({"agents.support.identity_audience": "chat"})
+@pytest.mark.parametrize("claims", [{"aud": "chat"}, {"aud": ["billing", "chat"]}, {}])
+def test_a_jwt_for_this_audience_or_for_none_is_taken(visto, claims):
+    assert visto.visitor(identity=visto.identity("lucia", **claims)).say("Hello").messages
+
+
+def test_an_expiry_in_milliseconds_is_refused(visto):
+    identity = visto.identity("lucia", exp=int(visto.clock().timestamp() + 60) * 1000)
+
+    assert "milliseconds" in visto.socket().ask({"type": "hello", "identity": identity}).error["message"]
+
+
+def test_nothing_is_taken_from_a_socket_whose_jwt_has_expired(visto, shop, maya):
+    lucia = visto.visitor(identity=visto.identity("lucia", valid_for="5m"))
+    lucia.say("Hello")
+    visto.clock.advance("6m")
+
+    assert lucia.submit("refund", order_id="48213", amount="12.50").error["code"] == "bad_identity"
+
+    assert lucia.closed() == 4002
+    assert lucia.reconnect(identity=visto.identity("lucia"))["seq"] == 2
+
+
+def test_nothing_is_sent_to_a_socket_whose_jwt_has_expired_and_nothing_is_lost(database, visto, shop, maya):
+    lucia = visto.visitor(identity=visto.identity("lucia", valid_for="5m"))
+    refund = lucia.submit("refund", order_id="48213", amount="12.50").approval
+    seen = len(lucia.frames)
+    visto.clock.advance("6m")
+
+    maya.reject(refund)
+
+    assert lucia.closed() == 4002
+    assert [frame["type"] for frame in lucia.frames[seen:]] == ["error", "idle"]
+    lucia.reconnect(identity=visto.identity("lucia"))
+    assert lucia.outcome(refund)["approval"]["state"] == "rejected"
+
+
+@pytest.mark.visto(OWN_ORDERS_ONLY)
+def test_a_fresh_jwt_keeps_the_socket_open_and_brings_its_claims(database, visto, shop):
+    lucia = visto.visitor(identity=visto.identity("lucia", valid_for="5m", email="old@example.com"))
+    lucia.say("Hello")
+
+    lucia.ask({"type": "identify", "identity": visto.identity("lucia", email="lucia@example.com")})
+    visto.clock.advance("6m")
+
+    assert lucia.submit("order_status", order_id="48213").text == "Order 48213 is delivered."
+
+
+def test_a_socket_cannot_change_whose_it_is(visto, lucia, visitor):
+    for socket in lucia, visitor:
+        turn = socket.ask({"type": "identify", "identity": visto.identity("sam")})
+        assert turn.error["code"] == "bad_identity"

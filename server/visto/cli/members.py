@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from visto.cli.addresses import known_url
 from visto.cli.options import config_option
 from visto.config import Config, load
 from visto.store import Store, Tx
@@ -70,5 +71,7 @@ def link(email: str, file: Path) -> None:
 
 def _invitation(tx: Tx, config: Config, email: str) -> str:
     secret = passes.issue(tx, members.named(tx, email), PassKind.PASSWORD_LINK)
-    link = passes.link_to(config.public_url, secret)
-    return f"This link sets their password, once, within three days:\n{link}"
+    url = known_url(tx, config)
+    link = passes.link_to(url or config.public_url, secret)
+    advice = "" if url else " (change its port if you will serve on another)"
+    return f"This link sets their password, once, within three days{advice}:\n{link}"

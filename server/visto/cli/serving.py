@@ -7,13 +7,16 @@ from contextlib import suppress
 from pathlib import Path
 
 import click
+import uvicorn
 
 from visto import logs
 from visto.app import App
+from visto.cli import addresses
 from visto.cli.configuration import count_answers
 from visto.cli.options import config_option
 from visto.config import load
 from visto.store import Store
+from visto.store.server_lock import only_server
 from visto.web.server import Server, uvicorn_config
 
 
@@ -26,23 +29,35 @@ def serve(file: Path, host: str, port: int, log_level: str) -> None:
     """Serve the chat, the inbox and the API."""
     config = load(file)
     count_answers(config, file)
-    with Store(config.database_url):  # A fault is one line here, and a traceback once the server is starting.
+    # A fault is one line here, and a traceback once the server is starting.
+    with only_server(config.database_url), Store(config.database_url):
         pass
     logs.start(log_level)
     _allow_many_sockets()
+    # Links name the port, so one that the system chooses is taken before the app is made.
+    chosen = None if port else socket.create_server((host, 0), family=_family_of(host))
+    url = addresses.url_of(host, chosen.getsockname()[1] if chosen else port)
+    app = App(config.served_at(url))
     with suppress(KeyboardInterrupt):
-        _Tuned(uvicorn_config(App(config), host, port)).run()
+        _Tuned(uvicorn_config(app, host, port), app.store, url).run([chosen] if chosen else None)
+
+
+def _family_of(host: str) -> socket.AddressFamily:
+    return socket.AF_INET6 if ":" in host else socket.AF_INET
 
 
 class _Tuned(Server):
+    def __init__(self, config: uvicorn.Config, store: Store, url: str) -> None:
+        super().__init__(config)
+        self._store, self._url = store, url
+
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup(sockets)
         gc.freeze()  # The modules live for ever, and a collection that walks them stalls every socket.
         gc.set_threshold(10_000)  # A turn's objects are freed without it, before they are ever walked.
         sys.setswitchinterval(0.001)  # After each statement, a rule waits this long for a busy event loop.
-        host, port = self.servers[0].sockets[0].getsockname()[:2]
-        url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
-        click.echo(f"Visto is serving on {url}. The inbox is at {url}/inbox")
+        await self._store.write(addresses.remember, self._url)
+        click.echo(f"Visto is serving on {self._url}. The inbox is at {self._url}/inbox")
 
 
 def _allow_many_sockets() -> None:

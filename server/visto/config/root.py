@@ -3,7 +3,9 @@
 import re
 from datetime import timedelta
 from functools import cached_property
+from ipaddress import ip_network
 from pathlib import Path
+from typing import Self
 
 from pydantic import Field, IPvAnyNetwork, PrivateAttr, field_validator
 
@@ -14,6 +16,7 @@ from visto.config.roles import BUILT_IN, Permission, Role
 from visto.config.values import BaseUrl, Name, Settings
 
 POSTGRESQL = ("postgresql://", "postgres://")
+_LOOPBACK_AND_PRIVATE = ("127.0.0.0/8", "::1", "10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "fc00::/7")
 
 
 def with_driver(url: str) -> str:
@@ -25,7 +28,7 @@ class Server(Settings):
     database: str = Field("sqlite:///visto.db", repr=False)
     locales: str | None = None
     retention: timedelta | None = None
-    trusted_proxies: list[IPvAnyNetwork] = []
+    trusted_proxies: list[IPvAnyNetwork] = [*map(ip_network, _LOOPBACK_AND_PRIVATE)]
 
     @field_validator("retention", mode="plain")
     @classmethod
@@ -61,6 +64,7 @@ class Config(Settings):
     agents: dict[Name, Agent] = Field(min_length=1)
 
     _folder: Path = PrivateAttr(default_factory=Path.cwd)
+    _own_url: str = PrivateAttr("http://127.0.0.1:8000")
 
     @property
     def folder(self) -> Path:
@@ -75,7 +79,13 @@ class Config(Settings):
 
     @property
     def public_url(self) -> str:
-        return self.server.public_url or "http://127.0.0.1:8000"
+        return self.server.public_url or self._own_url
+
+    def served_at(self, url: str) -> Self:
+        """A copy whose links start with `url`, unless the file sets `public_url`."""
+        copy = self.model_copy()
+        copy._own_url = url
+        return copy
 
     @cached_property
     def grants(self) -> dict[str, frozenset[Permission]]:

@@ -29,7 +29,11 @@ def count(tx: Tx, seat: Seat, limits: Limits, *key: str) -> None:
     """Count a message against its conversation's rate, or against another `key`."""
     key = key or ("messages", seat.conversation)
     if not rates.allow(tx, *key, limit=limits.messages_per_minute, per=timedelta(minutes=1)):
-        raise RateLimited(words(seat.language).gettext("You are writing very quickly. Please wait a minute."))
+        raise too_quick(seat.language)
+
+
+def too_quick(language: str) -> RateLimited:
+    return RateLimited(words(language).gettext("You are writing very quickly. Please wait a minute."))
 
 
 def receive(

@@ -1,12 +1,13 @@
 """Which conversation a client may sit in."""
 
 from dataclasses import dataclass, field
+from datetime import datetime
 
 from sqlmodel import col, select
 from sqlmodel.sql.expression import SelectOfScalar
 
 from visto.conversations import reindexing
-from visto.errors import Problem
+from visto.errors import Problem, Unauthorized
 from visto.protocol import Channel, Json
 from visto.store import Topic, Tx, new_id
 from visto.store.ids import Signer, digest
@@ -15,6 +16,11 @@ from visto.store.tables import Conversation, Erased, Visitor
 
 class Unseated(Problem):
     """The conversation was erased, or belongs to a verified visitor whom this client has not proved to be."""
+
+
+class IdentityExpired(Unauthorized):
+    def __init__(self) -> None:
+        super().__init__("The identity has expired.", code="bad_identity")
 
 
 @dataclass
@@ -28,6 +34,12 @@ class Seat:
     conversation: str = field(default_factory=new_id)
     contact: dict[str, str] | None = None
     address: str = ""
+    expires_at: datetime | None = None
+    """When the JWT behind `identity` does."""
+
+    def check_expiry(self, now: datetime) -> None:
+        if self.expires_at and now >= self.expires_at:
+            raise IdentityExpired
 
     @property
     def visitor_id(self) -> str | None:
@@ -90,6 +102,12 @@ def start(tx: Tx, seat: Seat, **columns: Json) -> Conversation:
     if seat.identity and not conversation.visitor_id:
         conversation = _bind(tx, seat, conversation)
     return check(seat, conversation)
+
+
+def store_identity(tx: Tx, seat: Seat) -> None:
+    """After a renewal, whose claims may differ."""
+    if conversation := tx.lock(Conversation, seat.conversation):
+        _bind(tx, seat, check(seat, conversation))
 
 
 def check(seat: Seat, conversation: Conversation) -> Conversation:

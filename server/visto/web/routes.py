@@ -2,6 +2,7 @@
 
 from starlette.routing import BaseRoute, WebSocketRoute
 
+from visto.clock import Clock
 from visto.config import Config
 from visto.web.api.routes import api_routes
 from visto.web.inbox.deliveries.mail_links import mail_link_routes
@@ -11,10 +12,10 @@ from visto.web.socket import Door
 from visto.web.widget import widget_routes
 
 
-def routes(config: Config) -> list[BaseRoute]:
+def routes(config: Config, clock: Clock) -> list[BaseRoute]:
     return [
         *monitoring_routes(),
-        WebSocketRoute("/ws/{agent}", Door(config).serve),
+        WebSocketRoute("/ws/{agent}", Door(config, clock).serve),
         *widget_routes(config),
         *api_routes(),
         *inbox_routes(),

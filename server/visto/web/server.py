@@ -1,12 +1,17 @@
 """How Visto runs under uvicorn."""
 
+import asyncio
+import signal
 import socket
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import uvicorn
 from starlette.types import ASGIApp
 from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIOProtocol
 
 MAX_FRAME_BYTES = 4 * 2**20
+GRACE_SECONDS = 5
 
 
 class Server(uvicorn.Server):
@@ -31,6 +36,35 @@ class _Socket(WebSocketsSansIOProtocol):
             self.conn.data_to_send()
 
 
+@contextmanager
+def stopping_cleanly() -> Iterator[None]:
+    """For a host's own uvicorn, which would wait for ever for a client that has stopped reading."""
+    # ASGI tells an app of a shutdown only after every connection has closed, so this finds the server itself.
+    host = getattr(signal.getsignal(signal.SIGTERM), "__self__", None)
+    if not isinstance(host, uvicorn.Server) or isinstance(host, Server):
+        yield
+        return
+    if host.config.ws_protocol_class is WebSocketsSansIOProtocol:
+        host.config.ws_protocol_class = _Socket
+    watching = asyncio.create_task(_cut_off_stalled(host))
+    try:
+        yield
+    finally:
+        watching.cancel()
+
+
+async def _cut_off_stalled(host: uvicorn.Server) -> None:
+    """In a shutdown, end each connection that takes no byte for a while. The host's slow replies go on."""
+    before: dict[asyncio.Transport, int] = {}
+    while True:
+        await asyncio.sleep(GRACE_SECONDS if before else 0.25)
+        transports = [one.transport for one in host.server_state.connections] if host.should_exit else []
+        unsent = {one: size for one in transports if (size := one.get_write_buffer_size())}
+        for transport, _ in unsent.items() & before.items():
+            transport.abort()
+        before = dict(unsent.items() - before.items())
+
+
 def uvicorn_config(app: ASGIApp, host: str, port: int) -> uvicorn.Config:
     return uvicorn.Config(
         app,
@@ -45,5 +79,5 @@ def uvicorn_config(app: ASGIApp, host: str, port: int) -> uvicorn.Config:
         log_level="warning",
         proxy_headers=False,  # `server.trusted_proxies` says whose are believed.
         server_header=False,
-        timeout_graceful_shutdown=5,
+        timeout_graceful_shutdown=GRACE_SECONDS,
     )

@@ -6,18 +6,19 @@ from contextlib import suppress
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from visto import metrics
+from visto.clock import Clock
 from visto.config import Agent, Config
 from visto.config.agents import origin_of
 from visto.web.proxies import address_of
 from visto.web.services import services_of
-from visto.web.socket.session import Session
-
-TRY_AGAIN_LATER = 1013
+from visto.web.socket.rates import FrameRates, MinuteCounts
+from visto.web.socket.session import TRY_AGAIN_LATER, Session
 
 
 class Door:
-    def __init__(self, config: Config) -> None:
-        self._config = config
+    def __init__(self, config: Config, clock: Clock) -> None:
+        self._config, self._clock = config, clock
+        self._frames = MinuteCounts(clock)
         self._open: Counter[str] = Counter()
 
     async def serve(self, socket: WebSocket) -> None:
@@ -43,7 +44,8 @@ class Door:
             await socket.send_json({"type": "error", "code": "rate_limited", "message": message})
             await socket.close(TRY_AGAIN_LATER)
         else:
-            await Session(socket, services_of(socket), agent).run()
+            rates = FrameRates(self._config.limits, self._clock, self._frames, address)
+            await Session(socket, services_of(socket), agent, rates).run()
 
     def _may_embed(self, agent: Agent, socket: WebSocket) -> bool:
         if (origin := socket.headers.get("origin")) is None:

@@ -49,6 +49,7 @@ class Feed:
 
     def read(self, tx: Tx) -> list[dict[str, Json]]:
         """The next frames; each is given once."""
+        self.seat.check_expiry(tx.now)
         if not (conversation := tx.first(_STANDING, conversation=self.seat.conversation)):
             if self.seq:
                 raise Unseated("This conversation was erased.")

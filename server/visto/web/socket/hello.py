@@ -16,6 +16,7 @@ async def welcome(services: Services, name: str, address: str, hello: Hello) -> 
     language = negotiate(hello.languages or (), agent.languages)
     seat = Seat(name, _channel(services, name, hello), language, visitor, address=address)
     if visitor:
+        seat.expires_at = identity.expiry_of(visitor)
         conversation = await store.write(seats.take, store.signer, seat, hello.token)
     else:
         conversation = await store.read(seats.take, store.signer, seat, hello.token) if hello.token else None

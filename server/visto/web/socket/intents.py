@@ -7,9 +7,9 @@ from visto.actions import Asker, Draft, Labels, NamedAction, prepare, validate
 from visto.actions.reads import check_asker
 from visto.agent.procedures import needs, standing
 from visto.approvals import Terms
-from visto.conversations import arrivals, log, page_calls, seats
+from visto.conversations import arrivals, identity, log, page_calls, seats
 from visto.conversations.seats import Seat
-from visto.errors import Problem
+from visto.errors import Problem, Unauthorized
 from visto.i18n import detection, negotiate, words
 from visto.notify import wishes
 from visto.protocol import Json, Payload, Result, Say, Submit
@@ -73,6 +73,13 @@ class Intents:
 
     async def answer_page_call(self, frame: Result) -> None:
         await self._store.write(lambda tx: page_calls.answer(tx, self._own(tx), frame))
+
+    async def renew(self, token: str) -> None:
+        seat, visitor = self._seat, identity.verify(self._agent, token, self._store.clock())
+        if not seat.identity or seat.identity["id"] != visitor["id"]:
+            raise Unauthorized("This socket is another visitor's. Open a new one.", code="bad_identity")
+        seat.identity, seat.expires_at = visitor, identity.expiry_of(visitor)
+        await self._store.write(seats.store_identity, seat)
 
     async def set_language(self, language: str) -> None:
         self._seat.language = negotiate([language, self._seat.language], self._agent.languages)

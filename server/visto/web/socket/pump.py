@@ -100,6 +100,7 @@ class Pump:
     async def _send_preview(self) -> None:
         question, text = self._preview
         if text and question <= self.feed.seq:
+            self.feed.seat.check_expiry(self._store.clock())
             self._preview = (question, "")
             if question > self.feed.answered:
                 await self._send({"type": "delta", "text": text})

@@ -2,42 +2,57 @@
 
 import asyncio
 import json
-import logging
 from contextlib import suppress
 from functools import partial
 
-from pydantic import ValidationError
 from sqlalchemy.exc import DBAPIError
 from starlette.websockets import WebSocket, WebSocketDisconnect, WebSocketState
 
 from visto import logs, protocol
-from visto.actions import Invalid, Refusal
-from visto.conversations import log
-from visto.conversations.seats import Unseated
-from visto.errors import Problem, Unavailable
-from visto.i18n import Words, words
+from visto.conversations import arrivals, log
+from visto.conversations.seats import IdentityExpired, Unseated
+from visto.errors import Problem, RateLimited
+from visto.i18n import words
 from visto.protocol import Frame, Json
 from visto.store import Topic
-from visto.store.engines import cause_of
 from visto.web.proxies import address_of
 from visto.web.services import Services
 from visto.web.socket.backlog import Backlog
+from visto.web.socket.frames import error_frame, parse
 from visto.web.socket.hello import welcome
 from visto.web.socket.intents import Intents, Stored
 from visto.web.socket.pump import Pump
+from visto.web.socket.rates import FrameRates
 
-MAX_FRAME_CHARS = 1_000_000
+TRY_AGAIN_LATER = 1013
 UNSEATED = 4001
+IDENTITY_EXPIRED = 4002
 
-logger = logging.getLogger("visto")
+
+class _Flooded(Exception):
+    """The client has sent more frames than its rate allows."""
 
 
 class Session:
-    def __init__(self, socket: WebSocket, services: Services, agent: str) -> None:
-        self._socket, self._services, self._agent = socket, services, agent
+    def __init__(self, socket: WebSocket, services: Services, agent: str, rates: FrameRates) -> None:
+        self._socket, self._services, self._agent, self._rates = socket, services, agent, rates
 
     async def run(self) -> None:
-        pump = await self._greet()
+        try:
+            await self._converse(await self._greet())
+        except* Unseated:
+            await self._close(UNSEATED)
+        except* IdentityExpired:
+            await self._refuse(IdentityExpired(), "en", None)
+            await self._reply({"type": "idle"})
+            await self._close(IDENTITY_EXPIRED)
+        except* _Flooded:
+            await self._refuse(RateLimited("Too many frames were sent. Wait a minute."), "en", None)
+            await self._close(TRY_AGAIN_LATER)
+        except* WebSocketDisconnect:
+            pass
+
+    async def _converse(self, pump: Pump) -> None:
         seat, services = pump.feed.seat, self._services
         logs.about(conversation=seat.conversation)
         with (
@@ -45,34 +60,30 @@ class Session:
             services.store.signals.listen(pump.page_called, Topic.PAGE, seat.conversation),
             services.previews.listen(seat.conversation, pump.preview),
         ):
-            try:
-                await pump.catch_up()
-                async with asyncio.TaskGroup() as tasks:
-                    tasks.create_task(_until_gone(pump))
-                    backlog = Backlog(tasks, partial(self._answer, pump, Intents(services, seat)))
-                    try:
-                        await self._listen(pump, backlog)
-                    except WebSocketDisconnect:
-                        await backlog.finish()
-                        raise
-            except* Unseated:
-                with suppress(WebSocketDisconnect, RuntimeError):
-                    await self._socket.close(UNSEATED)
-            except* WebSocketDisconnect:
-                pass
+            await pump.catch_up()
+            async with asyncio.TaskGroup() as tasks:
+                tasks.create_task(_until_gone(pump))
+                backlog = Backlog(tasks, partial(self._answer, pump, Intents(services, seat)))
+                try:
+                    await self._listen(pump, backlog)
+                except (WebSocketDisconnect, _Flooded):
+                    await backlog.finish()
+                    raise
 
     async def _greet(self) -> Pump:
         while True:
             try:
-                frame = _parse(await self._receive())
+                frame = parse(await self._receive())
                 if isinstance(frame, protocol.Ping):
                     await self._send({"type": "pong"})
                     continue
+                if self._rates.is_refused_too_often:
+                    raise arrivals.too_quick("en")
                 if not isinstance(frame, protocol.Hello):
                     raise Problem("Send hello first.", code="bad_frame")
                 greeting, feed = await welcome(self._services, self._agent, address_of(self._socket), frame)
             except (Problem, DBAPIError) as error:
-                await self._send(_error(error, words("en"), None))
+                await self._refuse(error, "en", None)
                 await self._send({"type": "idle"})
             else:
                 await self._send(greeting)
@@ -87,8 +98,9 @@ class Session:
     async def _listen(self, pump: Pump, backlog: Backlog) -> None:
         while True:
             text = await self._receive()
+            pump.feed.seat.check_expiry(self._services.store.clock())
             try:
-                frame: Frame | Problem = _parse(text)
+                frame: Frame | Problem = parse(text)
             except Problem as fault:
                 frame = Problem(fault.detail, code=fault.code)  # Without the traceback, which holds the text.
             if isinstance(frame, protocol.Ping):
@@ -103,6 +115,8 @@ class Session:
         question = 0
         pump.received()
         try:
+            if self._rates.is_refused_too_often:
+                raise arrivals.too_quick(pump.feed.seat.language)
             if stored := await self._handle(frame, intents):
                 question = stored.message.seq if stored.message.awaits else 0
                 if stored.is_repeat:
@@ -110,13 +124,15 @@ class Session:
         except Unseated:
             raise
         except (Problem, DBAPIError) as error:
-            await self._reply(_error(error, words(pump.feed.seat.language), frame))
+            await self._refuse(error, pump.feed.seat.language, frame)
         pump.handled(question)
 
     async def _handle(self, frame: Frame | Problem, intents: Intents) -> Stored | None:
         match frame:
             case Problem():
-                await self._reply(_error(frame, words("en"), None))
+                await self._refuse(frame, "en", None)
+            case protocol.Identify():
+                await intents.renew(frame.identity)
             case protocol.Say():
                 return await intents.say(frame)
             case protocol.Submit():
@@ -142,7 +158,20 @@ class Session:
     async def _receive(self) -> str | None:
         if (event := await self._socket.receive())["type"] == "websocket.disconnect":
             raise WebSocketDisconnect
+        if not self._rates.allow(len(event.get("text") or event.get("bytes") or "")):
+            raise _Flooded
         return event.get("text")
+
+    async def _refuse(
+        self, error: Problem | DBAPIError, language: str, frame: Frame | Problem | None
+    ) -> None:
+        if isinstance(error, Problem) and not isinstance(error, RateLimited):
+            self._rates.count_refusal()
+        await self._reply(error_frame(error, words(language), frame))
+
+    async def _close(self, code: int) -> None:
+        with suppress(WebSocketDisconnect, RuntimeError):
+            await self._socket.close(code)
 
     async def _reply(self, frame: dict[str, Json]) -> None:
         """A client that has left still gets the rest of its frames handled."""
@@ -160,31 +189,3 @@ class Session:
 async def _until_gone(pump: Pump) -> None:
     with suppress(WebSocketDisconnect):  # The reader ends the session, after the last frame.
         await pump.run()
-
-
-def _parse(text: str | None) -> Frame:
-    if text is None:
-        raise Problem("Send text frames, not binary ones.", code="bad_frame")
-    if len(text) > MAX_FRAME_CHARS:
-        raise Problem(f"A frame has at most {MAX_FRAME_CHARS:,} characters.", code="too_long")
-    try:
-        return protocol.FRAMES.validate_python(protocol.read_json(text))
-    except ValidationError as error:
-        first = error.errors(include_input=False)[0]
-        place = ".".join(map(str, first["loc"][1:])) or "type"
-        raise Problem(f"{place}: {first['msg']}"[:300], code="bad_frame") from None
-    except ValueError as error:
-        raise Problem(f"The frame is not JSON: {error}"[:300], code="bad_frame") from None
-
-
-def _error(error: Problem | DBAPIError, theirs: Words, frame: Frame | Problem | None) -> dict[str, Json]:
-    if isinstance(error, DBAPIError):
-        logger.error("A frame could not be stored: %s", cause_of(error))
-        error = Unavailable(theirs.gettext("That could not be saved. Please try again in a moment."))
-    return {
-        "type": "error",
-        "code": error.code,
-        "message": error.say(theirs) if isinstance(error, Refusal) else error.detail,
-        **({"id": frame.id} if isinstance(frame, protocol.Say | protocol.Submit) else {}),
-        **({"fields": error.fields(theirs)} if isinstance(error, Invalid) else {}),
-    }
