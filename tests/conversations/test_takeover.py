@@ -1,7 +1,9 @@
 import pytest
 
+from tests.cast.pages import Pages
 from visto.store.tables import Member
 from visto.team import members
+from visto.testing import wait_until
 
 
 def at(visitor, path=""):
@@ -113,3 +115,39 @@ def test_a_member_completes_an_intakes_open_question(shop, omar):
     filing = {"action": "refund", "payload": {"order_id": "48213", "amount": "12.50"}}
     filed = omar.post(f"/conversations/{listed['id']}/approvals", filing).json()
     assert omar.post("/intake", body).json()["approval"] == filed["id"]
+
+
+@pytest.mark.parametrize("rights", [None, {"role": "viewer"}, {"agents": ["helper"]}])
+def test_a_takeover_ends_with_the_members_right_to_answer(database, visto, visitor, maya, omar, rights):
+    other = visto.visitor("support")
+    for chat, member in ((visitor, omar), (other, maya)):
+        chat.say("Hello")
+        member.post(f"/conversations/{chat.conversation}/messages", {"text": "Let me check"})
+    path = f"/members/{omar.get('/me').json()['id']}"
+    assert maya.http.request("PATCH" if rights else "DELETE", path, json=rights).is_success
+
+    [released] = maya.get("/conversations", needs_person="true").json()["items"]
+    assert (released["id"], released["status"], released["taken_by"]) == (visitor.conversation, "open", None)
+    assert visitor.say("I want a refund").form
+    assert maya.get(f"/conversations/{other.conversation}").json()["taken_by"] == maya.email
+
+
+@pytest.mark.visto({"roles.desk.permissions": ["read", "reply"]})
+@pytest.mark.parametrize("way", ["command", "configuration"])
+def test_it_also_ends_when_the_right_is_taken_outside_the_inbox(visto, visitor, maya, way):
+    dora, path = visto.member("dora@example.com", "desk"), f"/conversations/{visitor.conversation}"
+    visitor.say("Hello")
+    dora.post(f"{path}/messages", {"text": "Let me check"})
+    if way == "command":
+        visto.store.write_now(lambda tx: members.remove(tx, members.named(tx, dora.email)))
+    else:
+        visto.restart({"roles.desk.permissions": ["read"]})
+    wait_until(lambda: maya.get(path).json()["taken_by"] is None)
+
+
+@pytest.mark.parametrize(("form", "listed"), [("reply", "messages"), ("notes", "notes")])
+def test_two_texts_without_a_key_are_both_stored(database, visto, visitor, omar, form, listed):
+    visitor.say("Hello")
+    pages, path = Pages(visto.url).sign_in(omar), f"/conversations/{visitor.conversation}"
+    assert [pages.post(f"{path}/{form}", text=text, key="").status_code for text in "AB"] == [303, 303]
+    assert {"A", "B"} <= {item["text"] for item in omar.get(f"{path}/{listed}").json()["items"]}

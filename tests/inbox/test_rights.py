@@ -6,38 +6,56 @@ from typing import NamedTuple
 import pytest
 
 from tests.cast.pages import Pages
+from tests.notify.setting import HOOK
 from visto.testing import wait_until
 from visto.web.api.routes import every_operation
 from visto.web.inbox.routes import every_view
 
+# Each permission but `read`, with what it includes.
+ALONE = {
+    "file": set(),
+    "reply": {"file"},
+    "decide": set(),
+    "edit_actions": {"decide"},
+    "audit": set(),
+    "erase": set(),
+    "manage_members": set(),
+}
+
 pytestmark = pytest.mark.visto(
     {
         "roles.nobody.permissions": [],
-        "roles.clerk.permissions": ["decide"],
+        **{f"roles.only_{permission}.permissions": [permission] for permission in ALONE},
+        "agents.support.notify.webhooks": [HOOK],
         "agents.support.name": "Anastasia",
         "agents.support.notify.slack": "https://slack.example.invalid/hook",
     }
 )
 
-EDITOR = {"read", "reply", "decide", "edit_actions", "audit"}
+EDITOR = {"read", "file", "reply", "decide", "edit_actions", "audit"}
 ROLES = {
     "nobody": set(),
     "viewer": {"read"},
-    "clerk": {"read", "decide"},
+    **{f"only_{permission}": {permission, *included} for permission, included in ALONE.items()},
     "editor": EDITOR,
     "admin": EDITOR | {"manage_members", "erase"},
     "owner": EDITOR | {"manage_members", "erase", "manage_owners"},
 }
 # What each route must ask for, said apart from the routes themselves. The first match counts.
+# "a b" takes both permissions, and "a|b" either.
 NEEDS = {
     r"\w+ /(sign-in|link|openapi)": "public",
     r"\w+ (/?$|/(navigation|language|sign-out|profile|me|tokens)\b)|GET /agents$": None,
     r"\w+ /(team|members|roles)": "manage_members",
     r"\w+ /audit": "audit",
+    r"GET /conversations/.*(export|data)|GET /visitor": "erase read",
+    r"POST /conversations/.*/export": "erase read",
+    r"GET /playground/": "edit_actions read",
     r"DELETE /conversations|\w+ /visitor|\w+ /conversations/.*(export|erase|data)": "erase",
-    r"\w+ /(approvals|deliveries|insights)|\w+ /conversations/.*/(approvals|file)": "decide",
+    r"\w+ /(approvals|deliveries|webhooks|insights)|\w+ /conversations/.*/(approvals|file)": "decide",
     r"GET /conversations|POST /conversations/.*/read$": "read",
-    r"POST /(conversations|intake)": "reply",
+    r"POST /conversations": "reply",
+    r"POST /intake": "file",
     r"GET /actions(/{agent}/{name})?$|GET /agents/{agent}/actions": "decide",
     r"\w+ /(actions|agents|playground)": "edit_actions",
 }
@@ -69,8 +87,14 @@ class Route(NamedTuple):
             return query.keys()
         return self.operation.query.model_fields.keys() if self.operation.query else set()
 
+    def admits(self, permissions):
+        ways = self.needs.split("|") if self.needs else [""]
+        return any(set(way.split()) <= permissions for way in ways)
+
     @property
     def needs(self):
+        if self.operation and re.fullmatch(r"GET /approvals(/{id})?", f"{self.method} {self.path}"):
+            return "decide|file"
         for pattern, permission in NEEDS.items():
             if re.match(pattern, f"{self.method} {self.path}"):
                 return permission
@@ -135,6 +159,7 @@ def things(visto, lucia, maya):
         "conversations": lucia.conversation,
         "playground": lucia.conversation,
         "deliveries": wait_until(lambda: maya.get("/deliveries").json()["items"])[0]["id"],
+        "webhooks": maya.get("/webhooks").json()["items"][0]["id"],
         "members": member,
         "team": member,
         "tokens": colleague.get("/tokens").json()["items"][0]["id"],
@@ -148,13 +173,45 @@ def test_every_route_admits_exactly_the_roles_that_have_its_permission(visto, th
     walker = Walker(visto, role)
     wrong = []
     for route in PRIVATE:
-        is_allowed = route.needs is None or route.needs in ROLES[role]
+        is_allowed = route.admits(ROLES[role])
         # Whoever is allowed writes to nothing, so that the things last to the end of the walk.
         response = walker.ask(route, None if is_allowed and route.method != "GET" else things)
         was_let_in = response.status_code < 500 and response.status_code not in (401, 403)
         if not (was_let_in if is_allowed else response.status_code == 403):
             wrong.append((route, response.status_code))
     assert wrong == []
+
+
+@pytest.mark.parametrize("permission", ALONE)
+def test_without_read_no_route_shows_a_word_of_a_chat_or_a_note(visto, things, maya, lucia, permission):
+    trying = visto.visitor("support", playground=maya.post("/agents/support/playground").json()["ticket"])
+    things["playground"] = trying.conversation
+    for visitor in (trying, lucia):
+        visitor.say("xylophone quokka")
+    path = f"/conversations/{lucia.conversation}"
+    maya.post(f"{path}/notes", {"text": "The quokka is rude"})
+    maya.post(f"{path}/messages", {"text": "Which quokka?"})
+    maya.post(f"{path}/close")
+
+    def telling(walker):
+        query = {"conversation": trying.conversation}
+        reads = [route for route in PRIVATE if route.method == "GET"]
+        writes = [route for route in PRIVATE if re.search(r"/(close|reopen|hand-back|export)$", route.path)]
+        answers = {
+            route: walker.ask(route, things, **({} if route.operation else query)) for route in reads + writes
+        }
+        assert [route for route, answer in answers.items() if answer.status_code >= 500] == []
+        return [route for route, answer in answers.items() if "quokka" in answer.text]
+
+    assert len(telling(Walker(visto, "viewer"))) >= 5
+    assert telling(Walker(visto, f"only_{permission}")) == []
+
+
+def test_a_member_who_may_only_reply_can_end_their_takeover(visto, things):
+    bot, path = visto.member("bot@example.com", "only_reply"), f"/conversations/{things['conversations']}"
+    assert bot.post(f"{path}/messages", {"text": "Hello"}).status_code == 201
+    after = bot.post(f"{path}/hand-back").json()
+    assert (after["taken_by"], after["visitor"], after["excerpt"]) == (None, None, None)
 
 
 def test_no_route_answers_a_stranger(visto, things):

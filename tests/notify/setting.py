@@ -5,7 +5,7 @@ import re
 import httpx2
 from sqlmodel import select
 
-from visto.store.tables import Delivery, Member, OutboxEvent
+from visto.store.tables import Delivery, HandOver, Member, OutboxEvent
 from visto.testing import wait_until
 
 SECRET = "whsec_MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw"
@@ -28,7 +28,7 @@ def settle(visto):
         busy = [
             d for d in tx.all(select(Delivery)) if d.due_at and (d.due_at <= tx.now or d.state == "sending")
         ]
-        return not (busy or tx.all(select(OutboxEvent)))
+        return not (busy or tx.all(select(OutboxEvent)) or tx.all(select(HandOver)))
 
     wait_until(lambda: visto.store.read_now(is_calm), "the deliveries to settle", 60)
 

@@ -1,15 +1,16 @@
 import pytest
 
 from tests.cast.pages import Pages
-from tests.notify.setting import WEBHOOK, ask, failed, settle
-from visto.testing import wait_until
+from tests.notify.setting import MAIL, WEBHOOK, ask, failed, settle
+from visto.testing import Response, wait_until
 
 pytestmark = pytest.mark.visto(WEBHOOK)
 
 
 @pytest.fixture
-def two(visto, maya):
-    visto.webhooks.fail(status=410, times=2)
+def two(visto, maya, monkeypatch):
+    monkeypatch.setattr("visto.notify.queue.GAPS", [])
+    visto.webhooks.fail(status=500, times=2)
     return [failed(maya, approval=ask(visto, amount)["id"], state="failed") for amount in (1, 2)]
 
 
@@ -46,3 +47,38 @@ def test_they_are_kept_from_viewers_and_from_other_agents_members(visto, maya, v
     assert other.post("/deliveries/retry").json() == {"count": 0}
     assert id not in Pages(visto.url).sign_in(other).get("/deliveries").text
     assert id in Pages(visto.url).sign_in(maya).get("/deliveries").text
+
+
+@pytest.mark.parametrize("path", ["/deliveries/{id}/retry", "/deliveries/retry"])
+def test_trying_again_overrules_retry_after(database, visto, maya, path):
+    visto.webhooks.on("*", Response(429, headers={"Retry-After": "3600"}))
+    ask(visto)
+    held = failed(maya, detail="HTTP 429")
+    visto.webhooks.on("*", Response(204))
+    maya.post(path.format(**held))
+    wait_until(lambda: not listed(maya))
+    assert len(visto.webhooks.calls) == 2
+
+
+@pytest.mark.visto(MAIL)
+def test_trying_again_says_when_it_is_no_longer_needed(database, visto, maya):
+    visto.mail.down()
+    refunds = [ask(visto, amount) for amount in (1, 2, 3)]
+    first, *_ = [failed(maya, approval=refund["id"]) for refund in refunds]
+    maya.reject(refunds[0]), maya.reject(refunds[1])
+    visto.mail.up()
+    answer = maya.post(f"/deliveries/{first['id']}/retry")
+    assert (answer.status_code, answer.json().get("code")) == (409, "not_needed")
+    assert first["id"] not in listed(maya)
+    assert maya.post("/deliveries/retry").json() == {"count": 1}
+    wait_until(lambda: not listed(maya))
+    assert len(visto.mail.messages) == 1
+
+
+def test_trying_again_says_when_the_destination_is_gone(visto, maya, two):
+    visto.restart({"agents.support.notify.webhooks": []})
+    assert maya.post(f"/deliveries/{two[0]['id']}/retry").json().get("code") == "unconfigured"
+    pages = Pages(visto.url).sign_in(maya)
+    pages.post("/deliveries/retry")
+    assert "Without a destination: 2." in pages.get("/deliveries").text
+    assert len(listed(maya)) == 2

@@ -1,3 +1,4 @@
+from base64 import b64encode
 from datetime import datetime
 
 import pytest
@@ -6,11 +7,14 @@ from standardwebhooks import Webhook
 from tests.notify.setting import HOOK, MAIL, SECRET, SLACK, WEBHOOK, ask, failed, settle
 from visto import approvals
 from visto.actions import Catalog
+from visto.config.notifications import Notify
 from visto.notify import queue
 from visto.team import Access, members
 from visto.testing import Response
 
 pytestmark = pytest.mark.visto(WEBHOOK)
+
+SHORT = f"whsec_{b64encode(bytes(23)).decode()}"
 
 
 def events(visto):
@@ -97,10 +101,46 @@ def test_a_redirect_is_not_followed(visto, maya):
     assert visto.webhooks.calls_to("/elsewhere") == []
 
 
-def test_gone_is_final(visto, maya):
+@pytest.mark.visto({"agents.support.actions.refund.decide_within": "30d"})
+@pytest.mark.parametrize("way", ["enable", "retry"])
+def test_gone_disables_it_until_a_member_turns_it_on_and_no_event_is_lost(database, visto, maya, way):
     visto.webhooks.fail(status=410)
-    ask(visto)
-    failed(maya, state="failed", detail="HTTP 410", tries=1)
+    first = ask(visto, 1)
+    gone = failed(maya, state="failed", detail="HTTP 410", tries=1)
+    visto.clock.advance("2d")
+    visto.restart()
+    later = [ask(visto, amount) for amount in (2, 3)]
+    settle(visto)
+    assert len(visto.webhooks.calls) == 1
+    failed(maya, approval=later[1]["id"], state="failed", cause="disabled", tries=0)
+    [webhook] = maya.get("/webhooks").json()["items"]
+    assert webhook["disabled_at"]
+
+    path = f"/webhooks/{webhook['id']}/enable" if way == "enable" else f"/deliveries/{gone['id']}/retry"
+    assert maya.post(path).status_code == 200
+    settle(visto)
+    assert [call.body["data"]["id"] for call in visto.webhooks.calls[1:]] == [
+        r["id"] for r in (first, *later)
+    ]
+    assert maya.get("/deliveries").json()["items"] == []
+    assert maya.get("/webhooks").json()["items"] == [webhook | {"disabled_at": None}]
+    trail = [(e["actor"], e["event"]) for e in maya.get("/audit").json()["items"] if "webhook" in e["event"]]
+    assert trail == [("system", "webhook_disabled"), (maya.email, "webhook_enabled")]
+
+
+def test_during_a_rotation_either_secret_verifies(visto):
+    new = f"whsec_{b64encode(bytes(range(32))).decode()}"
+    visto.restart({"agents.support.notify.webhooks": [HOOK | {"secret": [new, SECRET]}]})
+    refund = ask(visto)
+    call = visto.webhooks.wait_for()
+    for secret in (new, SECRET):
+        assert Webhook(secret).verify(call.content, dict(call.headers))["data"]["id"] == refund["id"]
+
+
+@pytest.mark.parametrize("secret", [SHORT, [SECRET, SHORT]])
+def test_a_short_secret_is_refused(secret):
+    with pytest.raises(ValueError, match="at least 24 random bytes"):
+        Notify.model_validate({"webhooks": [HOOK | {"secret": secret}]})
 
 
 @pytest.mark.visto(MAIL, SLACK, {"agents.support.notify.webhooks": [HOOK, {**HOOK}]})

@@ -9,7 +9,7 @@ from visto.agent.links import offer_link
 from visto.agent.page import Page
 from visto.agent.procedures import Opening, Procedures
 from visto.agent.situation import Saying, Situation
-from visto.approvals import Filed, Terms, filing
+from visto.approvals import Filed, Terms, filing, intake
 from visto.conversations import credentials, hand_over, log, turns
 from visto.masking import credentials_in
 from visto.protocol import Channel, Json, Payload, Role
@@ -57,9 +57,10 @@ class Gate:
     async def file(
         self, situation: Situation, action: NamedAction, payload: Payload, doubt: Doubt | None = None
     ) -> Filed:
-        draft = await prepare(self._reader, action, payload, situation.asker)
         # What is drafted from an intake's text has been checked by nobody, and nobody is there to confirm it.
         is_intake = situation.channel is Channel.INTAKE
+        id = intake.request_id(situation.asker, action, payload) if is_intake else None
+        draft = await prepare(self._reader, action, payload, situation.asker, id)
 
         def store(tx: Tx) -> Filed:
             turns.mark_filed(tx, situation.turn)

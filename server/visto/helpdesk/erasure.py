@@ -1,5 +1,8 @@
 """Erases a conversation or a verified visitor. The audit log holds only ids, and stays."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 import sqlalchemy as sa
 from sqlmodel import col, select
 
@@ -8,7 +11,7 @@ from visto.conversations.seats import visitor_id_of
 from visto.errors import Conflict, NotFound
 from visto.helpdesk import lists
 from visto.protocol import UNFINISHED, Channel, State
-from visto.store import Topic, Tx, audit
+from visto.store import Store, Topic, Tx, audit, scrubbing
 from visto.store.tables import Approval, Conversation, Erased, Visitor
 from visto.team import Access, Permission
 
@@ -16,16 +19,39 @@ UNDER_WAY = UNFINISHED - {*steps.UNDECIDED}
 """Erasing these would lose the only record of a call that may have gone out."""
 
 
-def erase_conversation(tx: Tx, access: Access, id: str) -> None:
-    erase(tx, lists.lock_for(tx, access, Permission.ERASE, id), by=access.email)
+class Reach(NamedTuple):
+    """Where a verified visitor's `sub` is stored, among the agents that a member sees."""
+
+    same: list[str]
+    """The agents that share an `identity_secret`, and so mean the same person by it."""
+    others: list[str]
 
 
-def erase_visitor(tx: Tx, access: Access, agent: str, sub: str) -> None:
-    """All their conversations with this agent, or none."""
-    visitor = visitor_for(tx, access.fresh(tx), agent, sub)
-    theirs = select(Conversation).where(col(Conversation.visitor_id) == visitor.id)
-    for conversation in tx.all(theirs.order_by(col(Conversation.id)).with_for_update()):
-        erase(tx, conversation, by=access.email)
+async def erase_conversation(store: Store, access: Access, id: str) -> None:
+    await store.write(lambda tx: erase(tx, lists.lock_for(tx, access, Permission.ERASE, id), by=access.email))
+    await scrubbing.scrub(store)
+
+
+async def erase_visitor(store: Store, access: Access, agents: Sequence[str], sub: str) -> None:
+    """All their conversations with these agents, or none."""
+
+    def erase_all(tx: Tx) -> None:
+        ids = [visitor_for(tx, access.fresh(tx), agent, sub).id for agent in agents]
+        theirs = select(Conversation).where(col(Conversation.visitor_id).in_(ids))
+        for conversation in tx.all(theirs.order_by(col(Conversation.id)).with_for_update()):
+            erase(tx, conversation, by=access.email)
+
+    await store.write(erase_all)
+    await scrubbing.scrub(store)
+
+
+def reach(tx: Tx, access: Access, agent: str, sub: str) -> Reach:
+    secrets = {name: settings.identity_secret for name, settings in access.config.agents.items()}
+    stored = select(Visitor.agent).where(access.scope(col(Visitor.agent))).distinct()
+    known = sorted(name for name in tx.execute(stored).scalars() if tx.get(Visitor, visitor_id_of(name, sub)))
+    secret = secrets.get(agent)
+    same = [name for name in known if name == agent or (secret and secrets.get(name) == secret)]
+    return Reach(same, [name for name in known if name not in same])
 
 
 def visitor_for(tx: Tx, access: Access, agent: str, sub: str) -> Visitor:
@@ -45,6 +71,8 @@ def erase(tx: Tx, conversation: Conversation, *, by: str = audit.SYSTEM) -> None
     tx.insert(Erased, id=conversation.id)
     tx.delete(Conversation, col(Conversation.id) == conversation.id)
     tx.signal(Topic.CONVERSATION, conversation.id)
+    tx.signal(Topic.ERASURE, conversation.agent)
+    scrubbing.ask(tx)
     # Locked first, so that a conversation which they are starting right now is seen.
     if conversation.visitor_id and (visitor := tx.lock(Visitor, conversation.visitor_id)):
         has_more = sa.exists().where(col(Conversation.visitor_id) == visitor.id)

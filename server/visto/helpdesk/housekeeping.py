@@ -2,14 +2,16 @@
 
 from collections.abc import Callable
 from datetime import timedelta
+from time import monotonic
 
 import sqlalchemy as sa
 from sqlmodel import col, select
 
+from visto.approvals import rules
 from visto.config import Config
 from visto.helpdesk import erasure, indexing, staffing
 from visto.protocol import UNFINISHED
-from visto.store import Store, Tx, rates
+from visto.store import Store, Tx, rates, scrubbing
 from visto.store.tables import Approval, Conversation, Pass, Tally
 from visto.store.tables.conversations import TEMPORARY
 from visto.store.workers import Worker
@@ -27,6 +29,7 @@ class Housekeeping(Worker):
     def __init__(self, store: Store, config: Config) -> None:
         super().__init__(store)
         self._config, self._retention = config, config.server.retention
+        self._scrub_from = 0.0
 
     async def due(self) -> list[str]:
         return await self.store.read(self._chores)
@@ -35,12 +38,17 @@ class Housekeeping(Worker):
         match key:
             case "erase":
                 await self._each(self._outlived, self._erase)
+            case "scrub":  # It holds up writes for a moment, so it leaves a gap before its next try.
+                self._scrub_from = monotonic() + self.poll
+                await scrubbing.scrub(self.store)
             case "index":
                 await self._each(_quiet, indexing.take_in)
             case "takeovers":  # A command or visto.toml has taken a member's rights away.
                 await self._each(self._abandoned, lambda tx, id: staffing.release(tx, self._config, id))
             case "tallies":
                 await self.store.write(rates.drop_ended, limit=10 * BATCH)
+            case "spending":
+                await self.store.write(rules.drop_old_spending)
             case "passes":
                 await self.store.write(passes.drop_expired, limit=10 * BATCH)
 
@@ -51,9 +59,11 @@ class Housekeeping(Worker):
     def _chores(self, tx: Tx) -> list[str]:
         found = {
             "erase": self._outlived(tx),
+            "scrub": monotonic() >= self._scrub_from and scrubbing.wish(tx),
             "index": _quiet(tx),
             "takeovers": self._abandoned(tx),
             "tallies": tx.first(select(Tally).where(col(Tally.ends_at) < tx.now).limit(1)),
+            "spending": rules.old_spending(tx),
             "passes": tx.first(select(Pass).where(col(Pass.expires_at) < tx.now).limit(1)),
         }
         return [chore for chore, rows in found.items() if rows]

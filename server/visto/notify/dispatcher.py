@@ -1,6 +1,7 @@
 """Empties the outbox: each event becomes one delivery for each of its recipients."""
 
 import logging
+from collections.abc import Callable
 from datetime import datetime, timedelta
 
 import sqlalchemy as sa
@@ -10,13 +11,14 @@ from sqlmodel import col, select
 from visto.actions import Catalog
 from visto.notify import audience, tidying
 from visto.store import Store, Topic, Tx
-from visto.store.tables import OutboxEvent, Reminder
+from visto.store.tables import HandOver, OutboxEvent, Reminder
 from visto.store.workers import Worker
 
 BATCH = 200
 TIDY_EVERY = timedelta(minutes=10)
 
 _EVENTS = select(OutboxEvent.approval_id).order_by(col(OutboxEvent.id)).limit(BATCH)
+_HAND_OVERS = select(HandOver.conversation_id).order_by(col(HandOver.id)).limit(BATCH)
 _REMINDERS = select(Reminder.approval_id).where(col(Reminder.due_at) <= sa.bindparam("now")).limit(BATCH)
 
 log = logging.getLogger("visto")
@@ -54,9 +56,9 @@ class Dispatcher(Worker):
     async def _dispatch(self) -> None:
         """One at a time, so that a full outbox never takes the database from the chats."""
         failures = []
-        for approval_id in await self.store.read(_waiting):
+        for pass_on, id in await self.store.read(_waiting):
             try:
-                await self.store.write(audience.pass_on, self._catalog, approval_id)
+                await self.store.write(pass_on, self._catalog, id)
             except OperationalError:
                 raise
             except Exception as error:  # It must not hold up those behind it.
@@ -65,6 +67,9 @@ class Dispatcher(Worker):
             raise failures[0]
 
 
-def _waiting(tx: Tx) -> list[str]:
-    ids = [*tx.execute(_EVENTS).scalars(), *tx.execute(_REMINDERS, now=tx.now).scalars()]
-    return [*dict.fromkeys(ids)]
+def _waiting(tx: Tx) -> list[tuple[Callable[[Tx, Catalog, str], None], str]]:
+    approvals = [*tx.execute(_EVENTS).scalars(), *tx.execute(_REMINDERS, now=tx.now).scalars()]
+    return [
+        *((audience.pass_on, id) for id in dict.fromkeys(approvals)),
+        *((audience.pass_on_hand_overs, id) for id in tx.execute(_HAND_OVERS).scalars()),
+    ]

@@ -11,7 +11,7 @@ from visto.approvals.views import Moment
 from visto.errors import NotFound
 from visto.protocol import storable
 from visto.store import Page, Paging, Topic, Tx, audit
-from visto.store.tables import Delivery
+from visto.store.tables import Delivery, Lane
 from visto.store.tables.deliveries import About, Cause, Progress, Route
 from visto.team import Access, Permission
 
@@ -33,46 +33,36 @@ class DeliveryView(BaseModel):
 
 
 def page(tx: Tx, access: Access, paging: Paging) -> Page[DeliveryView]:
-    return paging.read(tx, _visible(access), col(Delivery.created_at), col(Delivery.id)).map(_view)
+    found = paging.read(tx, visible(access), col(Delivery.created_at), col(Delivery.id))
+    return found.map(lambda delivery: view(tx, delivery))
 
 
 def count(tx: Tx, access: Access) -> int:
-    number: int = tx.execute(_visible(access).with_only_columns(sa.func.count())).scalar_one()
+    number: int = tx.execute(visible(access).with_only_columns(sa.func.count())).scalar_one()
     return number
 
 
-def retry(tx: Tx, access: Access, id: str) -> DeliveryView:
-    delivery = _take(tx, access, id, "delivery_retried")
-    if delivery.state is not Progress.SENDING:
-        delivery = tx.update(Delivery, delivery.id, state=Progress.WAITING, due_at=tx.now, ended_at=None)
-    return _view(delivery)
-
-
-def retry_all(tx: Tx, access: Access) -> int:
-    idle = _visible(access.fresh(tx)).where(col(Delivery.state) != Progress.SENDING)
-    ids = idle.with_only_columns(col(Delivery.id)).with_for_update(skip_locked=True).correlate(None)
-    again = sa.update(Delivery).values(state=Progress.WAITING, due_at=tx.now, ended_at=None)
-    agents = tx.execute(again.where(col(Delivery.id).in_(ids)).returning(col(Delivery.agent))).scalars().all()
-    for agent in sorted(set(agents)):
-        audit.record(tx, access.email, "delivery_retried", agent=agent, count=agents.count(agent))
-        tx.signal(Topic.DELIVERY, agent)
-    return len(agents)
-
-
-def dismiss(tx: Tx, access: Access, id: str) -> None:
-    tx.delete(Delivery, col(Delivery.id) == _take(tx, access, id, "delivery_dismissed").id)
-
-
-def _take(tx: Tx, access: Access, id: str, event: str) -> Delivery:
-    theirs = _visible(access.fresh(tx)).where(col(Delivery.id) == storable(id))
-    if not (delivery := tx.first(theirs.with_for_update())):
+def delivery_for(tx: Tx, access: Access, id: str) -> Delivery:
+    if not (delivery := tx.first(visible(access).where(col(Delivery.id) == storable(id)))):
         raise NotFound("No such failed delivery. It may have arrived since.")
-    audit.record(tx, access.email, event, agent=delivery.agent, delivery=delivery.id, route=delivery.route)
-    tx.signal(Topic.DELIVERY, delivery.agent)
     return delivery
 
 
-def _visible(access: Access) -> SelectOfScalar[Delivery]:
+def dismiss(tx: Tx, access: Access, id: str) -> None:
+    delivery = delivery_for(tx, access.fresh(tx), id)
+    if tx.delete(Delivery, col(Delivery.id) == delivery.id):
+        audit.record(
+            tx,
+            access.email,
+            "delivery_dismissed",
+            agent=delivery.agent,
+            delivery=delivery.id,
+            route=delivery.route,
+        )
+        tx.signal(Topic.DELIVERY, delivery.agent)
+
+
+def visible(access: Access) -> SelectOfScalar[Delivery]:
     access.require(Permission.DECIDE)
     return select(Delivery).where(
         col(Delivery.state).in_([Progress.WAITING, Progress.SENDING, Progress.FAILED]),
@@ -81,7 +71,10 @@ def _visible(access: Access) -> SelectOfScalar[Delivery]:
     )
 
 
-def _view(delivery: Delivery) -> DeliveryView:
+def view(tx: Tx, delivery: Delivery) -> DeliveryView:
+    next_try_at = delivery.due_at if delivery.state is Progress.WAITING else None
+    if next_try_at and (lane := tx.get(Lane, delivery.lane)):
+        next_try_at = max(next_try_at, lane.free_at)
     same = (
         "id",
         "agent",
@@ -98,5 +91,5 @@ def _view(delivery: Delivery) -> DeliveryView:
         **{name: getattr(delivery, name) for name in same},
         approval=delivery.approval_id,
         state="failed" if delivery.state is Progress.FAILED else "retrying",
-        next_try_at=delivery.due_at if delivery.state is Progress.WAITING else None,
+        next_try_at=next_try_at,
     )

@@ -28,6 +28,12 @@ class Links:
     def requests(self) -> str:
         return f"{self.base}/inbox/approvals"
 
+    def conversation(self, conversation_id: str) -> str:
+        return f"{self.base}/inbox/conversations/{conversation_id}"
+
+    def open_conversations(self) -> str:
+        return f"{self.base}/inbox/conversations?status=open"
+
     def signed(self, purpose: Purpose, id: str, *terms: str) -> str:
         """It works for as long as its `terms` stay as they are."""
         return f"{self.base}/mail/{purpose}/{id}/{self.signer.sign('mail link', purpose, id, *terms)}"

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from sqlmodel import col, select
 
 from visto.protocol import Json
-from visto.store import Topic, Tx, new_id
+from visto.store import Topic, Tx, audit, new_id
 from visto.store.tables import Approval, Delivery, Lane
 from visto.store.tables.deliveries import About, Cause, Progress, Route
 
@@ -35,6 +35,7 @@ class Undelivered(Exception):
     """Shown to the team, so it holds no address and no credential."""
     is_final: bool = False
     retry_after: timedelta = timedelta()
+    disables_lane: bool = False
 
 
 def concerning(approval: Approval) -> dict[str, Json]:
@@ -60,9 +61,17 @@ def ready_lanes(tx: Tx) -> list[str]:
     return [*tx.execute(_READY, now=tx.now).scalars()]
 
 
-def claim(tx: Tx, name: str) -> Delivery | None:
+def lock_lane(tx: Tx, name: str) -> Lane:
+    """Take it before any of its deliveries."""
     while not (lane := tx.lock(Lane, name)):
         tx.insert_if_new(Lane, name=name, free_at=tx.now)
+    return lane
+
+
+def claim(tx: Tx, name: str) -> Delivery | None:
+    if (lane := lock_lane(tx, name)).disabled_at:
+        _set_aside(tx, name)
+        return None
     if lane.free_at > tx.now or not (delivery := tx.first(_OLDEST, lane=name, now=tx.now)):
         return None
     tx.update(Lane, name, free_at=(end := tx.now + LEASE))
@@ -72,16 +81,35 @@ def claim(tx: Tx, name: str) -> Delivery | None:
 
 
 def record(tx: Tx, claimed: Delivery, result: Progress | Undelivered) -> None:
-    """Both updates are guarded, so a node that outlived its lease changes nothing."""
+    """The updates are guarded, so a node that outlived its lease changes nothing."""
     pause = SLACK_PAUSE if claimed.route is Route.SLACK and result is not Progress.DROPPED else timedelta()
     if isinstance(result, Undelivered):
         pause, changes = max(pause, result.retry_after), _setback(tx, claimed, result)
     else:
         changes = {"state": result, "due_at": None, "ended_at": tx.now, "body": None, "cause": None}
-    tx.update_if(Lane, claimed.lane, {"free_at": claimed.due_at}, free_at=tx.now + pause)
+    is_ours = tx.update_if(Lane, claimed.lane, {"free_at": claimed.due_at}, free_at=tx.now + pause)
     tx.update_if(Delivery, claimed.id, {"tries": claimed.tries, "state": Progress.SENDING}, **changes)
     if claimed.cause or changes["cause"]:
         tx.signal(Topic.DELIVERY, claimed.agent)
+    if is_ours and isinstance(result, Undelivered) and result.disables_lane:
+        tx.update(Lane, claimed.lane, disabled_at=tx.now, free_at=tx.now)
+        audit.record(tx, audit.SYSTEM, "webhook_disabled", agent=claimed.agent, host=claimed.recipient)
+
+
+def _set_aside(tx: Tx, lane: str) -> None:
+    """What is due for a disabled webhook is listed as failed, and goes out when a member turns it on."""
+    due = select(Delivery.id).where(col(Delivery.lane) == lane, col(Delivery.due_at) <= tx.now)
+    ids = due.with_for_update(skip_locked=True).correlate(None)
+    ending = {
+        "state": Progress.FAILED,
+        "cause": Cause.DISABLED,
+        "detail": None,
+        "due_at": None,
+        "ended_at": tx.now,
+    }
+    ended = sa.update(Delivery).where(col(Delivery.id).in_(ids)).values(ending).returning(col(Delivery.agent))
+    for agent in tx.execute(ended).scalars().all():
+        tx.signal(Topic.DELIVERY, agent)
 
 
 def _setback(tx: Tx, claimed: Delivery, failure: Undelivered) -> dict[str, Json]:

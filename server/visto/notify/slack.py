@@ -13,7 +13,7 @@ from visto.notify.letter import Letter
 from visto.notify.queue import Undelivered
 from visto.protocol import Json
 from visto.store import Tx
-from visto.store.tables import Approval, Delivery
+from visto.store.tables import Delivery
 from visto.store.tables.deliveries import About, Cause, Route
 
 HEADER_CHARS = 150
@@ -24,14 +24,13 @@ SECTION_CHARS = 3000
 _FINAL = (400, 403, 404, 410)
 
 
-def enqueue(tx: Tx, config: Config, approval: Approval, about: About) -> None:
-    if url := _url(config, approval.agent):
-        columns = {"until": approval.expires_at, **queue.concerning(approval)}
+def enqueue(tx: Tx, config: Config, about: About, columns: dict[str, Json]) -> None:
+    if url := url_of(config, columns["agent"]):
         queue.add(tx, Route.SLACK, posting.lane_of(url), posting.host_of(url), about, **columns)
 
 
 async def send(http: httpx2.AsyncClient, config: Config, delivery: Delivery, letter: Letter) -> None:
-    if not (url := _url(config, delivery.agent)):
+    if not (url := url_of(config, delivery.agent)):
         raise Undelivered(Cause.UNCONFIGURED, is_final=True)
     await posting.post(http, url, to_json(message(letter)), {}, _FINAL)
 
@@ -51,7 +50,7 @@ def message(letter: Letter) -> dict[str, Json]:
     return {"text": text, "blocks": blocks, "unfurl_links": False, "unfurl_media": False}
 
 
-def _url(config: Config, name: str) -> SecretStr | None:
+def url_of(config: Config, name: str) -> SecretStr | None:
     return config.agents[name].notify.slack if name in config.agents else None
 
 

@@ -18,6 +18,7 @@ from visto.team import Access
 
 VALUE_CHARS = 300
 MOST_VALUES = 20
+TOO_MANY = N_("There are too many for one email each. Until {time}, look for new ones in the inbox.")
 
 _WORDING = {
     About.REQUESTED: (N_("Approval needed: {request}"), N_("Nothing happens until someone decides.")),
@@ -47,7 +48,7 @@ def request(tx: Tx, config: Config, links: Links, delivery: Delivery, words: Wor
     channel = tx.one(Conversation, approval.conversation_id).channel
     context = [
         (words.gettext("Agent"), agent_name(config, approval.agent, words)),
-        (words.gettext("Visitor"), _asker(hide(approval.asker), words)),
+        (words.gettext("Visitor"), describe_visitor(hide(approval.asker), words)),
         *([(words.gettext("Expires"), words.moment(approval.expires_at))] if state is State.PENDING else []),
     ]
     data = [(label, one_line(value, VALUE_CHARS)) for _, label, value in details[:MOST_VALUES]]
@@ -75,15 +76,12 @@ def summary(tx: Tx, access: Access, links: Links, delivery: Delivery, words: Wor
         return None
     agent = agent_name(access.config, delivery.agent, words)
     heading = words.gettext("Many requests for {agent}", agent=agent)
-    line = words.gettext(
-        "There are too many for one email each. Until {time}, look for new ones in the inbox.",
-        time=words.moment(delivery.until),
-    )
+    line = words.gettext(TOO_MANY, time=words.moment(delivery.until))
     link = Link(words.gettext("Open the inbox"), links.requests())
     return Letter(words, heading, heading, [line], data=data, link=link)
 
 
-def _asker(asker: dict[str, Json], words: Words) -> str:
+def describe_visitor(asker: dict[str, Json], words: Words) -> str:
     person = asker["visitor"] or asker["contact"] or {}
     told = " · ".join(filter(None, (person.get("name"), person.get("email"))))
     if asker["visitor"]:

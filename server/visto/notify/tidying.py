@@ -8,7 +8,7 @@ from sqlalchemy.orm import Mapped
 from sqlmodel import col
 
 from visto.store import Topic, Tx
-from visto.store.tables import Delivery, Lane, OutboxEvent, Reminder
+from visto.store.tables import Delivery, HandOver, Lane, OutboxEvent, Reminder
 from visto.store.tables.deliveries import Cause, Progress
 
 BATCH = 500
@@ -20,10 +20,11 @@ LONGEST_WAIT = timedelta(days=3)
 def tidy(tx: Tx) -> bool:
     """One batch; false once nothing is left."""
     id, state, ended_at = col(Delivery.id), col(Delivery.state), col(Delivery.ended_at)
+    is_on = col(Lane.disabled_at).is_(None)
     removed = [
         tx.delete(Delivery, _some(id, state != Progress.FAILED, ended_at < tx.now - KEEP_ENDED)),
         tx.delete(Delivery, _some(id, ended_at < tx.now - KEEP_FAILED)),
-        tx.delete(Lane, _some(col(Lane.name), col(Lane.free_at) < tx.now - KEEP_ENDED)),
+        tx.delete(Lane, _some(col(Lane.name), is_on, col(Lane.free_at) < tx.now - KEEP_ENDED)),
     ]
     return max(*removed, _give_up(tx)) == BATCH
 
@@ -31,6 +32,7 @@ def tidy(tx: Tx) -> bool:
 def discard_events(tx: Tx) -> None:
     """For a configuration in which nobody is notified."""
     tx.delete(OutboxEvent, _some(col(OutboxEvent.id)))
+    tx.delete(HandOver, _some(col(HandOver.id)))
     tx.delete(Reminder, _some(col(Reminder.approval_id)))
 
 

@@ -1,8 +1,10 @@
-"""Standard Webhooks: the approval as it stood at the event, signed anew for each try."""
+"""Standard Webhooks: the approval or the conversation as it stood at the event, signed anew for each try."""
 
+from dataclasses import replace
 from datetime import datetime
 
 import httpx2
+from pydantic import BaseModel
 from pydantic_core import to_json
 from standardwebhooks.webhooks import Webhook as Signature
 
@@ -10,29 +12,35 @@ from visto import approvals
 from visto.clock import timestamp
 from visto.config import Config
 from visto.config.notifications import Webhook
+from visto.helpdesk import views
 from visto.notify import posting, queue
 from visto.notify.queue import Undelivered
-from visto.protocol import FINAL
+from visto.protocol import FINAL, Json, Status
 from visto.store import Tx
-from visto.store.tables import Approval, Delivery, OutboxEvent
+from visto.store.tables import Approval, Conversation, Delivery, HandOver, OutboxEvent
 from visto.store.tables.deliveries import About, Cause, Route
 
 GONE = 410
+NEEDS_PERSON = "conversation.needs_person"
 
 
 def enqueue(tx: Tx, config: Config, approval: Approval, event: OutboxEvent, about: About) -> None:
-    if not (endpoints := _endpoints(config, approval.agent)):
-        return
-    body = to_json(
-        {"type": event.event, "timestamp": timestamp(event.at), "data": _then(tx, approval, event)}
-    )
-    columns = {"body": body.decode(), "position": event.id, **queue.concerning(approval)}
-    for lane, endpoint in endpoints.items():
-        queue.add(tx, Route.WEBHOOK, lane, posting.host_of(endpoint.url), about, **columns)
+    if endpoints_of(config, approval.agent):
+        body = _body(event.event, event.at, _then(tx, approval, event))
+        _add(tx, config, about, body=body, position=event.id, **queue.concerning(approval))
+
+
+def enqueue_hand_over(tx: Tx, config: Config, conversation: Conversation, event: HandOver) -> None:
+    if endpoints_of(config, conversation.agent):
+        [now] = views.views(tx, None, [conversation])
+        # As it stood at the event, and without a line of the chat: an endpoint has no right to read.
+        then = {"status": Status.OPEN, "needs_person": True, "taken_by": None, "excerpt": None}
+        body = _body(NEEDS_PERSON, event.at, now.model_copy(update=then))
+        _add(tx, config, About.NEEDS_PERSON, conversation.agent, body=body, conversation_id=conversation.id)
 
 
 async def send(http: httpx2.AsyncClient, config: Config, delivery: Delivery, now: datetime) -> None:
-    if not (endpoint := _endpoints(config, delivery.agent).get(delivery.lane)):
+    if not (endpoint := endpoints_of(config, delivery.agent).get(delivery.lane)):
         raise Undelivered(Cause.UNCONFIGURED, is_final=True)
     assert delivery.body
     id, body = f"msg_{delivery.id}", delivery.body.encode()
@@ -42,12 +50,24 @@ async def send(http: httpx2.AsyncClient, config: Config, delivery: Delivery, now
         "webhook-timestamp": str(int(now.timestamp())),
         "webhook-signature": " ".join(signatures),
     }
-    await posting.post(http, endpoint.url, body, headers, final=[GONE])
+    try:
+        await posting.post(http, endpoint.url, body, headers, final=[GONE])
+    except Undelivered as failure:
+        raise replace(failure, disables_lane=failure.is_final) from None
 
 
-def _endpoints(config: Config, name: str) -> dict[str, Webhook]:
+def endpoints_of(config: Config, name: str) -> dict[str, Webhook]:
     agent = config.agents.get(name)
     return {posting.lane_of(endpoint.url): endpoint for endpoint in agent.notify.webhooks} if agent else {}
+
+
+def _body(type: str, at: datetime, data: BaseModel) -> str:
+    return to_json({"type": type, "timestamp": timestamp(at), "data": data}).decode()
+
+
+def _add(tx: Tx, config: Config, about: About, agent: str, **columns: Json) -> None:
+    for lane, endpoint in endpoints_of(config, agent).items():
+        queue.add(tx, Route.WEBHOOK, lane, posting.host_of(endpoint.url), about, agent=agent, **columns)
 
 
 def _then(tx: Tx, approval: Approval, event: OutboxEvent) -> approvals.ApprovalView:

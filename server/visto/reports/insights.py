@@ -66,7 +66,9 @@ class Insights(BaseModel):
     pauses: int
     to_resolve: Waits = Field(description="From a pause to a member's resolution.")
     unanswered: int
-    questions: list[Question] = Field(description="The most frequent of those that went unanswered.")
+    questions: list[Question] = Field(
+        description="The most frequent of those that went unanswered, if you may `read`."
+    )
 
 
 def gather(tx: Tx, access: Access, days: int, agent: str | None = None) -> Insights:

@@ -13,7 +13,7 @@ from visto.conversations import credentials
 from visto.masking import mask_text
 from visto.store import Tx
 from visto.store.tables import Message, Unanswered
-from visto.team import Access
+from visto.team import Access, Permission
 
 COMPARED, SHOWN = 2000, 50
 
@@ -45,11 +45,13 @@ def most_asked(tx: Tx, access: Access, since: datetime, agent: str | None) -> tu
         col(Message.conversation_id) == col(Unanswered.conversation_id),
         col(Message.seq) == col(Unanswered.seq),
     )
+    total = tx.execute(sa.select(sa.func.count()).select_from(Unanswered).where(*theirs)).scalar_one()
+    if not access.may(Permission.READ):
+        return total, []
     groups: dict[tuple[str, ...], list[Any]] = {}
     for row in tx.execute(latest.order_by(col(Unanswered.at).desc()).limit(COMPARED)):
         words = re.findall(r"\w+", row.text.casefold()) or [row.text]
         groups.setdefault((row.agent, *words), []).append(row)
-    total = tx.execute(sa.select(sa.func.count()).select_from(Unanswered).where(*theirs)).scalar_one()
     return total, [_question(tx, rows) for rows in sorted(groups.values(), key=len, reverse=True)[:SHOWN]]
 
 

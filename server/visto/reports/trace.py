@@ -44,6 +44,7 @@ class TurnView(BaseModel):
 def turns(tx: Tx, access: Access, conversation_id: str) -> list[TurnView]:
     """The latest, newest first."""
     access.require(Permission.EDIT_ACTIONS)
+    access.require(Permission.READ)  # It may be a colleague's chat.
     conversation = tx.get(Conversation, conversation_id)
     if not (conversation and conversation.channel is Channel.PLAYGROUND and access.sees(conversation.agent)):
         raise NotFound("No such conversation in the playground.")

@@ -26,6 +26,8 @@ class Topic(StrEnum):
     """By member: their rights or sessions changed."""
     ACTIONS = "actions"
     """By agent: its actions changed."""
+    ERASURE = "erasure"
+    """By agent: one of its conversations was erased."""
 
 
 Signal = tuple[Topic, str]

@@ -49,6 +49,10 @@ class Access:
         is_named = approvers is None or self.member.role in approvers
         return self.may(Permission.DECIDE) and self.sees(agent) and is_named
 
+    def may_answer(self, agent: str) -> bool:
+        """Whether they can help a visitor who asks for a person."""
+        return self.may(Permission.READ) and self.may(Permission.REPLY) and self.sees(agent)
+
     def fresh(self, tx: Tx) -> "Access":
         """Their rights as they are in this transaction, for a write that must not outlive a removal."""
         if not (access := access_of(tx, self.config, self.member.id)):

@@ -32,6 +32,11 @@ def named(tx: Tx, email: str) -> Member:
     return member
 
 
+def takes_mail(member: Member) -> bool:
+    """Not before they have joined: an invitation may have a typo in its address."""
+    return member.wants_mail and member.joined_at is not None
+
+
 def check_rights(config: Config, role: str, agents: Sequence[str] | None) -> None:
     if role not in config.grants:
         raise Problem(f'No role "{role}". {suggest(role, config.grants)}')

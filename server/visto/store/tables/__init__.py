@@ -1,7 +1,7 @@
 """Every table. Importing this package registers them all."""
 
 from visto.store.tables.actions import ActionVersion
-from visto.store.tables.approvals import Approval, Attempt, FactsHold, Version
+from visto.store.tables.approvals import Approval, Attempt, FactsHold, Spending, Version
 from visto.store.tables.base import Table
 from visto.store.tables.conversations import Conversation, Erased, Message, Visitor
 from visto.store.tables.deliveries import Delivery, Lane, MailWish, Reminder
@@ -36,6 +36,7 @@ __all__ = [
     "Run",
     "SearchEntry",
     "Setting",
+    "Spending",
     "Table",
     "Tally",
     "ToolCall",

@@ -22,6 +22,8 @@ class About(StrEnum):
     SUMMARY = "summary"
     OUTCOME = "outcome"
     CONFIRMATION = "confirmation"
+    NEEDS_PERSON = "needs_person"
+    NEEDS_PERSON_SUMMARY = "needs_person_summary"
 
 
 class Progress(StrEnum):
@@ -38,6 +40,7 @@ class Cause(StrEnum):
     TIMED_OUT = "timed_out"
     REFUSED = "refused"
     UNCONFIGURED = "unconfigured"
+    DISABLED = "disabled"
     INTERNAL = "internal"
 
 

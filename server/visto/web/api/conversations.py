@@ -9,6 +9,7 @@ from visto.helpdesk.transcripts import MessageView, NoteView
 from visto.helpdesk.views import ConversationView
 from visto.protocol import Name, Status
 from visto.store import Tx
+from visto.store.tables import Conversation
 from visto.team import Access, Permission
 from visto.web.api.operations import Caller, Input, Listing, Made, Operations, Paged
 
@@ -131,6 +132,8 @@ async def add_note(caller: Caller, id: str, body: Writing) -> Made[NoteView]:
 async def _after(caller: Caller, rule: Callable[[Tx, Access, str], None], id: str) -> ConversationView:
     def change(tx: Tx) -> ConversationView:
         rule(tx, caller.access, id)
-        return views.view(tx, caller.access, id)
+        [view] = views.views(tx, caller.access, [tx.one(Conversation, id)])
+        withheld = {"visitor": None, "contact": {}, "excerpt": None}
+        return view if caller.access.may(Permission.READ) else view.model_copy(update=withheld)
 
     return await caller.store.write(change)

@@ -20,7 +20,7 @@ class VisitorQuery(Input):
 
 @operations.get("/conversations/{id}/export", Permission.ERASE)
 async def export_conversation(caller: Caller, id: str) -> Export:
-    """Export all that is stored about a conversation."""
+    """Export all that is stored about a conversation. This also needs the permission `read`."""
     return await exports.of_conversation(caller.store, caller.access, id)
 
 
@@ -30,14 +30,14 @@ async def erase_conversation(caller: Caller, id: str) -> None:
 
     Its waiting requests are withdrawn. Refused while one is approved, executing, uncertain or paused.
     """
-    await caller.store.write(erasure.erase_conversation, caller.access, id)
+    await erasure.erase_conversation(caller.store, caller.access, id)
 
 
 @operations.get("/visitor/export", Permission.ERASE)
 async def export_visitor(caller: Caller, query: VisitorQuery) -> Export:
     """Export every conversation of a verified visitor with one agent.
 
-    Answers 404 if nothing is stored about them.
+    This also needs the permission `read`. Answers 404 if nothing is stored about them.
     """
     return await exports.of_visitor(caller.store, caller.access, query.agent, query.id)
 
@@ -48,4 +48,4 @@ async def erase_visitor(caller: Caller, query: VisitorQuery) -> None:
 
     Answers 404 if nothing is stored about them.
     """
-    await caller.store.write(erasure.erase_visitor, caller.access, query.agent, query.id)
+    await erasure.erase_visitor(caller.store, caller.access, [query.agent], query.id)

@@ -64,7 +64,9 @@ async def _tell(socket: WebSocket) -> None:
         # The session is read again each time: another process may have ended it without a signal.
         while access := await browser.member_of(socket):
             signals = {signal for signal in heard if signal}
-            is_all = None in heard or len(signals) > _MOST_SIGNALS
+            # Any page may show something of an erased conversation, and its rows no longer say whose it was.
+            is_erasure = any(topic is Topic.ERASURE and access.sees(agent) for topic, agent in signals)
+            is_all = None in heard or is_erasure or len(signals) > _MOST_SIGNALS
             heard.clear()
             woken.clear()
             changed = await store.read(_visible, access, signals) if signals and not is_all else []
@@ -97,10 +99,8 @@ def _visible_keys(tx: Tx, access: Access, topic: Topic, keys: list[str]) -> list
             return [*tx.execute(approvals).scalars()]
         case Topic.CONVERSATION if access.may(Permission.READ):
             found = tx.all(select(Conversation).where(col(Conversation.id).in_(keys)))
-            erased = set(keys) - {row.id for row in found} if sees_all else ()
             return [
-                *erased,
-                *(row.id for row in found if access.sees(row.agent) and row.channel is not Channel.TEMPORARY),
+                row.id for row in found if access.sees(row.agent) and row.channel is not Channel.TEMPORARY
             ]
         case Topic.DELIVERY if access.may(Permission.DECIDE):
             return [key for key in keys if key != ANY and access.sees(key)]

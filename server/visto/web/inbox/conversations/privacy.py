@@ -2,8 +2,10 @@
 
 from starlette.responses import Response
 
-from visto.errors import Conflict
+from visto.errors import Conflict, NotFound
 from visto.helpdesk import erasure, exports, views
+from visto.helpdesk.exports import Export
+from visto.helpdesk.views import ConversationView
 from visto.i18n import N_
 from visto.team import Permission
 from visto.web.inbox.section import Section
@@ -14,14 +16,16 @@ section = Section()
 
 @section.get("/conversations/{id}/data", Permission.ERASE)
 async def choices(visit: Visit, id: str) -> Response:
-    conversation = await visit.store.read(views.view, visit.access, id)
-    return await visit.page("conversations/privacy.html", conversation=conversation)
+    conversation, reach = await _look(visit, id)
+    return await visit.page("conversations/privacy.html", conversation=conversation, reach=reach)
 
 
 @section.post("/conversations/{id}/export", Permission.ERASE)
 async def export(visit: Visit, id: str) -> Response:
     if visitor := await _visitor(visit, id):
-        data = await exports.of_visitor(visit.store, visit.access, *visitor)
+        agents, sub = visitor
+        parts = [await exports.of_visitor(visit.store, visit.access, agent, sub) for agent in agents]
+        data = Export(at=parts[0].at, conversations=[one for part in parts for one in part.conversations])
     else:
         data = await exports.of_conversation(visit.store, visit.access, id)
     name = f"{'visitor' if visitor else 'conversation'}-{data.at:%Y-%m-%d}.json"
@@ -33,9 +37,9 @@ async def export(visit: Visit, id: str) -> Response:
 async def erase(visit: Visit, id: str) -> Response:
     try:
         if visitor := await _visitor(visit, id):
-            await visit.store.write(erasure.erase_visitor, visit.access, *visitor)
+            await erasure.erase_visitor(visit.store, visit.access, *visitor)
         else:
-            await visit.store.write(erasure.erase_conversation, visit.access, id)
+            await erasure.erase_conversation(visit.store, visit.access, id)
     except Conflict:
         raise Conflict(
             N_(
@@ -43,10 +47,22 @@ async def erase(visit: Visit, id: str) -> Response:
                 "Try again once it has ended."
             )
         ) from None
-    return visit.done(visit.words.gettext("Erased."), to=visit.url("/conversations"))
+    may_read = visit.access.may(Permission.READ)
+    return visit.done(visit.words.gettext("Erased."), to=visit.url("/conversations" if may_read else ""))
 
 
-async def _visitor(visit: Visit, id: str) -> tuple[str, str] | None:
+async def _look(visit: Visit, id: str) -> tuple[ConversationView, erasure.Reach | None]:
     conversation = await visit.store.read(views.view, visit.access, id)
-    visitor = conversation.visitor if visit.form.get("whole") else None
-    return (conversation.agent, visitor.id) if visitor else None
+    if not (visitor := conversation.visitor):
+        return conversation, None
+    return conversation, await visit.store.read(erasure.reach, visit.access, conversation.agent, visitor.id)
+
+
+async def _visitor(visit: Visit, id: str) -> tuple[list[str], str] | None:
+    """Their agents and their `sub`, if the form asks for the whole visitor."""
+    if not visit.form.get("whole"):
+        return None
+    conversation, reach = await _look(visit, id)
+    if not (conversation.visitor and reach and reach.same):
+        raise NotFound("No such visitor.")
+    return reach.same, conversation.visitor.id

@@ -3,7 +3,7 @@
 from starlette.responses import Response
 
 from visto.i18n import N_
-from visto.notify import failures
+from visto.notify import endpoints, failures, retries
 from visto.store import Topic
 from visto.store.tables.deliveries import About, Cause, Route
 from visto.team import Permission
@@ -36,12 +36,15 @@ SUBJECTS = {
     About.SUMMARY: N_("A summary of many requests"),
     About.OUTCOME: N_("An outcome for a visitor"),
     About.CONFIRMATION: N_("A link to confirm a visitor’s address"),
+    About.NEEDS_PERSON: N_("A visitor who needs a person"),
+    About.NEEDS_PERSON_SUMMARY: N_("A summary of many visitors who need a person"),
 }
 CAUSES = {
     Cause.UNREACHABLE: N_("The server could not be reached."),
     Cause.TIMED_OUT: N_("The server did not answer in time."),
     Cause.REFUSED: N_("The server refused it."),
     Cause.UNCONFIGURED: N_("Its destination is no longer in the configuration."),
+    Cause.DISABLED: N_("The webhook is disabled. Trying again turns it on."),
     Cause.INTERNAL: N_("Visto could not write it. The server’s log says why."),
 }
 
@@ -49,9 +52,11 @@ CAUSES = {
 @section.get("/deliveries", Permission.DECIDE)
 async def overview(visit: Visit) -> Response:
     theirs = [visit.config.agents[name].notify for name in visit.access.agents]
+    webhooks = await visit.store.read(endpoints.of, visit.access)
     return await visit.page(
         "deliveries/overview.html",
         failed=await visit.store.read(failures.page, visit.access, visit.paging()),
+        disabled={webhook.id: webhook for webhook in webhooks if webhook.disabled_at}.values(),
         is_set_up=visit.config.mail or any(notify.slack or notify.webhooks for notify in theirs),
         routes=ROUTES,
         subjects=SUBJECTS,
@@ -61,13 +66,21 @@ async def overview(visit: Visit) -> Response:
 
 @section.post("/deliveries/retry", Permission.DECIDE)
 async def retry_all(visit: Visit) -> Response:
-    await visit.store.write(failures.retry_all, visit.access)
-    return visit.done(visit.words.gettext("Trying again. What arrives leaves this list."))
+    plan = await retries.every(visit.store, visit.services.catalog, visit.access)
+    if not (plan.not_needed or plan.unconfigured):
+        return visit.done(visit.words.gettext("Trying again. What arrives leaves this list."))
+    sentence = visit.words.gettext(
+        "Being sent: {sent}. No longer needed, and removed: {removed}. Without a destination: {left}.",
+        sent=len(plan.to_send),
+        removed=len(plan.not_needed),
+        left=len(plan.unconfigured),
+    )
+    return visit.done(sentence, tone="warn")
 
 
 @section.post("/deliveries/{id}/retry", Permission.DECIDE)
 async def retry(visit: Visit, id: str) -> Response:
-    await visit.store.write(failures.retry, visit.access, id)
+    await retries.one(visit.store, visit.services.catalog, visit.access, id)
     return visit.done(visit.words.gettext("Trying again. What arrives leaves this list."))
 
 
@@ -75,3 +88,9 @@ async def retry(visit: Visit, id: str) -> Response:
 async def dismiss(visit: Visit, id: str) -> Response:
     await visit.store.write(failures.dismiss, visit.access, id)
     return visit.done(visit.words.gettext("Dismissed. It will not be sent."))
+
+
+@section.post("/webhooks/{id}/enable", Permission.DECIDE)
+async def enable_webhook(visit: Visit, id: str) -> Response:
+    await visit.store.write(endpoints.turn_on, visit.access, id)
+    return visit.done(visit.words.gettext("The webhook is on again, and gets the events that it has missed."))

@@ -24,8 +24,9 @@ async def show(visit: Visit) -> Response:
     if agent := visit.query.get("agent") or next(iter(agents), ""):
         rights.check_agent(visit.access, agent, Permission.EDIT_ACTIONS)
     turns = []
-    with suppress(NotFound):  # A conversation is not stored until its first message.
-        turns = await visit.store.read(trace.turns, visit.access, visit.query.get("conversation", ""))
+    if visit.access.may(Permission.READ):
+        with suppress(NotFound):  # A conversation is not stored until its first message.
+            turns = await visit.store.read(trace.turns, visit.access, visit.query.get("conversation", ""))
     return await visit.page(
         "playground/playground.html",
         agents=agents,
