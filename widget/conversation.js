@@ -19,6 +19,8 @@ export class Conversation {
   panel = /** @type {any} */ (undefined);
   /** @type {Welcome | undefined} */
   #welcome;
+  /** The JWT of the last hello. @type {string | undefined} */
+  #greetedAs;
   #seq = 0;
   #told = 0;
   #outcome = 0;
@@ -45,7 +47,7 @@ export class Conversation {
   /** Follow the page's identity. The chat comes along on signing in, or if `isSamePerson`. */
   identify(isSamePerson = !this.memory.visitor) {
     const visitor = subject(this.page.identity);
-    if (visitor === this.memory.visitor) return this.line === "refused" && this.restart();
+    if (visitor === this.memory.visitor) return this.line === "refused" ? this.#reconnect() : this.#renew();
     const memory = new Memory(this.page, visitor);
     if (isSamePerson) memory.adopt(this.memory.kept);
     this.memory.forget();
@@ -102,8 +104,21 @@ export class Conversation {
     this.page.count(this.#incoming.filter((seq) => seq > (this.memory.kept.read ?? 0)).length);
   }
 
+  #renew() {
+    const { identity } = this.page;
+    if (identity !== this.#greetedAs) this.send({ type: "identify", identity });
+  }
+
+  /** Unlike `restart`, this keeps what is shown, such as a half-filled form. */
+  #reconnect() {
+    this.socket.stop();
+    this.#drop("connecting");
+    this.socket.start();
+  }
+
   #hello() {
     const { identity, temporary, playground } = this.page;
+    this.#greetedAs = identity;
     this.socket.send({
       type: "hello",
       token: this.memory.kept.token,
@@ -144,6 +159,7 @@ export class Conversation {
     this.offersMail = !!welcome.mail;
     this.socket.probe();
     if (this.#outcome) this.#acknowledge(this.#outcome); // The last line may have lost it.
+    this.#renew();
     this.passContact();
     this.language.agree(welcome.language);
     this.outbox.flush();
@@ -178,6 +194,7 @@ export class Conversation {
   #refused(refusal) {
     const { code, message } = refusal;
     if (code === "bad_identity") {
+      if (this.page.identity !== this.#greetedAs) return this.#reconnect();
       this.socket.stop();
       this.#drop("refused");
     } else this.outbox.refused(refusal);

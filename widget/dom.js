@@ -81,6 +81,7 @@ export function prose(html) {
     element.innerHTML = policy?.createHTML(html) ?? html;
   } catch {
     // The page requires Trusted Types. Asking for a policy any sooner would violate other pages' CSP.
+    // eslint-disable-next-line compat/compat -- Only a browser that has them gets here.
     policy = /** @type {any} */ (window).trustedTypes.createPolicy("visto", { createHTML: String });
     element.innerHTML = policy?.createHTML(html) ?? "";
   }

@@ -22,7 +22,7 @@
   let loading = false;
   let unread = 0;
   let asked = 0;
-  let retries = 0;
+  let failures = 0;
   let given = { ...data };
 
   if (!customElements.get("visto-chat")) {
@@ -69,7 +69,8 @@
       const query = new URLSearchParams({ languages: languages.join() });
       const url = new URL(`widget/agents/${agent}?${query}${loading ? "" : "&launcher"}`, base);
       const response = await fetch(url, { signal: life.signal });
-      if (!response.ok) throw new Error(`${url} answered ${response.status}. Check data-agent.`);
+      if (response.status === 404) throw new RangeError(`${url} answered 404. Check data-agent.`);
+      if (!response.ok) throw new Error(`${url} answered ${response.status}.`);
       const settings = await response.json();
       if (turn < asked) return;
       page.settings = settings;
@@ -80,6 +81,8 @@
       if (!ready) begin();
     },
     style(css) {
+      // Safari has no constructed sheets before 16.4.
+      if (!root.adoptedStyleSheets) return root.appendChild(document.createElement("style")).append(css);
       // A constructed sheet needs no 'unsafe-inline', and stays applied when the element is moved.
       const sheet = new CSSStyleSheet();
       sheet.replaceSync(css);
@@ -124,7 +127,7 @@
     setLanguage(language) {
       page.language = language || undefined;
       if (tell) tell("language");
-      else page.speak(page.languages()).catch(fail);
+      else greet();
     },
     setContact(contact) {
       const told = Object.entries({ ...page.contact, ...contact }).filter(([, value]) => value != null);
@@ -181,6 +184,20 @@
     page.emit("error", { code, message });
   }
 
+  /** The server may be restarting, so try again until the launcher is there. */
+  function greet() {
+    page.speak(page.languages()).catch((error) => {
+      if (!failures || ready) fail(error);
+      if (!(error instanceof RangeError)) retry(() => ready || greet());
+    });
+  }
+
+  /** @param {() => unknown} run */
+  function retry(run) {
+    const pause = Math.min(10_000, 1000 * 2 ** failures++) * (0.5 + Math.random());
+    setTimeout(() => life.signal.aborted || run(), pause);
+  }
+
   function keys() {
     try {
       return Object.keys(page.storage() ?? {}).filter((key) => key.startsWith(page.prefix));
@@ -203,7 +220,7 @@
     if (!ready || loading) return;
     loading = true;
     // A browser remembers a failed import by its address, so each retry has a new one.
-    const folder = new URL(`widget/${page.settings.version}${retries ? `-${retries}` : ""}/`, base);
+    const folder = new URL(`widget/${page.settings.version}${failures ? `-${failures}` : ""}/`, base);
     Promise.all([import(`${folder}chat.js`), fetch(`${folder}chat.css`), page.speak(page.languages())])
       .then(async ([{ start }, styles]) => {
         if (!styles.ok) throw new Error(`${styles.url} answered ${styles.status}.`);
@@ -212,20 +229,31 @@
       })
       .catch((error) => {
         loading = false;
-        retries++;
+        if (!failures || page.open) fail(error);
         page.show(false);
-        fail(error);
+        // Without the chat, a visitor who is waiting for an outcome would not hear of it.
+        retry(() => keys().length && load());
       });
   }
 
   function attach() {
     if (life.signal.aborted || host.isConnected) return;
     (document.body ?? document.documentElement).append(host);
+    contrast();
     tell?.("place");
+  }
+
+  /** What launcher.css works out by itself in a browser with relative colours. */
+  function contrast() {
+    const channels = (getComputedStyle(frame).outlineColor.match(/[\d.]+/g) ?? []).slice(0, 3);
+    const [r, g, b] = channels.map((value) => ((+value / 255 + 0.055) / 1.055) ** 2.4);
+    frame.style.setProperty("--opaque", `rgb(${channels})`);
+    frame.style.setProperty("--on-opaque", 0.2126 * r + 0.7152 * g + 0.0722 * b > 0.1791 ? "#000" : "#fff");
   }
 
   function begin() {
     ready = true;
+    failures = 0;
     if (document.body) attach();
     else addEventListener("DOMContentLoaded", attach);
     if (page.open || keys().length) load();
@@ -248,7 +276,6 @@
 
   global.Visto = Visto;
   for (const call of queue) safely(() => global.Visto?.(...call));
-  const greet = () => ready || page.speak(page.languages()).catch(fail);
-  addEventListener("online", greet, { signal: life.signal });
+  addEventListener("online", () => ready || greet(), { signal: life.signal });
   if (!asked) greet();
 })();

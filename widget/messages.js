@@ -125,7 +125,7 @@ export function unsent(chat, { failed, ...letter }) {
   };
   return h(
     "div",
-    { class: "row visitor" },
+    { class: "row visitor unsent" },
     h("div", {
       class: "message bubble",
       test: "message",

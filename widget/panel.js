@@ -146,8 +146,7 @@ export class Panel {
   #connection() {
     const { chat } = this;
     const trouble = () => {
-      if (chat.line === "refused")
-        return t("Your sign-in could not be verified. Reload the page to continue.");
+      if (chat.line === "refused") return t("Please sign in again, or reload the page, to continue.");
       return chat.line === "offline"
         ? t("Reconnecting… Your messages will be sent when the chat is back.")
         : "";

@@ -81,7 +81,7 @@ export class Transcript {
 
   /** The last message of the person who is answering, if one is. */
   get person() {
-    const last = this.#rows.findLast(({ message }) => ["agent", "staff"].includes(message.role))?.message;
+    const last = this.#rows.filter(({ message }) => ["agent", "staff"].includes(message.role)).pop()?.message;
     return last?.role === "staff" ? last : undefined;
   }
 
@@ -114,7 +114,7 @@ export class Transcript {
   prepend(messages) {
     this.#paging = false;
     this.#change(() => {
-      for (const message of messages.toReversed()) {
+      for (const message of messages.reverse()) {
         if (message.seq >= this.#rows[0].message.seq) continue;
         const row = new Row(this.chat.page, message, false);
         this.#rows.unshift(row);

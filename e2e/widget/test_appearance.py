@@ -65,7 +65,24 @@ def test_theme_side_and_motion_follow_the_attributes_and_the_device(site, model,
     assert chat.launcher.bounding_box()["x"] < 30
 
 
-def test_text_on_any_brand_colour_is_readable(site):
+def as_in_2022(route):
+    """Takes from Chromium what Safari 16 lacks: constructed style sheets and relative colours."""
+    script = route.fetch().text().replace("@supports (color:", "@supports (no-such-property:")
+    route.fulfill(
+        body=f"delete ShadowRoot.prototype.adoptedStyleSheets;{script}", content_type="text/javascript"
+    )
+
+
+def test_it_has_its_styles_in_an_older_browser(site, page):
+    page.route("**/widget.js", as_in_2022)
+
+    expect(ask_about_shipping(site.visit()).panel).to_have_css("background-color", WHITE)
+
+
+@pytest.mark.parametrize("is_older", [False, True])
+def test_text_on_any_brand_colour_is_readable(site, page, is_older):
+    if is_older:
+        page.route("**/widget.js", as_in_2022)
     for color, painted, text in [
         ("gold", [255, 215, 0, 255], BLACK_TEXT),
         ("#777", [119, 119, 119, 255], BLACK_TEXT),  # White would contrast 4.48 to 1 here,

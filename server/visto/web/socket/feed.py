@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 import sqlalchemy as sa
 from sqlmodel import col
 
-from visto.approvals import filing, telling
+from visto.approvals import filing, telling, versions
 from visto.conversations import log, seats
 from visto.conversations.seats import Seat, Unseated
 from visto.i18n import words
 from visto.protocol import Json, Kind, Role, State
 from visto.store import Prepared, Tx
-from visto.store.tables import Approval, AuditEntry, Conversation, Message, Version
+from visto.store.tables import Approval, AuditEntry, Conversation, Message
 from visto.store.transaction import table_of
 
 BATCH = 200
@@ -86,8 +86,10 @@ class Feed:
 
     def _frame(self, tx: Tx, id: str, state: State, version: int) -> dict[str, Json]:
         self._shown = self._shown | {id: (state, version)}
-        if self._card_of != (id, version, self.seat.language):
-            approval, payload = tx.one(Approval, id), tx.one(Version, (id, version)).payload
+        # Of a later version, the state decides what the visitor is shown.
+        if version > 1 or self._card_of != (id, version, self.seat.language):
+            approval = tx.one(Approval, id)
+            payload = versions.visitors_payload(tx, approval, state, version)
             self._card = telling.card(approval, state, payload, words(self.seat.language))
             self._card_of = (id, version, self.seat.language)
         return {"type": "approval", **self._card, "state": state}
