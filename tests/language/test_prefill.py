@@ -1,7 +1,10 @@
 import json
 
 import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
 
+from visto.actions import validate
 from visto.agent.mentions import is_mentioned
 from visto.agent.prefill import Prefilled, prefill
 from visto.config import Param
@@ -81,6 +84,25 @@ def test_a_number_is_an_order_only_if_it_is_whole_and_named_as_one(pattern, text
 @pytest.mark.parametrize("text", ["I waited 3 weeks", "flat 4", "2 or 3 nights", "nights: 1 2"])
 def test_a_count_is_taken_only_beside_its_name(text):
     assert prefill({"nights": COUNT}, text).values == {}
+
+
+@pytest.mark.parametrize("text", ["refund 15000", "return RTX4090"])
+def test_without_a_pattern_an_amount_or_a_product_is_no_order(text):
+    assert prefill({"order_id": TEXT}, text).values == {}
+
+
+@settings(derandomize=True, deadline=None, database=None, max_examples=200)
+@given(
+    st.lists(st.sampled_from([*"4 4 #.,-/@€\u0316", "²²²", "٣", "48213", "2026", "May", "order "])).map(
+        "".join
+    )
+)
+@example("4 ²²² 2026")
+def test_any_text_gives_only_valid_values(text):
+    params = {"order_id": TEXT, "amount": Param(type="money", currency="EUR"), "day": DATE, "n": COUNT}
+    values = prefill(params, text).values
+
+    assert validate({name: params[name] for name in values}, values) == values
 
 
 def test_a_short_order_number_does_not_become_the_thousands_of_an_amount():

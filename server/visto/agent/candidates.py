@@ -114,12 +114,12 @@ def _is_marked(field: Field, text: str, found: Candidate) -> bool:
         return False
     if surroundings.opens_the_message(text, found.start, found.end) or (token[0] == "#" and is_distinct):
         return True
-    if not param.pattern:
-        return False
+    is_asked_about = is_distinct and surroundings.is_asked_about(text, found.start, found.end)
+    if not param.pattern:  # "Return RTX4090" names a product, and "refund 15000" an amount.
+        return is_asked_about and token.isdigit() and not surroundings.is_called_money(text, found.start)
     # A pattern that demands both letters and digits, as in "SUB-12", is a mark of its own.
     halves = re.sub(r"\D", "", token), re.sub(r"[\W\d_]", "", token)
-    is_special = all(halves) and _fitting(param, *halves, *map(str.upper, halves)) is None
-    return is_special or (is_distinct and surroundings.is_asked_about(text, found.start, found.end))
+    return is_asked_about or (all(halves) and _fitting(param, *halves, *map(str.upper, halves)) is None)
 
 
 def amounts(field: Field, text: str) -> Iterator[Candidate]:

@@ -51,7 +51,7 @@ def _day(match: re.Match[str], months: set[int]) -> date | None:
         return None
     orders = {(month, int(match["day"])) for month in months}
     # Only Americans put the month first, and they do not write dates with dots.
-    if match["month"].isdigit() and match.start("day") < match.start("month") and match["by"] != ".":
+    if match["month"].isdecimal() and match.start("day") < match.start("month") and match["by"] != ".":
         orders |= {(day, month) for month, day in orders}
     readings = []
     for month, day in sorted(orders):
@@ -62,7 +62,7 @@ def _day(match: re.Match[str], months: set[int]) -> date | None:
 
 def _months(written: str, *, abbreviated: bool) -> set[int]:
     """Without a year, "2 set" and "3 mar" are more likely to be words than months."""
-    if written.isdigit():
+    if written.isdecimal():
         return {int(written)}
     widths = ("wide", "abbreviated") if abbreviated else ("wide",)
     folded = fold(written)

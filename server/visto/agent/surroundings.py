@@ -51,7 +51,7 @@ def is_asked_about(text: str, start: int, end: int) -> bool:
     )
 
 
-def is_called_money(text: str, start: int, names: frozenset[str]) -> bool:
+def is_called_money(text: str, start: int, names: frozenset[str] = frozenset()) -> bool:
     """As in "refund 12.50"."""
     return is_named(text, start, names | _listed(lists.MONEY_WORDS), is_distinct=True)
 

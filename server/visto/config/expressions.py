@@ -18,13 +18,15 @@ Path = tuple[str, ...]
 # In these nodes only the first child looks at the document; the others look at what it gave.
 _CHAINS = {"subexpression", "index_expression", "projection", "filter_projection", "value_projection", "pipe"}
 _OUTER_NAMES = ("idempotency_key", "params", "visitor", "contact", "facts")
+_DEEPEST = 100
+_TAKE_A_KEY = ("map", "max_by", "min_by", "sort_by")
 
 
 def evaluate(expression: str, document: dict[str, Json]) -> Json:
     """The expression's value, or None if it errs."""
     try:
         return Interpreter().visit(jmespath.compile(expression).parsed, document)
-    except (JMESPathError, TypeError, ValueError, ArithmeticError):
+    except (JMESPathError, TypeError, ValueError, ArithmeticError, RecursionError):
         return None
 
 
@@ -88,15 +90,34 @@ def _looks_into_a_negation(node: Any) -> bool:
     return any(map(_looks_into_a_negation, children))
 
 
+def _depth(node: Any) -> int:
+    return 1 + max(map(_depth, node["children"]), default=0) if isinstance(node, dict) else 0
+
+
+def _has_a_stray_key(node: Any) -> bool:
+    """Anywhere but in sort_by(items, &key) and its like, &key gives something that is not JSON."""
+    children = [child for child in node["children"] if isinstance(child, dict)]
+    takes_one = node["type"] == "function_expression" and node["value"] in _TAKE_A_KEY
+    return any((child["type"] == "expref" and not takes_one) or _has_a_stray_key(child) for child in children)
+
+
 def _expression(text: str) -> str:
     try:
         tree = jmespath.compile(text).parsed
+        if _depth(tree) > _DEEPEST:
+            raise RecursionError
+    except RecursionError:
+        raise ValueError(
+            f"nested more than {_DEEPEST} deep. Write a list as contains(`[…]`, value)"
+        ) from None
     except JMESPathError as error:
         cause = str(error).splitlines()[0].rstrip(":")
         raise ValueError(f"not JMESPath ({cause}). Write text as 'text' and numbers as `12`") from None
     for name in _functions(tree):
         if not hasattr(Functions, f"_func_{name}"):
             raise ValueError(f"JMESPath has no function {name}()")
+    if tree["type"] == "expref" or _has_a_stray_key(tree):
+        raise ValueError(f'a single "&" is only for {", ".join(_TAKE_A_KEY)}. For "and", write &&')
     if _looks_into_a_negation(tree):
         raise ValueError("in JMESPath, !a.b is never true. Write !(a.b)")
     for name in _out_of_reach(tree):

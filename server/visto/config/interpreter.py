@@ -1,5 +1,6 @@
 """Where Visto's JMESPath differs: sums are exact, and email addresses compare without case."""
 
+import math
 from decimal import Decimal
 from typing import Any
 
@@ -16,6 +17,12 @@ class _Functions(Functions):
         """In floats, 0.1 + 0.2 exceeds 0.3, and the last refund of an order would be refused."""
         exact = sum(Decimal(str(number)) for number in numbers)
         return int(exact) if exact == int(exact) else float(exact)
+
+    @signature({"types": []})
+    def _func_to_number(self, value: Json) -> float | None:
+        """Python reads "NaN" and "1e999" as numbers, which JSON cannot hold."""
+        number: float | None = super()._func_to_number(value)  # type: ignore[misc]
+        return None if isinstance(number, float) and not math.isfinite(number) else number
 
     @signature({"types": ["array", "string"]}, {"types": []})
     def _func_contains(self, subject: Json, search: Json) -> bool:
