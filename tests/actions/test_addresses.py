@@ -1,10 +1,17 @@
 """Email addresses are equal whatever their case, and only then."""
 
+from importlib import import_module
+
 import pytest
+import sqlalchemy as sa
+from alembic.migration import MigrationContext
+from alembic.operations import Operations
 
 from visto.agent.mentions import is_mentioned
 from visto.config import Param
 from visto.config.expressions import evaluate
+from visto.store.ids import digest
+from visto.store.tables import Approval, Version
 
 COMPARISONS = [
     "a == b",
@@ -64,3 +71,32 @@ def test_an_owner_is_recognised_however_the_record_spells_the_address(lucia, sho
     shop.on("GET /orders/{id}", {"email": "Lucia@Example.com", "status": "delivered"})
 
     assert lucia.submit("refund", order_id="48213", amount="12.50").approval["state"] == "pending"
+
+
+WITH_ADDRESS = pytest.mark.visto({"agents.support.actions.refund.params.to": {"type": "email"}})
+REFUND = {"order_id": "48213", "amount": "12.50", "to": "Marta@example.com"}
+
+
+@WITH_ADDRESS
+def test_a_request_that_differs_in_the_case_of_an_address_is_a_duplicate(visitor, maya):
+    visitor.submit("refund", REFUND)
+    visitor.submit("refund", REFUND | {"to": "marta@example.com"})
+
+    assert [one["payload"] for one in maya.get("/approvals").json()["items"]] == [REFUND]
+
+
+@WITH_ADDRESS
+def test_a_request_stored_with_the_case_in_its_fingerprint_still_catches_duplicates(
+    database, visto, visitor, maya
+):
+    visitor.submit("refund", REFUND | {"reason": "Broken"})
+    engine = sa.create_engine(visto.config.database_url)
+    with engine.begin() as connection, Operations.context(MigrationContext.configure(connection)):
+        for table in (Approval, Version):
+            connection.execute(sa.update(table).values(fingerprint=digest(REFUND)))
+        import_module("visto.store.migrations.versions.0006_fingerprint_addresses_without_case").upgrade()
+    engine.dispose()
+
+    visitor.submit("refund", REFUND)
+
+    assert len(maya.get("/approvals").json()["items"]) == 1

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from visto.actions.refusals import Invalid, Sentence
 from visto.actions.values import Unfit, normalise
 from visto.config import Param
+from visto.i18n.emails import comparable
 from visto.protocol import Json, Payload, storable
 from visto.store.ids import digest
 
@@ -31,4 +32,4 @@ def validate(params: Mapping[str, Param], given: Mapping[str, Json], *, typed: b
 
 
 def fingerprint(params: Mapping[str, Param], payload: Payload) -> str:
-    return digest({name: value for name, value in payload.items() if params[name].dedupe})
+    return digest({name: comparable(value) for name, value in payload.items() if params[name].dedupe})

@@ -7,7 +7,7 @@ from typing import Any
 from jmespath.functions import Functions, signature
 from jmespath.visitor import Options, TreeInterpreter
 
-from visto.i18n.emails import is_email, without_case
+from visto.i18n.emails import comparable, is_email, without_case
 from visto.protocol import Json
 
 
@@ -27,7 +27,7 @@ class _Functions(Functions):
     @signature({"types": ["array", "string"]}, {"types": []})
     def _func_contains(self, subject: Json, search: Json) -> bool:
         if isinstance(subject, list):
-            return _comparable(search) in _comparable(subject)
+            return comparable(search) in comparable(subject)
         subject, search = _texts(subject, search)
         return search in subject
 
@@ -49,16 +49,8 @@ class Interpreter(TreeInterpreter):
     def visit_comparator(self, node: Any, value: Json) -> Json:
         if node["value"] not in ("eq", "ne"):
             return super().visit_comparator(node, value)
-        left, right = (_comparable(self.visit(child, value)) for child in node["children"])
+        left, right = (comparable(self.visit(child, value)) for child in node["children"])
         return self.COMPARATOR_FUNC[node["value"]](left, right)
-
-
-def _comparable(value: Json) -> Json:
-    if isinstance(value, list):
-        return [_comparable(item) for item in value]
-    if isinstance(value, dict):
-        return {name: _comparable(item) for name, item in value.items()}
-    return without_case(value) if is_email(value) else value
 
 
 def _texts(subject: str, part: str) -> tuple[str, str]:

@@ -1,12 +1,22 @@
 """Email addresses, which are equal whatever their case."""
 
 import re
+from typing import Any
 
 _ADDRESS = re.compile(r"[^\s@,;:<>()\[\]\\\"]{1,64}@(?:[\w-]{1,63}\.){1,8}[\w-]{2,63}")
 
 
 def is_email(value: object) -> bool:
     return isinstance(value, str) and bool(_ADDRESS.fullmatch(value))
+
+
+def comparable(data: Any) -> Any:
+    """JSON data with every address in it in lower case."""
+    if isinstance(data, list):
+        return [comparable(item) for item in data]
+    if isinstance(data, dict):
+        return {name: comparable(item) for name, item in data.items()}
+    return without_case(data) if is_email(data) else data
 
 
 def without_case(text: str) -> str:
