@@ -1,6 +1,6 @@
 """Empties SQLite's write-ahead log after an erasure, since it holds the pages as they were before.
 
-`secure_delete` sees to the database file. The wish is stored, so it outlasts a crash and a long reader.
+`secure_delete` overwrites the rows and free pages. The wish is stored, to outlast a crash or a long reader.
 """
 
 import asyncio
@@ -34,7 +34,9 @@ def wish(tx: Tx) -> Setting | None:
 async def scrub(store: Store) -> None:
     """If the database is busy, the wish stays for the next call."""
     file, asked = file_of(store.url), await store.read(wish)
-    if file and asked and await asyncio.to_thread(_truncate_log, file):
+    if not (file and asked):
+        return
+    if await asyncio.to_thread(_truncate_log, file):
         is_the_same = col(Setting.name) == _NAME, col(Setting.value) == asked.value
         await store.write(lambda tx: tx.delete(Setting, *is_the_same))
 
