@@ -37,6 +37,7 @@ lint: .venv/development $(JS)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(JS)/biome ci --config-path tools/biome.json widget server
+	$(JS)/eslint --config tools/eslint.config.mjs widget server
 	$(JS)/tsc --project tools/tsconfig.json
 
 format: .venv/development $(JS)

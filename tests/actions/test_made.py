@@ -133,7 +133,7 @@ def test_an_action_from_the_file_is_read_only(omar):
 
 
 def test_a_read_that_gives_facts_cannot_be_deleted_or_bent(omar):
-    make(omar, "peek", method="GET")
+    make(omar, "peek", method="GET", offered=False)
     assert make(omar, facts={"action": "peek"}).status_code == 201
     assert [answer.json()["code"] for answer in (delete(omar, 1, "peek"), change(omar, 1, "peek"))] == [
         "in_use"

@@ -107,17 +107,17 @@ def test_a_writes_answer_is_added_to_its_outcome(visitor, refund, maya):
     }
 )
 def test_credentials_are_hidden_from_the_team_yet_sent_intact(visto, visitor, maya, shop, caplog):
-    key, bearer = "plain-looking/value", "Bearer abc123.def456"
+    key, reason = "plain-looking/value", "The lid"
     shop.on("POST /refunds", lambda call: {"echo": f"{key} with {call.headers['Authorization']}"})
-    refund = visitor.submit("refund", order_id="48213", amount="5", api_key=key, reason=bearer).approval
+    refund = visitor.submit("refund", order_id="48213", amount="5", api_key=key, reason=reason).approval
 
     shown = maya.wait_for(maya.approve(refund), "succeeded")
 
     [call] = shop.calls
-    assert (call.query["key"], call.body["reason"], call.headers["X-Reason"]) == (key, bearer, bearer)
-    assert (shown["payload"]["api_key"], shown["payload"]["reason"]) == ("Hidden", "Hidden")
+    assert (call.query["key"], call.body["reason"], call.headers["X-Reason"]) == (key, reason, reason)
+    assert (shown["payload"]["api_key"], shown["payload"]["reason"]) == ("Hidden", reason)
     seen = str([shown, visitor.outcome(), visitor.frames, maya.get("/audit").json(), caplog.text])
-    assert [secret for secret in ("plain-looking", "abc123", "shop-token") if secret in seen] == []
+    assert [secret for secret in ("plain-looking", "shop-token") if secret in seen] == []
     visto.stop()
     with open(visto.database.removeprefix("sqlite:///"), "rb") as database:  # noqa: PTH123
         assert b"shop-token" not in database.read()

@@ -8,6 +8,7 @@ url = "https://api.example.com/v1"
 headers = { Authorization = "Bearer ${TOKEN}" }
 
 [agents.support.actions.order]
+offered = false
 connection = "shop"
 method = "GET"
 path = "/orders/{order_id}"

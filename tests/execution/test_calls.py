@@ -1,13 +1,12 @@
 """What goes on the wire: bodies, placeholders and credentials."""
 
 from base64 import b64encode
-from contextlib import closing
 from itertools import count
 
 import pytest
 
 from tests.execution.cast import FACTS, ask, refund_with, until, verdicts
-from visto.testing import Api, Visto
+from visto.testing import Visto
 
 AWKWARD = 'a/../b?c=d&e#f "{order_id}" ü%20+'
 OAUTH2 = {
@@ -29,6 +28,8 @@ def send(maya, shop):
 
     def send(visitor, **payload):
         refund = visitor.submit("refund", {"order_id": "48213", "amount": "12.50"} | payload).approval
+        if refund["state"] == "unconfirmed":  # The same refund again.
+            visitor.confirm(refund)
         maya.wait_for(maya.approve(refund), "succeeded")
         return shop.calls[-1]
 
@@ -116,20 +117,14 @@ def test_a_fact_that_is_missing_never_widens_the_call(visitor, shop):
     assert ask(visitor).error["code"] == "unavailable"
 
 
-def test_the_address_and_credentials_are_those_of_the_moment_of_sending(
-    visto, visto_config, refund, maya, shop
-):
+def test_the_credentials_are_those_of_the_moment_of_sending(visto, visto_config, refund, maya, shop):
     visto.stop()
-    with closing(Api()) as moved:
-        moved.on("POST /v2/refunds", {})
-        settings = {
-            "connections.shop": {"url": f"{moved.url}/v2", "headers": {"Authorization": "Bearer new"}}
-        }
-        with Visto(visto_config, settings, database=visto.database, real=["connections.shop"]) as again:
-            maya = again.member()
-            assert maya.wait_for(maya.approve(refund), "succeeded")["version"] == 1
+    settings = {"connections.shop": {"url": shop.url, "headers": {"Authorization": "Bearer new"}}}
+    with Visto(visto_config, settings, database=visto.database, real=["connections.shop"]) as again:
+        maya = again.member()
+        assert maya.wait_for(maya.approve(refund), "succeeded")["version"] == 1
 
-    assert ([call.headers["Authorization"] for call in moved.calls], shop.calls) == (["Bearer new"], [])
+    assert [call.headers["Authorization"] for call in shop.calls] == ["Bearer new"]
 
 
 def test_a_credential_that_the_target_echoes_is_not_kept(refund, maya, shop):
@@ -175,7 +170,7 @@ def test_a_revoked_token_is_renewed_once(visitor, send, tokens, maya, shop):
     assert tokens.calls[0].headers["Authorization"] == f"Basic {b64encode(b'me:s3cret').decode()}"
 
     shop.fail("POST", 401, times=99)
-    maya.wait_for(maya.approve(ask(visitor).approval), "failed")
+    maya.wait_for(maya.approve(ask(visitor, "5").approval), "failed")
     assert len(shop.calls) == 4
 
 

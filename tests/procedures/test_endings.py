@@ -3,7 +3,7 @@
 import pytest
 
 from tests.procedures.returns import REFUND_THEN_LABEL, ended, requests_of, runs, start, steps
-from visto.testing import ApiError, Visto, wait_until
+from visto.testing import Visto, wait_until
 
 GONE = {"agents.support.procedures.returns": None}
 
@@ -20,14 +20,12 @@ def test_erasing_the_conversation_takes_its_run_with_it(visto, visitor, maya, da
 
 
 @steps(*REFUND_THEN_LABEL)
-def test_closing_the_conversation_withdraws_the_waiting_request_at_once(visto, visitor, maya, shop, database):
+def test_closing_the_conversation_leaves_its_request_waiting(visto, visitor, maya, shop, database):
     request = start(visitor).approval
     close(maya, visitor)
-    with pytest.raises(ApiError) as refused:
-        maya.approve(request)
-    assert refused.value.code == "already_decided"
-    assert visitor.outcome(request)["approval"]["state"] == "withdrawn"
-    assert shop.calls == []
+    maya.approve(request)
+    assert visitor.outcome(request)["approval"]["state"] == "succeeded"
+    wait_until(lambda: runs(visto)[0].step > 0, "the next step")
 
 
 @steps(*REFUND_THEN_LABEL)
@@ -55,7 +53,7 @@ def test_a_request_that_comes_back_to_the_team_after_the_end_is_withdrawn(visto,
     request = start(visitor).approval
     shop.down()
     maya.approve(request)
-    close(maya, visitor)
+    visto.restart(GONE)
     ended(visto)
     visto.stop()  # So that the clock does not jump during an attempt.
     visto.clock.advance("16m")

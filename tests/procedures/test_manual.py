@@ -16,7 +16,8 @@ def visto_options():
     return {}
 
 
-def test_the_documented_procedure_works(visitor, maya, shop):
+def test_the_documented_procedure_works(lucia, maya, shop):
+    visitor = lucia
     shop.on("POST /returns", {"return_code": "R-1"})
     visitor.say("I want to return my order")
     assert visitor.submit("returns", order_id="48214").text == "Order 48214 has not arrived yet."

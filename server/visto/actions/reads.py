@@ -99,7 +99,7 @@ class Reader:
 
     async def reconcile(self, action: NamedAction, call: Call, scope: Scope) -> Found | None:
         """None if the target cannot be asked, or gave no answer."""
-        if not (reconcile := action.reconcile) or not call.connection:
+        if not (reconcile := action.reconcile) or call.connection != action.connection:
             return None
         try:
             path = render_path(reconcile.path, scope)

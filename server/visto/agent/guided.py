@@ -102,6 +102,9 @@ class GuidedAgent:
         self._gate.check(situation, action)
         payload = _complete(action, given)
         if payload is not None and not action.is_filed:
+            # No form or request will hold these, so only this note keeps them from the transcript.
+            private = [value for name, value in payload.items() if action.params[name].sensitive]
+            await self._gate.hide_credentials(situation, {"secret": private})
             return [await self._look_up(situation, subject, payload)]
         if payload is not None and situation.channel is Channel.INTAKE:
             await self._gate.file(situation, action, payload)

@@ -1,7 +1,7 @@
 """Stores a request: the duplicate check, the cap, and whether a rule or the team decides."""
 
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 import sqlalchemy as sa
 from sqlmodel import col, select
@@ -44,6 +44,8 @@ class Terms:
     confirm: bool = False
     member_decides: bool = False
     decide_within: timedelta | None = None
+    run_began: datetime | None = None
+    """For a procedure's step. What the same run did earlier, it may do again without asking."""
 
 
 @dataclass(frozen=True)
@@ -136,7 +138,8 @@ def _repeats_a_success(
 ) -> bool:
     """People ask again when they have missed the outcome. A member is warned on the card instead."""
     is_the_visitors = terms.by in (audit.AGENT, audit.VISITOR) and conversation.channel is not Channel.INTAKE
-    done = (other.ended_at for other in same if other.state is State.SUCCEEDED)
+    earlier = (other for other in same if not terms.run_began or other.created_at < terms.run_began)
+    done = (other.ended_at for other in earlier if other.state is State.SUCCEEDED)
     return is_the_visitors and draft.action.writes and any(at and at > tx.now - lists.RECENTLY for at in done)
 
 

@@ -56,8 +56,8 @@ def fits(approval: Approval, version: Version, action: NamedAction) -> bool:
 
 
 def is_at(version: Version, action: NamedAction) -> bool:
-    """Whether its connection still leads where it did."""
-    return version.address in (None, action.address)
+    """Whether its connection still leads where it did. Another connection counts as a changed call instead."""
+    return version.call["connection"] != action.connection or version.address in (None, action.address)
 
 
 def labels_of(approval: Approval) -> Labels:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from visto.actions import Catalog, stored
 from visto.actions.entries import SWITCHES, Entry, assemble
-from visto.approvals import approvers, lists
+from visto.approvals import approvers, lists, sensitive
 from visto.config import Action
 from visto.config.values import Fault, write_duration
 from visto.editing import definitions, rights, views
@@ -145,6 +145,7 @@ def _define(
     entry = _save(tx, catalog, access, agent, name, Change.DEFINED, settings)[name]
     if entry.faults:
         raise definitions.refusal(entry.faults)
+    sensitive.remember(tx, agent, {name: entry.action} if entry.action else {})
     return entry
 
 

@@ -12,7 +12,7 @@ from visto import logs, metrics
 from visto.actions import Catalog, Reader, Refusal
 from visto.actions.reads import Facts
 from visto.actions.targets import Targets
-from visto.approvals import approvers, pauses
+from visto.approvals import approvers, pauses, sensitive
 from visto.connections import Reply
 from visto.execution import claims, jobs, records
 from visto.execution.jobs import Job
@@ -38,6 +38,7 @@ class Executor(Worker):
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         await self.store.write(approvers.remember, self._catalog.config)
+        await self.store.write(sensitive.remember_all, self._catalog)
         async with super().running():
             yield
 

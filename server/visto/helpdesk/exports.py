@@ -6,7 +6,7 @@ from sqlmodel import col, select
 from visto import approvals
 from visto.approvals import ApprovalView, trail
 from visto.approvals.views import Moment
-from visto.conversations import credentials, log
+from visto.conversations import log
 from visto.helpdesk import erasure, lists, notes, transcripts, views
 from visto.masking import mask
 from visto.protocol import Channel, Json
@@ -64,7 +64,7 @@ async def _export(store: Store, access: Access, rows: list[Conversation]) -> Exp
 
 
 def _whole(tx: Tx, access: Access, id: str) -> ConversationExport:
-    row, known = lists.conversation_for(tx, access, id), credentials.of(tx, id)
+    row, known = lists.conversation_for(tx, access, id), transcripts.hidden_from(tx, access, id)
     identity = tx.one(Visitor, row.visitor_id).identity if row.visitor_id else {}
     requests = select(Approval).where(col(Approval.conversation_id) == id).order_by(col(Approval.created_at))
     return ConversationExport(
@@ -72,9 +72,12 @@ def _whole(tx: Tx, access: Access, id: str) -> ConversationExport:
         identity=mask(identity.get("claims"), known),
         mail=wish.email if (wish := tx.get(MailWish, id)) else None,
         messages=transcripts.messages(tx, access, log.after(tx, id, 0, row.seq)),
-        notes=transcripts.notes(tx, notes.of(tx, id)),
+        notes=transcripts.notes(tx, notes.of(tx, id), access),
         approvals=[
-            ApprovalExport(**dict(approvals.view(tx, one)), steps=trail.of_approval(tx, one))
+            ApprovalExport(
+                **dict(approvals.view(tx, one, outward=not access.may(Permission.DECIDE))),
+                steps=trail.of_approval(tx, one),
+            )
             for one in tx.all(requests)
         ],
         lookups=mask(_lookups(tx, id), known),

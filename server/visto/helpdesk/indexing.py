@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from sqlmodel import col, select
 
-from visto.conversations import credentials
+from visto.approvals import sensitive
 from visto.helpdesk import notes, search
 from visto.masking import mask, mask_text
 from visto.protocol import Json
@@ -40,7 +40,7 @@ def take_in(tx: Tx, conversation_id: str) -> None:
     conversation = tx.lock(Conversation, conversation_id)
     if not conversation or conversation.indexed >= conversation.seq:
         return
-    known = credentials.of(tx, conversation.id)
+    known = sensitive.hidden_from(tx, None, [conversation])[conversation.id]
     # A credential may have become known since, and must leave the words of earlier messages too.
     earlier = tx.get(SearchEntry, conversation.id) if conversation.indexed and not known else None
     texts = _texts(tx, conversation, conversation.indexed if earlier else 0)

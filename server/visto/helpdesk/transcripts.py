@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from pydantic import BaseModel, Field
 from sqlmodel import col, select
 
+from visto.approvals import sensitive
 from visto.approvals.views import Moment
-from visto.conversations import credentials, markup
+from visto.conversations import markup
 from visto.helpdesk import lists, views
 from visto.masking import mask_params, mask_text
 from visto.protocol import Json, Kind, Payload, Role, State
 from visto.store import Page, Paging, Tx
-from visto.store.tables import Approval, Message, Note
+from visto.store.tables import Approval, Conversation, Message, Note
 from visto.team import Access, Permission
 
 
@@ -55,7 +56,7 @@ def messages(tx: Tx, access: Access, rows: Sequence[Message]) -> list[MessageVie
     if not rows:
         return []
     id = rows[0].conversation_id
-    known, team = credentials.of(tx, id), views.members(tx, (row.member_id for row in rows))
+    known, team = hidden_from(tx, access, id), views.members(tx, (row.member_id for row in rows))
     confirmed = select(Approval.id).where(col(Approval.conversation_id) == id, col(Approval.confirmed))
     theirs = {*tx.execute(confirmed).scalars()} if access.may(Permission.DECIDE) else set()
 
@@ -82,9 +83,9 @@ def messages(tx: Tx, access: Access, rows: Sequence[Message]) -> list[MessageVie
     return [*map(view, rows)]
 
 
-def notes(tx: Tx, rows: Sequence[Note]) -> list[NoteView]:
+def notes(tx: Tx, rows: Sequence[Note], access: Access | None = None) -> list[NoteView]:
     """For rows of one conversation that the member may see."""
-    known = credentials.of(tx, rows[0].conversation_id) if rows else []
+    known = hidden_from(tx, access, rows[0].conversation_id) if rows else []
     team = views.members(tx, (row.member_id for row in rows))
     return [
         NoteView(
@@ -96,3 +97,7 @@ def notes(tx: Tx, rows: Sequence[Note]) -> list[NoteView]:
         )
         for row in rows
     ]
+
+
+def hidden_from(tx: Tx, access: Access | None, id: str) -> list[str]:
+    return sensitive.hidden_from(tx, access, [tx.one(Conversation, id)])[id]

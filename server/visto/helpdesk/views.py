@@ -6,8 +6,8 @@ import sqlalchemy as sa
 from pydantic import BaseModel, Field
 from sqlmodel import col, select
 
+from visto.approvals import sensitive
 from visto.approvals.views import Moment
-from visto.conversations import credentials
 from visto.helpdesk import lists, search
 from visto.masking import mask, mask_text
 from visto.protocol import Channel, Role, Status
@@ -57,7 +57,7 @@ def view(tx: Tx, access: Access, id: str) -> ConversationView:
 def views(tx: Tx, access: Access | None, rows: Sequence[Conversation], q: str = "") -> list[ConversationView]:
     """For rows that came through `lists`, which checks the member's right. `access` is None for a webhook."""
     ids, terms = [row.id for row in rows], search.words_of(q)
-    known, team = credentials.of_each(tx, ids), members(tx, (row.taken_by for row in rows))
+    known, team = sensitive.hidden_from(tx, access, rows), members(tx, (row.taken_by for row in rows))
     theirs = select(Visitor).where(col(Visitor.id).in_([row.visitor_id for row in rows if row.visitor_id]))
     visitors = {visitor.id: VisitorView(**visitor.identity) for visitor in tx.all(theirs)}
     unread = _unread(tx, access, ids) if access else ids

@@ -47,6 +47,7 @@ def file(tx: Tx, catalog: Catalog, errand: Errand, draft: Draft) -> None:
         confirm=confirm and not is_intake,
         member_decides=step.approval or is_intake,
         decide_within=step.decide_within,
+        run_began=errand.run.created_at,
     )
     filed = approvals.file(tx, catalog.config.agents[errand.conversation.agent], draft, terms)
     wait = {"approval_id": filed.approval.id, "owns_approval": filed.is_new}

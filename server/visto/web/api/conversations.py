@@ -113,7 +113,7 @@ async def list_notes(caller: Caller, id: str, query: Paged) -> Listing[NoteView]
 
     def look(tx: Tx) -> Listing[NoteView]:
         found = notes.page(tx, caller.access, id, query.paging)
-        return Listing[NoteView](items=transcripts.notes(tx, found.items), next=found.next)
+        return Listing[NoteView](items=transcripts.notes(tx, found.items, caller.access), next=found.next)
 
     return await caller.store.read(look)
 
@@ -124,7 +124,7 @@ async def add_note(caller: Caller, id: str, body: Writing) -> Made[NoteView]:
 
     def add(tx: Tx) -> Made[NoteView]:
         note, is_new = notes.add(tx, caller.access, id, body.text, body.id)
-        return Made(transcripts.notes(tx, [note])[0], is_new)
+        return Made(transcripts.notes(tx, [note], caller.access)[0], is_new)
 
     return await caller.store.write(add)
 

@@ -30,6 +30,3 @@ def upgrade() -> None:
     op.drop_index("ix_approval_fingerprint", "approval")
     op.create_index("ix_approval_fingerprint_created_at", "approval", ["fingerprint", "created_at"])
     op.execute("UPDATE approval SET due_at = created_at WHERE state = 'paused'")
-
-    # Search takes every conversation in again, without its `sensitive` values.
-    op.execute("UPDATE conversation SET indexed = 0")

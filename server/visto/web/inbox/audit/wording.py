@@ -26,6 +26,8 @@ EVENTS = {name: label for name, label in STEPS.items() if name not in ("unconfir
     "conversation_reopened": N_("Conversation reopened"),
     "conversation_erased": N_("Conversation erased"),
     "conversation_exported": N_("Conversation exported"),
+    "webhook_disabled": N_("Webhook disabled"),
+    "webhook_enabled": N_("Webhook turned on"),
     "delivery_dismissed": N_("Notification dismissed"),
     "delivery_retried": N_("Notification sent again"),
 }

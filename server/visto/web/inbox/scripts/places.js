@@ -20,7 +20,11 @@ export function cardsInView() {
 
 /** @param {() => void} change */
 export function keepingPlaces(change) {
-  const before = inView().map((card) => ({ card, state: card.dataset.state, box: card.getBoundingClientRect() }));
+  const before = inView().map((card) => ({
+    card,
+    state: card.dataset.state,
+    box: card.getBoundingClientRect(),
+  }));
   change();
   released = new WeakSet();
   const kept = before.filter(({ card }) => card.isConnected);
@@ -32,7 +36,9 @@ export function keepingPlaces(change) {
 }
 
 function inView() {
-  const cards = /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll("[data-list] > [data-guard]"));
+  const cards = /** @type {NodeListOf<HTMLElement>} */ (
+    document.querySelectorAll("[data-list] > [data-guard]")
+  );
   return [...cards].filter((card) => {
     const { top, bottom } = card.getBoundingClientRect();
     return !document.hidden && !released.has(card) && bottom > 0 && top < innerHeight;
