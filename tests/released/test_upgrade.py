@@ -1,0 +1,200 @@
+"""What the first release stored opens whole, and its unfinished work is finished. make.py made the data."""
+
+import gzip
+import json
+from contextlib import closing
+from datetime import datetime, timedelta
+from pathlib import Path
+
+import psycopg
+import pytest
+import sqlalchemy as sa
+
+from tests.cast.pages import Pages
+from visto.config.root import with_driver
+from visto.protocol import State
+from visto.store import Store
+from visto.store.engines import file_of
+from visto.store.ids import digest
+from visto.testing import Member, wait_until
+
+HERE = Path(__file__).parent
+ACTIONS = "/agents/support/actions"
+WORKERS_MARKS = {"conversation": {"indexed"}, "approval": {"due_at"}}
+"""A migration may set these, to have a worker look at a row again."""
+
+
+@pytest.fixture
+def visto_config():
+    return HERE / "visto.toml"
+
+
+@pytest.fixture
+def visto_options():
+    return {}
+
+
+@pytest.fixture
+def known(database):
+    """Fills the database, and gives what make.py noted of it."""
+    if file := file_of(database):
+        file.write_bytes(gzip.decompress((HERE / "sqlite.db.gz").read_bytes()))
+    else:
+        with psycopg.connect(database) as connection:
+            connection.execute(gzip.decompress((HERE / "postgresql.sql.gz").read_bytes()))
+    return json.loads((HERE / ("sqlite.json" if file else "postgresql.json")).read_text())
+
+
+@pytest.fixture
+def shop(visto):
+    shop = visto.api()
+    shop.on("GET /orders/{id}", {"total": 80})
+    shop.on("GET /parcels/{id}", {"where": "in Köln"})
+    shop.on("POST", {"code": "L-1"})
+    return shop
+
+
+@pytest.fixture
+def maya(visto, shop, database, known):
+    """Today's Visto serves the data, two minutes after it was made, and the owner has her old token."""
+    paid = known["requests"]["uncertain"]
+    shop.on("GET /refunds", lambda call: {"items": [{"id": "re_1"}] if call.query["key"] == paid else []})
+    visto.stop()
+    # The stand-ins have other ports than they had then, which Visto would take for a move.
+    lanes = {"old": digest(known["webhook"])[:32], "new": digest(f"{visto.webhooks.url}/support/0")[:32]}
+    with engine_of(database).begin() as connection:
+        connection.execute(sa.text("UPDATE attempt SET address = :url"), {"url": shop.url})
+        connection.execute(sa.text("UPDATE delivery SET lane = :new WHERE lane = :old"), lanes)
+    visto.clock.advance(datetime.fromisoformat(known["at"]) + timedelta(minutes=2) - visto.clock())
+    visto.database = database
+    visto.start()
+    with closing(Member(visto.url, "maya@example.com", known["api_tokens"]["maya@example.com"])) as maya:
+        yield maya
+
+
+def engine_of(database):
+    return sa.create_engine(database if file_of(database) else with_driver(database), poolclass=sa.NullPool)
+
+
+def rows_of(database, columns):
+    with engine_of(database).connect() as connection:
+        tables = [sa.table(table, *map(sa.column, names)) for table, names in columns.items()]
+        return {table.name: sorted(map(repr, connection.execute(sa.select(table)))) for table in tables}
+
+
+def sent(shop):
+    """Each write's path, by its request."""
+    writes = [(call.headers["idempotency-key"], call.path) for call in shop.calls_to("POST")]
+    assert len(writes) == len(dict(writes)), f"One was sent twice: {writes}"
+    return dict(writes)
+
+
+def announcements(visto, order):
+    """How many mails and webhooks have said that the request for this order waits."""
+    hooks = [
+        call.content.decode() for call in visto.webhooks.calls if call.body["type"].endswith("requested")
+    ]
+    mails = [mail.text for mail in visto.mail.to("maya@example.com")]
+    return sum(order in text for text in mails), sum(order in text for text in hooks)
+
+
+def test_the_migrations_keep_every_row_and_value(database, known):
+    released = sa.inspect(engine_of(database))
+    columns = {
+        table: [
+            one["name"]
+            for one in released.get_columns(table)
+            if one["name"] not in WORKERS_MARKS.get(table, ())
+        ]
+        for table in set(released.get_table_names()) - {"visto_version"}
+    }
+    before = rows_of(database, columns)
+    assert rows_of(database, {"visto_version": ["version_num"]}) == {"visto_version": ["('0003',)"]}
+    assert set(rows_of(database, {"approval": ["state"]})["approval"]) == {
+        repr((one.value,)) for one in State
+    }
+
+    with Store(database if file_of(database) else with_driver(database)):
+        pass
+
+    assert rows_of(database, columns) == before
+
+
+def test_members_and_visitors_get_in_as_before_and_every_page_opens(visto, maya, known):
+    requests, pages = known["requests"], Pages(visto.url).sign_in(maya)
+    chat = visto.visitor(token=known["visitors"]["pending"])
+    assert {"Ist jemand da?", "Ja, **gleich**."} <= {message["text"] for message in chat.messages}
+    assert Pages(visto.url, Cookie=f"visto_session={known['session']}").get("/profile").status_code == 200
+    assert Pages(visto.url).get(known["invitation"]).status_code == 200
+    with closing(Member(visto.url, "omar@example.com", known["api_tokens"]["omar@example.com"])) as omar:
+        assert omar.get("/me").json()["name"] == "Omar Ñúñez"
+        notes = omar.get(f"/conversations/{chat.conversation}/notes").json()["items"]
+        assert [note["text"] for note in notes] == ["Stammkundin."]
+
+    assert maya.approval(requests["succeeded"])["payload"]["reason"] == "Zerbrochen – 壊れた 🍽"
+    assert maya.post("/intake", known["intake"]).json()["approval"] == requests["intake"]
+    wait_until(lambda: maya.get("/conversations", q="jemand").json()["items"])
+    paths = ["/approvals", "/conversations", "/actions", "/audit", "/insights", "/deliveries", "/team"]
+    for request in maya.approvals():
+        paths += [f"/approvals/{request['id']}", f"/conversations/{request['conversation']}"]
+    assert {path: pages.get(path).status_code for path in paths} == dict.fromkeys(paths, 200)
+
+
+def test_what_was_under_way_ends_and_nothing_is_sent_twice(visto, maya, known, shop):
+    requests = known["requests"]
+
+    for name, state in {"uncertain": "succeeded", "approved": "succeeded", "executing": "paused"}.items():
+        maya.wait_for(requests[name], state)
+    assert sent(shop) == {requests["approved"]: "/refunds"}
+    wait_until(lambda: announcements(visto, "unannounced") == (1, 1))
+
+    maya.resolve(requests["executing"], "succeeded")
+    maya.resolve(requests["paused"], "failed")
+    visto.visitor(token=known["visitors"]["unconfirmed"]).confirm(requests["unconfirmed"])
+    waiting = ["pending", "gift", "intake", "unannounced", "procedure", "unconfirmed"]
+    for name in waiting:
+        maya.wait_for(maya.approve(requests[name]), "succeeded")
+
+    for name in "procedure", "unconfirmed":
+        visto.visitor(token=known["visitors"][name]).wait_for("message", text="Your label is L-1.")
+    for name, state in {"pending": "succeeded", "executing": "succeeded", "paused": "failed"}.items():
+        outcome = visto.visitor(token=known["visitors"][name]).outcome(requests[name])
+        assert (outcome["approval"]["state"], outcome["language"]) == (state, "de")
+    writes = {id for id, path in sent(shop).items() if path != "/labels"}
+    assert writes == {requests[name] for name in ["approved", *waiting]}
+    assert len(shop.calls_to("POST /labels")) == 2
+    assert {"order_id": "pending", "amount": 8} in [call.body for call in shop.calls]
+    assert announcements(visto, "unannounced") == (1, 1)
+    assert announcements(visto, "gift") == (0, 0)
+
+
+def test_forints_that_were_filed_a_hundredth_too_small_are_shown_again_and_paid_in_full(maya, known, shop):
+    request = known["requests"]["forints"]
+    assert maya.approval(request)["call"]["body"] == {"amount": 1500}
+
+    maya.approve(request)
+    shown = maya.wait_for(request, "pending", "failed", "succeeded")
+
+    assert (shown["state"], shown["call"]["body"]) == ("pending", {"amount": 150000})
+    maya.wait_for(maya.approve(shown), "succeeded")
+    assert [call.body for call in shop.calls_to("POST /forints")] == [{"amount": 150000}]
+
+
+def test_an_allowance_stays_spent(visto, maya):
+    lucia = visto.visitor(identity=visto.identity("lucia"))
+
+    assert lucia.submit("voucher", amount="6").approval["state"] == "pending"
+    assert maya.wait_for(lucia.submit("voucher", amount="5").approval, "succeeded")["decided_by"] == "rule"
+
+
+def test_what_was_made_in_the_inbox_is_whole_and_an_open_read_waits_for_its_rule(visto, maya):
+    assert maya.get(f"{ACTIONS}/cancel").json()["decide_within"] == "3d"
+    assert not maya.get(f"{ACTIONS}/gift").json()["faults"]
+    read, visitor = maya.get(f"{ACTIONS}/tracking").json(), visto.visitor()
+    assert "public" in str(read["faults"])
+    assert visitor.submit("tracking", order_id="1").error["code"] == "not_found"
+
+    mended = {"version": read["version"], "definition": read["definition"] | {"public": True}}
+    maya.http.put(f"{ACTIONS}/tracking", json=mended).raise_for_status()
+
+    assert visitor.submit("tracking", order_id="1").text == "It is in Köln."
