@@ -56,7 +56,7 @@ def fits(approval: Approval, version: Version, action: NamedAction) -> bool:
 
 
 def is_at(version: Version, action: NamedAction) -> bool:
-    """Whether its connection still leads where it did. Another connection counts as a changed call instead."""
+    """Whether its connection still leads where it did. Another connection counts as a changed call."""
     return version.call["connection"] != action.connection or version.address in (None, action.address)
 
 
