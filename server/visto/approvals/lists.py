@@ -10,6 +10,7 @@ from visto.errors import NotFound
 from visto.protocol import UNFINISHED, State, storable
 from visto.store import Page, Paging, Prepared, Tx
 from visto.store.tables import Approval, AuditEntry
+from visto.store.tables.approvals import MAY_REPEAT
 from visto.team import Access, Permission
 
 RECENTLY = timedelta(days=30)
@@ -24,6 +25,7 @@ _REPEATS = Prepared(
         col(Approval.action) == sa.bindparam("action"),
         col(Approval.id) != sa.bindparam("id"),
         col(Approval.confirmed),
+        MAY_REPEAT,
         sa.or_(
             sa.and_(col(Approval.state) == State.SUCCEEDED, col(Approval.ended_at) > sa.bindparam("lately")),
             sa.and_(col(Approval.state) == State.PENDING, col(Approval.expires_at) > sa.bindparam("now")),

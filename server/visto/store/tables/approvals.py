@@ -6,6 +6,8 @@ from sqlmodel import Field
 from visto.protocol import Json, Payload, State, Verdict
 from visto.store.tables.base import Table, enum_column, json_column, part_of
 
+MAY_REPEAT = sa.text("state NOT IN ('rejected', 'withdrawn', 'expired', 'failed')")
+
 
 class Approval(Table, table=True):
     """A request's present position. Its data is in the `Version` of the same number."""
@@ -14,7 +16,7 @@ class Approval(Table, table=True):
         sa.Index(None, "created_at", "id"),
         sa.Index(None, "state", "created_at", "id"),
         sa.Index(None, "visitor_id", "action"),
-        sa.Index(None, "fingerprint", "created_at"),
+        sa.Index(None, "fingerprint", "created_at", sqlite_where=MAY_REPEAT, postgresql_where=MAY_REPEAT),
     )
 
     id: str = Field(primary_key=True)

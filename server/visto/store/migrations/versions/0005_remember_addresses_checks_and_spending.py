@@ -28,5 +28,12 @@ def upgrade() -> None:
     op.add_column("approval", sa.Column("shown_result", sa.JSON(none_as_null=True)))
     op.add_column("version", sa.Column("address", sa.String()))
     op.drop_index("ix_approval_fingerprint", "approval")
-    op.create_index("ix_approval_fingerprint_created_at", "approval", ["fingerprint", "created_at"])
+    may_repeat = sa.text("state NOT IN ('rejected', 'withdrawn', 'expired', 'failed')")
+    op.create_index(
+        "ix_approval_fingerprint_created_at",
+        "approval",
+        ["fingerprint", "created_at"],
+        sqlite_where=may_repeat,
+        postgresql_where=may_repeat,
+    )
     op.execute("UPDATE approval SET due_at = created_at WHERE state = 'paused'")

@@ -1,0 +1,68 @@
+"""Work is counted in steps of SQLite's machine, which unlike time are the same on every run."""
+
+import pytest
+
+from visto import approvals
+from visto.actions import Asker, Catalog, Draft
+from visto.actions.reads import Facts
+from visto.approvals import lists, views
+from visto.conversations import seats
+from visto.helpdesk import exports
+from visto.protocol import Channel, State
+from visto.store import Paging, new_id
+from visto.team import Access, members
+
+
+@pytest.fixture
+def file(visto):
+    """Files requests, of which every other has the same data: pending, or withdrawn if all in one chat."""
+
+    def file(tx, count, chat=None):
+        action = Catalog(visto.config).offer(tx, "support", "refund")
+        for number in range(count):
+            asker = Asker(chat or seats.start(tx, seats.Seat("support", Channel.CHAT, "en")).id)
+            data = {"order_id": "48213", "amount": "5.00" if number % 2 else f"{count + number / 100:.2f}"}
+            draft = Draft(new_id(), action, data, asker, Facts())
+            approvals.file(tx, visto.config.agents["support"], draft, approvals.Terms("agent"))
+            if chat:
+                approvals.withdraw(tx, chat, draft.id)
+
+    return lambda *given: visto.store.write_now(file, *given)
+
+
+@pytest.fixture
+def steps(visto, maya):
+    def count(tx, read):
+        access, counted = Access(members.find(tx, maya.email), visto.config), []
+        database = tx.connection.connection.driver_connection
+        database.set_progress_handler(lambda: counted.append(1), 100)
+        try:
+            read(tx, access)
+        finally:
+            database.set_progress_handler(None, 0)
+        return len(counted)
+
+    return lambda read: visto.store.read_now(count, read)
+
+
+def test_a_page_of_requests_costs_the_same_however_many_wait(file, steps):
+    def page(tx, access):
+        views.each(tx, lists.page(tx, access, Paging(25), state=State.PENDING).items)
+
+    file(60)
+    few = steps(page)
+    file(400)
+
+    assert steps(page) < 1.5 * few
+
+
+def test_an_export_grows_with_its_requests_and_no_faster(file, steps, visitor):
+    def export(tx, access):
+        exports._whole(tx, access, visitor.conversation)
+
+    visitor.say("Hello")
+    file(15, visitor.conversation)
+    few = steps(export)
+    file(135, visitor.conversation)
+
+    assert steps(export) < 12 * few
