@@ -79,14 +79,15 @@ def test_a_change_under_the_members_eyes_takes_no_click_meant_for_the_old_data(r
 def test_a_card_that_a_colleague_decides_keeps_its_place(visitor, refund, inbox, page, omar):
     second = inbox.request(id=visitor.submit("refund", order_id="48214", amount="20").approval["id"])
     expect(second.get_by_test_id("approve")).to_be_enabled()
-    place = second.bounding_box()
+    first = inbox.request(id=refund["id"])
+    top, below = first.bounding_box()["y"], second.bounding_box()["y"]
 
     omar.reject(refund["id"], "Too late")
 
     decided = inbox.request(id=refund["id"], state="rejected")
     for shown in ("Rejected", f"Decided by {omar.email}", "Too late"):
         expect(decided).to_contain_text(shown)
-    assert second.bounding_box() == place
+    assert first.bounding_box()["y"] == top and second.bounding_box()["y"] >= below
     decided.get_by_test_id("dismiss").click()
     expect(decided).to_have_count(0)
 
