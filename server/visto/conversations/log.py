@@ -33,6 +33,7 @@ def post(
     *,
     kind: Kind = Kind.TEXT,
     markdown: str | None = None,
+    html: str | None = None,
     extras: dict[str, Json] | None = None,
     language: str | None = None,
     **columns: Json,
@@ -47,7 +48,7 @@ def post(
         role=role,
         kind=kind,
         text=text,
-        html=_html(role, text, markdown),
+        html=storable(html) if html else _html(role, text, markdown),
         language=language or conversation.language,
         at=tx.now,
         extras=extras or None,
@@ -61,7 +62,9 @@ def post(
 def _html(role: Role, text: str, markdown: str | None) -> str:
     if role not in (Role.AGENT, Role.STAFF):
         return markup.from_plain(text)
-    return markup.from_template(storable(markdown)) if markdown else markup.from_markdown(text)
+    if markdown:
+        return markup.from_template(storable(markdown))
+    return markup.from_chat(text) if role is Role.STAFF else markup.from_markdown(text)
 
 
 def after(tx: Tx, conversation_id: str, seq: int, limit: int) -> list[Message]:
