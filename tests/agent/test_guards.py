@@ -32,7 +32,7 @@ def test_an_invented_value_is_refused(visitor, model, maya):
     assert visitor.say("Sorry: 20,00 € for #48213").approval["state"] == "pending"
 
 
-@pytest.mark.visto(MENTIONED)
+@pytest.mark.visto(MENTIONED | {"agents.helper.actions.order_status.result": "response"})
 def test_a_value_from_an_earlier_look_up_counts_as_mentioned(visitor, model):
     model.call("order_status", order_id="48213").say("It cost 59.90.").call(
         "refund", order_id="48213", amount=59.9
@@ -148,6 +148,7 @@ def test_an_action_that_is_not_offered_is_no_tool(visitor, model, shop):
     assert shop.calls == []
 
 
+@pytest.mark.visto({"agents.helper.links": ["https://example.com"]})
 def test_a_models_html_and_script_links_stay_text(visitor, model):
     model.say(
         "<script>x()</script> [a](javascript:x()) ![b](https://example.com/b.png) [c](https://example.com)"

@@ -54,6 +54,15 @@ def test_text_is_joined_within_its_block_and_the_last_is_not_lost(passed_on):
     assert events(passed_on(sent)) == events([block("a"), block("bc"), block("de", 1)])
 
 
+def test_the_responses_apis_text_is_joined_within_its_item(passed_on):
+    def piece(text, index=0):
+        event = {"type": "response.output_text.delta", "output_index": index, "delta": text}
+        return f"event: {event['type']}\ndata: {json.dumps(event)}\n\n".encode()
+
+    sent = [piece("a"), piece("b"), piece("c"), piece("d", 1)]
+    assert events(passed_on(sent)) == events([piece("a"), piece("bc"), piece("d", 1)])
+
+
 def test_a_stream_that_is_alone_is_left_alone(passed_on):
     sent = [chat(content=text) for text in "abc"]
     assert passed_on(sent, others=0) == sent

@@ -1,4 +1,4 @@
-"""The model agent, through both protocols."""
+"""The model agent, through each protocol."""
 
 import pytest
 
@@ -7,9 +7,19 @@ from visto.testing import Reply, Response, Tool
 pytestmark = pytest.mark.usefixtures("protocol")
 
 
-@pytest.fixture(params=["openai", "anthropic"])
+MODELS = {
+    "openai": {"provider": "openai"},
+    "responses": {"provider": "openai", "api": "responses"},
+    "anthropic": {"provider": "anthropic"},
+    "google": {"provider": "google"},
+    "mistral": {"provider": "mistral"},
+}
+
+
+@pytest.fixture(params=MODELS)
 def protocol(request):
-    request.applymarker(pytest.mark.visto({"agents.helper.model.provider": request.param}))
+    request.applymarker(pytest.mark.visto({"agents.helper.model": MODELS[request.param]}))
+    return request.param
 
 
 @pytest.fixture
@@ -18,7 +28,7 @@ def visitor(protocol, visto, shop, model):
     assert model.refused == []
 
 
-def test_a_reply_is_streamed_and_then_stored(visto, visitor, model):
+def test_a_reply_is_streamed_and_then_stored(protocol, visitor, model):
     stall = model.stall("Shipping takes **two** days.")
     visitor.send({"type": "message", "id": "m1", "text": "How long does shipping take?"})
     visitor.wait_for("delta")
@@ -34,7 +44,7 @@ def test_a_reply_is_streamed_and_then_stored(visto, visitor, model):
     )
     assert visitor.messages[-1]["html"] == "<p>Shipping takes <strong>two</strong> days.</p>"
     assert "2 to 4 working days" in model.prompts[0].text
-    assert model.prompts[0].protocol == visto.config.agents["helper"].model.provider
+    assert model.prompts[0].protocol == protocol.replace("mistral", "openai")
 
 
 def test_a_read_is_answered_within_the_turn(visitor, model):
@@ -93,6 +103,7 @@ def test_a5_two_requests_of_one_turn_are_decided_apart(visitor, model, maya, sho
     assert (len(shop.refunds), shop.cancellations) == (1, [])
 
 
+@pytest.mark.visto({"agents.helper.actions.refund": {"result": "response", "refusal": "response.error"}})
 @pytest.mark.parametrize("is_refused", [False, True])
 def test_a10_the_model_is_shown_the_real_result(visitor, model, maya, shop, is_refused):
     shop.on("POST /refunds", Response(402, {"error": "card closed"}) if is_refused else {"receipt": "rc_991"})
@@ -120,7 +131,7 @@ def test_a_cut_off_call_files_nothing(visitor, model, maya, arguments, hang_up):
     assert maya.approvals() == []
 
 
-def test_an_invalid_call_files_nothing_and_the_model_is_told_why(visitor, model, maya, shop):
+def test_an_invalid_call_files_nothing_and_the_model_is_told_why(protocol, visitor, model, maya, shop):
     calls = {
         "not a JSON object": Tool("refund", '{"order_id":"48213","amount":12'),
         "plain number": Tool("refund", {"order_id": "48213", "amount": "12,50"}),
@@ -132,6 +143,8 @@ def test_an_invalid_call_files_nothing_and_the_model_is_told_why(visitor, model,
         "required": Tool("refund", {"amount": 5}),
         "no such tool": Tool("wire_money", {}),
     }
+    if protocol == "google":  # Its calls come as objects, so none has broken JSON.
+        del calls["not a JSON object"]
     model.call_all(*calls.values())
 
     visitor.say("A refund, please")

@@ -68,15 +68,20 @@ class Saying:
     form: dict[str, Json] | None = None
     is_unanswered: bool = False
     links: Sequence[dict[str, str]] = ()
+    html: str | None = None
+    """Given where it is made by other rules than a written answer's."""
 
 
-def begin(tx: Tx, catalog: Catalog, conversation_id: str) -> Situation | None:
-    if not (turn := turns.claim(tx, conversation_id)):
-        return None
-    name = turn.conversation.agent
-    if name not in catalog.config.agents:
+def claim(tx: Tx, catalog: Catalog, conversation_id: str) -> Turn | None:
+    turn = turns.claim(tx, conversation_id)
+    if turn and turn.conversation.agent not in catalog.config.agents:
         turns.silence(tx, turn.conversation)
         return None
+    return turn
+
+
+def situation_of(tx: Tx, catalog: Catalog, turn: Turn) -> Situation:
+    name = turn.conversation.agent
     return Situation(
         turn, catalog.config.agents[name], catalog.actions(tx, name), Asker.of(tx, turn.conversation)
     )
@@ -91,6 +96,7 @@ def post(tx: Tx, conversation_id: str, saying: Saying, language: str) -> None:
         Role.AGENT,
         saying.text,
         markdown=saying.markdown,
+        html=saying.html,
         extras=extras,
         language=language,
     )

@@ -4,7 +4,7 @@ import json
 import unicodedata
 from collections.abc import Iterator, Sequence
 
-from visto.agent.runner import TROUBLE
+from visto.agent.failing import TROUBLE
 from visto.config import Agent
 from visto.i18n import languages, words
 from visto.i18n.detection import detect

@@ -1,13 +1,14 @@
-"""The wire formats of OpenAI's Chat Completions and Anthropic's Messages."""
+"""The wire formats of the providers: Chat Completions, Responses, Anthropic's Messages and Gemini."""
 
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import count
 from typing import Any
 
 from visto.testing.http import HangUp
-from visto.testing.script import Prompt, Reply, Said
+from visto.testing.script import Prompt, Reply, Said, Tool
 
 Body = dict[str, Any]
 
@@ -42,16 +43,22 @@ class OpenAI:
         yield chunk(role="assistant")
         yield from (chunk(content=word) for word in _words(reply))
         for index, tool in enumerate(reply.tools):
-            start = {"id": f"call_{next(_ids)}", "type": "function"}
-            yield chunk(
-                tool_calls=[{"index": index, **start, "function": {"name": tool.name, "arguments": ""}}]
-            )
-            for piece in _pieces(tool.json):
-                yield chunk(tool_calls=[{"index": index, "function": {"arguments": piece}}])
+            yield from (chunk(tool_calls=[{"index": index, **piece}]) for piece in self._call(tool))
         yield chunk(_ending(reply, "stop", "tool_calls", "length"))
         usage = {"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2}
         yield _event({**head, "choices": [], "usage": usage})
         yield b"data: [DONE]\n\n"
+
+    def _call(self, tool: Tool) -> Iterator[Body]:
+        function = {"name": tool.name, "arguments": ""}
+        yield {"id": f"call_{next(_ids)}", "type": "function", "function": function}
+        yield from ({"function": {"arguments": piece}} for piece in _pieces(tool.json))
+
+
+class Mistral(OpenAI):
+    def _call(self, tool: Tool) -> Iterator[Body]:
+        """It sends a call whole."""
+        yield {"id": f"{next(_ids):09}", "function": {"name": tool.name, "arguments": tool.json}}
 
 
 class Anthropic:
@@ -94,6 +101,101 @@ class Anthropic:
         for tool in reply.tools:
             block = {"type": "tool_use", "id": f"toolu_{next(_ids)}", "name": tool.name, "input": {}}
             yield block, ({"type": "input_json_delta", "partial_json": p} for p in _pieces(tool.json))
+
+
+class Responses:
+    def read(self, body: Body) -> Prompt:
+        messages = [Said("system", body["instructions"])] if body.get("instructions") else []
+        for item in body["input"]:
+            if item.get("type") == "function_call":
+                before = messages.pop() if messages[-1].role == "assistant" else Said("assistant", "")
+                messages.append(Said("assistant", before.text, (*before.asks, item["call_id"])))
+            elif item.get("type") == "function_call_output":
+                messages.append(Said("tool", _text_of(item["output"]), answers=item["call_id"]))
+            elif "role" in item:
+                messages.append(Said(item["role"].replace("developer", "system"), _text_of(item["content"])))
+        tools = {tool["name"]: tool["parameters"] for tool in body.get("tools", ())}
+        return Prompt("responses", messages, tools, body)
+
+    def stream(self, reply: Reply, model: str) -> Iterator[bytes]:
+        head = {
+            "id": f"resp_{next(_ids)}",
+            "object": "response",
+            "created_at": 1,
+            "model": model,
+            "output": [],
+        }
+        numbers = count()
+
+        def event(kind: str, **fields: Any) -> bytes:
+            return _event({"type": f"response.{kind}", "sequence_number": next(numbers), **fields})
+
+        yield event("created", response=head | {"status": "in_progress"})
+        if reply.text:
+            item: Body = {"id": f"msg_{next(_ids)}", "type": "message", "role": "assistant", "content": []}
+            yield event("output_item.added", output_index=0, item=item)
+            place = {"item_id": item["id"], "output_index": 0, "content_index": 0}
+            yield from (event("output_text.delta", **place, delta=word) for word in _words(reply))
+        for index, tool in enumerate(reply.tools, bool(reply.text)):
+            item = {"id": f"fc_{next(_ids)}", "type": "function_call", "call_id": f"call_{next(_ids)}"}
+            yield event(
+                "output_item.added", output_index=index, item=item | {"name": tool.name, "arguments": ""}
+            )
+            for piece in _pieces(tool.json):
+                yield event(
+                    "function_call_arguments.delta", item_id=item["id"], output_index=index, delta=piece
+                )
+        status = _ending(reply, "completed", "completed", "incomplete")
+        details = {"reason": "max_output_tokens"} if status == "incomplete" else None
+        yield event(status, response=head | {"status": status, "incomplete_details": details})
+
+
+class Google:
+    def read(self, body: Body) -> Prompt:
+        messages = [Said("system", _text_of(body.get("systemInstruction", {}).get("parts")))]
+        for message in body["contents"]:
+            if message["role"] == "model":
+                asks = tuple(
+                    part["functionCall"]["id"] for part in message["parts"] if "functionCall" in part
+                )
+                messages.append(Said("assistant", _text_of(message["parts"]), asks))
+            else:
+                messages += map(self._entry, message["parts"])
+        tools = {
+            tool["name"]: tool.get("parametersJsonSchema", tool.get("parameters_json_schema"))
+            for group in body.get("tools", ())
+            for tool in group["functionDeclarations"]
+        }
+        return Prompt("google", messages, tools, body)
+
+    def _entry(self, part: Body) -> Said:
+        if result := part.get("functionResponse"):
+            return Said("tool", "\n".join(map(str, result["response"].values())), answers=result["id"])
+        return Said("user", part["text"])
+
+    def stream(self, reply: Reply, model: str) -> Iterator[bytes]:
+        def chunk(part: Body, **ending: str) -> bytes:
+            return _event({"candidates": [{"content": {"role": "model", "parts": [part]}, **ending}]})
+
+        yield from (chunk({"text": word}) for word in _words(reply))
+        sent = 0
+        with suppress(ValueError):  # Gemini sends a call whole, or not at all.
+            for tool in reply.tools:
+                call = {"id": f"call_{next(_ids)}", "name": tool.name, "args": json.loads(tool.json)}
+                yield chunk({"functionCall": call})
+                sent += 1
+        done = "STOP" if sent == len(reply.tools) else "MALFORMED_FUNCTION_CALL"
+        yield chunk({"text": ""}, finishReason=_ending(reply, done, done, "MAX_TOKENS"))
+
+
+def dialect_of(path: str) -> OpenAI | Anthropic | Responses | Google:
+    if path.startswith("/mistral/"):
+        return Mistral()
+    if path.endswith("/messages"):
+        return Anthropic()
+    if path.endswith("/responses"):
+        return Responses()
+    return Google() if path.lower().endswith("generatecontent") else OpenAI()
 
 
 def _text_of(content: str | list[Body] | None) -> str:

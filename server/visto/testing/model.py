@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable
 from typing import Any, Self
 
-from visto.testing.dialects import Anthropic, OpenAI
+from visto.testing.dialects import dialect_of
 from visto.testing.http import Call, Listener, Response
 from visto.testing.script import Prompt, Reply, Tool
 from visto.testing.waiting import TIMEOUT, Stall, listing, wait_until
@@ -76,10 +76,11 @@ class Model:
         self._listener.close()
 
     def _receive(self, call: Call) -> Response:
-        dialect = Anthropic() if call.path.endswith("/messages") else OpenAI()
+        dialect = dialect_of(call.path)
         prompt = dialect.read(call.body)
         self.prompts.append(prompt)
-        if fault := prompt.fault or (not prompt.body.get("stream") and "this model only streams"):
+        streams = prompt.body.get("stream") or call.path.endswith(":streamGenerateContent")
+        if fault := prompt.fault or (not streams and "this model only streams"):
             self.refused.append(fault)
             return _error(400, fault)
         reply = self._next(prompt)
@@ -88,9 +89,8 @@ class Model:
             reply = reply if reply.tools else self._next(prompt)
         if reply.status != 200:
             return _error(reply.status, "the script says to fail")
-        return Response(
-            200, dialect.stream(reply, prompt.body["model"]), {"Content-Type": "text/event-stream"}
-        )
+        events = dialect.stream(reply, prompt.body.get("model", ""))
+        return Response(200, events, {"Content-Type": "text/event-stream"})
 
     def _next(self, prompt: Prompt) -> Reply:
         try:
@@ -102,5 +102,5 @@ class Model:
 
 def _error(status: int, message: str) -> Response:
     error = {"type": "invalid_request_error" if status == 400 else "api_error", "message": message}
-    # Without the header, both providers' clients would try again and take the script's next step.
+    # Without the header, Visto would try again and take the script's next step.
     return Response(status, {"type": "error", "error": error}, {"x-should-retry": "false"})

@@ -74,12 +74,15 @@ class StandIns(ExitStack):
     def _mail(self, mail: Settings) -> None:
         self.mail.up()
         mail["url"] = self.mail.url
+        for key in ("username", "password", "auth"):
+            mail.pop(key, None)
 
     def _model(self, model: Settings) -> None:
-        if model.get("provider") == "anthropic":
-            model |= {"base_url": self.model.url, "api_key": "stand-in-key"}
-        else:
-            model |= {"provider": "openai", "base_url": f"{self.model.url}/v1", "api_key": "stand-in-key"}
+        provider = model.setdefault("provider", "openai")
+        if "${" in str(provider):
+            model["provider"] = provider = "openai"
+        path = {"anthropic": "", "google": "", "mistral": "/mistral/v1"}.get(str(provider), "/v1")
+        model |= {"base_url": self.model.url + path, "api_key": "stand-in-key"}
 
     def _notify(self, agent: str, notify: Settings) -> None:
         if "slack" in notify:

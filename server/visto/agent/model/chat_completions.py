@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator
 from itertools import count
 
 from openai.types.chat import ChatCompletionChunk
+from pydantic_ai.models.ollama import OllamaModel
 from pydantic_ai.models.openai import OpenAIChatModel, OpenAIStreamedResponse
 
 
@@ -12,6 +13,10 @@ class ChatCompletions(OpenAIChatModel):
     @property
     def streamed_response_cls(self) -> type[OpenAIStreamedResponse]:
         return _Renumbered
+
+
+class Ollama(ChatCompletions, OllamaModel):
+    pass
 
 
 class _Renumbered(OpenAIStreamedResponse):

@@ -17,7 +17,7 @@ from visto.protocol import Json
 EVENTS_PER_SECOND = 300
 """Of all streams together."""
 
-_ONE_EVENT = re.compile(rb"((?:event: \w+\n)?data: )(\{[^\n]*\})\n\n")
+_ONE_EVENT = re.compile(rb"((?:event: [\w.]+\n)?data: )(\{[^\n]*\})\n\n")
 
 
 class Joiner:
@@ -39,6 +39,10 @@ class _Text:
     """The part of the event that holds the text, under `key`."""
     key: str
 
+    @property
+    def place(self) -> list[Json]:
+        return [self.event.get(key) for key in ("index", "output_index", "content_index")]
+
     def __bytes__(self) -> bytes:
         return self.head + to_json(self.event) + b"\n\n"
 
@@ -53,7 +57,7 @@ class _Joined(httpx2.AsyncByteStream):
         async for chunk in self._stream:
             text = _text_in(chunk) if is_between_events and len(self._among) > 1 else None
             is_between_events = chunk.endswith(b"\n\n")
-            if held and text and held.event.get("index") == text.event.get("index"):
+            if held and text and held.place == text.place:
                 held.delta[held.key] += text.delta[text.key]
             else:
                 if held:
@@ -81,6 +85,8 @@ def _text_in(chunk: bytes) -> _Text | None:
     match event:
         case {"type": "content_block_delta", "delta": {"type": "text_delta", "text": str()} as delta}:
             return _Text(found[1], event, delta, "text")
+        case {"type": "response.output_text.delta", "delta": str()}:
+            return _Text(found[1], event, event, "delta")
         case {"choices": [{"delta": {"content": str(), **more} as delta, **choice}]}:
             is_plain = not (any(more.values()) or choice.get("finish_reason") or event.get("error"))
             return _Text(found[1], event, delta, "content") if is_plain else None

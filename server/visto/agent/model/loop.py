@@ -5,7 +5,7 @@ import logging
 from dataclasses import replace
 
 import httpx2
-from pydantic_ai.messages import ModelMessage, ModelRequest, ModelResponse, ToolCallPart, ToolReturnPart
+from pydantic_ai.messages import InstructionPart, ModelRequest, ModelResponse, ToolCallPart, ToolReturnPart
 
 from visto import metrics
 from visto.agent.gate import Gate
@@ -13,15 +13,18 @@ from visto.agent.guided import person_button
 from visto.agent.library import Library
 from visto.agent.model import prompt
 from visto.agent.model.joining import Joiner
-from visto.agent.model.provider import ModelDown, Provider
+from visto.agent.model.prompt import Memory
+from visto.agent.model.provider import ModelDown, Provider, cut_short
 from visto.agent.model.relevance import relevant
 from visto.agent.model.schemas import tools_for
+from visto.agent.model.sources import Sources
 from visto.agent.model.speakers import OwnPieces, own_words
 from visto.agent.model.tools import Tools, arguments_of
 from visto.agent.previews import Previews
 from visto.agent.situation import Saying, Situation
 from visto.config import Config
 from visto.config.connections import WITHOUT_PROXY
+from visto.conversations import markup, model_failures
 from visto.protocol import storable
 from visto.store import Store
 
@@ -53,42 +56,63 @@ class ModelAgent:
         """None if the model failed and the visitor has been told nothing."""
         async with self._room:
             memory = await self._store.read(prompt.recall, situation)
-            messages = prompt.opening(
-                situation, memory, relevant(await self._library.shelf(situation), situation, memory)
-            )
+            knowledge = relevant(await self._library.shelf(situation), situation, memory)
             tools = Tools(self._store, self._gate, situation, memory)
-            try:
-                text = await self._converse(situation, messages, tools)
-            except ModelDown as cause:
-                log.warning("The model of %s did not answer: %s", situation.turn.conversation.agent, cause)
-                metrics.MODEL_FAILURES.labels(situation.turn.conversation.agent).inc()
-                text = ""
+            text = await self._reply(
+                situation, memory, prompt.instructions(situation, memory, knowledge), tools
+            )
+        sources = Sources(situation, memory, knowledge, tools.look_ups)
+        html = await asyncio.to_thread(markup.from_model, text, sources.vouch_for)
         if tools.links:
             links = [link for offer in tools.links for link in offer.links]
             choices = person_button(situation) if tools.offers_person else []
-            return [Saying(text, choices=choices, links=links)] if text else tools.links
+            return [Saying(text, html=html, choices=choices, links=links)] if text else tools.links
         if tools.offers_person and (text or not tools.has_told_visitor):
             text = text or situation.words.gettext("Sorry, I do not have an answer to that.")
-            return [Saying(text, choices=person_button(situation), is_unanswered=True)]
-        return [Saying(text)] if text else [] if tools.has_told_visitor else None
+            return [Saying(text, html=html, choices=person_button(situation), is_unanswered=True)]
+        return [Saying(text, html=html)] if text else [] if tools.has_told_visitor else None
 
-    async def _converse(self, situation: Situation, messages: list[ModelMessage], tools: Tools) -> str:
+    async def _reply(
+        self, situation: Situation, memory: Memory, instructions: list[InstructionPart], tools: Tools
+    ) -> str:
+        """Empty if the model failed, whose reason is then kept for the team."""
+        agent = situation.turn.conversation.agent
+        try:
+            text = await self._converse(situation, memory, instructions, tools)
+            if not (text or tools.has_told_visitor or tools.links or tools.offers_person):
+                raise ModelDown("the reply had no words")
+        except ModelDown as cause:
+            log.warning("The model of %s did not answer: %s", agent, cause)
+            metrics.MODEL_FAILURES.labels(agent).inc()
+            await self._store.write(model_failures.record, agent, str(cause))
+            return ""
+        if await self._store.glance(model_failures.of, agent):
+            await self._store.write(model_failures.clear, agent)
+        return text
+
+    async def _converse(
+        self, situation: Situation, memory: Memory, instructions: list[InstructionPart], tools: Tools
+    ) -> str:
         conversation, said = situation.turn.conversation, list[str]()
-        provider = self._providers[conversation.agent]
+        provider, messages = self._providers[conversation.agent], prompt.messages(situation, memory)
 
         def show(piece: str) -> None:
             self._previews.show(conversation.id, situation.turn.message.seq, storable(piece))
 
         for _ in range(MAX_STEPS):
-            response = await provider.ask(messages, tools_for(situation), OwnPieces(show))
-            if text := own_words(response.text or ""):
+            response = await provider.ask(messages, tools_for(situation), OwnPieces(show), instructions)
+            if (cut := cut_short(response)) and not response.tool_calls:
+                raise ModelDown(cut)
+            if text := "" if cut else own_words(response.text or ""):
                 said.append(text)
             if not response.tool_calls:
                 break
             messages += [_repeatable(response), await _answers(response, tools)]
             if text:
                 show("\n\n")
-        return "\n\n".join(dict.fromkeys(said))[:MAX_REPLY_CHARS]
+        if len(text := "\n\n".join(dict.fromkeys(said))) > MAX_REPLY_CHARS:
+            raise ModelDown(f"the reply had more than {MAX_REPLY_CHARS} characters")
+        return text
 
 
 async def _answers(response: ModelResponse, tools: Tools) -> ModelRequest:
@@ -97,7 +121,7 @@ async def _answers(response: ModelResponse, tools: Tools) -> ModelRequest:
     for number, call in enumerate(response.tool_calls):
         if number >= MAX_CALLS_PER_STEP:
             answer = "Refused: too many calls at once. Nothing was done."
-        elif response.finish_reason not in ("stop", "tool_call"):
+        elif cut_short(response):
             answer = await tools.record(call, "Invalid: your reply was cut off. Nothing was done.")
         else:
             answer = await tools.call(call)

@@ -7,10 +7,10 @@ from datetime import date
 from itertools import dropwhile, groupby
 
 from pydantic_ai.messages import (
+    InstructionPart,
     ModelMessage,
     ModelRequest,
     ModelResponse,
-    SystemPromptPart,
     TextPart,
     UserPromptPart,
 )
@@ -23,7 +23,7 @@ from visto.agent.procedures import standing
 from visto.agent.situation import Situation
 from visto.approvals import steps, versions
 from visto.conversations import log
-from visto.masking import credentials_in, mask
+from visto.masking import credentials_in, mask, mask_params
 from visto.protocol import Channel, Json, Role, State
 from visto.store import Tx
 from visto.store.tables import Approval, Message, ToolCall
@@ -33,7 +33,7 @@ KNOWLEDGE_CHARS = 6000
 REQUESTS, LOOK_UPS, RESULT_CHARS = 12, 3, 1500
 
 _RULES = """\
-You are {name}, an AI assistant in a website's chat. Today is {today}. Answer briefly, in {language}.
+You are {name}, an AI assistant in a website's chat. Answer briefly.
 - Use only the knowledge below and what your tools return. If that does not answer a question, \
 say that you do not know, and call offer_person.
 - Call a tool only for what the visitor asks now, with values that they gave. \
@@ -78,27 +78,28 @@ def recall(tx: Tx, situation: Situation) -> Memory:
     )
 
 
-def opening(situation: Situation, memory: Memory, knowledge: Iterable[Answer]) -> list[ModelMessage]:
-    system = ModelRequest(
-        [SystemPromptPart("\n\n".join(filter(None, _sections(situation, memory, knowledge))))]
-    )
-    messages: list[ModelMessage] = [system]
+def instructions(situation: Situation, memory: Memory, knowledge: Iterable[Answer]) -> list[InstructionPart]:
+    """What is the same for every visitor comes first, so that a provider can cache it."""
+    rules = _RULES.format(name=situation.words.pick(situation.agent.name))
+    return [
+        InstructionPart("\n\n".join(filter(None, [rules, situation.agent.instructions]))),
+        InstructionPart("\n\n".join(filter(None, _sections(situation, memory, knowledge))), dynamic=True),
+    ]
+
+
+def messages(situation: Situation, memory: Memory) -> list[ModelMessage]:
+    """One for each change of speaker, since some models refuse two in a row from the same one."""
+    found: list[ModelMessage] = []
     for is_visitor, run in groupby(_history(situation, memory), lambda message: message.role is Role.VISITOR):
-        texts = [LABELS.get(message.role, "") + message.text for message in run]
-        if is_visitor:
-            messages.append(ModelRequest([UserPromptPart(text) for text in texts]))
-        else:
-            messages.append(ModelResponse([TextPart("\n\n".join(texts))]))
-    return messages
+        text = "\n\n".join(LABELS.get(message.role, "") + message.text for message in run)
+        found.append(ModelRequest([UserPromptPart(text)]) if is_visitor else ModelResponse([TextPart(text)]))
+    return found
 
 
 def _sections(situation: Situation, memory: Memory, knowledge: Iterable[Answer]) -> Iterator[str | None]:
-    words, visitor = situation.words, situation.asker.visitor
-    yield _RULES.format(
-        name=words.pick(situation.agent.name), today=memory.today, language=words.locale.english_name
-    )
+    visitor = situation.asker.visitor
+    yield f"Today is {memory.today}. Answer in {situation.words.locale.english_name}."
     yield _INTAKE if situation.channel is Channel.INTAKE else None
-    yield situation.agent.instructions
     if visitor:
         yield f"The visitor is signed in: {_json({key: visitor[key] for key in ('name', 'email')})}"
     answers = [f"Q: {answer.questions[0]}\nA: {answer.text}"[:KNOWLEDGE_CHARS] for answer in knowledge]
@@ -118,22 +119,23 @@ def _history(situation: Situation, memory: Memory) -> list[Message]:
     earlier = [
         message
         for message in reversed(memory.messages)
-        if message.role is not Role.VISITOR or message.seq < question.seq
+        if message.text and (message.role is not Role.VISITOR or message.seq < question.seq)
     ][:HISTORY_MESSAGES]
     kept = reversed(earlier[: _fitting([message.text for message in earlier], HISTORY_CHARS)])
     return [*dropwhile(lambda message: message.role is not Role.VISITOR, kept), question]
 
 
 def _request(tx: Tx, approval: Approval) -> dict[str, Json]:
-    state, payload = steps.state_of(tx, approval), versions.current(tx, approval).payload
+    state = steps.state_of(tx, approval)
+    payload = versions.visitors_payload(tx, approval, state, approval.version)
     facts = {
         "action": approval.action,
-        "data": bounded(mask(payload), RESULT_CHARS),
+        "data": bounded(mask_params(payload), RESULT_CHARS),
         "state": state,
         "meaning": _MEANINGS.get(state),
-        "changed_by_the_team": versions.was_edited(tx, approval) or None,
+        "changed_by_the_team": payload != versions.visitors_payload(tx, approval, State.PENDING, 1) or None,
         "reason": approval.reason,
-        "result": bounded(mask(approval.result, credentials_in(payload)), RESULT_CHARS),
+        "result": bounded(mask(approval.shown_result, credentials_in(payload)), RESULT_CHARS),
     }
     return {name: value for name, value in facts.items() if value is not None}
 

@@ -2,10 +2,13 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 import httpx2
+from pydantic_ai import exceptions
 from pydantic_ai.direct import model_request_stream
 from pydantic_ai.messages import (
+    InstructionPart,
     ModelMessage,
     ModelResponse,
     PartDeltaEvent,
@@ -13,59 +16,106 @@ from pydantic_ai.messages import (
     TextPart,
     TextPartDelta,
 )
-from pydantic_ai.models import Model, ModelRequestParameters
+from pydantic_ai.models import ModelRequestParameters
 from pydantic_ai.tools import ToolDefinition
 
+from visto.agent.model.clients import marks_its_cache, model_for
+from visto.agent.model.reasons import reason_for
 from visto.config import ModelSettings
+from visto.config.values import write_duration
+
+RETRY_AFTER = 0.5
+
+_PASSING = (exceptions.ModelRateLimitError, exceptions.ModelUnavailableError, exceptions.ModelServerError)
+_WHOLE = ("eos", "eos_token", "end_turn", "stop_sequence")
+"""Other servers' words for "stop"."""
 
 
 class ModelDown(Exception):
     """Its message names the cause, and quotes neither the conversation nor a key."""
 
 
+@dataclass
+class _Progress:
+    is_connected: bool = False
+    has_shown: bool = False
+
+
 class Provider:
     def __init__(self, settings: ModelSettings, http: httpx2.AsyncClient) -> None:
-        self._settings, self._model = settings, _model(settings, http)
+        self._settings, self._model = settings, model_for(settings, http)
 
     async def ask(
-        self, messages: Sequence[ModelMessage], tools: list[ToolDefinition], show: Callable[[str], None]
+        self,
+        messages: Sequence[ModelMessage],
+        tools: list[ToolDefinition],
+        show: Callable[[str], None],
+        instructions: Sequence[InstructionPart] = (),
     ) -> ModelResponse:
-        request = model_request_stream(
-            self._model,
-            messages,
-            model_settings={"max_tokens": self._settings.max_tokens},
-            model_request_parameters=ModelRequestParameters(function_tools=tools),
-        )
+        if instructions and not marks_its_cache(self._settings):  # Many take one system message only.
+            instructions = [InstructionPart("\n\n".join(part.content for part in instructions))]
+        parameters = ModelRequestParameters(function_tools=tools, instruction_parts=[*instructions] or None)
         try:
-            async with asyncio.timeout(self._settings.timeout.total_seconds()), request as stream:
-                async for event in stream:
-                    match event:
-                        case (
-                            PartStartEvent(part=TextPart(content=text))
-                            | PartDeltaEvent(delta=TextPartDelta(content_delta=text))
-                        ):
-                            show(text)
-                return stream.get()
-        except Exception as error:  # Three libraries lie under this call, each with errors of its own.
-            raise ModelDown(f"{type(error).__name__} {getattr(error, 'status_code', '')}".strip()) from None
+            async with asyncio.timeout(self._settings.timeout.total_seconds()):
+                return await self._twice(messages, parameters, show)
+        except TimeoutError:
+            raise ModelDown(f"no whole reply within {write_duration(self._settings.timeout)}") from None
+        except Exception as error:  # httpx, the SDK and pydantic-ai each raise their own exception types.
+            raise ModelDown(reason_for(error, self._settings, messages, instructions)) from None
+
+    async def _twice(
+        self,
+        messages: Sequence[ModelMessage],
+        parameters: ModelRequestParameters,
+        show: Callable[[str], None],
+    ) -> ModelResponse:
+        """The SDKs' own retries are off: they miss an error that comes inside a stream."""
+        first = _Progress()
+        try:
+            return await self._stream(messages, parameters, show, first)
+        except exceptions.ModelAPIError as error:
+            pause = error.retry_after or RETRY_AFTER
+            if not _may_pass(error, first) or pause >= self._settings.timeout.total_seconds() / 2:
+                raise
+        await asyncio.sleep(pause)
+        # A preview cannot be taken back, so a second one would be glued to the first.
+        return await self._stream(messages, parameters, (lambda _: None) if first.has_shown else show, first)
+
+    async def _stream(
+        self,
+        messages: Sequence[ModelMessage],
+        parameters: ModelRequestParameters,
+        show: Callable[[str], None],
+        progress: _Progress,
+    ) -> ModelResponse:
+        async with model_request_stream(self._model, messages, model_request_parameters=parameters) as stream:
+            progress.is_connected = True
+            async for event in stream:
+                match event:
+                    case (
+                        PartStartEvent(part=TextPart(content=text))
+                        | PartDeltaEvent(delta=TextPartDelta(content_delta=text))
+                    ) if text:
+                        progress.has_shown = True
+                        show(text)
+            return stream.get()
 
 
-def _model(settings: ModelSettings, http: httpx2.AsyncClient) -> Model:
-    # Always given, or the libraries would send a key from the environment to whatever `base_url` names.
-    key = (settings.api_key and settings.api_key.get_secret_value()) or "none"
-    if settings.provider == "anthropic":
-        from anthropic import AsyncAnthropic
-        from pydantic_ai.models.anthropic import AnthropicModel
-        from pydantic_ai.providers.anthropic import AnthropicProvider
+def cut_short(response: ModelResponse) -> str | None:
+    """Why the reply is not whole. The library says "stop" also for a stream that merely ended."""
+    given = (response.provider_details or {}).get("finish_reason")
+    if given and (response.finish_reason in ("stop", "tool_call") or given in _WHOLE):
+        return None
+    if response.finish_reason == "length":
+        return "the reply was cut off at max_tokens, which thinking counts against too. Raise max_tokens"
+    if reason := given or (response.finish_reason != "stop" and response.finish_reason):
+        return f"the reply ended with the finish reason {str(reason)[:40]!r}"
+    return "the reply ended without a finish reason, so it may be cut off"
 
-        url = settings.base_url and settings.base_url.removesuffix("/v1")
-        anthropic = AsyncAnthropic(api_key=key, base_url=url, http_client=http, max_retries=1)
-        return AnthropicModel(settings.name, provider=AnthropicProvider(anthropic_client=anthropic))
 
-    from openai import AsyncOpenAI
-    from pydantic_ai.providers.openai import OpenAIProvider
-
-    from visto.agent.model.chat_completions import ChatCompletions
-
-    openai = AsyncOpenAI(api_key=key, base_url=settings.base_url, http_client=http, max_retries=1)
-    return ChatCompletions(settings.name, provider=OpenAIProvider(openai_client=openai))
+def _may_pass(error: exceptions.ModelAPIError, progress: _Progress) -> bool:
+    if isinstance(error, exceptions.ModelHTTPError) and error.provider_retry_hint is not None:
+        return error.provider_retry_hint
+    if isinstance(error, exceptions.ModelConnectionError):
+        return not progress.is_connected
+    return isinstance(error, _PASSING) or getattr(error, "status_code", None) in (408, 409)

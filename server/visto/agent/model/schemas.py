@@ -52,7 +52,7 @@ def _schema(param: Param) -> dict[str, Json]:
         "type": _TYPES.get(param.type, param.type),
         "description": " ".join(note for note in notes if note) or None,
         "enum": param.choices,
-        "pattern": param.pattern,
+        "pattern": param.pattern and f"^(?:{param.pattern})$",  # JSON Schema would search for it.
         "maxLength": param.max_length,
         "minimum": None if param.min is None else as_number(param.min),
         "maximum": None if param.max is None else as_number(param.max),

@@ -11,8 +11,8 @@ _BEGINNINGS = {label[:end] for label in _WHOLE for end in range(len(label) + 1)}
 
 
 def own_words(reply: str) -> str:
-    """Without the lines that have a label."""
-    lines = reply.splitlines()
+    """Without the lines that have a label, or reasoning whose opening tag was part of the prompt."""
+    lines = reply.rpartition("</think>")[2].splitlines()
     return "\n".join(line for line in lines if not any(one in line.casefold() for one in _WHOLE)).strip()
 
 

@@ -21,7 +21,7 @@ from visto.agent.situation import Saying, Situation
 from visto.approvals import Filed
 from visto.config import Param
 from visto.conversations import turns
-from visto.masking import mask
+from visto.masking import mask, mask_params
 from visto.protocol import Json, Payload, Role, State, read_json, storable
 from visto.store import Store, Topic, Tx
 from visto.store.tables import ToolCall
@@ -46,6 +46,8 @@ class Tools:
         self.has_told_visitor = False
         self.offers_person = False
         self.links: list[Saying] = []
+        self.look_ups: list[ToolCall] = []
+        """The reads of this turn."""
         self._page_calls = count()
 
     async def call(self, call: ToolCallPart) -> str:
@@ -129,28 +131,30 @@ class Tools:
     async def record(self, call: ToolCallPart, answer: str, *, is_result: bool = False) -> str:
         arguments = json.loads(json.dumps(arguments_of(call), default=str))
 
-        def store(tx: Tx) -> None:
+        def store(tx: Tx) -> ToolCall:
             conversation = turns.hold(tx, self._situation.turn)
-            tx.insert(
+            tx.signal(Topic.CONVERSATION, conversation.id)
+            return tx.insert(
                 ToolCall,
                 conversation_id=conversation.id,
                 question=self._situation.turn.message.seq,
                 name=storable(call.tool_name[:64]),
-                arguments=bounded(mask(arguments)),
+                arguments=bounded(arguments and mask_params(arguments)),
                 answer=storable(answer),
                 is_result=is_result,
                 at=tx.now,
             )
-            tx.signal(Topic.CONVERSATION, conversation.id)
 
-        await self._store.write(store)
+        stored = await self._store.write(store)
+        if is_result:
+            self.look_ups.append(stored)
         return answer
 
 
 def arguments_of(call: ToolCallPart) -> dict[str, Json] | None:
     """Parsed strictly: a lenient parser reads `{"amount": 12` as twelve, when the model meant 125."""
     try:
-        arguments = read_json(call.args or "{}") if not isinstance(call.args, dict) else call.args
+        arguments = read_json(json.dumps(call.args) if isinstance(call.args, dict) else call.args or "{}")
     except ValueError:
         return None
     return arguments if isinstance(arguments, dict) else None

@@ -11,6 +11,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 
 from visto import i18n
+from visto.conversations import model_failures
 from visto.errors import Problem
 from visto.protocol import storable
 from visto.store import Paging, Tx
@@ -152,4 +153,9 @@ class Visit(Guest):
         def counts(entry: Nav) -> list[int | None]:
             return [count(tx, self.access) if count else None for count in (entry.count, entry.alarms)]
 
-        return {"nav": [(entry, *counts(entry)) for entry in self.nav]}
+        modelled = [name for name, agent in self.config.agents.items() if agent.model]
+        failures = [model_failures.of(tx, name) for name in modelled if self.access.sees(name)]
+        return {
+            "nav": [(entry, *counts(entry)) for entry in self.nav],
+            "model_failures": [*filter(None, failures)],
+        }
