@@ -23,6 +23,7 @@ connection = "shop"
 method = "GET"
 path = "/orders/{order_id}"
 params.order_id = { type = "string" }
+public = true
 answer = "It is {result.status}."
 
 [agents.support.actions.refund]

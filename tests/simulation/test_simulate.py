@@ -16,7 +16,7 @@ auto_approve = { param = "amount", up_to_per_day = "20" }
 """
 
 
-def test_the_documented_example_prints_what_it_says_without_the_testing_extra(tmp_path):
+def test_the_documented_example_prints_what_it_says_without_the_testing_extra(tmp_path, monkeypatch):
     page = (Path(__file__).parents[2] / "docs" / "simulation.md").read_text()
     config, script, console, _ = re.findall(r"```\w+\n(.*?)```", page, re.DOTALL)
     (tmp_path / "visto.toml").write_text(config)
@@ -24,6 +24,7 @@ def test_the_documented_example_prints_what_it_says_without_the_testing_extra(tm
     command, _, output = console.partition("\n")
     absent = ["visto.testing", "pytest", "playwright", "aiosmtpd"]
     program = f"import sys; sys.modules |= dict.fromkeys({absent}); from visto.cli import main; main()"
+    monkeypatch.setenv("IDENTITY_SECRET", "s" * 32)
     ran = subprocess.run(
         [sys.executable, "-c", program, *command.split()[2:]], cwd=tmp_path, capture_output=True, text=True
     )
@@ -51,7 +52,7 @@ def test_a_handler_runs_for_a_read_and_never_for_a_write(simulate, tmp_path, mod
     more = """
 [agents.support.actions]
 pay = { handler = "simulated_till:pay", approval = false }
-count = { handler = "simulated_till:count", effect = "read" }
+count = { handler = "simulated_till:count", effect = "read", result = "response" }
 [model]"""
     model.call("pay").call("count").say("On its way.")
     result = simulate(ASKS + 'expect = [{ action = "pay" }, { action = "count" }]', more=more)

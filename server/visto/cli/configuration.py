@@ -1,16 +1,22 @@
 """`visto init` and `visto check`."""
 
+import asyncio
+import os
 import secrets
 import shlex
+from collections.abc import Iterator
 from importlib.resources import files
 from pathlib import Path
 
 import click
 
 from visto.agent.knowledge import KnowledgeError, read_knowledge
+from visto.cli import saved
+from visto.cli.live import try_services
 from visto.cli.options import config_option
-from visto.config import Config, ConfigError, load
-from visto.config.values import Fault
+from visto.config import Config, ConfigError
+from visto.config.loading import examine, read
+from visto.config.values import Fault, suggest
 
 _NEXT = """\
 Wrote {folder}/visto.toml and {folder}/faq/faq.en.md. Next:
@@ -20,7 +26,9 @@ Wrote {folder}/visto.toml and {folder}/faq/faq.en.md. Next:
   3. visto member add you@example.com --role owner{flag}
   4. visto serve{flag}
   5. Open the link from step 3, and add this to your pages:
-     <script src="http://127.0.0.1:8000/widget.js" data-agent="support" async></script>
+     <script src="http://127.0.0.1:8000/widget.js" data-agent="support" async
+       onerror="setTimeout(() => this.replaceWith(\
+new Range().createContextualFragment(this.outerHTML)), 5000)"></script>
   6. Write "Please call me back" in the chat, and decide the request in the inbox."""
 
 
@@ -47,11 +55,26 @@ def init(folder: Path) -> None:
 
 
 @click.command()
+@click.option("--live", is_flag=True, help="Also try each model, the mail server and each OAuth2 client.")
 @config_option
-def check(file: Path) -> None:
-    """Validate the configuration and the knowledge that it names."""
-    config = load(file)
-    answers = count_answers(config, file)
+def check(live: bool, file: Path) -> None:
+    """Validate the configuration, its knowledge and what was saved in the inbox."""
+    config, faults = examine(read(file), file, os.environ)
+    if not config:
+        raise ConfigError(file, faults)
+    answers, unread = _read_answers(config)
+    faults += [*unread, *_model_faults(config)]
+    is_whole = not faults
+    if not any(fault.key in ("server", "server.database") for fault in faults):
+        config, broken = saved.with_saved(config)
+        faults += broken if is_whole else []  # They may only lack what is faulty in the file.
+    if live:
+        tried = asyncio.run(try_services(config))
+        faults += [Fault(key, fault) for key, fault in tried.items() if fault]
+        for key in (key for key, fault in tried.items() if not fault):
+            click.echo(f"{key} works.")
+    if faults:
+        raise ConfigError(file, faults)
     click.echo(f"{file} is valid.")
     for name, agent in config.agents.items():
         kind = f"model {agent.model.name}" if agent.model else "guided"
@@ -61,10 +84,37 @@ def check(file: Path) -> None:
 
 
 def count_answers(config: Config, file: Path) -> dict[str, int]:
-    counts = {}
-    for name, agent in config.agents.items():
-        try:
-            counts[name] = len(read_knowledge(config.folder, agent.knowledge))
-        except KnowledgeError as error:
-            raise ConfigError(file, [Fault(f"agents.{name}.knowledge", str(error))]) from None
+    counts, faults = _read_answers(config)
+    if faults:
+        raise ConfigError(file, faults)
     return counts
+
+
+def _read_answers(config: Config) -> tuple[dict[str, int], list[Fault]]:
+    counts, faults = {}, []
+    for name, agent in config.agents.items():
+        paths = [path for path in agent.knowledge if (config.folder / path).exists()]
+        try:
+            counts[name] = len(read_knowledge(config.folder, paths))
+        except KnowledgeError as first:
+            causes = [str(first), *(cause for path in paths for cause in _unreadable(config.folder, path))]
+            faults += [Fault(f"agents.{name}.knowledge", cause) for cause in dict.fromkeys(causes)]
+    return counts, faults
+
+
+def _unreadable(folder: Path, path: str) -> Iterator[str]:
+    try:
+        read_knowledge(folder, [path])
+    except KnowledgeError as error:
+        yield str(error)
+
+
+def _model_faults(config: Config) -> Iterator[Fault]:
+    for name, agent in config.agents.items():
+        if agent.model and agent.model.settings:
+            from visto.agent.model.clients import known_settings  # Its libraries are slow to import.
+
+            known = known_settings(agent.model)
+            for key in sorted(agent.model.settings.keys() - known):
+                hint = f"{suggest(key, known)} A field of the server's own goes in extra_body"
+                yield Fault(f"agents.{name}.model.settings.{key}", f"the model would ignore this. {hint}")

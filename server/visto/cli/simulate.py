@@ -8,6 +8,7 @@ import click
 
 from visto.cli.configuration import count_answers
 from visto.cli.options import config_option
+from visto.cli.saved import with_saved
 from visto.config import load
 from visto.masking import mask_text
 from visto.simulation import Played, load_script, play
@@ -23,7 +24,7 @@ def simulate(path: Path, verbose: bool, file: Path) -> None:
 
     It uses a throwaway database. Reads are sent; no write is sent or announced.
     """
-    config = load(file)
+    config, _ = with_saved(load(file))
     count_answers(config, file)
     script = load_script(path, config)
     waiting, total = iter(range(1, len(script.conversations) + 1)), len(script.conversations)

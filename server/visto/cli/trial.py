@@ -11,14 +11,16 @@ from visto.actions import Asker, NamedAction, Scope, validate
 from visto.actions.judging import judge, may_be_sent, may_be_shown, result_of
 from visto.actions.rendering import render, render_masked, render_path
 from visto.cli.options import config_option
-from visto.config import Config, load
+from visto.cli.saved import with_saved
+from visto.config import Config, ConfigError, load
+from visto.config.connections import OAuth2
 from visto.config.expressions import Path as Placeholder
 from visto.config.expressions import look_up
 from visto.config.values import suggest
 from visto.connections import Call, Reply
 from visto.connections.client import parse_body
 from visto.errors import Problem
-from visto.masking import HIDDEN, mask
+from visto.masking import HIDDEN, mask, mask_params
 from visto.protocol import Json, Verdict
 
 _CONTEXT = ("visitor", "contact", "facts")
@@ -48,37 +50,49 @@ def try_action(
 
     Besides its params, you can give visitor.email=…, contact.name=… or facts.total=….
     """
-    config = load(file)
+    config, broken = with_saved(load(file))
+    if faults := [fault for fault in broken if fault.key.startswith(f"agents.{agent}.actions.{name}.")]:
+        raise ConfigError(file, faults)
     action = _action(config, agent, name)
     scope, is_complete = _scope(action, pairs)
     render(action, scope)
     call = Call.model_validate(render_masked(action, scope))
     for line in _in_page(action, scope) if action.is_in_page else _describe(config, action, call):
         click.echo(line)
+    if not action.enabled:
+        click.echo("\nThis action is switched off.")
+    reply = Reply(status, parse_body(response.read_bytes())) if response else None
+    verdict = judge(action, scope, reply) if reply else None
     if action.require:
-        holds = "holds" if may_be_sent(action, scope) else "does not hold, so this would be refused"
-        click.echo(
-            f"\nrequire {holds}."
-            if is_complete
-            else "\nrequire is not checked: give the values that it reads."
-        )
-    if response:
-        reply = Reply(status, parse_body(response.read_bytes()))
-        verdict = judge(action, scope, reply)
+        shown = reply if verdict is Verdict.SUCCEEDED else None
+        click.echo(f"\nrequire {_standing(action, scope, is_complete, shown)}.")
+    if reply and verdict:
         click.echo(f"\nWith status {status}, this response means {_VERDICTS[verdict]}.")
-        if verdict is Verdict.SUCCEEDED and is_complete and not may_be_shown(action, scope, reply):
-            click.echo("require does not hold for it, so it would not be shown.")
-        elif verdict is Verdict.SUCCEEDED:
+        if verdict is Verdict.SUCCEEDED and (not is_complete or may_be_shown(action, scope, reply)):
             result = mask(result_of(action, scope, reply.body, status))
             click.echo(f"Result: {json.dumps(result, ensure_ascii=False)}")
+
+
+def _standing(action: NamedAction, scope: Scope, is_complete: bool, reply: Reply | None) -> str:
+    if not is_complete:
+        return "is not checked: give the values that it reads"
+    if not any(path[0] in ("response", "status") for path in action.requires):
+        return "holds" if may_be_sent(action, scope) else "does not hold, so this would be refused"
+    if not reply:
+        return "is not checked: it reads the response, so give a successful one with --response"
+    return (
+        "holds"
+        if may_be_shown(action, scope, reply)
+        else "does not hold for this response, so it would not be shown"
+    )
 
 
 def _action(config: Config, agent: str, name: str) -> NamedAction:
     if agent not in config.agents:
         raise Problem(f'No agent "{agent}". {suggest(agent, config.agents)}')
     if name not in (actions := config.agents[agent].actions):
-        raise Problem(f'No action "{name}" in the configuration file. {suggest(name, actions)}')
-    return NamedAction.among(actions, agent, name)
+        raise Problem(f'No action "{name}". {suggest(name, actions)}')
+    return NamedAction.among(actions, agent, name, config.connections)
 
 
 def _scope(action: NamedAction, pairs: tuple[str, ...]) -> tuple[Scope, bool]:
@@ -117,7 +131,7 @@ def _put(document: dict[str, Json], path: Placeholder, value: Json) -> None:
 
 
 def _in_page(action: NamedAction, scope: Scope) -> Iterator[str]:
-    shown = replace(scope, payload=mask(scope.payload))
+    shown = replace(scope, payload=mask_params(scope.payload))
     if action.link:
         yield f"Shows a button to {render_path(action.link, shown)}"
     else:
@@ -128,9 +142,9 @@ def _describe(config: Config, action: NamedAction, call: Call) -> Iterator[str]:
     if call.connection:
         connection = config.connections[call.connection]
         yield f"{call.method} {connection.url}{call.target}"
-        headers = call.headers | dict.fromkeys(
-            [*connection.headers, *(["Authorization"] if connection.auth else [])], HIDDEN
-        )
+        signed = connection.auth.header if isinstance(connection.auth, OAuth2) else "Authorization"
+        hidden = [*connection.headers, *([signed] if connection.auth else [])]
+        headers = call.headers | dict.fromkeys(hidden, HIDDEN)
         headers |= {"Content-Type": call.content_type} if call.content else {}
         headers |= {"Idempotency-Key": "<idempotency_key>"} if action.writes else {}
         yield from (f"{name}: {value}" for name, value in headers.items())

@@ -12,8 +12,9 @@ from pydantic import ValidationError
 
 from visto import i18n
 from visto.config.checks import config_faults
+from visto.config.remainder import Remainder
 from visto.config.root import Config
-from visto.config.values import Fault, UnknownKeys
+from visto.config.values import NO_CATALOG, Fault, UnknownKeys
 
 _VARIABLE = re.compile(r"\$(\$?)\{([A-Za-z_][A-Za-z0-9_]*)\}")
 _PLAIN = {
@@ -49,22 +50,39 @@ def read(file: Path) -> dict[str, Any]:
 
 def build(given: dict[str, Any], file: Path, environment: Mapping[str, str]) -> Config:
     """Validate settings as if they had been read from `file`."""
-    folder = file.resolve().parent
-    if database := environment.get("VISTO_DATABASE"):
-        given = {**given, "server": {**given.get("server", {}), "database": database}}
-    unset: list[Fault] = []
-    given = expand(given, (), environment, unset)
-    if unset:
-        raise ConfigError(file, unset)
-    _add_search_paths(given, folder)
-    try:
-        config = Config.model_validate(given)
-    except ValidationError as error:
-        raise ConfigError(file, faults_in(error)) from None
-    config._folder = folder
-    if faults := list(config_faults(config)):
+    config, faults = examine(given, file, environment)
+    if faults or not config:
         raise ConfigError(file, faults)
     return config
+
+
+def examine(
+    given: dict[str, Any], file: Path, environment: Mapping[str, str]
+) -> tuple[Config | None, list[Fault]]:
+    """Every fault, and the configuration without the parts that could not be read."""
+    folder = file.resolve().parent
+    if (database := environment.get("VISTO_DATABASE")) and isinstance(given.get("server", {}), dict):
+        given = {**given, "server": {**given.get("server", {}), "database": database}}
+    unset: list[Fault] = []
+    remainder = Remainder(expand(given, (), environment, unset))
+    remainder.leave_out(unset)
+    catalogs = [Fault("server.locales", fault) for fault in _add_search_paths(remainder.given, folder)]
+    config = _validate(remainder)
+    if config:
+        config._folder = folder
+        remainder.add(config_faults(config))
+    # A language whose catalog is faulty is not missing as well.
+    faults = [one for one in remainder.faults if not (catalogs and one.message.startswith(NO_CATALOG))]
+    return config, [*catalogs, *faults]
+
+
+def _validate(remainder: Remainder) -> Config | None:
+    while True:
+        try:
+            return Config.model_validate(remainder.given)
+        except ValidationError as error:
+            if not remainder.leave_out([*faults_in(error)]):
+                return None
 
 
 def faults_in(error: ValidationError) -> Iterator[Fault]:
@@ -77,12 +95,13 @@ def faults_in(error: ValidationError) -> Iterator[Fault]:
             yield Fault(".".join(key), str(cause or _PLAIN.get(found["type"], found["msg"])))
 
 
-def _add_search_paths(given: dict[str, Any], folder: Path) -> None:
-    """Let catalogs and handlers that lie beside the file be found."""
-    if isinstance(server := given.get("server"), dict) and isinstance(server.get("locales"), str):
-        i18n.add_locales(folder / server["locales"])
+def _add_search_paths(given: dict[str, Any], folder: Path) -> list[str]:
+    """Let catalogs and handlers that lie beside the file be found. Returns the catalogs' faults."""
     if str(folder) not in sys.path:
         sys.path.append(str(folder))
+    if isinstance(server := given.get("server"), dict) and isinstance(server.get("locales"), str):
+        return i18n.add_locales(folder / server["locales"])
+    return []
 
 
 def expand(value: Any, key: tuple[str, ...], environment: Mapping[str, str], unset: list[Fault]) -> Any:

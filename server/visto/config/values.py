@@ -19,6 +19,8 @@ from pydantic import (
 
 from visto import i18n
 
+NO_CATALOG = "no catalog for the language"
+
 _UNITS = {"d": 86400, "h": 3600, "m": 60, "s": 1}
 
 
@@ -70,7 +72,7 @@ def write_duration(span: timedelta) -> str:
 
 def known_language(code: str) -> str:
     if code not in i18n.languages():
-        raise ValueError(f'no catalog for the language "{code}". {suggest(code.lower(), i18n.languages())}')
+        raise ValueError(f'{NO_CATALOG} "{code}". {suggest(code.lower(), i18n.languages())}')
     return code
 
 
