@@ -73,3 +73,22 @@ def test_a_shown_amount_is_never_rounded(amount, currency, shown):
 def test_minor_digits_are_given_by_currency():
     with pytest.raises(ValueError, match='"isk" is no ISO 4217 code'):
         Connection(url="https://shop.example.invalid", minor_digits={"isk": 2})
+
+
+def test_try_shows_the_minor_units_that_the_server_sends(tmp_path, command):
+    (config := tmp_path / "visto.toml").write_text("""
+        [connections.shop]
+        url = "https://shop.example.invalid"
+        minor_digits = { ISK = 2 }
+
+        [agents.support.actions.refund]
+        connection = "shop"
+        method = "POST"
+        path = "/refunds"
+        params.amount = { type = "money", currency = "ISK" }
+        body = { amount = "{amount.minor}" }
+    """)
+
+    assert (
+        '{"amount":120000}' in command("try", "support", "refund", "amount=1200", "--config", config).output
+    )

@@ -22,7 +22,7 @@ class NamedAction(Action):
 
     @classmethod
     def among(
-        cls, siblings: Mapping[str, Action], agent: str, name: str, connections: Mapping[str, Connection] = {}
+        cls, siblings: Mapping[str, Action], agent: str, name: str, connections: Mapping[str, Connection]
     ) -> "NamedAction":
         action = siblings[name]
         source = action.facts.action if action.facts else ""
