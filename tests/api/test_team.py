@@ -132,7 +132,8 @@ def test_removal_ends_sessions_and_tokens_for_good_and_keeps_decisions(database,
 
 def test_a_reset_ends_the_password_its_sessions_and_earlier_links(visto, adam, omar):
     pages = Pages(visto.url).sign_in(omar)
-    earlier, later = (adam.post(f"{path_of(omar)}/reset-password").json()["link"] for _ in range(2))
+    path = path_of(omar)
+    earlier, later = (adam.post(f"{path}/reset-password").json()["link"] for _ in range(2))
     assert pages.get("/profile").status_code == 303
     assert pages.try_password(omar.email, omar.password).status_code == 401
     assert (accept(visto, earlier) == 303, accept(visto, later)) == (False, 303)

@@ -100,6 +100,7 @@ def test_every_table_goes_with_its_conversation_unless_it_is_known_to_hold_nothi
 
     assert {name for name, table in Table.metadata.tables.items() if not goes(table)} == {
         "visitor",  # Erased with their last conversation.
+        "spending",  # Amounts under a digest, kept for a day.
         *("action_version", "audit_entry", "erased", "lane", "member", "pass", "setting", "tally"),
     }
 

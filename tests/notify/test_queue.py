@@ -14,6 +14,7 @@ from visto.testing import Visto, wait_until
 
 
 @pytest.mark.visto(MAIL, WEBHOOK, NO_LIMITS)
+@pytest.mark.parametrize("database", ["postgresql"], indirect=True)
 def test_two_nodes_send_each_once_and_share_the_cap(database, visto, visto_config, maya):
     same = {
         "mail.url": visto.mail.url,
@@ -69,8 +70,9 @@ def test_nothing_piles_up_when_nothing_is_configured(database, visto, maya, refu
 
 
 @pytest.mark.visto(MAIL, WEBHOOK)
-def test_sent_deliveries_go_after_a_day_and_failed_ones_after_thirty(database, visto, maya):
-    visto.webhooks.fail(status=410)
+def test_sent_deliveries_go_after_a_day_and_failed_ones_after_thirty(database, visto, maya, monkeypatch):
+    monkeypatch.setattr(queue, "GAPS", [])
+    visto.webhooks.fail(status=500)
     refund = ask(visto)
     settle(visto)
     maya.reject(refund)

@@ -51,7 +51,8 @@ def thread(tx: Tx, visit: Visit, id: str, before: int | None) -> Thread:
     access = visit.access
     conversation = lists.conversation_for(tx, access, id)
     rows = log.before(tx, id, min(max(before or conversation.seq + 1, 2), conversation.seq + 1), WINDOW)
-    messages, written = transcripts.messages(tx, access, rows), transcripts.notes(tx, notes.of(tx, id))
+    messages = transcripts.messages(tx, access, rows)
+    written = transcripts.notes(tx, notes.of(tx, id), access)
     may_decide = access.may(Permission.DECIDE)
     unplaced = _cards(tx, visit, id, messages) if may_decide else {}
     is_asking = conversation.channel is Channel.INTAKE and may_decide and not unplaced
