@@ -7,7 +7,7 @@ from visto.actions.judging import bounded, judge, may_be_shown, refusal_of, resu
 from visto.actions.reads import Facts, Found
 from visto.approvals import Why, pauses, steps
 from visto.connections import Reply
-from visto.conversations.log import open_for_team
+from visto.conversations.hand_over import call_team
 from visto.execution import jobs
 from visto.execution.jobs import Job
 from visto.protocol import Json, State, Verdict
@@ -109,4 +109,4 @@ def _take_late_success(tx: Tx, approval: Approval, job: Job, reply: Reply) -> No
     elif approval.state is State.FAILED or not (is_last or job.action.is_repeatable):
         log.error("The target confirmed an attempt of approval %s after a member resolved it", approval.id)
         audit.record_remark(tx, "confirmed_late", approval)
-        open_for_team(tx, approval.conversation_id)
+        call_team(tx, approval.conversation_id)

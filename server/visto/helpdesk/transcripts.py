@@ -83,7 +83,7 @@ def messages(tx: Tx, access: Access, rows: Sequence[Message]) -> list[MessageVie
     return [*map(view, rows)]
 
 
-def notes(tx: Tx, rows: Sequence[Note], access: Access | None = None) -> list[NoteView]:
+def notes(tx: Tx, rows: Sequence[Note], access: Access) -> list[NoteView]:
     """For rows of one conversation that the member may see."""
     known = hidden_from(tx, access, rows[0].conversation_id) if rows else []
     team = views.members(tx, (row.member_id for row in rows))
@@ -99,5 +99,5 @@ def notes(tx: Tx, rows: Sequence[Note], access: Access | None = None) -> list[No
     ]
 
 
-def hidden_from(tx: Tx, access: Access | None, id: str) -> list[str]:
+def hidden_from(tx: Tx, access: Access, id: str) -> list[str]:
     return sensitive.hidden_from(tx, access, [tx.one(Conversation, id)])[id]

@@ -133,7 +133,7 @@ async def _after(caller: Caller, rule: Callable[[Tx, Access, str], None], id: st
     def change(tx: Tx) -> ConversationView:
         rule(tx, caller.access, id)
         [view] = views.views(tx, caller.access, [tx.one(Conversation, id)])
-        withheld = {"visitor": None, "contact": {}, "excerpt": None}
+        withheld: dict[str, object] = {"visitor": None, "contact": {}, "excerpt": None}
         return view if caller.access.may(Permission.READ) else view.model_copy(update=withheld)
 
     return await caller.store.write(change)
