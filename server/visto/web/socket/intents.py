@@ -47,6 +47,8 @@ class Intents:
                 return Stored(earlier, is_repeat=True)
             arrivals.count(tx, self._seat, self._limits)
             message = arrivals.receive(tx, conversation, frame.id, frame.text, language=language)
+            if message.awaits:
+                self._services.turns.count_message(tx, self._seat)
             if not conversation.turn_due_at:  # Otherwise earlier messages come first.
                 self._services.turns.take_at_once(tx, conversation.id)
             return Stored(message)
