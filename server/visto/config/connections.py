@@ -1,7 +1,11 @@
 """An outside API's address and credentials."""
 
+import os
+import ssl
+from functools import cache
 from typing import Annotated, Literal
 
+import httpx2
 from babel.numbers import is_currency
 from pydantic import Field, SecretStr, field_validator
 
@@ -10,6 +14,16 @@ from visto.config.values import BaseUrl, Settings, Url
 
 WITHOUT_PROXY = dict.fromkeys(("all://127.0.0.1", "all://localhost", "all://[::1]"))
 """Mounts for an HTTP client. To a proxy from the environment, these addresses would mean the proxy itself."""
+
+
+def trusted_certificates() -> ssl.SSLContext:
+    """For every HTTP client. Reading the certificates takes as long as the rest of a start."""
+    return _certificates(os.environ.get("SSL_CERT_FILE"), os.environ.get("SSL_CERT_DIR"))
+
+
+@cache
+def _certificates(*_files: str | None) -> ssl.SSLContext:
+    return httpx2.create_ssl_context()
 
 
 class BasicAuth(Settings):

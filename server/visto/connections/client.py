@@ -14,7 +14,7 @@ from pydantic_core import from_json, to_json
 
 from visto.clock import Clock
 from visto.config import Connection
-from visto.config.connections import WITHOUT_PROXY
+from visto.config.connections import WITHOUT_PROXY, trusted_certificates
 from visto.connections.calls import Call, Reply
 from visto.connections.credentials import Credentials, NoToken
 from visto.masking import HIDDEN
@@ -32,6 +32,7 @@ def new_http_client() -> httpx2.AsyncClient:
         # A kept-alive connection that the target has closed looks like a lost reply, and would pause a write.
         limits=httpx2.Limits(max_connections=None, max_keepalive_connections=0),
         mounts=WITHOUT_PROXY,
+        verify=trusted_certificates(),
         cookies=CookieJar(DefaultCookiePolicy(allowed_domains=[])),
         headers={"User-Agent": "Visto", "Accept": "application/json"},
     )
