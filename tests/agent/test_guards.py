@@ -268,3 +268,12 @@ def test_a_forged_notice_is_not_shown_while_it_is_being_written(visto, model):
     stall.release()
 
     assert preview().strip() == "Two [days]."
+
+
+@pytest.mark.parametrize(("pattern", "sent"), [("^[0-9]{5}$", "^[0-9]{5}$"), ("^[0-9]{5}", "^([0-9]{5})$")])
+def test_a_pattern_reaches_the_model_anchored_once(visto, model, pattern, sent):
+    visto.restart({"agents.helper.actions.refund.params.order_id.pattern": pattern})
+
+    visto.visitor("helper").say("Hello")
+
+    assert model.prompts[0].tools["refund"]["properties"]["order_id"]["pattern"] == sent

@@ -5,6 +5,7 @@ import re
 from html.parser import HTMLParser
 
 import pytest
+from markdown_it import rules_block
 
 from visto.conversations.markup import from_chat, from_markdown, from_model, from_template, literal
 
@@ -101,6 +102,19 @@ def test_a_break_in_a_table_is_a_break_unless_it_is_a_value():
 
     assert words(from_model(table.format("10"), bool)) == ["When", "Mon", "9", "10", "<br>"]
     assert words(from_template(table.format(literal("<br>"))))[-2:] == ["<br>", "<br>"]
+
+
+def test_a_refused_table_is_read_only_once(monkeypatch):
+    table, read = rules_block.table, []
+
+    def counted(state, line, end, silent):
+        read.append(is_table := table(state, line, end, silent))
+        return is_table
+
+    monkeypatch.setattr(rules_block, "table", counted)
+    from_chat("|a|\n|-|\n|1|2|\n" * 50)
+
+    assert sum(read) == 1
 
 
 def test_no_letter_digit_or_address_is_lost_in_any_mixture():

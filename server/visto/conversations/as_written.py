@@ -57,6 +57,8 @@ def _unless(start: str, rule: BlockRule) -> BlockRule:
 
 def _table(state: StateBlock, line: int, end: int, silent: bool) -> bool:
     """A table would drop the cells that its heading has no column for."""
+    if line < state.env.get("no table before", 0):  # Or each of a refused table's rows would be tried anew.
+        return False
     known = len(state.tokens)
     if not (is_table := rules_block.table(state, line, end, silent)) or silent:
         return is_table
@@ -64,7 +66,7 @@ def _table(state: StateBlock, line: int, end: int, silent: bool) -> bool:
     rows = (state.src[state.bMarks[row] : state.eMarks[row]].strip() for row in range(line, state.line))
     if any("".join(escapedSplit(row.removeprefix("|"))[columns:]).strip() for row in rows):
         del state.tokens[known:]
-        state.line = line
+        state.env["no table before"], state.line = state.line, line
         return False
     return True
 

@@ -1,5 +1,6 @@
 """Describes actions to a model as tools."""
 
+import re
 from collections.abc import Mapping
 
 from pydantic_ai.tools import ToolDefinition
@@ -52,10 +53,18 @@ def _schema(param: Param) -> dict[str, Json]:
         "type": _TYPES.get(param.type, param.type),
         "description": " ".join(note for note in notes if note) or None,
         "enum": param.choices,
-        "pattern": param.pattern and f"^(?:{param.pattern})$",  # JSON Schema would search for it.
+        "pattern": param.pattern and _anchored(param.pattern),
         "maxLength": param.max_length,
         "minimum": None if param.min is None else as_number(param.min),
         "maximum": None if param.max is None else as_number(param.max),
         "items": param.of and _schema(param.of),
     }
     return {key: value for key, value in schema.items() if value is not None}
+
+
+def _anchored(pattern: str) -> str:
+    """JSON Schema searches for a pattern. llama.cpp makes a grammar of it, and takes only outer anchors."""
+    if pattern.startswith("^") and pattern.endswith("$"):
+        return pattern
+    inner = re.sub(r"^\^|(?<!\\)\$$", "", pattern)
+    return f"^({inner})$"
