@@ -9,8 +9,8 @@ from pathlib import Path
 from statistics import fmean, median
 from time import process_time
 
-from visto.agent.knowledge import MAX_ANSWERS
-from visto.agent.matching import Index, Topic
+from visto.knowledge.files import MAX_ANSWERS
+from visto.knowledge.matching import Index, Topic
 
 EXAMPLES = 8
 

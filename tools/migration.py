@@ -9,8 +9,7 @@ import sqlalchemy as sa
 from alembic import command
 from alembic.script import ScriptDirectory
 
-from visto.store.engines import writing_engine
-from visto.store.migrate import alembic_config, migrate
+from visto.db.engines import alembic_config, migrate, writing_engine
 
 
 def render_item(kind: str, item: Any, _: Any) -> str | Literal[False]:

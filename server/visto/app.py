@@ -9,19 +9,19 @@ from starlette.applications import Starlette
 from starlette.types import Receive, Scope, Send
 
 from visto.actions import Catalog, Reader
+from visto.actions.connections import Client, new_http_client
 from visto.actions.targets import Targets
 from visto.agent import Previews, Procedures, Turns
-from visto.approvals import Desk
+from visto.approvals import StaffFiling
+from visto.approvals.execution import Executor
 from visto.clock import Clock, system_clock
 from visto.config import Config
-from visto.connections import Client, new_http_client
-from visto.execution import Executor
-from visto.helpdesk import Housekeeping
+from visto.db import Store
+from visto.db.engines import only_server
+from visto.db.workers import Worker
+from visto.housekeeping import Housekeeping
 from visto.i18n import detection
-from visto.notify import Courier, Dispatcher
-from visto.store import Store
-from visto.store.server_lock import only_server
-from visto.store.workers import Worker
+from visto.notify import Dispatcher, Sender
 from visto.web.proxies import behind, with_sub_path
 from visto.web.routes import routes
 from visto.web.server import stopping_cleanly
@@ -67,12 +67,12 @@ class App:
                 Housekeeping(store, self.config),
                 Procedures(store, catalog, reader),
                 Dispatcher(store, catalog),
-                Courier(store, catalog, http),
+                Sender(store, catalog, http),
             ]
             for worker in workers:
                 await running.enter_async_context(worker.running())
             self._services = Services(
-                self.config, store, catalog, reader, Desk(store, catalog, reader), previews, turns
+                self.config, store, catalog, reader, StaffFiling(store, catalog, reader), previews, turns
             )
             warming_up = asyncio.create_task(asyncio.to_thread(detection.warm_up))
             running.callback(warming_up.cancel)

@@ -10,8 +10,8 @@ from alembic.operations import Operations
 from visto.agent.mentions import is_mentioned
 from visto.config import Param
 from visto.config.expressions import evaluate
-from visto.store.ids import digest
-from visto.store.tables import Approval, Version
+from visto.db.ids import digest
+from visto.db.tables import Approval, Version
 
 COMPARISONS = [
     "a == b",
@@ -94,7 +94,7 @@ def test_a_request_stored_with_the_case_in_its_fingerprint_still_catches_duplica
     with engine.begin() as connection, Operations.context(MigrationContext.configure(connection)):
         for table in (Approval, Version):
             connection.execute(sa.update(table).values(fingerprint=digest(REFUND)))
-        import_module("visto.store.migrations.versions.0006_fingerprint_addresses_without_case").upgrade()
+        import_module("visto.db.migrations.versions.0006_fingerprint_addresses_without_case").upgrade()
     engine.dispose()
 
     visitor.submit("refund", REFUND)

@@ -4,7 +4,7 @@ import pytest
 from sqlalchemy.exc import IntegrityError
 
 from visto.agent import runner
-from visto.conversations import log
+from visto.chat import log
 from visto.i18n import Words
 from visto.protocol import Role
 from visto.testing import wait_until

@@ -5,7 +5,7 @@ import pytest
 from jsonschema import Draft202012Validator
 from openapi_spec_validator import validate
 
-from visto.approvals.telling import PRESET_REASONS
+from visto.approvals.visitor_messages import PRESET_REASONS
 from visto.web.api.routes import every_operation
 
 

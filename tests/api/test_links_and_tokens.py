@@ -3,7 +3,7 @@
 import pytest
 
 from tests.cast.pages import Pages
-from visto.team import members, passes
+from visto.team import auth_tokens, members
 
 
 @pytest.fixture
@@ -60,9 +60,9 @@ def test_a_reset_revokes_the_members_tokens(database, maya, omar):
 
 def test_a_reset_from_the_command_line_revokes_them_when_its_link_is_used(visto, omar):
     secret = visto.store.write_now(
-        lambda tx: passes.issue(tx, members.named(tx, omar.email), passes.PassKind.PASSWORD_LINK)
+        lambda tx: auth_tokens.issue(tx, members.named(tx, omar.email), auth_tokens.TokenKind.PASSWORD_LINK)
     )
-    assert use(visto, passes.link_to(visto.url, secret)) == 303
+    assert use(visto, auth_tokens.link_to(visto.url, secret)) == 303
     assert omar.get("/me").status_code == 401
 
 

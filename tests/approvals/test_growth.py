@@ -6,10 +6,10 @@ from visto import approvals
 from visto.actions import Asker, Catalog, Draft
 from visto.actions.reads import Facts
 from visto.approvals import lists, views
-from visto.conversations import seats
-from visto.helpdesk import exports
+from visto.chat import sessions
+from visto.db import Paging, new_id
 from visto.protocol import Channel, State
-from visto.store import Paging, new_id
+from visto.reports import exports
 from visto.team import Access, members
 
 
@@ -20,7 +20,7 @@ def file(visto):
     def file(tx, count, chat=None):
         action = Catalog(visto.config).offer(tx, "support", "refund")
         for number in range(count):
-            asker = Asker(chat or seats.start(tx, seats.Seat("support", Channel.CHAT, "en")).id)
+            asker = Asker(chat or sessions.start(tx, sessions.Session("support", Channel.CHAT, "en")).id)
             data = {"order_id": "48213", "amount": "5.00" if number % 2 else f"{count + number / 100:.2f}"}
             draft = Draft(new_id(), action, data, asker, Facts())
             approvals.file(tx, visto.config.agents["support"], draft, approvals.Terms("agent"))

@@ -8,7 +8,7 @@ import httpx2
 import uvicorn
 from starlette.applications import Starlette
 
-from visto.demo.shop.routes import shop_routes
+from visto.demo.site import shop_routes
 from visto.testing import Response
 
 ENVIRONMENT = {

@@ -5,9 +5,9 @@ from contextlib import closing
 
 import pytest
 
-from visto.actions import stored
-from visto.store import Store
-from visto.store.tables.actions import Change
+from visto.actions import catalog
+from visto.db import Store
+from visto.db.tables.agent import Change
 from visto.testing import Response
 from visto.testing.api import Api
 from visto.testing.mail import Mailbox
@@ -115,8 +115,8 @@ def test_what_was_saved_in_the_inbox_counts_while_the_database_is_in_use(run, da
     assert not (tmp_path / "visto.db").exists()
 
     def save(tx, name, change, settings):
-        stored.lock(tx, "support")
-        stored.add(tx, "support", name, change, settings, "maya@example.com")
+        catalog.lock_actions(tx, "support")
+        catalog.save_version(tx, "support", name, change, settings, "maya@example.com")
 
     with Store(database.replace("postgresql://", "postgresql+psycopg://")) as store:
         store.write_now(save, "note", Change.DEFINED, NOTE | {"params": {"text": {"type": "string"}}})

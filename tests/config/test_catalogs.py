@@ -2,7 +2,7 @@
 
 import pytest
 
-from visto.i18n.catalog_checks import catalog_faults
+from visto.i18n.catalogs import catalog_faults
 
 SORRY = 'msgid "Sorry, I do not have an answer to that."\n'
 LIMIT = 'msgid "Use at most {limit} characters."\n'

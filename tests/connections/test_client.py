@@ -8,8 +8,8 @@ from urllib.parse import unquote_plus
 
 import pytest
 
+from visto.actions.connections import Call, Client, credentials, new_http_client
 from visto.config import Connection
-from visto.connections import Call, Client, credentials, new_http_client
 from visto.testing import Api, Response
 
 

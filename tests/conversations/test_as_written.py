@@ -7,7 +7,7 @@ from html.parser import HTMLParser
 import pytest
 from markdown_it import rules_block
 
-from visto.conversations.markup import from_chat, from_markdown, from_model, from_template, literal
+from visto.chat.markup import from_chat, from_markdown, from_model, from_template, literal
 
 RENDERERS = [from_chat, lambda text: from_model(text, lambda _: True), from_markdown]
 

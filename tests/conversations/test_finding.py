@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from visto.db.tables import Conversation, SearchEntry
 from visto.helpdesk import indexing, search
-from visto.store.tables import Conversation, SearchEntry
 from visto.testing import wait_until
 
 SIGN_IN = {

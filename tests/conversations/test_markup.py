@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from visto.conversations.markup import from_markdown
+from visto.chat.markup import from_markdown
 
 
 def links(html):

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from tests.cast.pages import Pages
-from visto.conversations import log
+from visto.chat import log
 from visto.protocol import Role
 
 

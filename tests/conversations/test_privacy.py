@@ -6,11 +6,11 @@ import pytest
 import sqlalchemy as sa
 
 from tests.cast.pages import Pages
+from visto.chat import arrivals
+from visto.chat.sessions import Session, SessionEnded
 from visto.config.loading import ConfigError
-from visto.conversations import arrivals
-from visto.conversations.seats import Seat, Unseated
+from visto.db.tables import Table
 from visto.protocol import Channel
-from visto.store.tables import Table
 from visto.testing import wait_until
 
 WORDS = ("quokka", "zelda", r"\b48213\b")
@@ -154,8 +154,8 @@ def test_an_old_token_brings_nothing_back(database, visto, shop, maya, find, is_
 def test_a_message_already_on_its_way_does_not_bring_it_back(database, visto, visitor, maya, find):
     visitor.say("Hello")
     maya.http.delete(f"/conversations/{visitor.conversation}")
-    seat = Seat("support", Channel.CHAT, "en", conversation=visitor.conversation)
-    with pytest.raises(Unseated):
+    seat = Session("support", Channel.CHAT, "en", conversation=visitor.conversation)
+    with pytest.raises(SessionEnded):
         visto.store.write_now(arrivals.enter, seat, visto.config.limits)
     assert find(maya) == []
 

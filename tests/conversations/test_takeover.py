@@ -1,7 +1,7 @@
 import pytest
 
 from tests.cast.pages import Pages
-from visto.store.tables import Member
+from visto.db.tables import Member
 from visto.team import members
 from visto.testing import wait_until
 

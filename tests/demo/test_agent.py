@@ -2,7 +2,7 @@
 
 import pytest
 
-from visto.demo.shop.texts import TEXTS
+from visto.demo.shop.pages import TEXTS
 
 REFUNDS = {
     "es": [

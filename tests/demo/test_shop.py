@@ -6,7 +6,7 @@ import pytest
 from tests.cast.commands import refusal_of
 from tests.cast.demo import ENVIRONMENT
 from visto.config.expressions import paths_in_template
-from visto.demo.shop.texts import TEXTS
+from visto.demo.shop.pages import TEXTS
 
 
 @pytest.fixture

@@ -4,9 +4,9 @@ import pytest
 
 from tests.execution.cast import FACTS, REFUND, ask, refund_with, until
 from visto.actions import Asker, Scope
+from visto.actions.connections import Reply
 from visto.actions.judging import judge
 from visto.config import Action
-from visto.connections import Reply
 from visto.testing import Response
 
 THROTTLED = {"errors": [{"message": "Throttled", "extensions": {"code": "THROTTLED"}}]}

@@ -9,7 +9,7 @@ import pytest
 
 from tests.execution.cast import FACTS, REFUND, ask, audit, refund_with, verdicts
 from visto import Refused, approvals
-from visto.store.tables import Approval
+from visto.db.tables import Approval
 
 NO_HTTP = dict.fromkeys(["connection", "method", "path"])
 by_handler = refund_with(**NO_HTTP, handler="shop:refund")

@@ -12,7 +12,7 @@ import pytest
 
 from tests.execution.cast import refusal, until
 from visto.testing import Response, Visto
-from visto.testing.ports import Port
+from visto.testing.http import Port
 
 PAGE = (Path(__file__).parents[2] / "docs" / "recipes.md").read_text(encoding="utf-8")
 STRIPE_KEY = "sk_test_recipes"

@@ -4,8 +4,8 @@ import pytest
 from httpx2 import Headers
 
 from tests.execution.cast import FACTS, REFUND, audit, refund_with, refusal, told, until, verdicts
-from visto.connections.client import retry_after
-from visto.store.tables import Approval, Attempt
+from visto.actions.connections.client import retry_after
+from visto.db.tables import Approval, Attempt
 from visto.testing import Response, wait_until
 
 SEARCH = {"path": "/refunds?key={idempotency_key}", "find": "response.items[0]"}

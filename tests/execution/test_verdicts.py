@@ -4,10 +4,10 @@ import pytest
 
 from tests.execution.cast import ask, refund_with
 from visto.actions import Asker, Scope
+from visto.actions.connections import Reply
 from visto.actions.judging import judge
 from visto.config import Action
 from visto.config.expressions import holds
-from visto.connections import Reply
 from visto.testing import Response
 
 PAID = {"succeeded_when": "response.status == 'paid'", "failed_when": "response.status == 'declined'"}

@@ -3,8 +3,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.cast.pages import Pages
-from visto.team import members, passes, passwords
-from visto.team.passes import PassKind
+from visto.team import auth_tokens, members, passwords
+from visto.team.auth_tokens import TokenKind
 from visto.testing.staff import PASSWORD
 
 
@@ -14,7 +14,7 @@ def pages(visto):
 
 
 def link_for(visto, member, kind):
-    secret = visto.store.write_now(lambda tx: passes.issue(tx, members.named(tx, member.email), kind))
+    secret = visto.store.write_now(lambda tx: auth_tokens.issue(tx, members.named(tx, member.email), kind))
     return f"/link/{secret}"
 
 
@@ -49,7 +49,7 @@ def test_a_strangers_email_and_a_wrong_password_read_the_same(pages, maya):
 def test_only_hashes_are_stored(visto, pages, maya):
     pages.sign_in(maya)
     member = visto.store.read_now(members.named, maya.email)
-    session = visto.store.read_now(passes.find, pages.cookies["visto_session"], PassKind.SESSION)
+    session = visto.store.read_now(auth_tokens.find, pages.cookies["visto_session"], TokenKind.SESSION)
     assert member.password_hash.startswith("$argon2id$")
     assert pages.cookies["visto_session"] not in str(session)
 
@@ -135,7 +135,7 @@ def test_a_session_and_a_token_do_not_stand_in_for_each_other(visto, pages, maya
 
 
 def test_a_link_survives_being_opened_and_works_once(database, visto, maya):
-    link, browsers = link_for(visto, maya, PassKind.SIGN_IN_LINK), [Pages(visto.url) for _ in range(4)]
+    link, browsers = link_for(visto, maya, TokenKind.SIGN_IN_LINK), [Pages(visto.url) for _ in range(4)]
     assert browsers[0].request("HEAD", link).status_code == 200
     assert [pages.get(link).status_code for pages in browsers] == [200] * 4
     with ThreadPoolExecutor(4) as pool:
@@ -144,7 +144,7 @@ def test_a_link_survives_being_opened_and_works_once(database, visto, maya):
 
 
 def test_a_password_link_outlasts_a_bad_password_and_ends_older_sessions(visto, pages, maya):
-    older, link = Pages(visto.url).sign_in(maya), link_for(visto, maya, PassKind.PASSWORD_LINK)
+    older, link = Pages(visto.url).sign_in(maya), link_for(visto, maya, TokenKind.PASSWORD_LINK)
     pages.get(link)
     assert "between 8 and 1,024 characters" in pages.post(link, password="short").text
     assert pages.post(link, password="contrase\u00f1a nueva").status_code == 303
@@ -154,7 +154,7 @@ def test_a_password_link_outlasts_a_bad_password_and_ends_older_sessions(visto, 
 
 
 def test_a_link_expires(visto, pages, maya):
-    link = link_for(visto, maya, PassKind.PASSWORD_LINK)
+    link = link_for(visto, maya, TokenKind.PASSWORD_LINK)
     visto.clock.advance("3d")
     assert "no longer works" in pages.get(link).text
 

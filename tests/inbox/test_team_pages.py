@@ -1,7 +1,7 @@
 import re
 
 from tests.cast.pages import Pages
-from visto.team import members, passes
+from visto.team import auth_tokens, members
 
 
 def test_a_form_that_names_no_agent_does_not_give_them_all(visto, maya):
@@ -24,7 +24,7 @@ def test_an_admin_is_offered_nothing_that_they_may_not_do(visto, maya):
 def test_someone_who_came_by_a_sign_in_link_sets_a_first_password(visto):
     def add(tx):
         member = members.add(tx, visto.config, "noor@example.com", "viewer")
-        return passes.issue(tx, member, passes.PassKind.SIGN_IN_LINK)
+        return auth_tokens.issue(tx, member, auth_tokens.TokenKind.SIGN_IN_LINK)
 
     pages, link = Pages(visto.url), f"/link/{visto.store.write_now(add)}"
     pages.get(link)

@@ -11,7 +11,7 @@ import pytest
 
 from tests.cast.commands import refusal_of, running
 from visto.testing import Member, Visitor, wait_until
-from visto.testing.commands import ROUTES
+from visto.testing.control import ROUTES
 
 TESTS = Path(__file__).parents[1]
 CAST = TESTS / "cast" / "visto.toml"

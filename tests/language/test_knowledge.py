@@ -1,6 +1,6 @@
 import pytest
 
-from visto.agent.knowledge import MAX_ANSWERS, Answer, KnowledgeError, read_knowledge
+from visto.knowledge.files import MAX_ANSWERS, Answer, KnowledgeError, read_knowledge
 
 CLEAN = "## How long is shipping?\n## When will it come?\n\nTwo **days**.\n\n## Café?\n\nYes.\n"
 ANSWERS = [

@@ -4,7 +4,7 @@ from statistics import fmean
 
 import pytest
 
-from visto.agent.matching import Index, Judgement, Topic
+from visto.knowledge.matching import Index, Judgement, Topic
 
 
 def load(name):

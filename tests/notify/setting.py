@@ -5,7 +5,7 @@ import re
 import httpx2
 from sqlmodel import select
 
-from visto.store.tables import Delivery, HandOver, Member, OutboxEvent
+from visto.db.tables import Delivery, HandOver, Member, OutboxEvent
 from visto.testing import wait_until
 
 SECRET = "whsec_MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw"

@@ -9,10 +9,10 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from tests.notify.setting import MAIL, REFUND, SLACK, WEBHOOK, ask, leave, mails, settle
+from visto.db.tables import Delivery
 from visto.i18n import words
-from visto.notify.letter import Letter, one_line
-from visto.notify.mails import compose
-from visto.store.tables import Delivery
+from visto.notify.notification import Notification, one_line
+from visto.notify.smtp import compose
 
 IBAN, PASSWORD = "DE02120300000000202051", "tr0ub4dor-3"
 
@@ -85,7 +85,7 @@ PIECES = [
 def test_a_subject_never_adds_a_header(subject):
     def parsed(subject):
         delivery = Delivery(id="1", created_at=datetime(2026, 1, 1, tzinfo=UTC))
-        letter = Letter(words("en"), f"Refund: {subject}", "Heading", [])
+        letter = Notification(words("en"), f"Refund: {subject}", "Heading", [])
         raw = compose(Address("Visto", "visto", "example.com"), "maya@example.com", delivery, letter)
         assert raw.isascii()
         return message_from_bytes(raw, policy=policy.default)

@@ -8,10 +8,9 @@ from alembic import command
 
 from tests.cast.pages import Pages
 from tests.notify.setting import MAIL, ask, settle
-from visto.store import Store
-from visto.store.engines import writing_engine
-from visto.store.migrate import alembic_config
-from visto.store.tables import Pass
+from visto.db import Store
+from visto.db.engines import alembic_config, writing_engine
+from visto.db.tables import AuthToken
 from visto.team import members
 
 
@@ -76,4 +75,4 @@ def test_an_upgrade_tells_who_has_joined_and_who_made_a_link(database):
     with Store(engine.url.render_as_string(hide_password=False)) as store:
         mailed = {member.email: members.takes_mail(member) for member in store.read_now(members.everyone)}
         assert mailed == {name: has_joined for name, (_, has_joined) in EARLIER.items()}
-        assert store.read_now(lambda tx: tx.one(Pass, "invited")).made_by == "ada"
+        assert store.read_now(lambda tx: tx.one(AuthToken, "invited")).made_by == "ada"

@@ -7,9 +7,9 @@ import pytest
 from sqlmodel import col
 
 from tests.notify.setting import MAIL, NO_LIMITS, SECRET, WEBHOOK, ask, failed, rows, settle
+from visto.db.tables import Conversation, Delivery, Lane, OutboxEvent, Reminder
+from visto.db.tables.deliveries import About, Cause, Progress, Route
 from visto.notify import queue
-from visto.store.tables import Conversation, Delivery, Lane, OutboxEvent, Reminder
-from visto.store.tables.deliveries import About, Cause, Progress, Route
 from visto.testing import Visto, wait_until
 
 

@@ -6,10 +6,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.notify.setting import SLACK, ask, failed, rows, settle
+from visto.db.tables import Delivery, Lane
 from visto.i18n import words
 from visto.notify import slack
-from visto.notify.letter import Letter, Link
-from visto.store.tables import Delivery, Lane
+from visto.notify.notification import Link, Notification
 from visto.testing import Response
 
 pytestmark = pytest.mark.visto(SLACK)
@@ -38,7 +38,7 @@ def test_a_visitors_words_are_escaped_plain_text(visto):
 def test_slacks_limits_hold_after_escaping(piece, times, fields):
     text = piece * times
     rows, link = [(text, text)], Link("Open", "https://example.invalid")
-    message = slack.message(Letter(words("en"), text, text, [text], [text], rows * fields, rows, link))
+    message = slack.message(Notification(words("en"), text, text, [text], [text], rows * fields, rows, link))
 
     assert len(message["blocks"][0]["text"]["text"]) <= 150
     for block in message["blocks"]:

@@ -16,8 +16,8 @@ from visto.errors import Problem
 from visto.notify import smtp
 from visto.testing import Visto
 from visto.testing.api import Api, Response
+from visto.testing.http import HOST, Port
 from visto.testing.mail import Mailbox
-from visto.testing.ports import HOST, Port
 
 pytestmark = pytest.mark.filterwarnings("ignore:Session.login_data is deprecated", "ignore:Requiring AUTH")
 

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from tests.notify.setting import MAIL, NO_LIMITS, REFUND, ask, change, failed, fetch, links, rows, settle
-from visto.store.tables import Reminder
+from visto.db.tables import Reminder
 from visto.testing import wait_until
 
 pytestmark = pytest.mark.visto(MAIL, NO_LIMITS)

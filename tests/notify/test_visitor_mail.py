@@ -1,7 +1,7 @@
 import pytest
 
 from tests.notify.setting import MAIL, NO_LIMITS, fetch, leave, links, mails, rows, settle
-from visto.store.tables import Conversation
+from visto.db.tables import Conversation
 from visto.testing import wait_until
 
 pytestmark = pytest.mark.visto(MAIL, NO_LIMITS)
@@ -66,7 +66,7 @@ def test_acknowledging_a_replayed_outcome_writes_nothing(visto, maya, visitor, r
     seq = visitor.outcome(refund)["seq"]
     wait_until(lambda: rows(visto, Conversation)[0].delivered)
     writes = []
-    monkeypatch.setattr("visto.web.socket.pump.mark_delivered", lambda *given: writes.append(given))
+    monkeypatch.setattr("visto.web.socket.sender.mark_delivered", lambda *given: writes.append(given))
 
     visitor.reconnect(after=0, acknowledges=True)
     visitor.send({"type": "ack", "seq": seq})

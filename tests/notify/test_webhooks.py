@@ -158,7 +158,7 @@ def test_a_stalled_webhook_holds_up_nothing_else(visto, maya, visitor, shop):
 
 
 def test_an_answer_that_never_comes_times_out(visto, maya, monkeypatch):
-    monkeypatch.setattr("visto.notify.posting.TIMEOUT", 0.2)
+    monkeypatch.setattr("visto.notify.queue.TIMEOUT", 0.2)
     visto.webhooks.stall(times=9)
     ask(visto)
     failed(maya, state="retrying", cause="timed_out")

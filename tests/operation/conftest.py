@@ -12,13 +12,13 @@ import pytest
 from tests.cast.shop import stock
 from visto.app import App
 from visto.testing import Api, Member, Visitor
-from visto.testing.ports import Port
+from visto.testing.http import Port
 from visto.testing.serving import Serving
 
 CONFIG = Path(__file__).with_name("visto.toml")
 
 
-class Door:
+class Endpoint:
     """A way in to one server."""
 
     def __init__(self, url, opened):
@@ -33,7 +33,7 @@ class Door:
         return self._opened.enter_context(closing(Member(self.url, "maya@example.com", token)))
 
 
-class Process(Door):
+class Process(Endpoint):
     """A real `visto serve`. Its log goes through a pipe, which no limit on files can stop."""
 
     def __init__(self, environment, opened, config=CONFIG):
@@ -96,4 +96,4 @@ def other(visto):
     with ExitStack() as opened:
         port = opened.enter_context(closing(Port()))
         opened.callback(Serving(App(visto.config, visto.clock), port.number).stop)
-        yield Door(port.url, opened)
+        yield Endpoint(port.url, opened)

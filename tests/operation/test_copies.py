@@ -5,8 +5,8 @@ import sqlalchemy as sa
 
 from tests.operation.conftest import CONFIG
 from visto.config.root import with_driver
-from visto.store import Store
-from visto.store.tables import Table
+from visto.db import Store
+from visto.db.tables import Table
 
 
 @pytest.fixture

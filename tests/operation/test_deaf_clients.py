@@ -12,10 +12,10 @@ import pytest
 from websockets.client import ClientProtocol
 from websockets.uri import parse_uri
 
-from tests.operation.conftest import CONFIG, Door
+from tests.operation.conftest import CONFIG, Endpoint
 from visto import metrics
 from visto.testing import wait_until
-from visto.testing.ports import Port
+from visto.testing.http import Port
 
 FLOOD = 2**24
 """Several times what the kernel keeps for one connection."""
@@ -86,7 +86,7 @@ def test_a_host_under_plain_uvicorn_stops_too_and_lets_a_call_finish(installatio
         serve = ["-m", "uvicorn", "host:app", "--app-dir", CONFIG.parent, "--port", str(port.number)]
         host = opened.enter_context(subprocess.Popen([sys.executable, *serve], env=installation.environment))
         opened.callback(host.kill)
-        door = Door(f"{port.url}/chat", opened)
+        door = Endpoint(f"{port.url}/chat", opened)
         wait_until(lambda: answers(door), "the host to start", 60)
         lines = [opened.enter_context(socket.create_connection(("127.0.0.1", port.number))) for _ in range(3)]
         flood_with_pings(door, lines[0])

@@ -9,7 +9,7 @@ import psycopg
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from visto.store.engines import file_of
+from visto.db.engines import file_of
 from visto.testing import wait_until
 
 

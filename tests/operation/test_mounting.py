@@ -8,8 +8,8 @@ from fastapi import FastAPI
 from starlette.applications import Starlette
 
 import visto as package
-from tests.operation.conftest import CONFIG, Door
-from visto.testing.ports import Port
+from tests.operation.conftest import CONFIG, Endpoint
+from visto.testing.http import Port
 from visto.testing.serving import Serving
 
 
@@ -24,7 +24,7 @@ def test_a_mounted_app_works_with_its_workers(framework, installation, command, 
     with ExitStack() as opened:
         port = opened.enter_context(closing(Port()))
         opened.callback(Serving(host, port.number).stop)
-        door = Door(f"{port.url}/chat", opened)
+        door = Endpoint(f"{port.url}/chat", opened)
         visitor = door.visitor()
         refund = visitor.submit("refund", order_id="48213", amount="12.50").approval
         door.member(installation.token(command)).approve(refund)

@@ -6,9 +6,9 @@ from contextlib import ExitStack, closing
 import httpx2
 import pytest
 
-from tests.operation.conftest import Door
+from tests.operation.conftest import Endpoint
 from visto.app import App
-from visto.testing.ports import Port
+from visto.testing.http import Port
 from visto.testing.serving import Serving
 
 
@@ -20,7 +20,7 @@ def test_every_part_answers(visto, maya, prefix, is_passed_on):
     with ExitStack() as opened:
         port = opened.enter_context(closing(Port()))
         opened.callback(Serving(App(visto.config.model_copy(update={"server": server})), port.number).stop)
-        door = Door(port.url + (prefix if is_passed_on else ""), opened)
+        door = Endpoint(port.url + (prefix if is_passed_on else ""), opened)
 
         assert door.visitor().say("Hello").messages
         assert door.member(maya.token).get("/approvals").status_code == 200

@@ -1,7 +1,7 @@
 import pytest
 from sqlmodel import select
 
-from visto.store.tables import Run
+from visto.db.tables import Run
 from visto.testing import wait_until
 
 ORDER = {"type": "string", "label": {"en": "Order number", "es": "Número de pedido"}}

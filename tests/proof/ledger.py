@@ -8,8 +8,8 @@ from sqlmodel import col, func, select
 
 from tests.proof.world import ACTIONS, ALLOWANCE, RUN_WITHIN, TIMEOUT
 from visto.approvals import ApprovalView
+from visto.db.tables import Approval, AuditEntry, Message, Version
 from visto.protocol import FINAL
-from visto.store.tables import Approval, AuditEntry, Message, Version
 
 TABLE = {
     "new": {"unconfirmed", "pending", "approved"},

@@ -9,12 +9,12 @@ from tests.proof.world import CHANGES, Shop, Worker, at_once, catalog_after
 from visto import approvals
 from visto.actions import Asker, Reader, prepare, validate
 from visto.approvals import Resolution, Terms, decisions
-from visto.conversations import seats
-from visto.conversations.seats import Seat
+from visto.approvals.execution import claims
+from visto.chat import sessions
+from visto.chat.sessions import Session
+from visto.db.tables import Approval, Conversation, Member
 from visto.errors import Problem
-from visto.execution import claims
 from visto.protocol import FINAL, Channel
-from visto.store.tables import Approval, Conversation, Member
 from visto.team import Access, members
 
 LUCIA = {"id": "lucia", "email": None, "name": None, "claims": {}}
@@ -196,7 +196,7 @@ class Story:
         for table in (Conversation, Member):
             tx.delete(table)
         config = self.catalog.config
-        chats = [seats.start(tx, Seat("support", Channel.CHAT, "en", LUCIA)).id for _ in range(2)]
+        chats = [sessions.start(tx, Session("support", Channel.CHAT, "en", LUCIA)).id for _ in range(2)]
         return chats, {email: members.add(tx, config, email, role) for email, role in ROLES.items()}
 
 

@@ -15,10 +15,10 @@ from tests.proof.machine import Story
 from tests.proof.world import ACTIONS, Clock
 from visto.actions.judging import judge
 from visto.actions.reads import Found
-from visto.approvals import decisions, steps
+from visto.approvals import decisions, transitions
 from visto.config.root import Config, Server
+from visto.db import Store
 from visto.protocol import Verdict
-from visto.store import Store
 
 
 def play(database, stories, actions, first=0):
@@ -59,7 +59,7 @@ async def always_found(*_):
 
 
 def held_for_ever(job, tx):
-    approval = steps.lock(tx, job.approval.id)
+    approval = transitions.lock(tx, job.approval.id)
     return approval if approval.state is job.approval.state else None
 
 
@@ -77,26 +77,56 @@ BROKEN = {
     "no cap": ("approvals.filing.CAP", 9, "plain", "more than three"),
     "no duplicate check": ("approvals.filing._duplicate_of", lambda *_: None, "plain", "duplicate"),
     "no sum": ("approvals.rules._spent", lambda *_: Decimal(), "allowance", "more than the allowance"),
-    "no deadline": ("approvals.steps.is_overdue", lambda *_: False, "plain", "an expired request"),
-    "no receipt": ("approvals.telling.receipt", lambda *_: None, "plain", "told exactly once"),
+    "no deadline": ("approvals.transitions.is_overdue", lambda *_: False, "plain", "an expired request"),
+    "no receipt": ("approvals.visitor_messages.receipt", lambda *_: None, "plain", "told exactly once"),
     "all is idempotent": ("config.Action.is_repeatable", True, "plain", "was repeated"),
-    "rights last": ("execution.checks._decider_has_the_right", lambda *_: True, "plain", "lost the right"),
-    "records are shared": ("execution.checks.hold_record", lambda *_: True, "checked", "one record at once"),
-    "facts are ignored": ("execution.checks.unchanged", lambda *_: True, "checked", "facts are not those"),
+    "rights last": (
+        "approvals.execution.claims._decider_has_the_right",
+        lambda *_: True,
+        "plain",
+        "lost the right",
+    ),
+    "records are shared": (
+        "approvals.execution.claims.hold_record",
+        lambda *_: True,
+        "checked",
+        "one record at once",
+    ),
+    "facts are ignored": (
+        "approvals.execution.claims.unchanged",
+        lambda *_: True,
+        "checked",
+        "facts are not those",
+    ),
     "calls travel": ("approvals.versions.is_at", lambda *_: True, "plain", "another address"),
-    "a frozen worker sends": ("execution.Executor._send", send_however_late, "plain", "worker froze"),
-    "claims last": ("execution.jobs.Job.held", held_for_ever, "checked", "facts"),
-    "approvals last": ("execution.jobs.time_left", lambda *_: timedelta(minutes=1), "plain", "run_within"),
+    "a frozen worker sends": (
+        "approvals.execution.Executor._send",
+        send_however_late,
+        "plain",
+        "worker froze",
+    ),
+    "claims last": ("approvals.execution.jobs.Job.held", held_for_ever, "checked", "facts"),
+    "approvals last": (
+        "approvals.execution.jobs.time_left",
+        lambda *_: timedelta(minutes=1),
+        "plain",
+        "run_within",
+    ),
     "nothing is evidence": (
         "actions.Reader.reconcile",
         always_found,
         "searchable",
         "nothing happened",
     ),
-    "no pause": ("execution.records.give_up", lambda *_: None, "plain", "never ends"),
-    "silence is a no": ("execution.records.judge", silence_means(Verdict.REFUSED), "plain", "call arrived"),
+    "no pause": ("approvals.execution.records.give_up", lambda *_: None, "plain", "never ends"),
+    "silence is a no": (
+        "approvals.execution.records.judge",
+        silence_means(Verdict.REFUSED),
+        "plain",
+        "call arrived",
+    ),
     "silence is retried": (
-        "execution.records.judge",
+        "approvals.execution.records.judge",
         silence_means(Verdict.UNSENT),
         "plain",
         "repeated|arrived",

@@ -7,10 +7,10 @@ from pathlib import Path
 from types import coroutine
 
 from visto.actions import Catalog
+from visto.actions.connections import Reply
+from visto.approvals.execution import Executor
+from visto.approvals.execution.jobs import Job
 from visto.config.loading import build
-from visto.connections import Reply
-from visto.execution import Executor
-from visto.execution.jobs import Job
 from visto.protocol import State
 
 TIMEOUT, RUN_WITHIN, ALLOWANCE = timedelta(seconds=30), timedelta(minutes=15), 20

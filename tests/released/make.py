@@ -17,10 +17,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from sqlmodel import select
+from visto.store.tables import Delivery, OutboxEvent
 
 from tests.cast.machine import postgresql_cluster
 from tests.cast.pages import Pages
-from visto.store.tables import Delivery, OutboxEvent
 from visto.testing import Visto, wait_until
 
 HERE = Path(__file__).parent

@@ -12,10 +12,10 @@ import sqlalchemy as sa
 
 from tests.cast.pages import Pages
 from visto.config.root import with_driver
+from visto.db import Store
+from visto.db.engines import file_of
+from visto.db.ids import digest
 from visto.protocol import State
-from visto.store import Store
-from visto.store.engines import file_of
-from visto.store.ids import digest
 from visto.testing import Member, wait_until
 
 HERE = Path(__file__).parent

@@ -6,8 +6,8 @@ import pytest
 import sqlalchemy as sa
 
 from tests.cast.pages import Pages
+from visto.db import audit
 from visto.reports import audit_log
-from visto.store import audit
 
 
 def events(member, **query):

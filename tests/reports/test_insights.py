@@ -3,7 +3,7 @@ from datetime import date
 import pytest
 
 from visto.reports.insights import Day, Outcome
-from visto.web.inbox.insights.chart import chart
+from visto.web.inbox.insights.pages import chart
 
 
 def ask(visitor, amount):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from visto.store.tables import Conversation
+from visto.db.tables import Conversation
 from visto.testing import wait_until
 
 SHIPPING = "How long does shipping take?"

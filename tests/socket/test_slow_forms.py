@@ -4,9 +4,9 @@ import pytest
 
 from tests.execution.cast import FACTS, refund_with
 from tests.notify.setting import rows
-from visto.store.tables import Conversation
+from visto.db.tables import Conversation
 from visto.testing import wait_until
-from visto.web.socket.backlog import MAX_CHARS, MAX_FRAMES
+from visto.web.socket.connection import MAX_CHARS, MAX_FRAMES
 
 pytestmark = refund_with(facts=FACTS)
 FORM = {"type": "submit", "id": "form", "action": "refund", "payload": {"order_id": "48213", "amount": "5"}}

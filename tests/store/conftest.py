@@ -1,7 +1,7 @@
 import pytest
 
 from visto.config.root import POSTGRESQL, with_driver
-from visto.store import Store
+from visto.db import Store
 
 
 @pytest.fixture

@@ -6,9 +6,9 @@ import pytest
 import sqlalchemy as sa
 from sqlmodel import col, select
 
+from visto.db import Prepared
+from visto.db.tables import AuditEntry, Conversation, Setting
 from visto.protocol import Channel
-from visto.store import Prepared
-from visto.store.tables import AuditEntry, Conversation, Setting
 
 ALL = select(Setting)
 NAMED = col(Setting.name) == sa.bindparam("which")

@@ -7,9 +7,9 @@ import sqlalchemy as sa
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
+from visto.db import SignalKind, Store, rates
+from visto.db.tables import Setting, Table, Tally
 from visto.errors import Unavailable
-from visto.store import Store, Topic, rates
-from visto.store.tables import Setting, Table, Tally
 
 
 def in_a_loop(work):
@@ -29,7 +29,7 @@ def test_the_migrations_make_the_declared_tables(store):
 def test_a_write_that_fails_leaves_nothing_and_spares_its_neighbours(store):
     def put(tx, n):
         tx.insert(Setting, name=str(n), value="")
-        tx.signal(Topic.MEMBER, str(n))
+        tx.signal(SignalKind.MEMBER, str(n))
         if n % 3 == 1:
             raise ValueError
         if n % 3 == 2:
@@ -37,7 +37,9 @@ def test_a_write_that_fails_leaves_nothing_and_spares_its_neighbours(store):
 
     async def write_all():
         heard = set()
-        with store.signals.overhear(lambda signals: heard.update(k for t, k in signals if t is Topic.MEMBER)):
+        with store.signals.overhear(
+            lambda signals: heard.update(k for t, k in signals if t is SignalKind.MEMBER)
+        ):
             await asyncio.gather(*(store.write(put, n) for n in range(60)), return_exceptions=True)
             await store.write(lambda tx: None)
         return heard

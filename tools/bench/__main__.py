@@ -19,7 +19,7 @@ from tools.bench import trials
 from tools.bench.clients import Visitor
 from tools.bench.history import History
 from tools.bench.servers import CONFIG, Installation, Server, running
-from visto.store.tables import Member
+from visto.db.tables import Member
 from visto.team import members
 
 RIVAL = [".venv/rival/bin/python", str(Path(__file__).with_name("rival.py"))]

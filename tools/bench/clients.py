@@ -10,7 +10,7 @@ from pydantic_core import from_json, to_json
 from websockets.asyncio.client import ClientConnection, connect
 
 from tools.bench.servers import Server
-from visto.testing.ports import HOST
+from visto.testing.http import HOST
 
 T = TypeVar("T")
 

@@ -10,11 +10,11 @@ from typing import Any, cast
 import sqlalchemy as sa
 from sqlmodel import SQLModel, select
 
-from visto.conversations import markup
+from visto.chat import markup
+from visto.db import Tx
+from visto.db.tables import Approval, Conversation, Message, ReadMark, SearchEntry, Version
+from visto.db.transaction import table_of
 from visto.helpdesk import indexing, search
-from visto.store import Tx
-from visto.store.tables import Approval, Conversation, Message, ReadMark, SearchEntry, Version
-from visto.store.transaction import table_of
 
 MESSAGES_EACH = 10
 COMMON = "the my order a is it to refund please and shipping you not arrived broken sartén".split()  # noqa: SIM905

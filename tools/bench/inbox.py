@@ -13,9 +13,9 @@ import sqlalchemy as sa
 from sqlmodel import select
 
 from tools.bench.history import MESSAGES_EACH, History
-from visto.store import Tx
-from visto.store.engines import writing_engine
-from visto.store.tables import Conversation
+from visto.db import Tx
+from visto.db.engines import writing_engine
+from visto.db.tables import Conversation
 from visto.team import members
 from visto.testing import Member, Visto
 

@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from visto.config import load
-from visto.store import Store, Tx
-from visto.team import members, passes
-from visto.testing.ports import HOST, Port
+from visto.db import Store, Tx
+from visto.team import auth_tokens, members
+from visto.testing.http import HOST, Port
 
 CONFIG = Path(__file__).with_name("visto.toml")
 
@@ -76,7 +76,7 @@ class Installation:
         def hire(tx: Tx) -> str:
             config, email = load(self.config, self.environment), "maya@example.com"
             member = members.find(tx, email) or members.add(tx, config, email, "owner")
-            return passes.issue(tx, member, passes.PassKind.TOKEN)
+            return auth_tokens.issue(tx, member, auth_tokens.TokenKind.TOKEN)
 
         with self.store() as store:
             return store.write_now(hire)

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from tools.bench.clients import Visitor, approve, crowd, leave, repeat
 from tools.bench.servers import Server
-from visto.store import Store
+from visto.db import Store
 
 CONVERSATIONS = 100
 

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from random import Random
 
-from visto.testing.ports import HOST, Port
+from visto.testing.http import HOST, Port
 
 CONFIG = Path(__file__).with_name("visto.toml")
 

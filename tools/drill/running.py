@@ -13,8 +13,8 @@ from tools.drill.shop import Shop
 from tools.drill.team import Team
 from tools.drill.visitors import REQUESTS_EACH, Visitor
 from visto.config.loading import build, read
-from visto.store import Store, Tx
-from visto.team import members, passes
+from visto.db import Store, Tx
+from visto.team import auth_tokens, members
 
 AT_ONCE = 12
 PATIENCE = 180
@@ -43,8 +43,8 @@ def _hire(environment: dict[str, str]) -> list[str]:
     config = build(read(CONFIG), CONFIG, environment)
 
     def add(tx: Tx, name: str) -> str:
-        return passes.issue(
-            tx, members.add(tx, config, f"{name}@example.com", "owner"), passes.PassKind.TOKEN
+        return auth_tokens.issue(
+            tx, members.add(tx, config, f"{name}@example.com", "owner"), auth_tokens.TokenKind.TOKEN
         )
 
     with Store(config.database_url) as store:

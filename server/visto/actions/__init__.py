@@ -1,11 +1,10 @@
 """What an agent may ask for: the catalog, validation, rendering and reads."""
 
 from visto.actions.catalog import Catalog, NamedAction
-from visto.actions.drafts import Draft, prepare
 from visto.actions.labels import Detail, Labels
-from visto.actions.reads import Reader
+from visto.actions.reads import Draft, Reader, prepare
 from visto.actions.refusals import Invalid, Refusal
-from visto.actions.scope import Asker, Scope
+from visto.actions.rendering import Asker, Scope
 from visto.actions.validation import fingerprint, validate
 
 __all__ = [

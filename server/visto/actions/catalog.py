@@ -1,13 +1,144 @@
-"""Looks actions up. Callers ask each time, because actions can change while serving."""
+"""Looks actions up: visto.toml, with what members have saved over it. They can change while serving."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from visto.actions import stored
-from visto.actions.entries import Entry, assemble
+import sqlalchemy as sa
+from pydantic import ValidationError
+from sqlmodel import col, select
+
 from visto.actions.refusals import NoSuchAction
-from visto.config import Action, Config, Connection
-from visto.store import Tx
+from visto.actions.restrictions import restriction_faults
+from visto.config import Action, Agent, Config, Connection, Procedure
+from visto.config.action_checks import action_faults
+from visto.config.loading import faults_in
+from visto.config.values import Fault, read_duration
+from visto.db import SignalKind, Tx, new_id
+from visto.db.tables import ActionVersion, Setting
+from visto.db.tables.agent import Change
+from visto.protocol import Json
+
+SWITCHES = ("enabled", "approval", "decide_within")
+
+
+def current_stamp(tx: Tx, agent: str) -> str:
+    """Differs after every change. Random, since a count would come round again after a rollback."""
+    row = tx.get(Setting, _stamp_of(agent))
+    return row.value if row else ""
+
+
+def lock_actions(tx: Tx, agent: str) -> None:
+    """An agent's actions depend on each other, so they change one at a time."""
+    tx.insert_if_new(Setting, name=_stamp_of(agent), value="")
+    tx.lock(Setting, _stamp_of(agent))
+
+
+def saved_versions(tx: Tx, agent: str) -> dict[str, ActionVersion]:
+    name, number, theirs = (
+        col(ActionVersion.name),
+        col(ActionVersion.number),
+        col(ActionVersion.agent) == agent,
+    )
+    highest = select(name, sa.func.max(number)).where(theirs).group_by(name)
+    query = select(ActionVersion).where(theirs, sa.tuple_(name, number).in_(highest)).order_by(name)
+    return {version.name: version for version in tx.all(query)}
+
+
+def save_version(
+    tx: Tx, agent: str, name: str, change: Change, settings: dict[str, Json], author: str
+) -> ActionVersion:
+    """The caller holds the `lock`."""
+    last = saved_versions(tx, agent).get(name)
+    tx.update(Setting, _stamp_of(agent), value=new_id())
+    tx.signal(SignalKind.ACTIONS, agent)
+    return tx.insert(
+        ActionVersion,
+        agent=agent,
+        name=name,
+        number=last.number + 1 if last else 1,
+        change=change,
+        settings=settings,
+        author=author,
+        at=tx.now,
+    )
+
+
+def _stamp_of(agent: str) -> str:
+    return f"actions of {agent}"
+
+
+@dataclass(frozen=True)
+class Entry:
+    agent: str
+    name: str
+    original: Action | None
+    """As visto.toml has it; None if it was made in the inbox."""
+    saved: ActionVersion | None
+    action: Action | None
+    """None if what was saved cannot even be read."""
+    faults: tuple[Fault, ...] = ()
+
+    @property
+    def version(self) -> int:
+        return self.saved.number if self.saved else 0
+
+    @property
+    def settings(self) -> dict[str, Json]:
+        """What members have set: the switches of an action from the file, or all of one that they made."""
+        in_force = Change.SWITCHED if self.original else Change.DEFINED
+        return self.saved.settings if self.saved and self.saved.change is in_force else {}
+
+    @property
+    def is_shadowing(self) -> bool:
+        """The file has taken the name of an action that was made in the inbox."""
+        return bool(self.original and self.saved and self.saved.change is Change.DEFINED)
+
+    @property
+    def usable(self) -> Action | None:
+        """A broken action stays, switched off, so that its `approvers` still guard its requests."""
+        return (
+            self.action.model_copy(update={"enabled": False}) if self.action and self.faults else self.action
+        )
+
+
+def assemble(config: Config, agent: str, saved: Mapping[str, ActionVersion]) -> dict[str, Entry]:
+    originals = config.agents[agent].actions
+    made = [name for name, version in saved.items() if version.change is Change.DEFINED]
+    entries = {
+        name: _read(Entry(agent, name, originals.get(name), saved.get(name), None))
+        for name in (*originals, *made)
+    }
+    siblings = {name: entry.action for name, entry in entries.items() if entry.action}
+    return {
+        name: replace(entry, faults=(*entry.faults, *_faults(config, entry, siblings)))
+        for name, entry in entries.items()
+    }
+
+
+def _read(entry: Entry) -> Entry:
+    if entry.original:
+        switches = {
+            key: read_duration(value) if key == "decide_within" else value
+            for key, value in entry.settings.items()
+        }
+        return replace(entry, action=entry.original.model_copy(update=switches))
+    try:
+        return replace(entry, action=Action.model_validate(entry.settings))
+    except ValidationError as error:
+        return replace(entry, faults=tuple(faults_in(error)))
+
+
+def _faults(config: Config, entry: Entry, siblings: Mapping[str, Action]) -> Iterator[Fault]:
+    if not entry.action:
+        return
+    restricted = (
+        [] if entry.original else [*restriction_faults(config, entry.agent, entry.name, entry.action)]
+    )
+    yield from restricted
+    for fault in action_faults(entry.action, siblings, config.connections, config.deciding_roles):
+        if all(fault.key != other.key for other in restricted):
+            yield fault
 
 
 class NamedAction(Action):
@@ -78,11 +209,30 @@ class Catalog:
         return action
 
     def _current(self, tx: Tx, agent: str) -> _Assembled:
-        stamp, known = stored.stamp(tx, agent), self._assembled.get(agent)
+        stamp, known = current_stamp(tx, agent), self._assembled.get(agent)
         if known and known.stamp == stamp:
             return known
-        entries = assemble(self.config, agent, stored.latest(tx, agent))
+        entries = assemble(self.config, agent, saved_versions(tx, agent))
         usable = {name: action for name, entry in entries.items() if (action := entry.usable)}
         actions = {name: NamedAction.among(usable, agent, name, self.config.connections) for name in usable}
         self._assembled[agent] = fresh = _Assembled(stamp, entries, actions)
         return fresh
+
+
+def procedures_on_offer(agent: Agent, actions: Mapping[str, NamedAction]) -> dict[str, Procedure]:
+    """A procedure is not offered once it has lost the action of a step that is always taken."""
+    enabled = {name for name, action in actions.items() if action.enabled}
+    return {
+        name: procedure
+        for name, procedure in agent.procedures.items()
+        if name not in actions
+        and all(step.action in enabled for step in procedure.steps if step.action and not step.when)
+    }
+
+
+def on_offer(agent: Agent, actions: Mapping[str, NamedAction]) -> dict[str, NamedAction | Procedure]:
+    """All that a visitor may ask for."""
+    return {
+        **procedures_on_offer(agent, actions),
+        **{name: one for name, one in actions.items() if one.is_offered},
+    }

@@ -11,9 +11,9 @@ from babel.dates import format_time, get_timezone_gmt
 from pydantic import BaseModel
 
 from visto.actions.catalog import NamedAction
+from visto.actions.connections.calls import as_text
 from visto.config import Param
 from visto.config.expressions import Path, look_up, paths_in_template, pieces
-from visto.connections.calls import as_text
 from visto.i18n import Text, Words
 from visto.i18n.spelling import as_label
 from visto.masking import HIDDEN, credentials_in, mask, mask_params

@@ -1,22 +1,32 @@
-"""Calls that change nothing. This is all of the outside world that an agent can reach."""
+"""Calls that change nothing, and the checks before a request is stored. An agent can reach no other call."""
 
 import logging
 from dataclasses import dataclass
 
 from visto.actions.catalog import NamedAction
-from visto.actions.judging import bounded, judge, may_be_sent, may_be_shown, refusal_of, result_of, shown_of
+from visto.actions.connections import Call, Reply
+from visto.actions.judging import (
+    bounded,
+    is_a_page,
+    is_something,
+    judge,
+    may_be_sent,
+    may_be_shown,
+    refusal_of,
+    result_of,
+    says_no,
+    shown_of,
+)
 from visto.actions.labels import show_value
 from visto.actions.refusals import Declined, Invalid, NotPermitted, NotVerified, Refusal, Unclear, Unreadable
-from visto.actions.rendering import render, render_path
-from visto.actions.replies import is_a_page, is_something, says_no
-from visto.actions.scope import Asker, Scope
+from visto.actions.rendering import Asker, Scope, render, render_masked, render_path
 from visto.actions.targets import Targets
-from visto.actions.validation import validate
+from visto.actions.validation import fingerprint, validate
 from visto.config.expressions import evaluate, look_up
-from visto.connections import Call, Reply
+from visto.db import new_id
+from visto.db.ids import digest
 from visto.masking import HIDDEN, is_credential, mask
 from visto.protocol import Json, Payload, Verdict
-from visto.store.ids import digest
 
 _NO_SUCH_RECORD = (404, 410, 422)
 
@@ -149,3 +159,47 @@ def _refusal(action: NamedAction, scope: Scope, reply: Reply, verdict: Verdict) 
 def _all_null(values: Json) -> bool:
     items = values.values() if isinstance(values, dict) else values if isinstance(values, list) else [values]
     return values != [] and all(item is None for item in items)
+
+
+@dataclass(frozen=True)
+class Draft:
+    """One version of a request, complete but not yet stored."""
+
+    id: str
+    """The approval's id, known in advance because the call may hold it as `{idempotency_key}`."""
+    action: NamedAction
+    payload: Payload
+    asker: Asker
+    facts: Facts
+
+    @property
+    def scope(self) -> Scope:
+        return Scope(self.action.params, self.payload, self.asker, self.id, self.facts.values)
+
+    @property
+    def fingerprint(self) -> str:
+        return fingerprint(self.action.params, self.payload)
+
+    @property
+    def call(self) -> dict[str, Json]:
+        return render(self.action, self.scope).model_dump()
+
+    @property
+    def shown_call(self) -> dict[str, Json]:
+        return render_masked(self.action, self.scope)
+
+    @property
+    def is_permitted(self) -> bool:
+        return may_be_sent(self.action, self.scope)
+
+
+async def prepare(
+    reader: Reader, action: NamedAction, payload: Payload, asker: Asker, id: str | None = None
+) -> Draft:
+    """Check who asks, read the facts and apply `require`. The payload must have been validated."""
+    check_asker(action, asker)
+    check_unmasked(payload)
+    draft = Draft(id or new_id(), action, payload, asker, await reader.facts(action, payload, asker))
+    if not draft.is_permitted:
+        raise NotPermitted
+    return draft

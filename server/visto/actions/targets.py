@@ -10,10 +10,10 @@ from decimal import Decimal
 
 from pydantic_core import from_json, to_json
 
-from visto.actions.scope import Scope
+from visto.actions.connections import Call, Client, Reply
+from visto.actions.rendering import Scope
 from visto.config import Action, Param
 from visto.config.handlers import context_for, find_handler
-from visto.connections import Call, Client, Reply
 from visto.errors import Refused
 from visto.protocol import Json, storable
 

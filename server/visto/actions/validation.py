@@ -1,13 +1,206 @@
 """Checks data against an action's params and gives each value its one normal form."""
 
-from collections.abc import Mapping
+import re
+import unicodedata
+from collections.abc import Callable, Mapping
+from datetime import date
+from decimal import Decimal
+from itertools import groupby
+
+from babel.numbers import get_currency_precision
 
 from visto.actions.refusals import Invalid, Sentence
-from visto.actions.values import Unfit, normalise
 from visto.config import Param
-from visto.i18n.emails import comparable
+from visto.db.ids import digest
+from visto.i18n import Words, currencies
+from visto.i18n.amounts import AmbiguousAmount, NotAnAmount, WrongCurrency, read_amount, reads_two_ways
+from visto.i18n.spelling import comparable, is_email
 from visto.protocol import Json, Payload, storable
-from visto.store.ids import digest
+
+MAX_LENGTH = 2000
+MAX_ITEMS = 100
+_DIGITS = 15  # What a JSON number carries exactly.
+_MARKS_IN_A_ROW = 30  # More than any script puts on one letter (Unicode's stream-safe format).
+
+# Controls, surrogates, and the marks that make an approver read text in another order than it is sent.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_TRUTH = {"true": True, "false": False}
+_TYPED_TRUTH = _TRUTH | {"on": True, "yes": True, "off": False, "no": False}
+
+
+class Unfit(Exception):
+    def __init__(self, sentence: Sentence) -> None:
+        self.sentence = sentence
+
+
+def normalise(param: Param, value: Json, *, typed: bool) -> Json:
+    return _BY_TYPE[param.type](param, value, typed)
+
+
+def _string(param: Param, value: Json, typed: bool) -> str:
+    text = _text(value, param.max_length or MAX_LENGTH)
+    if choices := param.choices:
+        alike = [choice for choice in choices if typed and choice.casefold() == text.casefold()]
+        text = alike[0] if len(alike) == 1 else text
+        if text not in choices:
+            raise Unfit(lambda words: words.gettext("Choose one of: {choices}.", choices=", ".join(choices)))
+    if param.pattern and not re.fullmatch(param.pattern, text):
+        raise Unfit(lambda words: words.gettext("This is not in the expected format."))
+    return text
+
+
+def _text(value: Json, limit: int) -> str:
+    # A model writes an order number without quotes. A longer or a broken number may have been rounded.
+    if type(value) is int and abs(value) < 10**_DIGITS:
+        value = str(value)
+    if not isinstance(value, str):
+        raise Unfit(lambda words: words.gettext("This must be text."))
+    too_long = Unfit(
+        lambda words: words.gettext("Use at most {limit} characters.", limit=words.number(limit))
+    )
+    text = value.strip()
+    if len(text) > 4 * limit:  # Normalising joins at most four characters into one.
+        raise too_long
+    text = text.replace("\r\n", "\n")
+    if _UNPRINTABLE.search(text) or _heaps_up_marks(text):
+        raise Unfit(
+            lambda words: words.gettext("This contains invisible control characters. Please retype it.")
+        )
+    if len(text := unicodedata.normalize("NFC", text)) > limit:
+        raise too_long
+    return text
+
+
+def _heaps_up_marks(text: str) -> bool:
+    runs = groupby(text, lambda character: unicodedata.category(character).startswith("M"))
+    return not text.isascii() and any(are_marks and len([*run]) > _MARKS_IN_A_ROW for are_marks, run in runs)
+
+
+def _email(param: Param, value: Json, typed: bool) -> str:
+    name, at, domain = _string(param, value, typed).rpartition("@")
+    if not is_email(address := f"{name}{at}{domain.lower()}"):
+        raise Unfit(lambda words: words.gettext("Enter an email address, such as name@example.com."))
+    return address
+
+
+def _boolean(param: Param, value: Json, typed: bool) -> bool:
+    truth = (
+        (_TYPED_TRUTH if typed else _TRUTH).get(value.strip().lower()) if isinstance(value, str) else value
+    )
+    if not isinstance(truth, bool):
+        raise Unfit(lambda words: words.gettext("This must be true or false."))
+    return truth
+
+
+def _date(param: Param, value: Json, typed: bool) -> str:
+    try:
+        if isinstance(value, str) and re.fullmatch(r"\d{4}-\d\d-\d\d", value.strip()):
+            return date.fromisoformat(value.strip()).isoformat()
+    except ValueError:
+        pass
+    raise Unfit(lambda words: words.gettext("Enter a date as year-month-day, such as 2026-03-31."))
+
+
+def _integer(param: Param, value: Json, typed: bool) -> int:
+    number = _decimal(param, value, typed)
+    if number != int(number):
+        raise Unfit(lambda words: words.gettext("Enter a whole number."))
+    return int(number)
+
+
+def _number(param: Param, value: Json, typed: bool) -> int | float:
+    return as_number(_decimal(param, value, typed))
+
+
+def _money(param: Param, value: Json, typed: bool) -> str:
+    amount, currency = _decimal(param, value, typed), param.currency or ""
+    # A third decimal only where it is in use: 1.200 Iraqi dinars are over a thousand.
+    in_use = max(2, get_currency_precision(currency))
+    if amount != round(amount, min(param.minor_digits, currencies.minor_digits(currency), in_use)):
+        raise Unfit(lambda words: words.gettext("This has more decimals than the currency does."))
+    if param.min is None and amount <= 0:
+        raise Unfit(lambda words: words.gettext("Enter an amount above zero."))
+    return f"{amount + 0:.{currencies.written_digits(amount, currency)}f}"
+
+
+def _list(param: Param, value: Json, typed: bool) -> list[Json]:
+    assert param.of
+    if typed and isinstance(value, str):
+        value = [line for line in value.splitlines() if line.strip()]
+    if not isinstance(value, list) or len(value) > MAX_ITEMS:
+        raise Unfit(lambda words: words.gettext("Give a list of at most {limit} items.", limit=MAX_ITEMS))
+    return [normalise(param.of, item, typed=typed) for item in value]
+
+
+def _decimal(param: Param, value: Json, typed: bool) -> Decimal:
+    number = _as_typed(param, value) if typed and isinstance(value, str) else _exactly(param, value)
+    if abs(number.adjusted()) >= _DIGITS - 2 or any(number.as_tuple().digits[_DIGITS:]):
+        raise Unfit(lambda words: words.gettext("This number has too many digits."))
+
+    def bound(words: Words, limit: Decimal) -> str:
+        return words.money(limit, param.currency) if param.currency else words.number(limit)
+
+    if (low := param.min) is not None and number < low:
+        raise Unfit(lambda words: words.gettext("The minimum is {limit}.", limit=bound(words, low)))
+    if (high := param.max) is not None and number > high:
+        raise Unfit(lambda words: words.gettext("The maximum is {limit}.", limit=bound(words, high)))
+    return number
+
+
+def _exactly(param: Param, value: Json) -> Decimal:
+    is_text = isinstance(value, str) and re.fullmatch(r"-?[0-9]{1,20}(\.[0-9]{1,20})?", value.strip())
+    is_number = isinstance(value, int | float | Decimal) and not isinstance(value, bool)
+    if (is_text or is_number) and (number := Decimal(str(value))).is_finite():
+        if _may_mean_thousands(param, value):
+            raise Unfit(_two_ways)
+        return number
+    raise Unfit(
+        lambda words: words.gettext("This must be a plain number with a decimal point, such as 12.50.")
+    )
+
+
+def _may_mean_thousands(param: Param, value: Json) -> bool:
+    """Whether it is written like "1.200", unless that is this param's own normal form."""
+    if param.currency and get_currency_precision(param.currency) == 3:
+        return False
+    # JSON from outside keeps its zeros, as a Decimal: a model copies "1.200 €" with or without quotes.
+    is_as_written = isinstance(value, str) or (isinstance(value, Decimal) and param.type != "number")
+    return is_as_written and reads_two_ways(str(value).strip().removeprefix("-"))
+
+
+def _two_ways(words: Words) -> str:
+    return words.gettext(
+        "This can be read in two ways. Leave out thousands separators, and use at most two decimals."
+    )
+
+
+def _as_typed(param: Param, text: str) -> Decimal:
+    try:
+        return read_amount(text, param.currency)
+    except WrongCurrency:
+        raise Unfit(
+            lambda words: words.gettext("Enter the amount in {currency}.", currency=param.currency)
+        ) from None
+    except AmbiguousAmount:
+        raise Unfit(_two_ways) from None
+    except NotAnAmount:
+        raise Unfit(lambda words: words.gettext("Enter a number.")) from None
+
+
+def as_number(exact: Decimal) -> int | float:
+    return int(exact) if exact == int(exact) else float(exact)
+
+
+_BY_TYPE: dict[str, Callable[[Param, Json, bool], Json]] = {
+    "string": _string,
+    "email": _email,
+    "boolean": _boolean,
+    "date": _date,
+    "integer": _integer,
+    "number": _number,
+    "money": _money,
+    "list": _list,
+}
 
 
 def validate(params: Mapping[str, Param], given: Mapping[str, Json], *, typed: bool = False) -> Payload:

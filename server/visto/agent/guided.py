@@ -5,169 +5,156 @@ from collections.abc import Mapping
 from visto.actions import Invalid, Labels, NamedAction, Refusal, validate
 from visto.actions.labels import show_value
 from visto.actions.refusals import NoSuchAction
-from visto.agent import trace
-from visto.agent.forms import form_for
+from visto.agent import turn
 from visto.agent.gate import Gate
-from visto.agent.knowledge import Answer
-from visto.agent.library import Library, Shelf, Subject, label_of
-from visto.agent.matching import Judgement
-from visto.agent.prefill import Prefilled, prefill
-from visto.agent.procedures import Opening, needs, standing
-from visto.agent.situation import Saying, Situation
+from visto.agent.prefill import Prefilled, form_for, prefill
+from visto.agent.procedures import Opening, needs, status
 from visto.agent.small_talk import SmallTalk, without_greeting
+from visto.agent.turn import AgentReply, TurnContext
+from visto.chat import log, markup
+from visto.chat.playground import Move
 from visto.config import Param
-from visto.conversations import log, markup
-from visto.conversations.playground import Move
+from visto.db import Store, Tx
 from visto.i18n import Words
 from visto.i18n.spelling import as_label
+from visto.knowledge.files import Answer
+from visto.knowledge.index import KnowledgeIndex, KnowledgeIndexes, Subject, label_of
+from visto.knowledge.matching import Judgement
 from visto.masking import mask
 from visto.protocol import Channel, Json, Payload, Role
-from visto.store import Store, Tx
 
 
-def person_button(situation: Situation) -> list[str]:
-    is_possible = situation.channel in (Channel.CHAT, Channel.PLAYGROUND)
-    return [situation.words.gettext("Talk to a person")] if is_possible else []
+def person_button(context: TurnContext) -> list[str]:
+    is_possible = context.channel in (Channel.CHAT, Channel.PLAYGROUND)
+    return [context.words.gettext("Talk to a person")] if is_possible else []
 
 
 class GuidedAgent:
-    def __init__(self, store: Store, gate: Gate, library: Library) -> None:
-        self._store, self._gate, self._library = store, gate, library
+    def __init__(self, store: Store, gate: Gate, indexes: KnowledgeIndexes) -> None:
+        self._store, self._gate, self._indexes = store, gate, indexes
 
-    def at_once(self, situation: Situation) -> Saying | None:
-        """What `answer` would say, if the index alone can tell: nothing has to be read or noted for it."""
-        shelf = self._library.ready(situation)
-        if not shelf or situation.channel is not Channel.CHAT or situation.small_talk:
-            return None
-        if shelf.chosen(situation.text, situation.words.language):
-            return None
-        judgement = _judge(situation, shelf)
-        if isinstance(judgement.sure, Answer):
-            return Saying(judgement.sure.text)
-        return None if judgement.sure or situation.procedures else _unsure(situation, judgement)
+    async def answer(self, context: TurnContext) -> list[AgentReply]:
+        replies = await self._answer(context)
+        await turn.note_replies(self._store, context, replies)
+        return replies
 
-    async def answer(self, situation: Situation) -> list[Saying]:
-        sayings = await self._answer(situation)
-        await trace.note_sayings(self._store, situation, sayings)
-        return sayings
-
-    async def _answer(self, situation: Situation) -> list[Saying]:
+    async def _answer(self, context: TurnContext) -> list[AgentReply]:
         try:
-            if submission := situation.turn.message.submission:
-                return await self._take_form(situation, submission["action"], submission["payload"])
-            return await self._answer_text(situation)
+            if submission := context.turn.message.submission:
+                return await self._take_form(context, submission["action"], submission["payload"])
+            return await self._answer_text(context)
         except Refusal as refusal:
-            await trace.note(self._store, situation, Move.REFUSED, result=refusal.say(situation.words))
-            return [_plain(refusal.say(situation.words))]
+            await turn.note(self._store, context, Move.REFUSED, result=refusal.say(context.words))
+            return [_plain(refusal.say(context.words))]
 
-    async def _take_form(self, situation: Situation, name: str, payload: Payload) -> list[Saying]:
-        if not (procedure := situation.procedures.get(name)):
-            return [await self._look_up(situation, name, payload)]
+    async def _take_form(self, context: TurnContext, name: str, payload: Payload) -> list[AgentReply]:
+        if not (procedure := context.procedures.get(name)):
+            return [await self._look_up(context, name, payload)]
         values = validate(needs.offered_params(procedure, {}), payload)
-        await self._gate.open_procedure(situation, Opening(name, values))
+        await self._gate.open_procedure(context, Opening(name, values))
         return []
 
-    async def _answer_text(self, situation: Situation) -> list[Saying]:
-        shelf = await self._library.shelf(situation)
-        if chosen := shelf.chosen(situation.text, situation.words.language):
-            return await self._take_up(situation, chosen, await self._store.read(_asked_before, situation))
-        if talk := situation.small_talk:
-            return [] if talk is SmallTalk.PERSON else [_chat(situation, talk)]
-        judgement = _judge(situation, shelf)
+    async def _answer_text(self, context: TurnContext) -> list[AgentReply]:
+        knowledge = await self._indexes.of(context.turn.conversation.agent, context.actions)
+        if chosen := knowledge.chosen(context.text, context.words.language):
+            return await self._take_up(context, chosen, await self._store.read(_asked_before, context))
+        if talk := context.small_talk:
+            return [] if talk is SmallTalk.PERSON else [_chat(context, talk)]
+        judgement = _judge(context, knowledge)
         if judgement.sure:
-            return await self._take_up(situation, judgement.sure, situation.text)
-        return [] if await self._prefills_open_form(situation) else [_unsure(situation, judgement)]
+            return await self._take_up(context, judgement.sure, context.text)
+        return [] if await self._prefills_open_form(context) else [_unsure(context, judgement)]
 
-    async def _prefills_open_form(self, situation: Situation) -> bool:
+    async def _prefills_open_form(self, context: TurnContext) -> bool:
         """People often type what a procedure's form asks for."""
-        if not situation.procedures:
+        if not context.procedures:
             return False
-        form = await self._store.read(standing.asked, situation.agent, situation.turn.conversation.id)
-        if not form or form[0] not in situation.procedures:
+        form = await self._store.read(status.asked, context.agent, context.turn.conversation.id)
+        if not form or form[0] not in context.procedures:
             return False
-        if (typed := await self._prefill(situation, form[1], situation.text)).values or typed.unclear:
-            await self._gate.open_procedure(situation, Opening(form[0], suggested=typed))
+        if (typed := await self._prefill(context, form[1], context.text)).values or typed.unclear:
+            await self._gate.open_procedure(context, Opening(form[0], suggested=typed))
         return bool(typed.values or typed.unclear)
 
-    async def _take_up(self, situation: Situation, subject: Subject, text: str) -> list[Saying]:
+    async def _take_up(self, context: TurnContext, subject: Subject, text: str) -> list[AgentReply]:
         if isinstance(subject, Answer):
-            await trace.note(self._store, situation, Move.ANSWER, subject.questions[0])
-            return [Saying(subject.text)]
-        if procedure := situation.procedures.get(subject):
-            opening = Opening(subject, suggested=await self._prefill(situation, procedure.params, text))
-            await self._gate.open_procedure(situation, opening)
+            await turn.note(self._store, context, Move.ANSWER, subject.questions[0])
+            return [AgentReply(subject.text)]
+        if procedure := context.procedures.get(subject):
+            opening = Opening(subject, suggested=await self._prefill(context, procedure.params, text))
+            await self._gate.open_procedure(context, opening)
             return []
-        action, words = situation.actions[subject], situation.words
-        given = await self._prefill(situation, action.params, text)
-        self._gate.check(situation, action)
+        action, words = context.actions[subject], context.words
+        given = await self._prefill(context, action.params, text)
+        self._gate.check(context, action)
         payload = _complete(action, given)
         if payload is not None and not action.is_filed:
             # No form or request will hold these, so only this note keeps them from the transcript.
             private = [value for name, value in payload.items() if action.params[name].sensitive]
-            await self._gate.hide_credentials(situation, {"secret": private})
-            return [await self._look_up(situation, subject, payload)]
-        if payload is not None and situation.channel is Channel.INTAKE:
-            await self._gate.file(situation, action, payload)
+            await self._gate.hide_credentials(context, {"secret": private})
+            return [await self._look_up(context, subject, payload)]
+        if payload is not None and context.channel is Channel.INTAKE:
+            await self._gate.file(context, action, payload)
             return []
-        form = form_for(subject, label_of(subject, situation.on_offer, words), action.params, given, words)
-        return [Saying(_introduce(form, situation), form=form)]
+        form = form_for(subject, label_of(subject, context.on_offer, words), action.params, given, words)
+        return [AgentReply(_introduce(form, context), form=form)]
 
-    async def _prefill(self, situation: Situation, params: Mapping[str, Param], text: str) -> Prefilled:
+    async def _prefill(self, context: TurnContext, params: Mapping[str, Param], text: str) -> Prefilled:
         typed = prefill(params, text)
-        await self._gate.hide_credentials(situation, typed.values)
+        await self._gate.hide_credentials(context, typed.values)
         return typed
 
-    async def _look_up(self, situation: Situation, name: str, given: Payload) -> Saying:
-        action, words = situation.offered.get(name), situation.words
+    async def _look_up(self, context: TurnContext, name: str, given: Payload) -> AgentReply:
+        action, words = context.offered.get(name), context.words
         if not action or action.is_filed:
             raise NoSuchAction
         payload = validate(action.params, given)
         if action.link:
-            return await self._gate.link(situation, action, payload)
+            return await self._gate.link(context, action, payload)
         run = self._gate.run_in_page if action.browser else self._gate.read
-        result = await run(situation, action, payload)
-        await trace.note(self._store, situation, Move.READ, name, payload, result)
-        asker, labels = situation.asker, Labels.of(action)
-        context = {"result": result, "visitor": asker.visitor, "contact": asker.contact}
-        if text := labels.answer_for(payload, context | {"conversation": {"id": asker.conversation}}, words):
-            return Saying(text, labels.answer_for(payload, context, words, markup.literal))
+        result = await run(context, action, payload)
+        await turn.note(self._store, context, Move.READ, name, payload, result)
+        asker, labels = context.asker, Labels.of(action)
+        document = {"result": result, "visitor": asker.visitor, "contact": asker.contact}
+        if text := labels.answer_for(payload, document | {"conversation": {"id": asker.conversation}}, words):
+            return AgentReply(text, labels.answer_for(payload, document, words, markup.literal))
         if action.browser and result is None:
-            return Saying(words.gettext("Done."))
+            return AgentReply(words.gettext("Done."))
         return _plain(_spell_out(mask(result), words))
 
 
-def _judge(situation: Situation, shelf: Shelf) -> Judgement[Subject]:
-    text = without_greeting(situation.text, situation.agent.languages)
-    return shelf.index.judge(text, situation.words.language)
+def _judge(context: TurnContext, knowledge: KnowledgeIndex) -> Judgement[Subject]:
+    text = without_greeting(context.text, context.agent.languages)
+    return knowledge.index.judge(text, context.words.language)
 
 
-def _unsure(situation: Situation, judgement: Judgement[Subject]) -> Saying:
-    words = situation.words
-    if choices := [*dict.fromkeys(label_of(near, situation.on_offer, words) for near in judgement.nearest)]:
+def _unsure(context: TurnContext, judgement: Judgement[Subject]) -> AgentReply:
+    words = context.words
+    if choices := [*dict.fromkeys(label_of(near, context.on_offer, words) for near in judgement.nearest)]:
         sentence = words.gettext("I am not sure that I understood. Did you mean one of these?")
-        return Saying(sentence, choices=choices, is_unanswered=True)
+        return AgentReply(sentence, choices=choices, is_unanswered=True)
     sentence = words.gettext("Sorry, I do not have an answer to that.")
-    return Saying(sentence, choices=person_button(situation), is_unanswered=True)
+    return AgentReply(sentence, choices=person_button(context), is_unanswered=True)
 
 
-def _plain(text: str) -> Saying:
-    return Saying(text, markup.literal(text))
+def _plain(text: str) -> AgentReply:
+    return AgentReply(text, markup.literal(text))
 
 
-def _chat(situation: Situation, talk: SmallTalk) -> Saying:
-    words = situation.words
+def _chat(context: TurnContext, talk: SmallTalk) -> AgentReply:
+    words = context.words
     if talk is SmallTalk.THANKS:
-        return Saying(words.gettext("You are welcome! Is there anything else I can do for you?"))
+        return AgentReply(words.gettext("You are welcome! Is there anything else I can do for you?"))
     if talk is SmallTalk.GOODBYE:
-        return Saying(words.gettext("Goodbye! Come back whenever you need anything."))
-    choices = [label_of(name, situation.on_offer, words) for name in situation.on_offer][:3]
-    return Saying(words.gettext("Hello! How can I help you?"), choices=choices)
+        return AgentReply(words.gettext("Goodbye! Come back whenever you need anything."))
+    choices = [label_of(name, context.on_offer, words) for name in context.on_offer][:3]
+    return AgentReply(words.gettext("Hello! How can I help you?"), choices=choices)
 
 
-def _asked_before(tx: Tx, situation: Situation) -> str:
+def _asked_before(tx: Tx, context: TurnContext) -> str:
     """The message that a chosen button answers, which may hold the data."""
-    match log.before(tx, situation.turn.conversation.id, situation.turn.message.seq, 2):
-        case [asked, offer] if asked.role is Role.VISITOR and situation.text in (offer.extras or {}).get(
+    match log.before(tx, context.turn.conversation.id, context.turn.message.seq, 2):
+        case [asked, offer] if asked.role is Role.VISITOR and context.text in (offer.extras or {}).get(
             "choices", ()
         ):
             return asked.text
@@ -181,10 +168,10 @@ def _complete(action: NamedAction, given: Prefilled) -> Payload | None:
         return None
 
 
-def _introduce(form: dict[str, Json], situation: Situation) -> str:
-    words = situation.words
+def _introduce(form: dict[str, Json], context: TurnContext) -> str:
+    words = context.words
     missing = [field["label"] for field in form["fields"] if field["required"] and field["value"] is None]
-    if situation.channel is Channel.INTAKE and missing:
+    if context.channel is Channel.INTAKE and missing:
         return words.gettext(
             "For “{action}”, this is still needed: {fields}.",
             action=form["title"],

@@ -1,16 +1,21 @@
-"""Checks that a model took a value from the visitor's words or a read's result, and did not invent it."""
+"""Checks that a model took a value from the visitor or a read, and does not file again what is settled."""
 
 import json
 import re
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
 
-from visto.agent.dates import dates_in
+from visto.actions import Draft, Refusal
+from visto.agent.candidates import dates_in
+from visto.agent.turn import TurnContext
+from visto.approvals import filing, transitions
 from visto.config import Param
+from visto.db import Tx
+from visto.db.tables import Approval, Message
+from visto.i18n import N_
 from visto.i18n.amounts import amounts_in
-from visto.i18n.emails import is_email, without_case
-from visto.i18n.spelling import normalized
-from visto.protocol import Json
+from visto.i18n.spelling import is_email, normalized, without_case
+from visto.protocol import UNFINISHED, Json, State
 
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff]")
 # A mark can join two parts into one token: there is no 12 in 12.50, and no ana@x.com in mari.ana@x.com.
@@ -67,3 +72,44 @@ def _leaves(value: Json) -> Iterator[str | Decimal]:
             yield from _leaves(item)
     elif value is not None:
         yield value if isinstance(value, Decimal) else str(value)
+
+
+class Settled(Refusal):
+    sentence = N_("This has been settled since you wrote, so it was not requested again.")
+
+
+def doubt(tx: Tx, context: TurnContext, draft: Draft) -> bool:
+    return doubt_after(tx, context.turn.message, draft)
+
+
+def doubt_after(tx: Tx, question: Message, draft: Draft) -> bool:
+    """Whether only the visitor's own click can show that they are asking again.
+
+    A model cannot be trusted to tell "why was it refused?" from "please try again". So the request is
+    filed if the message spells it out anew, and is otherwise put to the visitor.
+    """
+    earlier = filing.alike(tx, draft.asker.conversation, draft.action.name, draft.fingerprint)
+    if any(transitions.state_of(tx, one) in UNFINISHED or one.filed_for == question.seq for one in earlier):
+        return False  # It will be folded as a duplicate.
+    if not (settled := next((one for one in earlier if _is_settled(one, draft)), None)):
+        return False
+    if settled.outcome_seq and settled.outcome_seq > question.seq:
+        raise Settled
+    return not _spells_out(draft, question.text)
+
+
+def _is_settled(approval: Approval, draft: Draft) -> bool:
+    if approval.fingerprint != draft.fingerprint:  # A member edited this data away.
+        return True
+    return approval.state in (State.SUCCEEDED, State.REJECTED, State.WITHDRAWN)
+
+
+def _spells_out(draft: Draft, text: str) -> bool:
+    params = draft.action.params
+    identifying = {
+        name: value
+        for name, value in draft.payload.items()
+        if params[name].dedupe and params[name].required and params[name].type != "boolean"
+    }
+    is_all_there = all(is_mentioned(params[name], value, [text]) for name, value in identifying.items())
+    return bool(identifying) and is_all_there and not re.search("[?¿]", text)

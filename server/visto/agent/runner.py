@@ -7,96 +7,153 @@ from datetime import timedelta
 from functools import partial
 from time import perf_counter
 
-from sqlalchemy.exc import DBAPIError
+from sqlalchemy.exc import DBAPIError, OperationalError
 
 from visto import logs, metrics
 from visto.actions import Catalog, Reader
-from visto.agent import budget, failing
-from visto.agent.failing import TROUBLE
 from visto.agent.gate import Gate
 from visto.agent.guided import GuidedAgent, person_button
-from visto.agent.library import Library
 from visto.agent.previews import Previews
-from visto.agent.situation import Saying, Situation, claim, end, situation_of
 from visto.agent.small_talk import SmallTalk
-from visto.conversations import turns
-from visto.conversations.seats import Seat
-from visto.conversations.turns import Turn, TurnLost
-from visto.store import Store, Topic, Tx
-from visto.store.workers import Worker
+from visto.agent.turn import AgentReply, TurnContext, claim, context_of, end
+from visto.chat import hand_over, log, turns
+from visto.chat.sessions import Session
+from visto.chat.turns import Turn, TurnLost
+from visto.config import Config
+from visto.db import SignalKind, Store, Tx, rates
+from visto.db.ids import digest
+from visto.db.tables import Conversation, Tally
+from visto.db.workers import Worker
+from visto.i18n import N_, words
+from visto.knowledge.index import KnowledgeIndexes
+from visto.protocol import Role
 
-log = logging.getLogger("visto")
+_DAY = timedelta(days=1)
+
+ATTEMPTS = 3
+TROUBLE = N_("Sorry, I am having trouble answering right now.")
+
+logger = logging.getLogger("visto")
+
+
+def count_message(tx: Tx, config: Config, session: Session) -> None:
+    """Call it as a message arrives. The conversation is marked, so that it need not keep its address."""
+    budget = config.limits.model_turns_per_day
+    if not (budget and config.agents[session.agent].model):
+        return
+    if not rates.allow(
+        tx, "model share", session.agent, session.address, limit=max(1, budget // 10), per=_DAY
+    ):
+        rates.count(tx, "past its model share", session.conversation, per=_DAY)
+
+
+def spend_turn(tx: Tx, config: Config, conversation: Conversation) -> bool:
+    budget = config.limits.model_turns_per_day
+    mark = tx.get(Tally, digest(["past its model share", conversation.id]))
+    if budget and mark and mark.ends_at > tx.now:
+        budget = max(1, budget // 2)
+    return rates.allow(tx, "model turns", conversation.agent, limit=budget, per=_DAY)
+
+
+def count_attempt(tx: Tx, turn: Turn) -> bool:
+    """Counted before the attempt, so that one which takes the process down counts too."""
+    key = ("attempts at a turn", turn.conversation.id, str(turn.message.seq))
+    return rates.allow(tx, *key, limit=ATTEMPTS, per=timedelta(days=1))
+
+
+async def give_up(store: Store, turn: Turn) -> None:
+    """The visitor's catalog may be what fails, and so may storing any message at all."""
+    for language in dict.fromkeys([turn.message.language, "en", None]):
+        try:
+            return await store.write(_end, turn, language)
+        except TurnLost:
+            return None
+        except OperationalError:  # The database is away, and the turn is still due when it is back.
+            raise
+        except Exception:
+            logger.exception("The apology for a turn failed")
+    return None
+
+
+def _end(tx: Tx, turn: Turn, language: str | None) -> None:
+    conversation = turns.hold(tx, turn)
+    if language:
+        log.post(tx, conversation.id, Role.AGENT, words(language).gettext(TROUBLE), language=language)
+        hand_over.to_team(tx, conversation.id, words(language))
+    else:
+        hand_over.call_team(tx, conversation.id)
+    turns.finish(tx, turn)
 
 
 class Turns(Worker):
-    topics = (Topic.TURN,)
+    topics = (SignalKind.TURN,)
     capacity = 2000
     grace = timedelta(seconds=2)  # A turn that is cut short is taken again.
 
     def __init__(self, store: Store, catalog: Catalog, reader: Reader, previews: Previews) -> None:
         super().__init__(store)
         self._catalog, self._gate = catalog, Gate(store, catalog, reader)
-        library = Library(catalog.config)
-        self._guided = GuidedAgent(store, self._gate, library)
+        indexes = KnowledgeIndexes(catalog.config)
+        self._guided = GuidedAgent(store, self._gate, indexes)
         self._model = None
         if any(agent.model for agent in catalog.config.agents.values()):
             from visto.agent.model import ModelAgent  # Its libraries take over a second to import.
 
-            self._model = ModelAgent(catalog.config, store, self._gate, library, previews)
+            self._model = ModelAgent(catalog.config, store, self._gate, indexes, previews)
 
     async def due(self) -> list[str]:
-        return await self.store.glance(turns.due)
+        return await self.store.read(turns.due)
 
     async def work(self, key: str) -> None:
         def take(tx: Tx) -> tuple[Turn | None, bool]:
             turn = claim(tx, self._catalog, key)
-            return turn, bool(turn and failing.may_try(tx, turn))
+            return turn, bool(turn and count_attempt(tx, turn))
 
         logs.about(conversation=key)
         turn, may_try = await self.store.write(take)
         if turn and may_try:
             await self._take(turn)
         elif turn:
-            log.error("A turn was begun %d times and never ended", failing.ATTEMPTS)
-            await failing.give_up(self.store, turn)
+            logger.error("A turn was begun %d times and never ended", ATTEMPTS)
+            await give_up(self.store, turn)
 
-    def count_message(self, tx: Tx, seat: Seat) -> None:
+    def count_message(self, tx: Tx, session: Session) -> None:
         """Count a visitor's message against its address's share of the model."""
-        budget.count_message(tx, self._catalog.config, seat)
+        count_message(tx, self._catalog.config, session)
 
     def take_at_once(self, tx: Tx, conversation_id: str) -> None:
         """Claim a turn in the transaction that made it due. A written answer commits there as well."""
         if not (self.has_room and (turn := claim(tx, self._catalog, conversation_id))):
             return
-        tx.signals.discard((Topic.TURN, conversation_id))
-        began, situation, saying = perf_counter(), None, None
+        tx.signals.discard((SignalKind.TURN, conversation_id))
+        began, context, reply = perf_counter(), None, None
         with suppress(Exception):  # The message must be kept. The usual way will meet the fault again.
-            situation = situation_of(tx, self._catalog, turn)
-            saying = None if situation.agent.model else self._guided.at_once(situation)
-        if situation and saying:
-            end(tx, situation, [saying])
+            context = context_of(tx, self._catalog, turn)
+            reply = None if context.agent.model else self._guided.at_once(context)
+        if context and reply:
+            end(tx, context, [reply])
             timer = metrics.TURNS.labels(turn.conversation.agent)
             tx.reports.append(partial(timer.observe, perf_counter() - began))
         else:
-            self.start_after(tx, conversation_id, partial(self._take, turn, situation))
+            self.start_after(tx, conversation_id, partial(self._take, turn, context))
 
-    async def _take(self, turn: Turn, situation: Situation | None = None) -> None:
+    async def _take(self, turn: Turn, context: TurnContext | None = None) -> None:
         logs.about(conversation=turn.conversation.id)
         try:
             with suppress(TurnLost), metrics.TURNS.labels(turn.conversation.agent).time():
-                situation = situation or await self.store.glance(situation_of, self._catalog, turn)
-                await self.store.write(end, situation, await self._answer_under_lease(situation))
+                context = context or await self.store.read(context_of, self._catalog, turn)
+                await self.store.write(end, context, await self._answer_under_lease(context))
         except DBAPIError:  # This may pass, so the turn is taken again when its lease ends.
             raise
         except Exception:  # Taking it again would fail again, and block every later message.
-            log.exception("A turn failed")
-            await failing.give_up(self.store, turn)
+            logger.exception("A turn failed")
+            await give_up(self.store, turn)
 
-    async def _answer_under_lease(self, situation: Situation) -> list[Saying]:
-        answering = asyncio.create_task(self._answer(situation))
+    async def _answer_under_lease(self, context: TurnContext) -> list[AgentReply]:
+        answering = asyncio.create_task(self._answer(context))
         try:
             while not (await asyncio.wait([answering], timeout=turns.LEASE.total_seconds() / 3))[0]:
-                await self.store.write(turns.renew, situation.turn)
+                await self.store.write(turns.renew, context.turn)
             return answering.result()
         finally:
             answering.cancel()
@@ -105,22 +162,22 @@ class Turns(Worker):
         if self._model:
             await self._model.close()
 
-    async def _answer(self, situation: Situation) -> list[Saying]:
-        is_text = not situation.turn.message.submission
-        if is_text and situation.small_talk is SmallTalk.PERSON:
-            await self._gate.call_team(situation)
-            if situation.text in person_button(situation):
+    async def _answer(self, context: TurnContext) -> list[AgentReply]:
+        is_text = not context.turn.message.submission
+        if is_text and context.small_talk is SmallTalk.PERSON:
+            await self._gate.call_team(context)
+            if context.text in person_button(context):
                 return []
         if not (
             is_text
-            and situation.agent.model
+            and context.agent.model
             and self._model
-            and await self.store.write(budget.spend_turn, self._catalog.config, situation.turn.conversation)
+            and await self.store.write(spend_turn, self._catalog.config, context.turn.conversation)
         ):
-            return await self._guided.answer(situation)
-        sayings = await self._model.answer(situation)
-        return [_apology(situation), *await self._guided.answer(situation)] if sayings is None else sayings
+            return await self._guided.answer(context)
+        replies = await self._model.answer(context)
+        return [_apology(context), *await self._guided.answer(context)] if replies is None else replies
 
 
-def _apology(situation: Situation) -> Saying:
-    return Saying(situation.words.gettext(TROUBLE))
+def _apology(context: TurnContext) -> AgentReply:
+    return AgentReply(context.words.gettext(TROUBLE))

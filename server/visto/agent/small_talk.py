@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 from functools import cache, lru_cache
 
-from visto.agent import phrases as lists
-from visto.agent.phrases import phrases
+from visto.i18n import phrases as lists
+from visto.i18n.phrases import phrases
 from visto.i18n.spelling import folded_words
 
 

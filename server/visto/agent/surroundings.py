@@ -3,9 +3,9 @@
 import re
 from functools import cache
 
-from visto.agent import phrases as lists
 from visto.config import Param
 from visto.i18n import languages
+from visto.i18n import phrases as lists
 from visto.i18n.spelling import folded_words
 
 _NEAR = 60

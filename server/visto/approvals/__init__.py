@@ -2,17 +2,16 @@
 
 from visto.approvals.causes import Why
 from visto.approvals.decisions import Resolution, approve, reject, resolve
-from visto.approvals.desk import Desk
-from visto.approvals.filing import Filed, Terms, file
+from visto.approvals.filing import Filed, Terms, confirm, file, withdraw
 from visto.approvals.lists import approval_for
+from visto.approvals.staff_filing import StaffFiling
 from visto.approvals.views import ApprovalView, view
-from visto.approvals.visitors import confirm, withdraw
 
 __all__ = [
     "ApprovalView",
-    "Desk",
     "Filed",
     "Resolution",
+    "StaffFiling",
     "Terms",
     "Why",
     "approval_for",

@@ -2,16 +2,16 @@
 
 from enum import StrEnum
 
-from visto.actions import Catalog, Draft
-from visto.approvals import approvers, filing, pauses, runs, steps, versions
+from visto.actions import Catalog, Draft, approvers
+from visto.approvals import filing, pauses, transitions, versions
 from visto.approvals.causes import Why
 from visto.approvals.lists import approval_for
-from visto.conversations import log
+from visto.chat import log
+from visto.db import Tx
+from visto.db.tables import Approval
 from visto.errors import Conflict, Forbidden, Problem
 from visto.i18n import N_
 from visto.protocol import Json, State, storable
-from visto.store import Tx
-from visto.store.tables import Approval
 from visto.team import Access
 
 MAX_REASON_CHARS = 500
@@ -29,8 +29,10 @@ def approve(tx: Tx, catalog: Catalog, access: Access, approval_id: str, version:
     if not versions.current(tx, approval).call["manual"]:
         return approval
     if not catalog.enabled(tx, approval.agent, approval.action):
-        return steps.move(tx, approval, State.FAILED, why=Why.ACTION_GONE)
-    return steps.move(tx, approval, State.SUCCEEDED, by=access.email)  # Approving it says "I have done it".
+        return transitions.move(tx, approval, State.FAILED, why=Why.ACTION_GONE)
+    return transitions.move(
+        tx, approval, State.SUCCEEDED, by=access.email
+    )  # Approving it says "I have done it".
 
 
 def reject(
@@ -38,7 +40,9 @@ def reject(
 ) -> Approval:
     reason = _words("reason", reason, MAX_REASON_CHARS)
     approval = _take(tx, catalog, access, approval_id, version, State.PENDING)
-    return steps.move(tx, approval, State.REJECTED, by=access.email, reason=reason, **_decision(tx, access))
+    return transitions.move(
+        tx, approval, State.REJECTED, by=access.email, reason=reason, **_decision(tx, access)
+    )
 
 
 def edit(tx: Tx, catalog: Catalog, access: Access, draft: Draft, version: int) -> Approval:
@@ -46,7 +50,7 @@ def edit(tx: Tx, catalog: Catalog, access: Access, draft: Draft, version: int) -
     if filing.twin(tx, approval, draft.fingerprint):
         raise Conflict("Another request in this conversation already has this data.", code="duplicate")
     changes = versions.add(tx, draft, version + 1, access.email)
-    return steps.move(tx, approval, State.PENDING, by=access.email, event="edited", **changes)
+    return transitions.move(tx, approval, State.PENDING, by=access.email, event="edited", **changes)
 
 
 def resolve(
@@ -68,7 +72,7 @@ def resolve(
         if versions.current(tx, approval).call["manual"]:
             raise Problem(N_("Visto sends nothing for this action. Do it by hand, then say so here."))
         return _order(tx, access, approval, event, note)
-    return steps.move(tx, approval, State(resolution), by=access.email, event=event, note=note)
+    return transitions.move(tx, approval, State(resolution), by=access.email, event=event, note=note)
 
 
 def may_decide(tx: Tx, catalog: Catalog, access: Access, approval: Approval) -> bool:
@@ -80,11 +84,11 @@ def check_open(
 ) -> None:
     if not may_decide(tx, catalog, access, approval):
         raise Forbidden(f'The role "{access.member.role}" is not among this action’s approvers.')
-    if steps.state_of(tx, approval) is State.EXPIRED:
+    if transitions.state_of(tx, approval) is State.EXPIRED:
         raise Conflict("This request has expired.", code="expired")
     if approval.state is not state:
         raise Conflict(f"This request is {approval.state}, not {state}.", code="already_decided")
-    if state is State.PENDING and runs.is_abandoned(tx, catalog.config, approval):
+    if state is State.PENDING and filing.is_abandoned(tx, catalog.config, approval):
         raise Conflict("This request’s procedure has ended, which withdraws it.", code="already_decided")
     if approval.version != version:
         raise Conflict(
@@ -104,7 +108,7 @@ def _order(
     tx: Tx, access: Access, approval: Approval, event: str | None = None, note: str | None = None
 ) -> Approval:
     decision = _decision(tx, access)
-    return steps.move(
+    return transitions.move(
         tx, approval, State.APPROVED, by=access.email, event=event, note=note, resends=0, **decision
     )
 

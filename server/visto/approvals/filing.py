@@ -1,4 +1,4 @@
-"""Stores a request: the duplicate check, the cap, and whether a rule or the team decides."""
+"""Stores a request, and lets its visitor confirm or withdraw it. The cap and the duplicate check are here."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -6,15 +6,17 @@ from datetime import datetime, timedelta
 import sqlalchemy as sa
 from sqlmodel import col, select
 
-from visto.actions import Draft, NamedAction
-from visto.actions.refusals import NotAccepting, Temporary, TooManyPending
-from visto.approvals import lists, rules, steps, telling, versions
+from visto.actions import Catalog, Draft, NamedAction, Refusal
+from visto.actions.refusals import NoSuchAction, NotAccepting, Temporary, TooManyPending
+from visto.approvals import lists, rules, transitions, versions, visitor_messages
 from visto.approvals.causes import Why
-from visto.config import Agent
-from visto.conversations import log
+from visto.chat import log
+from visto.config import Agent, Config, Procedure
+from visto.db import Prepared, SignalKind, Tx, audit
+from visto.db.ids import digest
+from visto.db.tables import Approval, Conversation, Run, Version
+from visto.i18n import N_
 from visto.protocol import UNFINISHED, Channel, State
-from visto.store import Prepared, Topic, Tx, audit
-from visto.store.tables import Approval, Conversation, Version
 
 CAP = 3
 
@@ -32,6 +34,8 @@ _ALIKE = Prepared(
     )
     .order_by(col(Approval.created_at).desc())
 )
+
+_OWNER = Prepared(select(Run).where(col(Run.approval_id) == sa.bindparam("approval"), col(Run.owns_approval)))
 
 
 @dataclass(frozen=True)
@@ -63,14 +67,14 @@ def file(tx: Tx, agent: Agent, draft: Draft, terms: Terms) -> Filed:
     check_accepted(agent, conversation.channel, terms.member_decides or draft.action.needs_approval)
     for other in _swept(tx, conversation.id):
         if other.state is State.UNCONFIRMED and other.action == draft.action.name:
-            steps.move(tx, other, State.WITHDRAWN, why=Why.REPLACED)
+            transitions.move(tx, other, State.WITHDRAWN, why=Why.REPLACED)
     approval = _insert(tx, conversation, draft, terms)
     is_repeat = _repeats_a_success(tx, conversation, draft, terms, same)
     if not (terms.confirm or is_repeat):
         return Filed(submit(tx, approval, draft.action, terms.by, "requested"), is_new=True)
     audit.record_step(tx, terms.by, "requested", approval)
-    telling.ask_to_confirm(tx, approval, is_repeat=is_repeat)
-    tx.signal(Topic.APPROVAL, approval.id)
+    visitor_messages.ask_to_confirm(tx, approval, is_repeat=is_repeat)
+    tx.signal(SignalKind.APPROVAL, approval.id)
     return Filed(approval, is_new=True)
 
 
@@ -78,18 +82,18 @@ def submit(tx: Tx, approval: Approval, action: NamedAction, by: str, event: str)
     """Hand an unconfirmed request to a rule, or else to the team."""
     if decision := rules.decide(tx, approval, action):
         audit.record_step(tx, by, event, approval, state=State.APPROVED)
-        approval = steps.move(tx, approval, State.APPROVED, by=audit.RULE, confirmed=True, **decision)
+        approval = transitions.move(tx, approval, State.APPROVED, by=audit.RULE, confirmed=True, **decision)
     elif sum(map(_takes_a_place, _swept(tx, approval.conversation_id))) >= CAP:
         raise TooManyPending
     else:
-        approval = steps.move(tx, approval, State.PENDING, by=by, event=event, confirmed=True)
-    telling.receipt(tx, approval)
+        approval = transitions.move(tx, approval, State.PENDING, by=by, event=event, confirmed=True)
+    visitor_messages.receipt(tx, approval)
     return approval
 
 
 def fold(tx: Tx, existing: Approval, by: str) -> None:
     audit.record_step(tx, by, "duplicate", existing)
-    telling.duplicate(tx, existing)
+    visitor_messages.duplicate(tx, existing)
 
 
 def check_accepted(agent: Agent, channel: Channel, needs_approval: bool) -> None:
@@ -101,7 +105,7 @@ def check_accepted(agent: Agent, channel: Channel, needs_approval: bool) -> None
 
 def unfinished(tx: Tx, conversation_id: str) -> list[Approval]:
     found = tx.all(_UNFINISHED, conversation=conversation_id)
-    return [approval for approval in found if not steps.is_overdue(tx, approval)]
+    return [approval for approval in found if not transitions.is_overdue(tx, approval)]
 
 
 def alike(tx: Tx, conversation_id: str, action: str, fingerprint: str) -> list[Approval]:
@@ -112,7 +116,7 @@ def alike(tx: Tx, conversation_id: str, action: str, fingerprint: str) -> list[A
 def twin(tx: Tx, approval: Approval, fingerprint: str) -> Approval | None:
     """Another unfinished request of the team's that this data would duplicate."""
     for other in alike(tx, approval.conversation_id, approval.action, fingerprint):
-        if other.id != approval.id and other.confirmed and steps.state_of(tx, other) in UNFINISHED:
+        if other.id != approval.id and other.confirmed and transitions.state_of(tx, other) in UNFINISHED:
             return other
     return None
 
@@ -120,7 +124,9 @@ def twin(tx: Tx, approval: Approval, fingerprint: str) -> Approval | None:
 def _swept(tx: Tx, conversation_id: str) -> list[Approval]:
     """Like `unfinished`, but what is overdue ends now: a node whose clock lags could still approve it."""
     found = tx.all(_UNFINISHED, conversation=conversation_id)
-    swept = [steps.move(tx, one, State.EXPIRED) if steps.is_overdue(tx, one) else one for one in found]
+    swept = [
+        transitions.move(tx, one, State.EXPIRED) if transitions.is_overdue(tx, one) else one for one in found
+    ]
     return [approval for approval in swept if approval.state in UNFINISHED]
 
 
@@ -128,7 +134,7 @@ def _duplicate_of(tx: Tx, same: list[Approval], terms: Terms) -> Approval | None
     for other in same:
         in_this_turn = terms.filed_for is not None and other.filed_for == terms.filed_for
         is_known = other.confirmed or terms.by in (audit.AGENT, audit.VISITOR)
-        if is_known and (in_this_turn or steps.state_of(tx, other) in UNFINISHED):
+        if is_known and (in_this_turn or transitions.state_of(tx, other) in UNFINISHED):
             return other
     return None
 
@@ -173,3 +179,74 @@ def _insert(tx: Tx, conversation: Conversation, draft: Draft, terms: Terms) -> A
         due_at=tx.now + decide_within,
     )
     return tx.update(Approval, draft.id, **versions.add(tx, draft, 1, terms.by))
+
+
+def plan_of(agent: str, name: str, procedure: Procedure) -> str:
+    """Wording and deadlines are left out, so that correcting them ends no run."""
+    steps = [
+        step.model_dump(mode="json", exclude_none=True, exclude={"say", "decide_within"})
+        for step in procedure.steps
+    ]
+    return digest([agent, name, steps, {key: param.kind for key, param in procedure.params.items()}])
+
+
+def procedure_of(tx: Tx, config: Config, run: Run) -> Procedure | None:
+    """None if the run is over, whether or not a worker has said so yet."""
+    conversation = tx.one(Conversation, run.conversation_id)
+    if run.ended_at:
+        return None
+    agent = config.agents.get(conversation.agent)
+    procedure = agent.procedures.get(run.procedure) if agent else None
+    is_same = procedure and plan_of(conversation.agent, run.procedure, procedure) == run.plan
+    return procedure if is_same else None
+
+
+def is_abandoned(tx: Tx, config: Config, approval: Approval) -> bool:
+    """Its procedure has ended, so it is about to be withdrawn, and nobody may move it on meanwhile."""
+    run = tx.first(_OWNER, approval=approval.id)
+    return bool(run and not procedure_of(tx, config, run))
+
+
+class NoSuchRequest(Refusal):
+    status, code = 404, "not_found"
+    sentence = N_("There is no such request in this conversation.")
+
+
+class TooLate(Refusal):
+    sentence = N_("It is too late for that: this request has already been decided or has ended.")
+
+
+def confirm(tx: Tx, catalog: Catalog, conversation_id: str, approval_id: str) -> Approval:
+    approval = _theirs(tx, conversation_id, approval_id)
+    if approval.confirmed:  # A second click, or a frame sent again after a reconnection.
+        return approval
+    if transitions.state_of(tx, approval) is not State.UNCONFIRMED or is_abandoned(
+        tx, catalog.config, approval
+    ):
+        raise TooLate
+    if not (action := catalog.enabled(tx, approval.agent, approval.action)):
+        raise NoSuchAction
+    if existing := twin(tx, approval, approval.fingerprint):
+        withdrawn = transitions.move(tx, approval, State.WITHDRAWN, why=Why.REPLACED)
+        fold(tx, existing, audit.VISITOR)
+        return withdrawn
+    agent, channel = catalog.config.agents[approval.agent], log.lock(tx, conversation_id).channel
+    check_accepted(agent, channel, approval.member_decides or action.needs_approval)
+    return submit(tx, approval, action, audit.VISITOR, "confirmed")
+
+
+def withdraw(tx: Tx, conversation_id: str, approval_id: str, *, by: str = audit.VISITOR) -> Approval:
+    approval = _theirs(tx, conversation_id, approval_id)
+    if approval.state is State.WITHDRAWN:
+        return approval
+    if transitions.state_of(tx, approval) not in transitions.UNDECIDED:
+        raise TooLate
+    return transitions.move(tx, approval, State.WITHDRAWN, by=by)
+
+
+def _theirs(tx: Tx, conversation_id: str, approval_id: str) -> Approval:
+    approval = tx.get(Approval, approval_id)
+    if not approval or approval.conversation_id != conversation_id:
+        raise NoSuchRequest
+    log.lock(tx, conversation_id)
+    return tx.one(Approval, approval_id)

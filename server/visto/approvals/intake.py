@@ -22,15 +22,15 @@ from visto.actions import (
 from visto.actions.refusals import NoSuchAction
 from visto.approvals import filing, lists
 from visto.approvals.filing import Terms
-from visto.conversations import arrivals, seats
-from visto.conversations.seats import Seat
+from visto.chat import arrivals, sessions
+from visto.chat.sessions import Session
+from visto.db import SignalKind, Store, Tx, audit
+from visto.db.ids import digest
+from visto.db.tables import Approval, Conversation, Erased
 from visto.errors import Conflict, NotFound, Problem
 from visto.i18n import words
 from visto.i18n.detection import detect
 from visto.protocol import Channel, Json, Payload
-from visto.store import Store, Topic, Tx, audit
-from visto.store.ids import digest
-from visto.store.tables import Approval, Conversation, Erased
 from visto.team import Access, Permission
 
 PATIENCE = 30
@@ -68,11 +68,13 @@ class Intake:
         language = await asyncio.to_thread(detect, item.text or "", languages) or languages[0]
         # Derived, so that the same source sent twice at once meets itself under one lock.
         conversation = self._store.signer.sign("intake", item.agent, item.source_id)
-        seat = Seat(item.agent, Channel.INTAKE, language, conversation=conversation, contact=item.requester)
+        session = Session(
+            item.agent, Channel.INTAKE, language, conversation=conversation, contact=item.requester
+        )
         is_new, content = False, await self._store.read(self._content, item)
-        if not await self._store.read(_is_known, seat, content):
-            draft = await self._draft(access, seat, item)
-            is_new = await self._store.write(_store, access, seat, item, content, draft)
+        if not await self._store.read(_is_known, session, content):
+            draft = await self._draft(access, session, item)
+            is_new = await self._store.write(_store, access, session, item, content, draft)
         return Taken(conversation, await self._first_request(conversation), is_new)
 
     def _content(self, tx: Tx, item: Item) -> str:
@@ -83,7 +85,7 @@ class Intake:
                 payload = validate(action.params, item.payload or {})
         return digest([item.text, item.action, payload, item.requester])
 
-    async def _draft(self, access: Access, seat: Seat, item: Item) -> Draft | None:
+    async def _draft(self, access: Access, session: Session, item: Item) -> Draft | None:
         if item.action is None:
             if len(item.text or "") > (limit := access.config.limits.message_chars):
                 raise Problem(f"text: use at most {limit} characters.", code="too_long")
@@ -92,12 +94,12 @@ class Intake:
         if not action.is_filed:
             raise NoSuchAction
         payload = validate(action.params, item.payload or {})
-        asker = Asker(seat.conversation, None, item.requester)
+        asker = Asker(session.conversation, None, item.requester)
         return await prepare(self._reader, action, payload, asker, request_id(asker, action, payload))
 
     async def _first_request(self, conversation_id: str) -> str | None:
         changed, deadline = asyncio.Event(), monotonic() + PATIENCE
-        with self._store.signals.listen(changed.set, Topic.CONVERSATION, conversation_id):
+        with self._store.signals.listen(changed.set, SignalKind.CONVERSATION, conversation_id):
             while True:
                 changed.clear()
                 is_answered, approval_id = await self._store.read(_progress, conversation_id)
@@ -114,9 +116,9 @@ def request_id(asker: Asker, action: NamedAction, payload: Payload, step: int | 
     return digest([asker.conversation, action.name, fingerprint(action.params, payload), step])[:32]
 
 
-def _is_known(tx: Tx, seat: Seat, content: str) -> bool:
-    conversation = tx.get(Conversation, seat.conversation)
-    if not conversation and tx.get(Erased, seat.conversation):
+def _is_known(tx: Tx, session: Session, content: str) -> bool:
+    conversation = tx.get(Conversation, session.conversation)
+    if not conversation and tx.get(Erased, session.conversation):
         raise Conflict(
             "This source_id was already used, and its conversation erased.", code="source_conflict"
         )
@@ -125,12 +127,14 @@ def _is_known(tx: Tx, seat: Seat, content: str) -> bool:
     return bool(conversation and conversation.seq)
 
 
-def _store(tx: Tx, access: Access, seat: Seat, item: Item, content: str, draft: Draft | None) -> bool:
+def _store(tx: Tx, access: Access, session: Session, item: Item, content: str, draft: Draft | None) -> bool:
     access.fresh(tx).require(Permission.FILE)
-    conversation = seats.start(tx, seat, source=content)
-    if _is_known(tx, seat, content):
+    conversation = sessions.start(tx, session, source=content)
+    if _is_known(tx, session, content):
         return False
-    text = Labels.of(draft.action).summary(draft.payload, words(seat.language)) if draft else item.text or ""
+    text = (
+        Labels.of(draft.action).summary(draft.payload, words(session.language)) if draft else item.text or ""
+    )
     message = arrivals.receive(tx, conversation, item.source_id, text, for_agent=not draft)
     if draft:
         filing.file(tx, access.config.agents[item.agent], draft, Terms(access.email, message.seq))

@@ -6,11 +6,11 @@ import sqlalchemy as sa
 from sqlmodel import col, select
 from sqlmodel.sql.expression import SelectOfScalar
 
+from visto.db import Page, Paging, Prepared, Tx
+from visto.db.tables import Approval, AuditEntry
+from visto.db.tables.approvals import MAY_REPEAT
 from visto.errors import NotFound
 from visto.protocol import UNFINISHED, State, storable
-from visto.store import Page, Paging, Prepared, Tx
-from visto.store.tables import Approval, AuditEntry
-from visto.store.tables.approvals import MAY_REPEAT
 from visto.team import Access, Permission
 
 RECENTLY = timedelta(days=30)
@@ -51,11 +51,6 @@ def readable(tx: Tx, access: Access, approval_id: str) -> Approval:
     if not approval or not approval.confirmed or not access.sees(approval.agent):
         raise NotFound("No such request.")
     return approval
-
-
-def has_unfinished(tx: Tx, agent: str, action: str) -> bool:
-    its = select(Approval).where(col(Approval.agent) == agent, col(Approval.action) == action)
-    return bool(tx.first(its.where(col(Approval.state).in_(sorted(UNFINISHED))).limit(1)))
 
 
 def page(

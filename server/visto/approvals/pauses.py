@@ -4,14 +4,14 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from visto.actions import Catalog, NamedAction, Reader, Refusal, Scope
+from visto.actions.connections import Call
 from visto.actions.judging import bounded, shown_of
 from visto.actions.reads import Facts, Found
-from visto.approvals import steps, versions
+from visto.approvals import transitions, versions
 from visto.approvals.causes import Why
-from visto.connections import Call
+from visto.db import SignalKind, Tx, audit
+from visto.db.tables import Approval, Version
 from visto.protocol import Json, State
-from visto.store import Topic, Tx, audit
-from visto.store.tables import Approval, Version
 
 _LONGEST_GAP = timedelta(hours=1)
 
@@ -55,7 +55,7 @@ def record(tx: Tx, action: NamedAction, approval: Approval, answers: Answers) ->
     approval = tx.update(Approval, approval.id, due_at=tx.now + gap(tx, approval), **changes)
     if has_changed:
         audit.record_remark(tx, "record_changed", approval)
-    tx.signal(Topic.APPROVAL, approval.id)
+    tx.signal(SignalKind.APPROVAL, approval.id)
     return approval
 
 
@@ -63,10 +63,12 @@ def succeed(tx: Tx, action: NamedAction, approval: Approval, evidence: Json) -> 
     result = bounded(evidence)
     # `result` did not pick it, so only what `answer` names is shown.
     shown = shown_of(action.model_copy(update={"result": None}), result)
-    return steps.move(tx, approval, State.SUCCEEDED, event="reconciled", result=result, shown_result=shown)
+    return transitions.move(
+        tx, approval, State.SUCCEEDED, event="reconciled", result=result, shown_result=shown
+    )
 
 
 def gap(tx: Tx, approval: Approval) -> timedelta:
     """Until the next check: a quarter of the time since the decision, so that the gaps grow."""
     waited = tx.now - (approval.decided_at or approval.created_at)
-    return min(max(waited / 4, steps.FIRST_CHECK), _LONGEST_GAP)
+    return min(max(waited / 4, transitions.FIRST_CHECK), _LONGEST_GAP)

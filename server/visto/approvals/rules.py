@@ -7,10 +7,10 @@ from sqlmodel import col, select
 
 from visto.actions import NamedAction
 from visto.approvals import versions
+from visto.db import Tx, audit
+from visto.db.tables import Approval, Visitor
+from visto.db.tables.approvals import Spending
 from visto.protocol import UNFINISHED, Json
-from visto.store import Tx, audit
-from visto.store.tables import Approval, Visitor
-from visto.store.tables.approvals import Spending
 
 DAY = timedelta(hours=24)
 

@@ -8,10 +8,10 @@ from sqlmodel import col, select
 
 from visto.actions import Asker, Draft, Labels, NamedAction, Refusal, validate
 from visto.actions.reads import check_asker
-from visto.conversations import reindexing
+from visto.chat import credentials
+from visto.db import Tx, audit
+from visto.db.tables import Approval, Version
 from visto.protocol import Json, Payload, State
-from visto.store import Tx, audit
-from visto.store.tables import Approval, Version
 
 _NOT_APPROVED = (State.UNCONFIRMED, State.PENDING, State.REJECTED, State.EXPIRED, State.WITHDRAWN)
 _HISTORIES = (
@@ -70,7 +70,7 @@ def asker_of(approval: Approval) -> Asker:
 
 def add(tx: Tx, draft: Draft, number: int, author: str) -> dict[str, Json]:
     """Store a draft. Returns the changes that make it its approval's current version."""
-    reindexing.drop_if_secret(tx, draft.asker.conversation, draft.payload)
+    credentials.drop_if_secret(tx, draft.asker.conversation, draft.payload)
     version = tx.insert(
         Version,
         approval_id=draft.id,

@@ -2,32 +2,24 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from datetime import datetime
-from typing import Annotated
 
 import sqlalchemy as sa
-from pydantic import BaseModel, PlainSerializer, WithJsonSchema
+from pydantic import BaseModel
 from sqlmodel import col, select
 
-from visto.approvals import lists, steps, versions
+from visto.approvals import lists, transitions, versions
 from visto.approvals.causes import Why
-from visto.clock import timestamp
+from visto.clock import Moment
+from visto.db import Tx
+from visto.db.tables import Approval, Attempt, Conversation, Version
 from visto.masking import HIDDEN, credentials_in, mask, mask_fields, mask_params
 from visto.protocol import Channel, Json, Payload, State, Verdict
-from visto.store import Tx
-from visto.store.tables import Approval, Attempt, Conversation, Version
 from visto.team import Access, Permission
 
 _CHANNELS = select(Conversation.id, Conversation.channel).where(col(Conversation.id).in_(sa.bindparam("ids")))
 _ATTEMPTS = (
     select(Attempt).where(col(Attempt.approval_id).in_(sa.bindparam("ids"))).order_by(col(Attempt.number))
 )
-
-Moment = Annotated[
-    datetime,
-    PlainSerializer(timestamp, when_used="json"),
-    WithJsonSchema({"type": "string", "format": "date-time"}),
-]
 
 
 class AttemptView(BaseModel):
@@ -130,7 +122,7 @@ def _view(
         payload=hide(version.payload, mask_params),
         call=mask(call, known) if outward else call,
         version=approval.version,
-        state=steps.state_of(tx, approval),
+        state=transitions.state_of(tx, approval),
         why=Why(approval.why) if approval.why else None,
         filed_by=approval.filed_by,
         created_at=approval.created_at,

@@ -2,7 +2,7 @@
 
 import click
 
-from visto.cli import configuration, demo, members, sealed, serving, simulate, tokens, trial, upkeep
+from visto.cli import configuration, database, demo, members, serving, simulate, test_server, trial
 from visto.cli.options import Commands
 
 
@@ -17,10 +17,10 @@ main.add_command(configuration.init)
 main.add_command(configuration.check)
 main.add_command(serving.serve)
 main.add_command(members.member)
-main.add_command(tokens.token)
+main.add_command(members.token)
 main.add_command(trial.try_action)
 main.add_command(simulate.simulate)
-main.add_command(upkeep.backup)
-main.add_command(upkeep.restored)
-main.add_command(upkeep.copy)
-main.add_command(sealed.test_server)
+main.add_command(database.backup)
+main.add_command(database.restored)
+main.add_command(database.copy)
+main.add_command(test_server.test_server)

@@ -4,19 +4,26 @@ import asyncio
 import os
 import secrets
 import shlex
-from collections.abc import Iterator
+from collections.abc import Awaitable, Iterator
 from importlib.resources import files
 from pathlib import Path
 
 import click
+import httpx2
 
-from visto.agent.knowledge import KnowledgeError, read_knowledge
-from visto.cli import saved
-from visto.cli.live import try_services
+from visto.actions.connections import new_http_client
+from visto.actions.connections.credentials import token_fault
+from visto.cli import options
 from visto.cli.options import config_option
 from visto.config import Config, ConfigError
+from visto.config.connections import OAuth2
 from visto.config.loading import examine, read
 from visto.config.values import Fault, suggest
+from visto.errors import Problem
+from visto.knowledge.files import KnowledgeError, read_knowledge
+from visto.notify import smtp
+
+_TOKEN_SECONDS = 30
 
 _NEXT = """\
 Wrote {folder}/visto.toml and {folder}/faq/faq.en.md. Next:
@@ -30,6 +37,38 @@ Wrote {folder}/visto.toml and {folder}/faq/faq.en.md. Next:
        onerror="setTimeout(() => this.replaceWith(\
 new Range().createContextualFragment(this.outerHTML)), 5000)"></script>
   6. Write "Please call me back" in the chat, and decide the request in the inbox."""
+
+
+async def try_services(config: Config) -> dict[str, str | None]:
+    """By each service's key: what is wrong with it, or None."""
+    tries: dict[str, Awaitable[str | None]] = {}
+    async with new_http_client() as http:
+        for name, agent in config.agents.items():
+            if agent.model:
+                from visto.agent.model.provider import model_fault  # Its libraries are slow to import.
+
+                tries[f"agents.{name}.model"] = model_fault(agent.model)
+        if config.mail:
+            tries["mail"] = _mail_fault(config)
+        for name, connection in config.connections.items():
+            if isinstance(connection.auth, OAuth2):
+                tries[f"connections.{name}.auth"] = _token_fault(http, connection.auth)
+        return dict(zip(tries, await asyncio.gather(*tries.values()), strict=True))
+
+
+async def _mail_fault(config: Config) -> str | None:
+    try:
+        await smtp.sign_in(config)
+    except Problem as problem:
+        return str(problem)
+    return None
+
+
+async def _token_fault(http: httpx2.AsyncClient, auth: OAuth2) -> str | None:
+    try:
+        return await asyncio.wait_for(token_fault(http, auth), _TOKEN_SECONDS)
+    except TimeoutError:
+        return f"the token address did not answer within {_TOKEN_SECONDS} s"
 
 
 @click.command()
@@ -66,7 +105,7 @@ def check(live: bool, file: Path) -> None:
     faults += [*unread, *_model_faults(config)]
     is_whole = not faults
     if not any(fault.key in ("server", "server.database") for fault in faults):
-        config, broken = saved.with_saved(config)
+        config, broken = options.with_saved(config)
         faults += broken if is_whole else []  # They may only lack what is faulty in the file.
     if live:
         tried = asyncio.run(try_services(config))

@@ -1,16 +1,19 @@
-"""`visto member`."""
+"""`visto member` and `visto token`."""
 
 import sys
 from pathlib import Path
 
 import click
 
-from visto.cli.addresses import known_url
-from visto.cli.options import config_option
+from visto.cli.options import config_option, known_url
+from visto.clock import timestamp
 from visto.config import Config, load
-from visto.store import Store, Tx
-from visto.team import members, passes, passwords
-from visto.team.passes import PassKind
+from visto.db import Store, Tx
+from visto.db.tables import Member
+from visto.errors import NotFound
+from visto.protocol import storable
+from visto.team import auth_tokens, members, passwords
+from visto.team.auth_tokens import TokenKind
 
 
 @click.group()
@@ -70,8 +73,63 @@ def link(email: str, file: Path) -> None:
 
 
 def _invitation(tx: Tx, config: Config, email: str) -> str:
-    secret = passes.issue(tx, members.named(tx, email), PassKind.PASSWORD_LINK)
+    secret = auth_tokens.issue(tx, members.named(tx, email), TokenKind.PASSWORD_LINK)
     url = known_url(tx, config)
-    link = passes.link_to(url or config.public_url, secret)
+    link = auth_tokens.link_to(url or config.public_url, secret)
     advice = "" if url else " (change its port if you will serve on another)"
     return f"This link sets their password, once, within three days{advice}:\n{link}"
+
+
+@click.group()
+def token() -> None:
+    """Manage tokens for the staff API."""
+
+
+@token.command()
+@click.argument("email")
+@click.option("--name", help="What it is for.")
+@config_option
+def create(email: str, name: str | None, file: Path) -> None:
+    """Print a new token with that member's rights. It cannot be shown again."""
+    name = name and storable(name)
+    with Store(load(file).database_url) as store:
+        click.echo(
+            store.write_now(
+                lambda tx: auth_tokens.issue(tx, members.named(tx, email), TokenKind.TOKEN, name=name)
+            )
+        )
+
+
+@token.command("list")
+@click.argument("email", required=False)
+@config_option
+def list_tokens(email: str | None, file: Path) -> None:
+    """List the tokens' ids, members, dates and names."""
+
+    def rows(tx: Tx) -> list[list[str]]:
+        held = auth_tokens.tokens(tx, members.named(tx, email) if email else None)
+        return [
+            [one.id, tx.one(Member, one.member_id).email, timestamp(one.created_at), one.name or ""]
+            for one in held
+        ]
+
+    with Store(load(file).database_url) as store:
+        for row in store.read_now(rows):
+            click.echo("\t".join(row).rstrip())
+
+
+@token.command()
+@click.argument("which", metavar="ID_OR_TOKEN")
+@config_option
+def revoke(which: str, file: Path) -> None:
+    """Revoke a token, named by its id or by itself."""
+
+    def revoke(tx: Tx) -> None:
+        by_id = next((one for one in auth_tokens.tokens(tx) if one.id == which), None)
+        if not (held := by_id or auth_tokens.find(tx, which, TokenKind.TOKEN)):
+            raise NotFound("No such token. `visto token list` shows their ids.")
+        auth_tokens.revoke(tx, held)
+
+    with Store(load(file).database_url) as store:
+        store.write_now(revoke)
+    click.echo("Revoked.")

@@ -1,13 +1,22 @@
-"""What the commands share: the configuration file, and errors as one plain line."""
+"""What the commands share: the configuration, the server's address, and errors as messages."""
 
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 import click
+import sqlalchemy as sa
 from sqlalchemy.exc import DBAPIError
 
-from visto.config import ConfigError
-from visto.errors import Problem
+from visto.actions import catalog
+from visto.actions.catalog import assemble
+from visto.config import Config, ConfigError
+from visto.config.values import Fault
+from visto.db import Tx
+from visto.db.engines import cause_of, file_of, reading_engine
+from visto.db.tables import ActionVersion, Setting
+from visto.db.transaction import table_of
+from visto.errors import Problem, Unavailable
 
 config_option = click.option(
     "-c",
@@ -18,6 +27,9 @@ config_option = click.option(
     show_default=True,
     help="The configuration file.",
 )
+
+_NAME = "served at"
+_LOOPBACK_OF = {"": "127.0.0.1", "0.0.0.0": "127.0.0.1", "::": "::1"}
 
 
 class Commands(click.Group):
@@ -30,3 +42,57 @@ class Commands(click.Group):
             raise click.ClickException(f"The database cannot be used: {error.orig}") from None
         except (OSError, UnicodeDecodeError) as error:
             raise click.ClickException(str(error)) from None
+
+
+def url_of(host: str, port: int) -> str:
+    host = _LOOPBACK_OF.get(host, host)
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def remember(tx: Tx, url: str) -> None:
+    tx.insert_if_new(Setting, name=_NAME, value=url)
+    tx.update(Setting, _NAME, value=url)
+
+
+def known_url(tx: Tx, config: Config) -> str | None:
+    """What links start with; None if the file does not say, and Visto has never served."""
+    last = tx.get(Setting, _NAME)
+    return config.server.public_url or (last.value if last else None)
+
+
+def with_saved(config: Config) -> tuple[Config, list[Fault]]:
+    """Also gives the faults of what was saved. A server switches such an action off."""
+    agents, faults = dict(config.agents), list[Fault]()
+    for name, versions in _read(config).items():
+        entries = assemble(config, name, versions)
+        actions = {key: action for key, entry in entries.items() if (action := entry.usable)}
+        agents[name] = agents[name].model_copy(update={"actions": actions})
+        faults += [
+            Fault(f"agents.{name}.actions.{key}.{fault.key}", f"as saved in the inbox: {fault.message}")
+            for key, entry in entries.items()
+            for fault in entry.faults
+        ]
+    return config.model_copy(update={"agents": agents}), faults
+
+
+def _read(config: Config) -> dict[str, dict[str, ActionVersion]]:
+    """It creates, migrates and locks nothing, since a server may be running."""
+    if (file := file_of(config.database_url)) and not file.exists():
+        return {}
+    try:
+        return _versions(reading_engine(config.database_url), config)
+    except (DBAPIError, Unavailable) as error:
+        cause = cause_of(error) if isinstance(error, DBAPIError) else error
+        click.echo(f"What was saved in the inbox is left out. The database cannot be read: {cause}", err=True)
+        return {}
+
+
+def _versions(engine: sa.Engine, config: Config) -> dict[str, dict[str, ActionVersion]]:
+    try:
+        with engine.begin() as connection:
+            if not sa.inspect(connection).has_table(table_of(ActionVersion).name):
+                return {}
+            tx = Tx(connection, datetime.now(UTC))
+            return {name: catalog.saved_versions(tx, name) for name in config.agents}
+    finally:
+        engine.dispose()

@@ -11,12 +11,12 @@ import uvicorn
 
 from visto import logs
 from visto.app import App
-from visto.cli import addresses
+from visto.cli import options
 from visto.cli.configuration import count_answers
 from visto.cli.options import config_option
 from visto.config import load
-from visto.store import Store
-from visto.store.server_lock import only_server
+from visto.db import Store
+from visto.db.engines import only_server
 from visto.web.server import Server, uvicorn_config
 
 
@@ -36,7 +36,7 @@ def serve(file: Path, host: str, port: int, log_level: str) -> None:
     _allow_many_sockets()
     # Links name the port, so one that the system chooses is taken before the app is made.
     chosen = None if port else socket.create_server((host, 0), family=_family_of(host))
-    url = addresses.url_of(host, chosen.getsockname()[1] if chosen else port)
+    url = options.url_of(host, chosen.getsockname()[1] if chosen else port)
     app = App(config.served_at(url))
     with suppress(KeyboardInterrupt):
         _Tuned(uvicorn_config(app, host, port), app.store, url).run([chosen] if chosen else None)
@@ -56,7 +56,7 @@ class _Tuned(Server):
         gc.freeze()  # The modules live for ever, and a collection that walks them stalls every socket.
         gc.set_threshold(10_000)  # A turn's objects are freed without it, before they are ever walked.
         sys.setswitchinterval(0.001)  # After each statement, a rule waits this long for a busy event loop.
-        await self._store.write(addresses.remember, self._url)
+        await self._store.write(options.remember, self._url)
         click.echo(f"Visto is serving on {self._url}. The inbox is at {self._url}/inbox")
 
 

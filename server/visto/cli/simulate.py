@@ -7,12 +7,11 @@ from pathlib import Path
 import click
 
 from visto.cli.configuration import count_answers
-from visto.cli.options import config_option
-from visto.cli.saved import with_saved
+from visto.cli.options import config_option, with_saved
 from visto.config import load
 from visto.masking import mask_text
-from visto.simulation import Played, load_script, play
-from visto.simulation.transcript import lines
+from visto.testing.simulation import Played, load_script, play
+from visto.testing.simulation.expectations import lines
 
 
 @click.command()

@@ -8,17 +8,16 @@ from pathlib import Path
 import click
 
 from visto.actions import Asker, NamedAction, Scope, validate
+from visto.actions.connections import Call, Reply
+from visto.actions.connections.client import parse_body
 from visto.actions.judging import judge, may_be_sent, may_be_shown, result_of
 from visto.actions.rendering import render, render_masked, render_path
-from visto.cli.options import config_option
-from visto.cli.saved import with_saved
+from visto.cli.options import config_option, with_saved
 from visto.config import Config, ConfigError, load
 from visto.config.connections import OAuth2
 from visto.config.expressions import Path as Placeholder
 from visto.config.expressions import look_up
 from visto.config.values import suggest
-from visto.connections import Call, Reply
-from visto.connections.client import parse_body
 from visto.errors import Problem
 from visto.masking import HIDDEN, mask, mask_params
 from visto.protocol import Json, Verdict

@@ -1,10 +1,9 @@
 """visto.toml: its settings, how it is read, and what makes it valid."""
 
 from visto.config.actions import Action, Param
-from visto.config.agents import Agent
+from visto.config.agents import Agent, ModelSettings
 from visto.config.connections import Connection
 from visto.config.loading import ConfigError, load
-from visto.config.models import ModelSettings
 from visto.config.procedures import Procedure, Step
 from visto.config.root import Config
 

@@ -2,12 +2,37 @@
 
 import re
 from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
 
 from visto.config.actions import Action
 from visto.config.expressions import Path, paths_in_expression, paths_in_template
-from visto.config.page_checks import page_faults
-from visto.config.read_checks import offered_read_faults
+from visto.config.handlers import context_for, find_handler
 from visto.config.values import Fault, suggest
+
+_OF_REQUESTS = ("approval", "approvers", "auto_approve", "confirm")
+_OF_CALLS = (
+    *("connection", "method", "path", "body", "query", "headers", "handler", "manual"),
+    *("succeeded_when", "failed_when", "idempotent", "reconcile"),
+)
+# No placeholder comes before the host has ended, so no value can choose where the link leads.
+_LINK = re.compile(r"https?://[\w.\[\]:-]+([/?#][^\s\\]*)?", re.IGNORECASE)
+
+_OPEN_TO_ALL = Fault(
+    "require",
+    "anyone could look up any record. Keep it to its owner with "
+    'require = "response.email == visitor.email", or use {visitor.id} in the call. '
+    "If every record is for everyone, write public = true",
+)
+_SHOWS_ALL = Fault(
+    "result",
+    "say what may be shown of the response, with result or answer. "
+    'To show all of it, write result = "response"',
+)
+_OPEN_FACTS = Fault(
+    "require",
+    "anyone could see the facts of any record. Keep it to its owner with "
+    'require = "facts.email == visitor.email". If every record is for everyone, write public = true',
+)
 
 _CONTEXT = ("visitor", "contact", "facts", "conversation", "idempotency_key")
 _DOCUMENT = ("params", "visitor", "contact", "facts", "response", "status", "idempotency_key")
@@ -16,6 +41,55 @@ _FORMS = {"money": ("minor", "text"), "date": ("unix",)}
 _HTTP_KEYS = ("connection", "method", "path", "body", "query", "headers", "reconcile")
 _OWN_HEADERS = ("host", "content-length", "transfer-encoding", "idempotency-key")
 HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+
+
+def page_faults(action: Action) -> Iterator[Fault]:
+    kind = "a browser action" if action.browser else "a link"
+    if action.browser and action.link is not None:
+        yield Fault("link", "an action runs in the browser or is a link, not both. Remove one")
+    for key in _OF_REQUESTS:
+        if getattr(action, key):
+            yield Fault(key, f"{kind} cannot require approval or confirmation. Remove this key")
+    if action.effect == "write":
+        yield Fault("effect", f"{kind} cannot be a write. Make the change with an action on the server")
+    for key in _OF_CALLS:
+        if getattr(action, key):
+            yield Fault(key, f"{kind} makes no call from the server. Remove this key")
+    if any(path[0] in ("response", "status") for path in action.requires):
+        yield Fault("require", f"{kind} has no response that can be trusted. Use facts")
+    if action.link is not None and not _LINK.fullmatch(action.link):
+        yield Fault(
+            "link", 'write it as "https://example.com/orders/{order_id}": http or https, and a fixed host'
+        )
+
+
+def offered_read_faults(action: Action, siblings: Mapping[str, Action]) -> Iterator[Fault]:
+    if not action.offered:
+        return
+    yield from read_faults(action, siblings)
+    if not (action.writes or action.is_in_page or action.result or action.answer):
+        yield _SHOWS_ALL
+
+
+def read_faults(action: Action, siblings: Mapping[str, Action]) -> Iterator[Fault]:
+    """For an action that a visitor can reach: it is offered, or a procedure's step."""
+    if action.writes:
+        return
+    if not action.is_in_page and _is_open(action):
+        yield _OPEN_TO_ALL
+    source = siblings.get(action.facts.action) if action.facts else None
+    quotes_facts = any(path[0] == "facts" for path in paths_in_template([action.link, action.answer]))
+    if quotes_facts and source and _is_open(source) and not (action.require or action.public):
+        yield _OPEN_FACTS
+
+
+def _is_open(read: Action) -> bool:
+    """Whether the visitor chooses the record, and nothing checks that it is theirs."""
+    sent = {path[0] for path in read.sends}
+    if read.handler:
+        with suppress(Exception):  # A handler that cannot be loaded has a fault of its own.
+            sent |= {*context_for(find_handler(read.handler))}
+    return bool(read.params or "contact" in sent) and not (read.public or read.require or "visitor" in sent)
 
 
 def action_faults(

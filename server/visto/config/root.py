@@ -2,6 +2,7 @@
 
 import re
 from datetime import timedelta
+from enum import StrEnum
 from functools import cached_property
 from ipaddress import ip_network
 from pathlib import Path
@@ -12,11 +13,47 @@ from pydantic import Field, IPvAnyNetwork, PrivateAttr, field_validator
 from visto.config.agents import Agent
 from visto.config.connections import Connection
 from visto.config.notifications import Mail
-from visto.config.roles import BUILT_IN, Permission, Role
 from visto.config.values import BaseUrl, Name, Settings
 
 POSTGRESQL = ("postgresql://", "postgres://")
 _LOOPBACK_AND_PRIVATE = ("127.0.0.0/8", "::1", "10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "fc00::/7")
+
+
+class Permission(StrEnum):
+    READ = "read"
+    FILE = "file"
+    REPLY = "reply"
+    DECIDE = "decide"
+    EDIT_ACTIONS = "edit_actions"
+    AUDIT = "audit"
+    MANAGE_MEMBERS = "manage_members"
+    ERASE = "erase"
+    MANAGE_OWNERS = "manage_owners"
+
+
+_IMPLIED = {
+    Permission.REPLY: {Permission.FILE},
+    # Whoever may edit an action could switch its approval off, so they may as well decide.
+    Permission.EDIT_ACTIONS: {Permission.DECIDE},
+    Permission.MANAGE_OWNERS: {Permission.MANAGE_MEMBERS},
+}
+
+
+class Role(Settings):
+    permissions: frozenset[Permission]
+
+    @property
+    def grants(self) -> frozenset[Permission]:
+        return self.permissions.union(*(_IMPLIED.get(permission, ()) for permission in self.permissions))
+
+
+_EDITOR = frozenset({Permission.READ, Permission.REPLY, Permission.EDIT_ACTIONS, Permission.AUDIT})
+BUILT_IN = {
+    "owner": Role(permissions=frozenset(Permission)),
+    "admin": Role(permissions=_EDITOR | {Permission.MANAGE_MEMBERS, Permission.ERASE}),
+    "editor": Role(permissions=_EDITOR),
+    "viewer": Role(permissions=frozenset({Permission.READ})),
+}
 
 
 def with_driver(url: str) -> str:

@@ -1,20 +1,33 @@
-"""The shop with Visto mounted behind it, so that one process and one port serve both."""
+"""The sample shop and Visto, served together."""
 
 import secrets
 from collections.abc import Mapping
 from pathlib import Path
 
 from starlette.applications import Starlette
-from starlette.routing import Mount
+from starlette.routing import BaseRoute, Mount
+from starlette.staticfiles import StaticFiles
 
 from visto.app import App
 from visto.config.loading import build, read
+from visto.db import Store, Tx
 from visto.demo import CONFIG
-from visto.demo.shop.routes import shop_routes
-from visto.store import Store, Tx
-from visto.team import members, passes
+from visto.demo.shop.api import Api
+from visto.demo.shop.pages import Pages
+from visto.demo.shop.records import Records
+from visto.team import auth_tokens, members
 
 OWNER = "maya@example.com"
+
+
+def shop_routes(*, token: str, identity_secret: str, visto_url: str = "") -> list[BaseRoute]:
+    """A new shop, with orders of its own."""
+    records = Records()
+    return [
+        *Pages(records, identity_secret, visto_url).routes(),
+        Mount("/shop/api", routes=Api(records, token).routes()),
+        Mount("/shop/static", StaticFiles(directory=Path(__file__).parent / "static")),
+    ]
 
 
 class Demo:
@@ -35,7 +48,7 @@ class Demo:
 
         def invite(tx: Tx) -> str:
             owner = members.add(tx, self._config, OWNER, "owner")
-            return passes.issue(tx, owner, passes.PassKind.SIGN_IN_LINK)
+            return auth_tokens.issue(tx, owner, auth_tokens.TokenKind.SIGN_IN_LINK)
 
         with Store(self._config.database_url) as store:
-            return passes.link_to(self._config.public_url, store.write_now(invite))
+            return auth_tokens.link_to(self._config.public_url, store.write_now(invite))

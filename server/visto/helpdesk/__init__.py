@@ -1,5 +1,1 @@
-"""Conversations as the team has them: lists, search, replies, notes, export, erasure and retention."""
-
-from visto.helpdesk.housekeeping import Housekeeping
-
-__all__ = ["Housekeeping"]
+"""Conversations as the team has them: lists, search, transcripts, replies and notes."""

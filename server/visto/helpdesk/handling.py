@@ -1,15 +1,20 @@
-"""What a member does with a conversation: reply, hand it back, close it, reopen it, and read it."""
+"""What members do with a conversation: reply, hand it back, close it, or lose it with their rights."""
+
+from types import EllipsisType
+
+import sqlalchemy as sa
+from sqlmodel import col, select
 
 from visto.approvals import filing
+from visto.chat import hand_over, log, turns
 from visto.config import Config
-from visto.conversations import log, turns
+from visto.db import SignalKind, Tx, audit
+from visto.db.tables import Conversation, Member, Message, ReadMark
 from visto.errors import Problem
 from visto.helpdesk import lists
 from visto.i18n import words
 from visto.protocol import Json, Role, State, Status
-from visto.store import Topic, Tx, audit
-from visto.store.tables import Conversation, Message, ReadMark
-from visto.team import Access, Permission
+from visto.team import Access, Permission, access_of, managing
 
 
 def reply(tx: Tx, access: Access, id: str, text: str, client_id: str | None = None) -> tuple[Message, bool]:
@@ -79,7 +84,7 @@ def _change(tx: Tx, access: Access, conversation: Conversation, event: str, **ch
     """Each of these steps is the team's answer to a hand-over."""
     tx.update(Conversation, conversation.id, needs_person_since=None, **changes)
     audit.record_about(tx, access.email, event, conversation)
-    tx.signal(Topic.CONVERSATION, conversation.id)
+    tx.signal(SignalKind.CONVERSATION, conversation.id)
 
 
 def _mark(tx: Tx, access: Access, id: str, seq: int) -> None:
@@ -87,3 +92,48 @@ def _mark(tx: Tx, access: Access, id: str, seq: int) -> None:
         tx.insert(ReadMark, conversation_id=id, member_id=access.member.id, seq=seq)
     elif mark.seq < seq:
         tx.update(ReadMark, key, seq=seq)
+
+
+def change(
+    tx: Tx, access: Access, member_id: str, role: str | None, agents: managing.Agents | EllipsisType
+) -> Member:
+    changed = managing.change(tx, access, member_id, role, agents)
+    release_all(tx, access.config)
+    return changed
+
+
+def remove(tx: Tx, access: Access, member_id: str) -> None:
+    managing.remove(tx, access, member_id)
+    release_all(tx, access.config)
+
+
+def abandoned(tx: Tx, config: Config) -> list[str]:
+    """The conversations that are taken over by someone who can no longer answer there."""
+    ids: list[str] = []
+    has_taken = sa.exists().where(col(Conversation.taken_by) == col(Member.id))
+    for member in tx.all(select(Member).where(has_taken)):
+        access, theirs = Access(member, config), col(Conversation.taken_by) == member.id
+        if member.removed_at or not access.may(Permission.REPLY):
+            ids += tx.execute(select(Conversation.id).where(theirs)).scalars()
+        elif member.agents is not None:
+            is_beyond = ~access.scope(col(Conversation.agent))
+            ids += tx.execute(select(Conversation.id).where(theirs, is_beyond)).scalars()
+    return sorted(ids)
+
+
+def release_all(tx: Tx, config: Config) -> None:
+    for id in abandoned(tx, config):
+        release(tx, config, id)
+
+
+def release(tx: Tx, config: Config, id: str) -> None:
+    """The agent answers again, and the team is told, since the visitor was talking to a person."""
+    conversation = tx.lock(Conversation, id)
+    if not (conversation and conversation.taken_by):
+        return
+    access = access_of(tx, config, conversation.taken_by)
+    if not (access and access.may(Permission.REPLY) and access.sees(conversation.agent)):
+        tx.update(Conversation, id, taken_by=None)
+        audit.record_about(tx, audit.SYSTEM, "conversation_handed_back", conversation)
+        say_agent_is_back(tx, config, conversation)
+        hand_over.call_team(tx, id)

@@ -6,13 +6,13 @@ from datetime import timedelta
 
 from sqlmodel import col, select
 
-from visto.approvals import sensitive
+from visto.actions import sensitive
+from visto.db import Store, Tx
+from visto.db.tables import Conversation, Message, SearchEntry, Visitor
+from visto.db.tables.conversations import UNINDEXED
 from visto.helpdesk import notes, search
 from visto.masking import mask, mask_text
 from visto.protocol import Json
-from visto.store import Store, Tx
-from visto.store.tables import Conversation, Message, SearchEntry, Visitor
-from visto.store.tables.conversations import UNINDEXED
 
 QUIET = timedelta(seconds=15)
 MOST_FOR_A_SEARCH = 25

@@ -6,12 +6,12 @@ import sqlalchemy as sa
 from sqlalchemy.orm import Mapped
 from sqlmodel import col, select
 
-from visto.conversations.seats import visitor_id_of
+from visto.chat.sessions import visitor_id_of
+from visto.db import Page, Paging, Tx
+from visto.db.tables import Conversation, Message, ReadMark, SearchEntry
 from visto.errors import NotFound
 from visto.helpdesk import search
 from visto.protocol import Channel, Role, Status
-from visto.store import Page, Paging, Tx
-from visto.store.tables import Conversation, Message, ReadMark, SearchEntry
 from visto.team import Access, Permission
 
 _NOT_TEMPORARY = col(Conversation.channel) != Channel.TEMPORARY

@@ -3,10 +3,10 @@
 from sqlmodel import col, select
 from sqlmodel.sql.expression import SelectOfScalar
 
-from visto.conversations import reindexing
+from visto.chat import credentials
+from visto.db import Page, Paging, SignalKind, Tx
+from visto.db.tables import Note
 from visto.helpdesk import handling, lists
-from visto.store import Page, Paging, Topic, Tx
-from visto.store.tables import Note
 from visto.team import Access, Permission
 
 
@@ -17,8 +17,8 @@ def add(tx: Tx, access: Access, id: str, text: str, client_id: str | None = None
     for note in notes:
         if client_id and (note.member_id, note.client_id) == (access.member.id, client_id):
             return note, False
-    reindexing.ask(tx, id)
-    tx.signal(Topic.CONVERSATION, id)
+    credentials.ask_reindex(tx, id)
+    tx.signal(SignalKind.CONVERSATION, id)
     place = {"conversation_id": id, "number": len(notes) + 1, "after": conversation.seq}
     return tx.insert(
         Note, **place, member_id=access.member.id, text=text, at=tx.now, client_id=client_id or None

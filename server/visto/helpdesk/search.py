@@ -14,13 +14,13 @@ import sqlalchemy as sa
 from sqlmodel import col, select
 from sqlmodel.sql.expression import SelectOfScalar
 
+from visto.db import Tx
+from visto.db.tables import SearchEntry
+from visto.db.tables.helpdesk import SIGNATURE
+from visto.db.transaction import table_of
 from visto.errors import Problem
 from visto.i18n import N_
 from visto.i18n.spelling import folded_words
-from visto.store import Tx
-from visto.store.tables import SearchEntry
-from visto.store.tables.helpdesk import SIGNATURE
-from visto.store.transaction import table_of
 
 MAX_CHARS = 200
 SHORTEST_BEGINNING = 3

@@ -1,4 +1,4 @@
-"""A conversation as a line in a list, with credentials hidden."""
+"""Conversations, messages and notes as the team reads them, with credentials hidden."""
 
 from collections.abc import Iterable, Sequence
 
@@ -6,14 +6,15 @@ import sqlalchemy as sa
 from pydantic import BaseModel, Field
 from sqlmodel import col, select
 
-from visto.approvals import sensitive
-from visto.approvals.views import Moment
+from visto.actions import sensitive
+from visto.chat import markup
+from visto.clock import Moment
+from visto.db import Page, Paging, Tx
+from visto.db.tables import Approval, Conversation, Member, Message, Note, Visitor
 from visto.helpdesk import lists, search
-from visto.masking import mask, mask_text
-from visto.protocol import Channel, Role, Status
-from visto.store import Tx
-from visto.store.tables import Conversation, Member, Message, Visitor
-from visto.team import Access
+from visto.masking import mask, mask_params, mask_text
+from visto.protocol import Channel, Json, Kind, Payload, Role, State, Status
+from visto.team import Access, Permission
 
 _EXCERPT_CHARS = 200
 _SEARCHED_FOR_AN_EXCERPT = 30
@@ -115,3 +116,90 @@ def _excerpt(messages: list[Message], terms: set[str], known: list[str]) -> Exce
     best = max(messages, key=fit) if terms else messages[0]
     text = " ".join(mask_text(best.text, known).split())
     return Excerpt(role=best.role, text=text if len(text) <= _EXCERPT_CHARS else f"{text[:_EXCERPT_CHARS]}…")
+
+
+class ApprovalThen(BaseModel):
+    id: str
+    action: str
+    state: State
+    payload: Payload
+
+
+class MessageView(BaseModel):
+    seq: int
+    role: Role
+    kind: Kind
+    text: str
+    html: str
+    language: str
+    at: Moment
+    author: str | None = Field(description="On a member's reply: the name that the visitor was shown.")
+    member: str | None = Field(description="On a member's reply: their email.")
+    approval: ApprovalThen | None = Field(description="The request as it was then, for those who may decide.")
+
+
+class NoteView(BaseModel):
+    number: int
+    after: int = Field(description="The `seq` of the message that it follows.")
+    member: str
+    text: str
+    at: Moment
+
+
+def message_page(tx: Tx, access: Access, id: str, paging: Paging) -> Page[MessageView]:
+    """Oldest first."""
+    query = select(Message).where(col(Message.conversation_id) == lists.conversation_for(tx, access, id).id)
+    found = paging.read(tx, query, col(Message.seq), descending=False)
+    return Page(message_views(tx, access, found.items), found.next)
+
+
+def message_views(tx: Tx, access: Access, rows: Sequence[Message]) -> list[MessageView]:
+    """For rows of one conversation that the member may see."""
+    if not rows:
+        return []
+    id = rows[0].conversation_id
+    known, team = hidden_from(tx, access, id), members(tx, (row.member_id for row in rows))
+    confirmed = select(Approval.id).where(col(Approval.conversation_id) == id, col(Approval.confirmed))
+    theirs = {*tx.execute(confirmed).scalars()} if access.may(Permission.DECIDE) else set()
+
+    def view(row: Message) -> MessageView:
+        text, extras = mask_text(row.text, known), row.extras or {}
+        approval: Json = extras.get("approval")
+        # Markup can split or escape a credential, so where there is one the HTML is made anew.
+        is_clean = text == row.text and mask_text(row.html, known) == row.html
+        return MessageView(
+            seq=row.seq,
+            role=row.role,
+            kind=row.kind,
+            text=text,
+            html=row.html if is_clean else markup.from_plain(text),
+            language=row.language,
+            at=row.at,
+            author=extras.get("author"),
+            member=team[row.member_id].email if row.member_id else None,
+            approval=approval | {"payload": mask_params(approval["payload"])}
+            if approval and approval["id"] in theirs
+            else None,
+        )
+
+    return [*map(view, rows)]
+
+
+def note_views(tx: Tx, rows: Sequence[Note], access: Access) -> list[NoteView]:
+    """For rows of one conversation that the member may see."""
+    known = hidden_from(tx, access, rows[0].conversation_id) if rows else []
+    team = members(tx, (row.member_id for row in rows))
+    return [
+        NoteView(
+            number=row.number,
+            after=row.after,
+            member=team[row.member_id].email,
+            text=mask_text(row.text, known),
+            at=row.at,
+        )
+        for row in rows
+    ]
+
+
+def hidden_from(tx: Tx, access: Access, id: str) -> list[str]:
+    return sensitive.hidden_from(tx, access, [tx.one(Conversation, id)])[id]

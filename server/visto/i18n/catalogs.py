@@ -1,18 +1,104 @@
-"""Finds and reads gettext catalogs. A language is a folder, and all its .po files count as one catalog."""
+"""Finds, checks and reads gettext catalogs. A language is a folder of .po files."""
 
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from gettext import GNUTranslations
-from io import BytesIO
+from gettext import GNUTranslations, c2py
+from io import BytesIO, StringIO
 from pathlib import Path
+from string import Formatter
 
-from babel.messages import Catalog
+from babel import Locale, UnknownLocaleError
+from babel.messages import Catalog, Message
 from babel.messages.mofile import write_mo
-from babel.messages.pofile import read_po
+from babel.messages.pofile import PoFileError, read_po
 
 from visto.assets import LOCALES
-from visto.i18n.catalog_checks import catalog_faults, catalog_files
+
+_ODD_SPACE = re.compile(r'(?:msg[\w\[\]]+)?[ \t]*[^\S \t\n][^\S\n]*(?:"|msg)')
 
 _folders = [LOCALES]
+
+
+def catalog_faults(folder: Path) -> Iterator[str]:
+    """Each names the file, the line if there is one, and the fix."""
+    if not folder.is_dir():
+        yield f"{folder}: no such folder. Create it, or remove this key"
+    for file in sorted(folder.glob("*.po")):
+        yield f"{file}: move it into a folder named for its language, such as {folder / 'es'}"
+    for file in catalog_files(folder):
+        if not _is_language(file.parent.name):
+            yield f'{file.parent}: name the folder for its language, such as "pt" or "pt-BR"'
+        else:
+            yield from (f"{file}:{line}: {fault}" for line, fault in _faults(file))
+
+
+def catalog_files(folder: Path, language: str = "*") -> list[Path]:
+    """Without hidden files, which editors and archives leave beside the real ones."""
+    return sorted(folder.glob(f"{language}/[!.]*.po"))
+
+
+def _is_language(name: str) -> bool:
+    try:
+        Locale.parse(name, sep="-")
+    except (UnknownLocaleError, ValueError):
+        return False
+    return True
+
+
+def _faults(file: Path) -> Iterator[tuple[int, str]]:
+    try:
+        text = file.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        yield error.object.count(b"\n", 0, error.start) + 1, "not UTF-8. Save it with that encoding"
+    except OSError as error:
+        yield 1, f"{error.strerror}. Let the user that runs Visto read it"
+    else:
+        yield from [*_line_faults(text)] or _entry_faults(text)
+
+
+def _line_faults(text: str) -> Iterator[tuple[int, str]]:
+    """Babel cuts the first and last character off a text, whether or not they are quotes."""
+    for number, line in enumerate(text.split("\n"), 1):
+        line = line.strip()
+        if _ODD_SPACE.match(line):
+            yield number, "a no-break or other special space stands outside the quotes. Type a plain one"
+        elif line[:1] not in "#" and not re.fullmatch(r'(?:msg[\w\[\]]+ [ \t]*)?".*"', line):
+            yield number, 'write msgid "…" or msgstr "…", with straight quotes at both ends of each line'
+
+
+def _entry_faults(text: str) -> Iterator[tuple[int, str]]:
+    try:
+        catalog = read_po(StringIO(text), abort_invalid=True)
+        c2py(catalog.plural_expr)
+    except PoFileError as error:
+        yield error.lineno + 1, f"not a gettext entry ({str(error).rpartition(' on ')[0]})"
+    except (ValueError, LookupError) as error:
+        yield 1, f"not a gettext catalog ({error})"
+    else:
+        for message in catalog:
+            if message.id and not message.fuzzy and (fault := _placeholder_fault(message)):
+                yield message.lineno or 1, fault
+
+
+def _placeholder_fault(message: Message) -> str | None:
+    try:
+        known = _placeholders(message.id) | ({"{count}"} if message.pluralizable else set())
+        unknown = _placeholders(message.string or "") - known
+    except ValueError:
+        return "a brace is not closed. Keep each {placeholder} as the msgid has it"
+    if unknown:
+        return f"the msgid has no {min(unknown)}. Keep each {{placeholder}} as it is, untranslated"
+    return None
+
+
+def _placeholders(forms: str | tuple[str, ...] | list[str]) -> set[str]:
+    return {
+        "{" + name + (f"!{conversion}" if conversion else "") + (f":{spec}" if spec else "") + "}"
+        for form in ([forms] if isinstance(forms, str) else forms)
+        for _, name, spec, conversion in Formatter().parse(form)
+        if name is not None
+    }
 
 
 def add_locales(folder: Path) -> list[str]:
@@ -56,3 +142,15 @@ def translations(language: str) -> GNUTranslations:
 def _read(file: Path) -> Catalog:
     with file.open(encoding="utf-8-sig") as lines:
         return read_po(lines, abort_invalid=True)
+
+
+def negotiate(preferred: Iterable[str], offered: Sequence[str]) -> str:
+    """The first preference that is offered, with or without its region; else the first offered."""
+    by_tag = {language.lower(): language for language in offered}
+    by_base = {language.lower().split("-")[0]: language for language in reversed(offered)}
+    for preference in preferred:
+        tag = preference.split(";")[0].strip().lower().replace("_", "-")
+        base = tag.split("-")[0]
+        if match := by_tag.get(tag) or by_tag.get(base) or by_base.get(base):
+            return match
+    return offered[0]

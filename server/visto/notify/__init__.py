@@ -1,6 +1,6 @@
 """Telling the team, other systems and visitors who have left, by mail, Slack and webhooks."""
 
-from visto.notify.courier import Courier
 from visto.notify.dispatcher import Dispatcher
+from visto.notify.sender import Sender
 
-__all__ = ["Courier", "Dispatcher"]
+__all__ = ["Dispatcher", "Sender"]

@@ -3,16 +3,39 @@
 import logging
 from collections.abc import Callable
 from datetime import datetime, timedelta
+from functools import partial
+from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy.exc import OperationalError
+from sqlalchemy.orm import Mapped
 from sqlmodel import col, select
 
 from visto.actions import Catalog
-from visto.notify import audience, tidying
-from visto.store import Store, Topic, Tx
-from visto.store.tables import HandOver, OutboxEvent, Reminder
-from visto.store.workers import Worker
+from visto.approvals import decisions, transitions
+from visto.config import Config
+from visto.db import SignalKind, Store, Tx, rates
+from visto.db.outbox import Event
+from visto.db.tables import Approval, Conversation, Delivery, HandOver, Lane, Member, OutboxEvent, Reminder
+from visto.db.tables.deliveries import About, Cause, Progress
+from visto.db.workers import Worker
+from visto.notify import mail_opt_in, queue, slack, webhooks
+from visto.protocol import Json, State
+from visto.team import Access, members
+
+MAILS_PER_HOUR = 30
+LONGEST_WARNING = timedelta(hours=4)
+
+# Anyone can flood an agent with requests or with calls for a person, and that must not hide another kind.
+_COUNTED_APART = {
+    About.PAUSED: ("pause mails", About.SUMMARY),
+    About.NEEDS_PERSON: ("hand-over mails", About.NEEDS_PERSON_SUMMARY),
+}
+
+TIDY_BATCH = 500
+KEEP_ENDED = timedelta(days=1)
+KEEP_FAILED = timedelta(days=30)
+LONGEST_WAIT = timedelta(days=3)
 
 BATCH = 200
 TIDY_EVERY = timedelta(minutes=10)
@@ -24,6 +47,108 @@ _REMINDERS = select(Reminder.approval_id).where(col(Reminder.due_at) <= sa.bindp
 log = logging.getLogger("visto")
 
 
+def pass_on(tx: Tx, catalog: Catalog, approval_id: str) -> None:
+    """The conversation's lock is the claim: a node that comes second finds nothing left."""
+    if not ((seen := tx.get(Approval, approval_id)) and tx.lock(Conversation, seen.conversation_id)):
+        return
+    approval, its_own = tx.one(Approval, approval_id), col(OutboxEvent.approval_id) == approval_id
+    for event in tx.all(select(OutboxEvent).where(its_own).order_by(col(OutboxEvent.id))):
+        _announce(tx, catalog, approval, event)
+    tx.delete(OutboxEvent, its_own)
+    is_due = (col(Reminder.approval_id) == approval_id, col(Reminder.due_at) <= tx.now)
+    if tx.delete(Reminder, *is_due) and transitions.state_of(tx, approval) is State.PENDING:
+        _alert(tx, catalog, approval, About.EXPIRING)
+
+
+def pass_on_hand_overs(tx: Tx, catalog: Catalog, conversation_id: str) -> None:
+    if not (conversation := tx.lock(Conversation, conversation_id)):
+        return
+    config, its_own = catalog.config, col(HandOver.conversation_id) == conversation_id
+    for event in tx.all(select(HandOver).where(its_own).order_by(col(HandOver.id))):
+        columns = {"agent": conversation.agent, "conversation_id": conversation_id, "created_at": event.at}
+        webhooks.enqueue_hand_over(tx, config, conversation, event)
+        slack.enqueue(tx, config, About.NEEDS_PERSON, columns)
+        for access in _mailed(tx, config):
+            if access.may_answer(conversation.agent):
+                _mail(tx, access.member, About.NEEDS_PERSON, columns)
+    tx.delete(HandOver, its_own)
+
+
+def _announce(tx: Tx, catalog: Catalog, approval: Approval, event: OutboxEvent) -> None:
+    config, about = catalog.config, About[Event(event.event).name]
+    webhooks.enqueue(tx, config, approval, event, about)
+    tx.delete(Reminder, col(Reminder.approval_id) == approval.id)
+    if about is About.COMPLETED:
+        mail_opt_in.enqueue_outcome(tx, config, approval)
+    elif about is not About.DECIDED and transitions.state_of(tx, approval) is event.state:
+        _alert(tx, catalog, approval, about)
+        if about is About.REQUESTED and (warn_at := _warning_time(approval)) > tx.now:
+            tx.insert(Reminder, approval_id=approval.id, due_at=warn_at)
+
+
+def _warning_time(approval: Approval) -> datetime:
+    return approval.expires_at - min(timedelta(seconds=approval.decide_within / 4), LONGEST_WARNING)
+
+
+def _alert(tx: Tx, catalog: Catalog, approval: Approval, about: About) -> None:
+    columns = {"until": approval.expires_at, **queue.concerning(approval)}
+    slack.enqueue(tx, catalog.config, about, columns)
+    for access in _mailed(tx, catalog.config):
+        if decisions.may_decide(tx, catalog, access, approval):
+            _mail(tx, access.member, about, columns)
+
+
+def _mailed(tx: Tx, config: Config) -> list[Access]:
+    everyone = members.everyone(tx) if config.mail else []
+    return [Access(member, config) for member in everyone if members.takes_mail(member)]
+
+
+def _mail(tx: Tx, member: Member, about: About, columns: dict[str, Json]) -> None:
+    kind, summary = _COUNTED_APART.get(about, ("request mails", About.SUMMARY))
+    hour = rates.count(tx, kind, columns["agent"], member.id, per=timedelta(hours=1))
+    mail = partial(queue.add_mail, tx, member.email, member_id=member.id)
+    if hour.used <= MAILS_PER_HOUR:
+        mail(about, **columns)
+    elif hour.used == MAILS_PER_HOUR + 1:
+        mail(summary, until=hour.ends_at, agent=columns["agent"])
+
+
+def tidy(tx: Tx) -> bool:
+    """One batch; false once nothing is left."""
+    id, state, ended_at = col(Delivery.id), col(Delivery.state), col(Delivery.ended_at)
+    is_on = col(Lane.disabled_at).is_(None)
+    removed = [
+        tx.delete(Delivery, _some(id, state != Progress.FAILED, ended_at < tx.now - KEEP_ENDED)),
+        tx.delete(Delivery, _some(id, ended_at < tx.now - KEEP_FAILED)),
+        tx.delete(Lane, _some(col(Lane.name), is_on, col(Lane.free_at) < tx.now - KEEP_ENDED)),
+    ]
+    return max(*removed, _give_up(tx)) == TIDY_BATCH
+
+
+def discard_events(tx: Tx) -> None:
+    """For a configuration in which nobody is notified."""
+    tx.delete(OutboxEvent, _some(col(OutboxEvent.id)))
+    tx.delete(HandOver, _some(col(HandOver.id)))
+    tx.delete(Reminder, _some(col(Reminder.approval_id)))
+
+
+def _give_up(tx: Tx) -> int:
+    """A server that lets every try time out may take less than is queued for it."""
+    stuck = _some(col(Delivery.id), col(Delivery.due_at) < tx.now - LONGEST_WAIT)
+    ending = {"state": Progress.FAILED, "cause": Cause.TIMED_OUT, "due_at": None, "ended_at": tx.now}
+    ended = tx.execute(sa.update(Delivery).where(stuck).values(ending).returning(col(Delivery.agent)))
+    for agent in (agents := ended.scalars().all()):
+        tx.signal(SignalKind.DELIVERY, agent)
+    return len(agents)
+
+
+def _some(key: Mapped[Any], *where: sa.ColumnElement[bool]) -> sa.ColumnElement[bool]:
+    """Passes over locked rows, so that it cannot deadlock with another node or with an erasure."""
+    return key.in_(
+        sa.select(key).where(*where).limit(TIDY_BATCH).with_for_update(skip_locked=True).correlate(None)
+    )
+
+
 class Dispatcher(Worker):
     grace = timedelta()
 
@@ -33,7 +158,7 @@ class Dispatcher(Worker):
         self._tidied_at: datetime | None = None
         has_links = config.mail or any(agent.notify.slack for agent in config.agents.values())
         self._has_audience = has_links or any(agent.notify.webhooks for agent in config.agents.values())
-        self.topics = (Topic.OUTBOX,) if self._has_audience else ()
+        self.topics = (SignalKind.OUTBOX,) if self._has_audience else ()
         if has_links and not config.server.public_url:
             log.warning("server.public_url is not set, so notifications link to %s", config.public_url)
 
@@ -45,13 +170,13 @@ class Dispatcher(Worker):
     async def work(self, key: str) -> None:
         if key == "tidy":
             began = self.store.clock()
-            while await self.store.write(tidying.tidy):
+            while await self.store.write(tidy):
                 pass
             self._tidied_at = began
         elif self._has_audience:
             await self._dispatch()
         else:
-            await self.store.write(tidying.discard_events)
+            await self.store.write(discard_events)
 
     async def _dispatch(self) -> None:
         """One at a time, so that a full outbox never takes the database from the chats."""
@@ -70,6 +195,6 @@ class Dispatcher(Worker):
 def _waiting(tx: Tx) -> list[tuple[Callable[[Tx, Catalog, str], None], str]]:
     approvals = [*tx.execute(_EVENTS).scalars(), *tx.execute(_REMINDERS, now=tx.now).scalars()]
     return [
-        *((audience.pass_on, id) for id in dict.fromkeys(approvals)),
-        *((audience.pass_on_hand_overs, id) for id in tx.execute(_HAND_OVERS).scalars()),
+        *((pass_on, id) for id in dict.fromkeys(approvals)),
+        *((pass_on_hand_overs, id) for id in tx.execute(_HAND_OVERS).scalars()),
     ]

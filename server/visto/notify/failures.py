@@ -1,4 +1,4 @@
-"""The deliveries that did not arrive, as a member sees them."""
+"""The deliveries that did not arrive and the webhooks that are disabled, as a member sees them."""
 
 from typing import Literal
 
@@ -7,12 +7,13 @@ from pydantic import BaseModel, Field
 from sqlmodel import col, select
 from sqlmodel.sql.expression import SelectOfScalar
 
-from visto.approvals.views import Moment
+from visto.clock import Moment
+from visto.db import Page, Paging, SignalKind, Tx, audit
+from visto.db.tables import Delivery, Lane
+from visto.db.tables.deliveries import About, Cause, Progress, Route
 from visto.errors import NotFound
+from visto.notify import queue, webhooks
 from visto.protocol import storable
-from visto.store import Page, Paging, Topic, Tx, audit
-from visto.store.tables import Delivery, Lane
-from visto.store.tables.deliveries import About, Cause, Progress, Route
 from visto.team import Access, Permission
 
 
@@ -59,7 +60,7 @@ def dismiss(tx: Tx, access: Access, id: str) -> None:
             delivery=delivery.id,
             route=delivery.route,
         )
-        tx.signal(Topic.DELIVERY, delivery.agent)
+        tx.signal(SignalKind.DELIVERY, delivery.agent)
 
 
 def visible(access: Access) -> SelectOfScalar[Delivery]:
@@ -93,3 +94,38 @@ def view(tx: Tx, delivery: Delivery) -> DeliveryView:
         state="failed" if delivery.state is Progress.FAILED else "retrying",
         next_try_at=next_try_at,
     )
+
+
+class WebhookView(BaseModel):
+    id: str = Field(description="The same for every agent that has this address.")
+    agent: str
+    host: str
+    disabled_at: Moment | None = Field(description="When it answered 410.")
+
+
+def of(tx: Tx, access: Access) -> list[WebhookView]:
+    access.require(Permission.DECIDE)
+    return [
+        WebhookView(
+            id=name,
+            agent=agent,
+            host=queue.host_of(endpoint.url),
+            disabled_at=lane.disabled_at if (lane := tx.get(Lane, name)) else None,
+        )
+        for agent in access.agents
+        for name, endpoint in webhooks.endpoints_of(access.config, agent).items()
+    ]
+
+
+def turn_on(tx: Tx, access: Access, id: str) -> WebhookView:
+    """The event that it refused and all those since are sent, oldest first."""
+    if not (webhook := next((one for one in of(tx, access.fresh(tx)) if one.id == id), None)):
+        raise NotFound("No such webhook.")
+    if disabled_at := queue.lock_lane(tx, id).disabled_at:
+        tx.update(Lane, id, disabled_at=None)
+        missed = col(Delivery.state) == Progress.FAILED, col(Delivery.ended_at) >= disabled_at
+        again = sa.update(Delivery).values(state=Progress.WAITING, due_at=tx.now, ended_at=None)
+        tx.execute(again.where(col(Delivery.lane) == id, *missed))
+        audit.record(tx, access.email, "webhook_enabled", agent=webhook.agent, host=webhook.host)
+        tx.signal(SignalKind.DELIVERY, webhook.agent)
+    return webhook.model_copy(update={"disabled_at": None})

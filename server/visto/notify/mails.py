@@ -1,64 +1,57 @@
-"""Lays a letter out as a mail, in plain text and in HTML."""
+"""Words a delivery when its turn comes, from what is true then. None: it should no longer be sent."""
 
-from email import policy
-from email.header import Header
-from email.headerregistry import Address
-from email.message import EmailMessage
-from email.utils import format_datetime
-from functools import cache
-from pathlib import Path
+from dataclasses import replace
 
-import httpx2
-from jinja2 import Environment, StrictUndefined, Template
+from visto.actions import Catalog
+from visto.approvals import decisions
+from visto.db import Tx
+from visto.db.tables import Approval, Delivery
+from visto.db.tables.deliveries import About, Route
+from visto.i18n import N_, words
+from visto.notify import team_mails, visitor_mails
+from visto.notify.notification import Link, Links, Notification, Purpose
+from visto.team import Permission, access_of, members
 
-from visto.notify.letter import Letter, one_line
-from visto.store.tables import Delivery
-
-SUBJECT_CHARS = 150
-
-# Folding would turn the long address in List-Unsubscribe into encoded words, which no mail program follows.
-_POLICY = policy.SMTP.clone(cte_type="7bit", refold_source="none")
+_HAND_OVER_LETTERS = {
+    About.NEEDS_PERSON: team_mails.hand_over,
+    About.NEEDS_PERSON_SUMMARY: team_mails.hand_over_summary,
+}
 
 
-def compose(sender: Address, to: str, delivery: Delivery, letter: Letter) -> bytes:
-    mail = EmailMessage(_POLICY.clone(utf8=not (to + sender.addr_spec).isascii()))
-    mail["From"], mail["To"] = sender, Address("", *to.split("@"))
-    mail.set_raw("Subject", _subject(letter.subject))
-    mail["Date"] = format_datetime(delivery.tried_at or delivery.created_at)
-    mail["Auto-Submitted"] = "auto-generated"
-    mail.set_raw("Message-ID", f"<{delivery.id}@{sender.domain}>")
-    if letter.stop:
-        mail.set_raw("List-Unsubscribe", f"<{httpx2.URL(letter.stop.url)}>")
-        mail["List-Unsubscribe-Post"] = "List-Unsubscribe=One-Click"
-    mail.set_content(_text(letter))
-    mail.add_alternative(_template().render(letter=letter), "html")
-    mail["Content-Language"] = letter.words.language
-    return mail.as_bytes()
+def write(tx: Tx, catalog: Catalog, links: Links, delivery: Delivery) -> Notification | None:
+    config = catalog.config
+    if not tx.get(Delivery, delivery.id):  # It went with its conversation.
+        return None
+    if delivery.about is About.CONFIRMATION:
+        return visitor_mails.confirmation(tx, config, links, delivery)
+    if delivery.about is About.OUTCOME:
+        return visitor_mails.outcome(tx, config, links, delivery)
+    language = config.agents[delivery.agent].languages[0] if delivery.agent in config.agents else "en"
+    if delivery.route is Route.SLACK:
+        write_for_team = _HAND_OVER_LETTERS.get(delivery.about, team_mails.request)
+        return write_for_team(tx, config, links, delivery, words(language))
+    return _for_member(tx, catalog, links, delivery, language)
 
 
-def _subject(text: str) -> str:
-    # A reader would decode "=?…?=", line breaks included. And EmailMessage's own folding can lose a space.
-    return Header(one_line(text, SUBJECT_CHARS).replace("=?", "= ?"), header_name="Subject").encode()
-
-
-def _text(letter: Letter) -> str:
-    paragraphs = [
-        [letter.heading],
-        letter.lines,
-        letter.warnings,
-        [letter.pair(*row) for row in letter.data],
-        [letter.pair(*row) for row in letter.context],
-        letter.link or (),
-        ["-- ", letter.footer, *([letter.pair(*letter.stop)] if letter.stop else [])]
-        if letter.footer
-        else (),
-    ]
-    return "\n\n".join("\n".join(lines) for lines in paragraphs if lines)
-
-
-@cache
-def _template() -> Template:
-    environment = Environment(
-        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+def _for_member(
+    tx: Tx, catalog: Catalog, links: Links, delivery: Delivery, language: str
+) -> Notification | None:
+    access = access_of(tx, catalog.config, delivery.member_id or "")
+    if not (access and members.takes_mail(access.member)):
+        return None
+    theirs, notification = words(access.member.language or language), None
+    reason = N_("You get this email because you may decide requests in Visto.")
+    if write_hand_over := _HAND_OVER_LETTERS.get(delivery.about):
+        reason = N_("You get this email because you may reply to visitors in Visto.")
+        if access.may_answer(delivery.agent):
+            notification = write_hand_over(tx, catalog.config, links, delivery, theirs)
+    elif not delivery.approval_id:
+        if access.may(Permission.DECIDE) and access.sees(delivery.agent):
+            notification = team_mails.summary(tx, access, links, delivery, theirs)
+    elif decisions.may_decide(tx, catalog, access, tx.one(Approval, delivery.approval_id)):
+        notification = team_mails.request(tx, catalog.config, links, delivery, theirs)
+    return notification and replace(
+        notification,
+        footer=theirs.gettext(reason),
+        stop=Link(theirs.gettext("Stop these emails"), links.signed(Purpose.UNSUBSCRIBE, access.member.id)),
     )
-    return environment.from_string(Path(__file__).with_name("mail.html").read_text("utf-8"))

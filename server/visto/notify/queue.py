@@ -1,16 +1,23 @@
-"""Deliveries wait in lanes, and each is claimed under a lease, tried, and recorded."""
+"""Deliveries wait in lanes. Each is claimed under a lease, tried, and then ended or tried again."""
 
+import asyncio
 import random
+import re
+from collections.abc import Container
 from dataclasses import dataclass
 from datetime import timedelta
 
+import httpx2
 import sqlalchemy as sa
+from pydantic import SecretStr
 from sqlmodel import col, select
 
+from visto.actions.connections.client import retry_after
+from visto.db import SignalKind, Tx, audit, new_id
+from visto.db.ids import digest
+from visto.db.tables import Approval, Delivery, Lane
+from visto.db.tables.deliveries import About, Cause, Progress, Route
 from visto.protocol import Json
-from visto.store import Topic, Tx, audit, new_id
-from visto.store.tables import Approval, Delivery, Lane
-from visto.store.tables.deliveries import About, Cause, Progress, Route
 
 LEASE = timedelta(seconds=60)
 GAPS = [timedelta(seconds=5), *(timedelta(minutes=gap) for gap in (0.5, 2, 10, 30, 60, 120, 240, 480, 480))]
@@ -26,6 +33,9 @@ _OLDEST = (
     .limit(1)
     .with_for_update()
 )
+
+TIMEOUT = 15
+LONGEST_PAUSE = 3600
 
 
 @dataclass(eq=False)
@@ -45,7 +55,7 @@ def concerning(approval: Approval) -> dict[str, Json]:
 def add(tx: Tx, route: Route, lane: str, recipient: str, about: About, **columns: Json) -> None:
     columns = {"created_at": tx.now, "due_at": tx.now} | columns
     tx.insert(Delivery, id=new_id(), route=route, lane=lane, recipient=recipient, about=about, **columns)
-    tx.signal(Topic.DELIVERY)
+    tx.signal(SignalKind.DELIVERY)
 
 
 def add_mail(tx: Tx, address: str, about: About, **columns: Json) -> None:
@@ -90,7 +100,7 @@ def record(tx: Tx, claimed: Delivery, result: Progress | Undelivered) -> None:
     is_ours = tx.update_if(Lane, claimed.lane, {"free_at": claimed.due_at}, free_at=tx.now + pause)
     tx.update_if(Delivery, claimed.id, {"tries": claimed.tries, "state": Progress.SENDING}, **changes)
     if claimed.cause or changes["cause"]:
-        tx.signal(Topic.DELIVERY, claimed.agent)
+        tx.signal(SignalKind.DELIVERY, claimed.agent)
     if is_ours and isinstance(result, Undelivered) and result.disables_lane:
         tx.update(Lane, claimed.lane, disabled_at=tx.now, free_at=tx.now)
         audit.record(tx, audit.SYSTEM, "webhook_disabled", agent=claimed.agent, host=claimed.recipient)
@@ -109,7 +119,7 @@ def _set_aside(tx: Tx, lane: str) -> None:
     }
     ended = sa.update(Delivery).where(col(Delivery.id).in_(ids)).values(ending).returning(col(Delivery.agent))
     for agent in tx.execute(ended).scalars().all():
-        tx.signal(Topic.DELIVERY, agent)
+        tx.signal(SignalKind.DELIVERY, agent)
 
 
 def _setback(tx: Tx, claimed: Delivery, failure: Undelivered) -> dict[str, Json]:
@@ -118,3 +128,45 @@ def _setback(tx: Tx, claimed: Delivery, failure: Undelivered) -> dict[str, Json]
         return why | {"state": Progress.FAILED, "due_at": None, "ended_at": tx.now}
     gap = failure.retry_after or GAPS[claimed.tries - 1] * random.uniform(1, 1.2)
     return why | {"state": Progress.WAITING, "due_at": tx.now + gap}
+
+
+def host_of(url: SecretStr) -> str:
+    """The part of a secret address that may be shown."""
+    return httpx2.URL(url.get_secret_value()).netloc.decode()
+
+
+def lane_of(url: SecretStr) -> str:
+    return digest(url.get_secret_value())[:32]
+
+
+async def post(
+    http: httpx2.AsyncClient, url: SecretStr, body: bytes, headers: dict[str, str], final: Container[int]
+) -> None:
+    """`final` holds the statuses after which another try is pointless."""
+    headers = {"Content-Type": "application/json", **headers}
+    try:
+        async with (
+            asyncio.timeout(TIMEOUT),
+            http.stream(
+                "POST", url.get_secret_value(), content=body, headers=headers, timeout=None
+            ) as answer,
+        ):
+            if not answer.is_success:
+                status = answer.status_code
+                detail = f"HTTP {status} {await _error_word(answer)}".strip()
+                raise Undelivered(Cause.REFUSED, detail, status in final, _pause(answer))
+    except TimeoutError:
+        raise Undelivered(Cause.TIMED_OUT) from None
+    except httpx2.HTTPError as error:
+        raise Undelivered(Cause.UNREACHABLE, type(error).__name__) from None
+
+
+async def _error_word(answer: httpx2.Response) -> str:
+    """Slack names its reason, such as `no_service`. Any other body may repeat what was sent."""
+    async for chunk in answer.aiter_raw():
+        return chunk.decode() if re.fullmatch(rb"[a-z_]{1,50}", chunk) else ""
+    return ""
+
+
+def _pause(answer: httpx2.Response) -> timedelta:
+    return timedelta(seconds=min(retry_after(answer.headers) or 0, LONGEST_PAUSE))

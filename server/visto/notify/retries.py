@@ -9,15 +9,15 @@ from sqlmodel import col, select
 
 from visto.actions import Catalog
 from visto.config import Config
+from visto.db import SignalKind, Store, Tx, audit
+from visto.db.tables import Delivery, Lane
+from visto.db.tables.deliveries import Progress, Route
 from visto.errors import Conflict
 from visto.i18n import N_
-from visto.notify import endpoints, failures, letters, queue, slack, webhooks
+from visto.notify import failures, mails, queue, slack, webhooks
 from visto.notify.failures import DeliveryView
-from visto.notify.links import Links
+from visto.notify.notification import Links
 from visto.protocol import Json
-from visto.store import Store, Topic, Tx, audit
-from visto.store.tables import Delivery, Lane
-from visto.store.tables.deliveries import Progress, Route
 from visto.team import Access, Permission
 
 MOST = 10_000
@@ -79,7 +79,7 @@ def _plan(tx: Tx, catalog: Catalog, links: Links, deliveries: Sequence[Delivery]
     for delivery in deliveries:
         if not _has_destination(catalog.config, delivery):
             plan.unconfigured.append(delivery)
-        elif delivery.route is Route.WEBHOOK or letters.write(tx, catalog, links, delivery):
+        elif delivery.route is Route.WEBHOOK or mails.write(tx, catalog, links, delivery):
             plan.to_send.append(delivery)
         else:
             plan.not_needed.append(delivery)
@@ -107,7 +107,7 @@ def _clear_lane(tx: Tx, access: Access, name: str) -> None:
     if lane.free_at > tx.now + queue.SLACK_PAUSE and not tx.first(under_way):
         tx.update(Lane, name, free_at=tx.now)
     if lane.disabled_at:
-        endpoints.turn_on(tx, access, name)
+        failures.turn_on(tx, access, name)
 
 
 def _move(tx: Tx, deliveries: Sequence[Delivery], **columns: Json) -> None:
@@ -116,4 +116,4 @@ def _move(tx: Tx, deliveries: Sequence[Delivery], **columns: Json) -> None:
     ids = [delivery.id for delivery in deliveries]
     tx.execute(sa.update(Delivery).where(col(Delivery.id).in_(ids), is_idle).values(columns))
     for delivery in deliveries:
-        tx.signal(Topic.DELIVERY, delivery.agent)
+        tx.signal(SignalKind.DELIVERY, delivery.agent)

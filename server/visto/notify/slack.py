@@ -8,13 +8,13 @@ from pydantic import SecretStr
 from pydantic_core import to_json
 
 from visto.config import Config
-from visto.notify import posting, queue
-from visto.notify.letter import Letter
+from visto.db import Tx
+from visto.db.tables import Delivery
+from visto.db.tables.deliveries import About, Cause, Route
+from visto.notify import queue
+from visto.notify.notification import Notification
 from visto.notify.queue import Undelivered
 from visto.protocol import Json
-from visto.store import Tx
-from visto.store.tables import Delivery
-from visto.store.tables.deliveries import About, Cause, Route
 
 HEADER_CHARS = 150
 FIELD_CHARS = 400
@@ -26,27 +26,35 @@ _FINAL = (400, 403, 404, 410)
 
 def enqueue(tx: Tx, config: Config, about: About, columns: dict[str, Json]) -> None:
     if url := url_of(config, columns["agent"]):
-        queue.add(tx, Route.SLACK, posting.lane_of(url), posting.host_of(url), about, **columns)
+        queue.add(tx, Route.SLACK, queue.lane_of(url), queue.host_of(url), about, **columns)
 
 
-async def send(http: httpx2.AsyncClient, config: Config, delivery: Delivery, letter: Letter) -> None:
+async def send(
+    http: httpx2.AsyncClient, config: Config, delivery: Delivery, notification: Notification
+) -> None:
     if not (url := url_of(config, delivery.agent)):
         raise Undelivered(Cause.UNCONFIGURED, is_final=True)
-    await posting.post(http, url, to_json(message(letter)), {}, _FINAL)
+    await queue.post(http, url, to_json(message(notification)), {}, _FINAL)
 
 
-def message(letter: Letter) -> dict[str, Json]:
-    assert letter.link
-    label, url = (html.escape(part, quote=False) for part in letter.link)
+def message(notification: Notification) -> dict[str, Json]:
+    assert notification.link
+    label, url = (html.escape(part, quote=False) for part in notification.link)
     blocks = [
-        {"type": "header", "text": _plain(letter.heading, HEADER_CHARS)},
-        {"type": "section", "text": _plain("\n".join([*letter.lines, *letter.warnings]), SECTION_CHARS)},
-        *_sections([_plain(f"{label}\n{value}", FIELD_CHARS) for label, value in letter.data]),
-        {"type": "context", "elements": [_plain(letter.pair(*row), FIELD_CHARS) for row in letter.context]},
+        {"type": "header", "text": _plain(notification.heading, HEADER_CHARS)},
+        {
+            "type": "section",
+            "text": _plain("\n".join([*notification.lines, *notification.warnings]), SECTION_CHARS),
+        },
+        *_sections([_plain(f"{label}\n{value}", FIELD_CHARS) for label, value in notification.data]),
+        {
+            "type": "context",
+            "elements": [_plain(notification.pair(*row), FIELD_CHARS) for row in notification.context],
+        },
         {"type": "section", "text": {"type": "mrkdwn", "text": f"*<{url}|{label}>*", "verbatim": True}},
     ]
     # Slack reads this `text` as mrkdwn, so none of the visitor's words are in it.
-    text = _escaped(letter.heading, HEADER_CHARS)
+    text = _escaped(notification.heading, HEADER_CHARS)
     return {"text": text, "blocks": blocks, "unfurl_links": False, "unfurl_media": False}
 
 

@@ -1,31 +1,87 @@
-"""Talks to the mail server."""
+"""Lays a notification out as a mail, and hands it to the mail server."""
 
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from email import policy
+from email.header import Header
+from email.headerregistry import Address
+from email.message import EmailMessage
+from email.utils import format_datetime
+from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 import aiosmtplib
 import httpx2
+from jinja2 import Environment, StrictUndefined, Template
 
+from visto.actions.connections import new_http_client
+from visto.actions.connections.credentials import NoToken, Tokens
 from visto.clock import Clock, system_clock
 from visto.config import Config
 from visto.config.notifications import Mail, mailbox
-from visto.connections import new_http_client
-from visto.connections.credentials import NoToken, Tokens
+from visto.db.tables import Delivery
+from visto.db.tables.deliveries import Cause
 from visto.errors import Problem
 from visto.masking import mask_text
-from visto.notify import mails
-from visto.notify.letter import Letter, one_line
+from visto.notify.notification import Notification, one_line
 from visto.notify.queue import Undelivered
 from visto.protocol import storable
-from visto.store.tables import Delivery
-from visto.store.tables.deliveries import Cause
+
+SUBJECT_CHARS = 150
+
+# Folding would turn the long address in List-Unsubscribe into encoded words, which no mail program follows.
+_POLICY = policy.SMTP.clone(cte_type="7bit", refold_source="none")
 
 TIMEOUT = 30
 
 _THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 _ABOUT_THIS_MAIL = (aiosmtplib.SMTPRecipientRefused, aiosmtplib.SMTPDataError)
+
+
+def compose(sender: Address, to: str, delivery: Delivery, notification: Notification) -> bytes:
+    mail = EmailMessage(_POLICY.clone(utf8=not (to + sender.addr_spec).isascii()))
+    mail["From"], mail["To"] = sender, Address("", *to.split("@"))
+    mail.set_raw("Subject", _subject(notification.subject))
+    mail["Date"] = format_datetime(delivery.tried_at or delivery.created_at)
+    mail["Auto-Submitted"] = "auto-generated"
+    mail.set_raw("Message-ID", f"<{delivery.id}@{sender.domain}>")
+    if notification.stop:
+        mail.set_raw("List-Unsubscribe", f"<{httpx2.URL(notification.stop.url)}>")
+        mail["List-Unsubscribe-Post"] = "List-Unsubscribe=One-Click"
+    mail.set_content(_text(notification))
+    mail.add_alternative(_template().render(notification=notification), "html")
+    mail["Content-Language"] = notification.words.language
+    return mail.as_bytes()
+
+
+def _subject(text: str) -> str:
+    # A reader would decode "=?…?=", line breaks included. And EmailMessage's own folding can lose a space.
+    return Header(one_line(text, SUBJECT_CHARS).replace("=?", "= ?"), header_name="Subject").encode()
+
+
+def _text(notification: Notification) -> str:
+    paragraphs = [
+        [notification.heading],
+        notification.lines,
+        notification.warnings,
+        [notification.pair(*row) for row in notification.data],
+        [notification.pair(*row) for row in notification.context],
+        notification.link or (),
+        ["-- ", notification.footer, *([notification.pair(*notification.stop)] if notification.stop else [])]
+        if notification.footer
+        else (),
+    ]
+    return "\n\n".join("\n".join(lines) for lines in paragraphs if lines)
+
+
+@cache
+def _template() -> Template:
+    environment = Environment(
+        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    return environment.from_string(Path(__file__).with_name("mail.html").read_text("utf-8"))
 
 
 class Security(NamedTuple):
@@ -48,11 +104,11 @@ class Mailer:
         self._mail, self._http = mail, http
         self._tokens = Tokens(mail.auth, clock) if mail.auth else None
 
-    async def send(self, delivery: Delivery, letter: Letter) -> None:
+    async def send(self, delivery: Delivery, notification: Notification) -> None:
         if not (to := mailbox(delivery.recipient)):
             raise Undelivered(Cause.REFUSED, "not an address that mail can reach", is_final=True)
         sender = self._mail.sender
-        message = mails.compose(sender, to, delivery, letter)
+        message = compose(sender, to, delivery, notification)
         options = [] if (to + sender.addr_spec).isascii() else ["SMTPUTF8"]
         async with self.signed_in() as server:
             await server.sendmail(sender.addr_spec, [to], message, mail_options=options)

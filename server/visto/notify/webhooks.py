@@ -12,13 +12,13 @@ from visto import approvals
 from visto.clock import timestamp
 from visto.config import Config
 from visto.config.notifications import Webhook
+from visto.db import Tx
+from visto.db.tables import Approval, Conversation, Delivery, HandOver, OutboxEvent
+from visto.db.tables.deliveries import About, Cause, Route
 from visto.helpdesk import views
-from visto.notify import posting, queue
+from visto.notify import queue
 from visto.notify.queue import Undelivered
 from visto.protocol import FINAL, Json, Status
-from visto.store import Tx
-from visto.store.tables import Approval, Conversation, Delivery, HandOver, OutboxEvent
-from visto.store.tables.deliveries import About, Cause, Route
 
 GONE = 410
 NEEDS_PERSON = "conversation.needs_person"
@@ -51,14 +51,14 @@ async def send(http: httpx2.AsyncClient, config: Config, delivery: Delivery, now
         "webhook-signature": " ".join(signatures),
     }
     try:
-        await posting.post(http, endpoint.url, body, headers, final=[GONE])
+        await queue.post(http, endpoint.url, body, headers, final=[GONE])
     except Undelivered as failure:
         raise replace(failure, disables_lane=failure.is_final) from None
 
 
 def endpoints_of(config: Config, name: str) -> dict[str, Webhook]:
     agent = config.agents.get(name)
-    return {posting.lane_of(endpoint.url): endpoint for endpoint in agent.notify.webhooks} if agent else {}
+    return {queue.lane_of(endpoint.url): endpoint for endpoint in agent.notify.webhooks} if agent else {}
 
 
 def _body(type: str, at: datetime, data: BaseModel) -> str:
@@ -67,7 +67,7 @@ def _body(type: str, at: datetime, data: BaseModel) -> str:
 
 def _add(tx: Tx, config: Config, about: About, agent: str, **columns: Json) -> None:
     for lane, endpoint in endpoints_of(config, agent).items():
-        queue.add(tx, Route.WEBHOOK, lane, posting.host_of(endpoint.url), about, agent=agent, **columns)
+        queue.add(tx, Route.WEBHOOK, lane, queue.host_of(endpoint.url), about, agent=agent, **columns)
 
 
 def _then(tx: Tx, approval: Approval, event: OutboxEvent) -> approvals.ApprovalView:

@@ -1,4 +1,4 @@
-"""Filters the audit log, and writes it as CSV."""
+"""The audit log as a member may read it: filtered, in pages, or as CSV."""
 
 import csv
 import io
@@ -9,21 +9,79 @@ from dataclasses import dataclass, fields
 from datetime import datetime
 
 import sqlalchemy as sa
+from pydantic import BaseModel
 from sqlmodel import col, select
 from sqlmodel.sql.expression import SelectOfScalar
 
-from visto.approvals import trail
-from visto.approvals.trail import EntryView
-from visto.protocol import Json
-from visto.store import Paging, Store, Tx
-from visto.store.tables import AuditEntry
-from visto.team import Access
+from visto.chat import credentials
+from visto.clock import Moment
+from visto.db import Page, Paging, Store, Tx
+from visto.db.tables import Approval, AuditEntry, AuditNote
+from visto.masking import mask_text
+from visto.protocol import Json, State
+from visto.team import Access, Permission
 
 BATCH = 500
 SHOWN_OF_ID = 8
 
 # A spreadsheet set to German or French starts a new cell at each semicolon, whatever the quotes say.
 _FORMULA = re.compile(r"""(?:^|(?<=[;\t\r\n]))(?=(?:"|[^\S\t\r\n])*[=+\-@＝＋－＠])|^(?=[\t\r\n])""")
+
+
+class EntryView(BaseModel):
+    at: Moment
+    actor: str
+    event: str
+    approval: str | None
+    version: int | None
+    state: State | None
+    agent: str | None
+    conversation: str | None
+    note: str | None
+    details: dict[str, Json] | None
+
+
+def visible(access: Access) -> SelectOfScalar[AuditEntry]:
+    """The entries of their agents, without the steps of requests that the team never saw."""
+    access.require(Permission.AUDIT)
+    unconfirmed = sa.exists().where(col(Approval.id) == col(AuditEntry.approval_id), ~col(Approval.confirmed))
+    return select(AuditEntry).where(access.scope(col(AuditEntry.agent)), ~unconfirmed)
+
+
+def page_of(
+    tx: Tx, query: SelectOfScalar[AuditEntry], paging: Paging, *, descending: bool = False
+) -> Page[EntryView]:
+    entries = paging.read(tx, query, col(AuditEntry.id), descending=descending)
+    return Page(views(tx, entries.items), entries.next)
+
+
+def of_approval(tx: Tx, approval: Approval) -> list[EntryView]:
+    """A request's own history, which whoever may decide it may read."""
+    query = select(AuditEntry).where(col(AuditEntry.approval_id) == approval.id)
+    return views(tx, tx.all(query.order_by(col(AuditEntry.id))))
+
+
+def views(tx: Tx, entries: list[AuditEntry]) -> list[EntryView]:
+    conversations = {entry.id: entry.conversation_id for entry in entries}
+    noted = select(AuditNote).where(col(AuditNote.entry_id).in_([entry.id for entry in entries]))
+    written = [(note, conversations[note.entry_id] or "") for note in tx.all(noted)]
+    known = credentials.of_each(tx, {id for _, id in written}) if written else {}
+    notes = {note.entry_id: mask_text(note.text, known[id]) for note, id in written}
+    return [
+        EntryView(
+            at=entry.at,
+            actor=entry.actor,
+            event=entry.event,
+            approval=entry.approval_id,
+            version=entry.version,
+            state=entry.state,
+            agent=entry.agent,
+            conversation=entry.conversation_id,
+            note=notes.get(entry.id),
+            details=entry.details,
+        )
+        for entry in entries
+    ]
 
 
 @dataclass(frozen=True)
@@ -48,7 +106,7 @@ class Filter:
             (AuditEntry.event, self.event),
             (AuditEntry.conversation_id, self.conversation),
         ]
-        return trail.visible(access).where(
+        return visible(access).where(
             *(col(column) == value for column, value in wanted if value),
             _is_about(self.approval) if self.approval else sa.true(),
             at >= self.since if self.since else sa.true(),
@@ -69,7 +127,7 @@ async def export(store: Store, access: Access, wanted: Filter) -> AsyncIterator[
 
     def lines(tx: Tx, cursor: str | None) -> tuple[bytes, str | None]:
         query = wanted.query(access.fresh(tx)).where(col(AuditEntry.id) <= last)
-        page = trail.page(tx, query, Paging(BATCH, cursor))
+        page = page_of(tx, query, Paging(BATCH, cursor))
         return _csv(entry.model_dump(mode="json").values() for entry in page.items).encode(), page.next
 
     yield _csv([EntryView.model_fields]).encode("utf-8-sig")  # Excel needs the mark to read UTF-8.

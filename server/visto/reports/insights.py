@@ -1,5 +1,6 @@
-"""Figures on the requests that were filed in a period. The playground's are left out."""
+"""Figures on a period's requests and unanswered questions. The playground's are left out."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from datetime import UTC, date, datetime, time, timedelta
@@ -13,19 +14,71 @@ from pydantic import BaseModel, Field
 from sqlmodel import col
 
 from visto.approvals import lists
+from visto.chat import credentials
+from visto.clock import Moment
+from visto.db import Tx, audit
+from visto.db.tables import Approval, AuditEntry, Conversation, Message, Unanswered
 from visto.errors import NotFound
+from visto.masking import mask_text
 from visto.protocol import Channel
-from visto.reports import questions
-from visto.reports.questions import Question
-from visto.store import Tx, audit
-from visto.store.tables import Approval, AuditEntry, Conversation
 from visto.team import Access, Permission
+
+COMPARED, SHOWN = 2000, 50
 
 MAX_DAYS = 90
 
 _DECISIONS = ("approved", "rejected")
 _RESOLUTIONS = ("resolved_as_succeeded", "resolved_as_failed", "resolved_as_retry")
 _ARRIVALS = ("requested", "confirmed", "returned")
+
+
+class Question(BaseModel):
+    text: str = Field(description="As it was last asked, with credentials hidden.")
+    times: int
+    agent: str
+    language: str
+    conversation: str
+    at: Moment
+
+
+def most_asked(tx: Tx, access: Access, since: datetime, agent: str | None) -> tuple[int, list[Question]]:
+    """How many there were, and the latest grouped by their words, whatever the case and punctuation."""
+    theirs = [
+        col(Unanswered.at) >= since,
+        col(Unanswered.agent) == agent if agent else access.scope(col(Unanswered.agent)),
+    ]
+    columns: list[Any] = [
+        Message.text,
+        Message.language,
+        Message.conversation_id,
+        Unanswered.agent,
+        Unanswered.at,
+    ]
+    latest = sa.select(*columns).where(
+        *theirs,
+        col(Message.conversation_id) == col(Unanswered.conversation_id),
+        col(Message.seq) == col(Unanswered.seq),
+    )
+    total = tx.execute(sa.select(sa.func.count()).select_from(Unanswered).where(*theirs)).scalar_one()
+    if not access.may(Permission.READ):
+        return total, []
+    groups: dict[tuple[str, ...], list[Any]] = {}
+    for row in tx.execute(latest.order_by(col(Unanswered.at).desc()).limit(COMPARED)):
+        words = re.findall(r"\w+", row.text.casefold()) or [row.text]
+        groups.setdefault((row.agent, *words), []).append(row)
+    return total, [_question(tx, rows) for rows in sorted(groups.values(), key=len, reverse=True)[:SHOWN]]
+
+
+def _question(tx: Tx, rows: list[Any]) -> Question:
+    last = rows[0]
+    return Question(
+        text=mask_text(last.text, credentials.of(tx, last.conversation_id)),
+        times=len(rows),
+        agent=last.agent,
+        language=last.language,
+        conversation=last.conversation_id,
+        at=last.at,
+    )
 
 
 class Outcome(StrEnum):
@@ -93,7 +146,7 @@ def gather(tx: Tx, access: Access, days: int, agent: str | None = None) -> Insig
         for day in (first + timedelta(days=number) for number in range(days))
     ]
     outcomes = {outcome: sum(day.outcomes[outcome] for day in by_day) for outcome in Outcome}
-    unanswered, asked = questions.most_asked(tx, access, since, agent)
+    unanswered, asked = most_asked(tx, access, since, agent)
     return Insights(
         requests=sum(outcomes.values()),
         outcomes=outcomes,

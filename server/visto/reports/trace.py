@@ -6,14 +6,14 @@ from contextlib import suppress
 from pydantic import BaseModel, Field
 from sqlmodel import col, select
 
-from visto.approvals import steps
-from visto.conversations import credentials
-from visto.conversations.playground import Move
+from visto.approvals import transitions
+from visto.chat import credentials
+from visto.chat.playground import Move
+from visto.db import Tx
+from visto.db.tables import Approval, Conversation, Message, ToolCall
 from visto.errors import NotFound
 from visto.masking import mask, mask_text
 from visto.protocol import Channel, Json, Role, State
-from visto.store import Tx
-from visto.store.tables import Approval, Conversation, Message, ToolCall
 from visto.team import Access, Permission
 
 LAST_TURNS = 20
@@ -79,7 +79,7 @@ def _cause(approval: Approval, messages: list[Message]) -> int | None:
 
 
 def _filed(tx: Tx, approval: Approval) -> FiledView:
-    state = steps.state_of(tx, approval)
+    state = transitions.state_of(tx, approval)
     return FiledView(id=approval.id, action=approval.action, state=state, confirmed=approval.confirmed)
 
 

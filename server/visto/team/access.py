@@ -7,10 +7,10 @@ import sqlalchemy as sa
 from sqlalchemy.orm import Mapped
 
 from visto.config import Config
-from visto.config.roles import Permission
+from visto.config.root import Permission
+from visto.db import Tx
+from visto.db.tables import Member
 from visto.errors import Forbidden, Unauthorized
-from visto.store import Tx
-from visto.store.tables import Member
 
 
 @dataclass(frozen=True)

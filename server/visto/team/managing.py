@@ -6,12 +6,12 @@ from typing import Final
 
 from sqlmodel import col, select
 
+from visto.db import Page, Paging, SignalKind, Tx, audit
+from visto.db.tables import AuthToken, Member, Setting
 from visto.errors import Conflict, Forbidden, NotFound, Problem
 from visto.i18n import N_
-from visto.store import Page, Paging, Topic, Tx, audit
-from visto.store.tables import Member, Pass, Setting
-from visto.team import Access, Permission, members, passes
-from visto.team.passes import PassKind
+from visto.team import Access, Permission, auth_tokens, members
+from visto.team.auth_tokens import TokenKind
 
 OWNER = "owner"
 UNCHANGED: Final = ...
@@ -53,7 +53,7 @@ def invite(tx: Tx, access: Access, email: str, role: str, agents: Agents) -> tup
     access = _take_turn(tx, access)
     _check_grant(access, role, agents)
     member = members.add(tx, access.config, email, role, agents, by=access.email)
-    return member, passes.issue(tx, member, PassKind.PASSWORD_LINK, by=access.email)
+    return member, auth_tokens.issue(tx, member, TokenKind.PASSWORD_LINK, by=access.email)
 
 
 def change(tx: Tx, access: Access, member_id: str, role: str | None, agents: Agents | EllipsisType) -> Member:
@@ -69,11 +69,11 @@ def change(tx: Tx, access: Access, member_id: str, role: str | None, agents: Age
     changed = tx.update(Member, member.id, role=role, agents=agents)
     _keep_an_owner(tx, member)
     # Whoever made a link may have kept it, so it must not open more than it did, or outlast their rights.
-    passes.revoke_all(tx, member, *passes.LINKS)
+    auth_tokens.revoke_all(tx, member, *auth_tokens.LINKS)
     if not may_change(Access(changed, access.config), member):
-        tx.delete(Pass, col(Pass.made_by) == member.email)
+        tx.delete(AuthToken, col(AuthToken.made_by) == member.email)
     audit.record(tx, access.email, "member_changed", member=member.email, role=role, agents=agents)
-    tx.signal(Topic.MEMBER, member.id)
+    tx.signal(SignalKind.MEMBER, member.id)
     return changed
 
 
@@ -89,9 +89,9 @@ def reset_password(tx: Tx, access: Access, member_id: str) -> tuple[Member, str]
     if member.id == access.member.id:
         raise Conflict(N_("Change your own password in your profile."), code="own_password")
     member = tx.update(Member, member.id, password_hash=None)
-    passes.revoke_all(tx, member, PassKind.SESSION, PassKind.SIGN_IN_LINK)
-    passes.revoke_tokens(tx, member, by=access.email)
-    return member, passes.issue(tx, member, PassKind.PASSWORD_LINK, by=access.email)
+    auth_tokens.revoke_all(tx, member, TokenKind.SESSION, TokenKind.SIGN_IN_LINK)
+    auth_tokens.revoke_tokens(tx, member, by=access.email)
+    return member, auth_tokens.issue(tx, member, TokenKind.PASSWORD_LINK, by=access.email)
 
 
 def take(tx: Tx, access: Access, member_id: str) -> tuple[Access, Member]:

@@ -7,10 +7,10 @@ from sqlmodel import col, select
 
 from visto.config import Config
 from visto.config.values import suggest
+from visto.db import SignalKind, Tx, audit, new_id
+from visto.db.tables import AuthToken, Member
 from visto.errors import Conflict, NotFound, Problem
 from visto.protocol import storable
-from visto.store import Topic, Tx, audit, new_id
-from visto.store.tables import Member, Pass
 
 
 def normal_email(email: str) -> str:
@@ -64,7 +64,7 @@ def add(
     elif not member.removed_at:
         raise Conflict(f"{email} is already a member.", code="already_member")
     audit.record(tx, by, "member_added", member=email, role=role, agents=rights["agents"])
-    tx.signal(Topic.MEMBER, member.id)
+    tx.signal(SignalKind.MEMBER, member.id)
     joined_at = tx.now if password_hash else None
     return tx.update(
         Member, member.id, password_hash=password_hash, joined_at=joined_at, removed_at=None, **rights
@@ -74,9 +74,9 @@ def add(
 def remove(tx: Tx, member: Member, *, by: str = audit.SYSTEM) -> None:
     """The row stays, so that past decisions and replies keep their author."""
     tx.update(Member, member.id, removed_at=tx.now, password_hash=None)
-    tx.delete(Pass, (col(Pass.member_id) == member.id) | (col(Pass.made_by) == member.email))
+    tx.delete(AuthToken, (col(AuthToken.member_id) == member.id) | (col(AuthToken.made_by) == member.email))
     audit.record(tx, by, "member_removed", member=member.email)
-    tx.signal(Topic.MEMBER, member.id)
+    tx.signal(SignalKind.MEMBER, member.id)
 
 
 def _ever(tx: Tx, email: str) -> Member | None:

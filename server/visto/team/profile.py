@@ -5,13 +5,13 @@ import asyncio
 from sqlmodel import col
 
 from visto import i18n
+from visto.db import SignalKind, Store, Tx, audit
+from visto.db.ids import digest
+from visto.db.tables import AuthToken, Member
 from visto.errors import Problem
 from visto.i18n import N_
-from visto.store import Store, Topic, Tx, audit
-from visto.store.ids import digest
-from visto.store.tables import Member, Pass
-from visto.team import Access, guesses, passes, passwords
-from visto.team.passes import PassKind
+from visto.team import Access, auth_tokens, passwords
+from visto.team.auth_tokens import TokenKind
 
 MAX_NAME_CHARS = 100
 
@@ -28,12 +28,12 @@ def choose_name(tx: Tx, access: Access, name: str | None) -> None:
     if len(name) > MAX_NAME_CHARS:
         raise Problem(N_("A name has at most 100 characters."))
     tx.update(Member, access.member.id, name=name or None)
-    tx.signal(Topic.MEMBER, access.member.id)
+    tx.signal(SignalKind.MEMBER, access.member.id)
 
 
 def choose_mail(tx: Tx, access: Access, wants_mail: bool) -> None:
     tx.update(Member, access.member.id, wants_mail=wants_mail)
-    tx.signal(Topic.MEMBER, access.member.id)
+    tx.signal(SignalKind.MEMBER, access.member.id)
 
 
 async def change_password(
@@ -42,7 +42,7 @@ async def change_password(
     """Ends every session but `session`. In a session, a first password needs no `current`."""
     member = access.member
     if member.password_hash or not session:
-        await store.write(guesses.count, guesses.while_signed_in(member.email))
+        await store.write(passwords.count, passwords.while_signed_in(member.email))
         if not await asyncio.to_thread(passwords.matches, member.password_hash, current):
             raise _wrong()
     await store.write(_replace, member, await asyncio.to_thread(passwords.hash_password, new), session)
@@ -50,15 +50,15 @@ async def change_password(
 
 def _replace(tx: Tx, checked: Member, password_hash: str, session: str | None) -> None:
     member = tx.lock(Member, checked.id)
-    is_signed_in = not session or passes.find(tx, session, PassKind.SESSION)
+    is_signed_in = not session or auth_tokens.find(tx, session, TokenKind.SESSION)
     if not (member and is_signed_in) or member.password_hash != checked.password_hash:  # Reset meanwhile.
         raise _wrong()
     tx.update(Member, member.id, password_hash=password_hash)
-    others = col(Pass.kind) != PassKind.TOKEN, col(Pass.digest) != digest(session)
-    tx.delete(Pass, col(Pass.member_id) == member.id, *others)
-    guesses.was_right(tx, guesses.while_signed_in(member.email))
+    others = col(AuthToken.kind) != TokenKind.TOKEN, col(AuthToken.digest) != digest(session)
+    tx.delete(AuthToken, col(AuthToken.member_id) == member.id, *others)
+    passwords.was_right(tx, passwords.while_signed_in(member.email))
     audit.record(tx, member.email, "password_set", member=member.email)
-    tx.signal(Topic.MEMBER, member.id)
+    tx.signal(SignalKind.MEMBER, member.id)
 
 
 def _wrong() -> Problem:

@@ -3,13 +3,13 @@
 import asyncio
 
 from visto.config import Config
+from visto.db import Store, Tx, audit
+from visto.db.ids import Signer
+from visto.db.tables import AuthToken, Member
 from visto.errors import NotFound, Unauthorized
 from visto.i18n import N_
-from visto.store import Store, Tx, audit
-from visto.store.ids import Signer
-from visto.store.tables import Member, Pass
-from visto.team import Access, guesses, managing, members, passes, passwords
-from visto.team.passes import LINKS, PassKind
+from visto.team import Access, auth_tokens, managing, members, passwords
+from visto.team.auth_tokens import LINKS, TokenKind
 
 _WRONG = N_("The email or the password is wrong.")
 
@@ -27,42 +27,42 @@ async def with_password(store: Store, email: str, password: str, address: str, b
 async def with_link(store: Store, config: Config, secret: str, password: str, language: str) -> str:
     """Uses the link up. One that sets a password also gives a new member `language` for their mails."""
     kind, _ = await store.read(link, config, secret)
-    is_new_password = kind is PassKind.PASSWORD_LINK
+    is_new_password = kind is TokenKind.PASSWORD_LINK
     password_hash = await asyncio.to_thread(passwords.hash_password, password) if is_new_password else None
     return await store.write(_use_link, config, secret, password_hash, language)
 
 
-def link(tx: Tx, config: Config, secret: str) -> tuple[PassKind, Member]:
+def link(tx: Tx, config: Config, secret: str) -> tuple[TokenKind, Member]:
     found = _live_link(tx, config, secret)
-    return PassKind(found.kind), tx.one(Member, found.member_id)
+    return TokenKind(found.kind), tx.one(Member, found.member_id)
 
 
 def sign_out(tx: Tx, secret: str) -> None:
-    if session := passes.find(tx, secret, PassKind.SESSION):
-        passes.revoke(tx, session)
+    if session := auth_tokens.find(tx, secret, TokenKind.SESSION):
+        auth_tokens.revoke(tx, session)
 
 
 def _count_try(
     tx: Tx, signer: Signer, email: str, address: str, proof: str
-) -> tuple[Member | None, guesses.Limits]:
+) -> tuple[Member | None, passwords.Limits]:
     member = members.find(tx, email)
-    is_known = member and guesses.is_their_browser(signer, member, proof)
-    limits = guesses.from_their_browser(email) if is_known else guesses.from_anywhere(email, address)
-    guesses.count(tx, limits)
+    is_known = member and passwords.is_their_browser(signer, member, proof)
+    limits = passwords.from_their_browser(email) if is_known else passwords.from_anywhere(email, address)
+    passwords.count(tx, limits)
     return member, limits
 
 
-def _admit(tx: Tx, checked: Member, limits: guesses.Limits) -> str:
+def _admit(tx: Tx, checked: Member, limits: passwords.Limits) -> str:
     member = tx.lock(Member, checked.id)
     if not member or member.password_hash != checked.password_hash:  # It was reset while it was checked.
         raise Unauthorized(_WRONG)
-    guesses.was_right(tx, limits)
-    return passes.issue(tx, member, PassKind.SESSION)
+    passwords.was_right(tx, limits)
+    return auth_tokens.issue(tx, member, TokenKind.SESSION)
 
 
-def _live_link(tx: Tx, config: Config, secret: str) -> Pass:
+def _live_link(tx: Tx, config: Config, secret: str) -> AuthToken:
     """A link lasts only while its maker could make it again: visto.toml may have changed a role."""
-    if not (found := passes.find(tx, secret, *LINKS)):
+    if not (found := auth_tokens.find(tx, secret, *LINKS)):
         raise _spent()
     if found.made_by:
         maker = members.find(tx, found.made_by)
@@ -74,15 +74,15 @@ def _live_link(tx: Tx, config: Config, secret: str) -> Pass:
 def _use_link(tx: Tx, config: Config, secret: str, password_hash: str | None, language: str) -> str:
     found = _live_link(tx, config, secret)
     member = tx.lock(Member, found.member_id)
-    if not (member and passes.revoke(tx, found)):
+    if not (member and auth_tokens.revoke(tx, found)):
         raise _spent()
     if password_hash:
         if member.password_hash:  # A reset: whoever knew the old password may have made a token.
-            passes.revoke_tokens(tx, member, by=member.email)
+            auth_tokens.revoke_tokens(tx, member, by=member.email)
         tx.update(Member, member.id, password_hash=password_hash, language=member.language or language)
-        passes.revoke_all(tx, member, PassKind.SESSION, *LINKS)
+        auth_tokens.revoke_all(tx, member, TokenKind.SESSION, *LINKS)
         audit.record(tx, member.email, "password_set", member=member.email)
-    return passes.issue(tx, member, PassKind.SESSION)
+    return auth_tokens.issue(tx, member, TokenKind.SESSION)
 
 
 def _spent() -> NotFound:

@@ -1,16 +1,28 @@
-"""A stand-in for an outside API: it records calls, answers by route, and can misbehave."""
+"""Stand-ins for an outside API, which can misbehave, and for a site that embeds the widget."""
 
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from html import escape
 from threading import Lock
 from typing import Any
-from urllib.parse import unquote
+from urllib.parse import unquote, urlencode
 
 from visto.testing.http import Call, HangUp, Listener, Response
 from visto.testing.waiting import TIMEOUT, Stall, listing, wait_until
 
 ANY = "*"
+
+_PAGE = """<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<link rel="icon" href="data:,">
+<title>A site</title>
+<body>
+<main><h1>A site</h1></main>
+<script src="{visto}/widget.js" {attributes} async></script>
+"""
 
 
 @dataclass
@@ -119,3 +131,20 @@ def _checked(route: str) -> str:
 
 def _hang_up() -> None:
     raise HangUp
+
+
+class HostSite(Api):
+    def __init__(self, visto: str) -> None:
+        super().__init__()
+        self._visto = visto
+        self.on("GET /", self._blank)
+
+    def page(self, agent: str, **attributes: str) -> str:
+        """The address of a page whose script tag has these `data-` attributes."""
+        return f"{self.url}/?{urlencode({'agent': agent, **attributes})}"
+
+    def _blank(self, call: Call) -> Response:
+        named = {name: value for name, value in call.query.items() if name.isalpha()}
+        attributes = " ".join(f'data-{name}="{escape(value)}"' for name, value in named.items())
+        page = _PAGE.format(visto=self._visto, attributes=attributes)
+        return Response(200, page.encode(), {"Content-Type": "text/html"})

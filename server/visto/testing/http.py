@@ -1,7 +1,8 @@
-"""The HTTP server under every stand-in. It is threads and plain sockets, so that it can misbehave at will."""
+"""The HTTP server under every stand-in, on a loopback port. It is plain sockets, so that it can misbehave."""
 
 import json
 import socket
+import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -11,7 +12,28 @@ from threading import Thread
 from typing import Any
 from urllib.parse import parse_qsl
 
-from visto.testing.ports import HOST, Port
+HOST = "127.0.0.1"
+
+
+class Port:
+    def __init__(self, number: int = 0) -> None:
+        self._held = socket.socket()
+        self._held.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        try:
+            self._held.bind((HOST, number))
+        except OSError as error:
+            self._held.close()
+            raise OSError(f"Port {number} cannot be used: {error.strerror}. Choose another.") from None
+        self.number: int = self._held.getsockname()[1]
+        self.url = f"http://{HOST}:{self.number}"
+        if sys.platform != "linux":  # Only Linux lets a listener share it, so a parallel test cannot take it.
+            self._held.close()
+
+    def listen(self) -> socket.socket:
+        return socket.create_server((HOST, self.number), backlog=1024)
+
+    def close(self) -> None:
+        self._held.close()
 
 
 @dataclass(frozen=True)

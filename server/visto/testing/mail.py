@@ -5,7 +5,7 @@ from email import message_from_bytes, policy
 from email.message import EmailMessage
 from typing import Any
 
-from visto.testing.ports import HOST, Port
+from visto.testing.http import HOST, Port
 from visto.testing.waiting import TIMEOUT, listing, wait_until
 
 

@@ -1,4 +1,4 @@
-"""Rewrites a configuration so that all its addresses are stand-ins. Visto itself is not told."""
+"""Rewrites a configuration so that all its addresses and handlers are stand-ins. Visto itself is not told."""
 
 import re
 from base64 import b64encode
@@ -6,16 +6,55 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import ExitStack, closing
 from copy import deepcopy
 from functools import partial
+from itertools import count
 from typing import Any
 
 from visto.config.values import suggest
 from visto.testing.api import ANY, Api
-from visto.testing.handlers import Handler
 from visto.testing.http import Response
 from visto.testing.mail import Mailbox
 from visto.testing.model import Model
+from visto.testing.waiting import TIMEOUT, listing, wait_until
+
+_numbers = count()
+_living: dict[str, "Handler"] = {}
 
 Settings = dict[str, Any]
+
+
+class Handler:
+    def __init__(self) -> None:
+        self.calls: list[dict[str, Any]] = []
+        """The params of each call."""
+        self._answer: Any = {}
+        self._name = f"handler_{next(_numbers)}"
+        self.path = f"{__name__}:{self._name}"
+        _living[self._name] = self
+
+    def __call__(self, /, **params: Any) -> Any:
+        self.calls.append(params)
+        return self._answer(**params) if callable(self._answer) else self._answer
+
+    def returns(self, answer: Any) -> None:
+        """A value, or a function of the params, which may raise `visto.Refused`."""
+        self._answer = answer
+
+    def wait_for(self, count: int = 1, timeout: float = TIMEOUT) -> dict[str, Any]:
+        __tracebackhide__ = True
+        return wait_until(
+            lambda: self.calls[count - 1 :],
+            lambda: f"call {count} to the handler.{listing('Received', self.calls)}",
+            timeout,
+        )[0]
+
+    def close(self) -> None:
+        del _living[self._name]
+
+
+def __getattr__(name: str) -> Handler:
+    if name not in _living:
+        raise AttributeError(name)
+    return _living[name]
 
 
 class StandIns(ExitStack):

@@ -15,16 +15,13 @@ from visto.config import Config
 from visto.config.agents import origin_of
 from visto.config.loading import build, read
 from visto.config.values import read_duration, suggest
-from visto.store import Store, Tx
-from visto.team import members, passes
+from visto.db import Store, Tx
+from visto.team import auth_tokens, members
 from visto.team.passwords import hash_password
-from visto.testing.api import Api
-from visto.testing.clock import MovableClock
-from visto.testing.handlers import Handler
-from visto.testing.host import HostSite
-from visto.testing.ports import Port
-from visto.testing.sealing import StandIns, dummies, merged, tables
-from visto.testing.serving import Serving, empty_database
+from visto.testing.api import Api, HostSite
+from visto.testing.http import Port
+from visto.testing.sealing import Handler, StandIns, dummies, merged, tables
+from visto.testing.serving import MovableClock, Serving, empty_database
 from visto.testing.staff import PASSWORD, Member
 from visto.testing.visitor import Visitor
 
@@ -131,7 +128,7 @@ class Visto:
         def add(tx: Tx) -> str:
             member = members.find(tx, email)
             member = member or members.add(tx, self.config, email, role, agents, password_hash=password_hash)
-            return passes.issue(tx, member, passes.PassKind.TOKEN)
+            return auth_tokens.issue(tx, member, auth_tokens.TokenKind.TOKEN)
 
         return self._open.enter_context(closing(Member(self.url, email, self.store.write_now(add))))
 

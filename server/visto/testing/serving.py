@@ -1,17 +1,34 @@
-"""Runs the app under uvicorn in a thread, and gives it a database quickly."""
+"""Runs the app under uvicorn in a thread, with a movable clock and a throwaway database."""
 
 import asyncio
 from concurrent.futures import Future
+from datetime import datetime, timedelta
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Thread
 
 from visto.app import App
-from visto.store import Store
-from visto.store.tables import Setting
-from visto.testing.ports import HOST
+from visto.clock import system_clock
+from visto.config.values import read_duration
+from visto.db import Store
+from visto.db.tables import Setting
+from visto.testing.http import HOST
 from visto.web.server import Server, uvicorn_config
+
+
+class MovableClock:
+    def __init__(self) -> None:
+        self._ahead = timedelta()
+
+    def __call__(self) -> datetime:
+        return system_clock() + self._ahead
+
+    def advance(self, span: str | timedelta) -> None:
+        """Move by a duration such as "24h". The server's workers notice within a quarter of a second."""
+        if (step := read_duration(span)) < timedelta():
+            raise ValueError("The clock only moves forward.")
+        self._ahead += step
 
 
 class Serving(Server):

@@ -12,11 +12,11 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import BaseRoute, Route
 
 from visto import metrics
+from visto.db import Tx
+from visto.db.health import Health
+from visto.db.tables import Approval, Delivery
+from visto.db.tables.deliveries import Progress
 from visto.protocol import UNFINISHED, State
-from visto.store import Tx
-from visto.store.health import Health
-from visto.store.tables import Approval, Delivery
-from visto.store.tables.deliveries import Progress
 from visto.team import Access, Permission
 from visto.web.api.operations import Caller, Operation
 from visto.web.api.serving import Endpoint

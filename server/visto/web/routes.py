@@ -8,14 +8,14 @@ from visto.web.api.routes import api_routes
 from visto.web.inbox.deliveries.mail_links import mail_link_routes
 from visto.web.inbox.routes import inbox_routes
 from visto.web.monitoring import monitoring_routes
-from visto.web.socket import Door
+from visto.web.socket import Endpoint
 from visto.web.widget import widget_routes
 
 
 def routes(config: Config, clock: Clock) -> list[BaseRoute]:
     return [
         *monitoring_routes(),
-        WebSocketRoute("/ws/{agent}", Door(config, clock).serve),
+        WebSocketRoute("/ws/{agent}", Endpoint(config, clock).serve),
         *widget_routes(config),
         *api_routes(),
         *inbox_routes(),

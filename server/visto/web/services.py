@@ -6,9 +6,9 @@ from starlette.requests import HTTPConnection
 
 from visto.actions import Catalog, Reader
 from visto.agent import Previews, Turns
-from visto.approvals import Desk
+from visto.approvals import StaffFiling
 from visto.config import Config
-from visto.store import Store
+from visto.db import Store
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class Services:
     store: Store
     catalog: Catalog
     reader: Reader
-    desk: Desk
+    staff_filing: StaffFiling
     previews: Previews
     turns: Turns
 

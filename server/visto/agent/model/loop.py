@@ -10,23 +10,20 @@ from pydantic_ai.messages import InstructionPart, ModelRequest, ModelResponse, T
 from visto import metrics
 from visto.agent.gate import Gate
 from visto.agent.guided import person_button
-from visto.agent.library import Library
 from visto.agent.model import prompt
 from visto.agent.model.joining import Joiner
-from visto.agent.model.prompt import Memory
+from visto.agent.model.prompt import Memory, OwnPieces, own_words, relevant
 from visto.agent.model.provider import ModelDown, Provider, cut_short
-from visto.agent.model.relevance import relevant
-from visto.agent.model.schemas import tools_for
 from visto.agent.model.sources import Sources
-from visto.agent.model.speakers import OwnPieces, own_words
-from visto.agent.model.tools import Tools, arguments_of
+from visto.agent.model.tools import Tools, arguments_of, tools_for
 from visto.agent.previews import Previews
-from visto.agent.situation import Saying, Situation
+from visto.agent.turn import AgentReply, TurnContext
+from visto.chat import markup, model_failures
 from visto.config import Config
 from visto.config.connections import WITHOUT_PROXY
-from visto.conversations import markup, model_failures
+from visto.db import Store
+from visto.knowledge.index import KnowledgeIndexes
 from visto.protocol import storable
-from visto.store import Store
 
 MAX_STEPS = 6
 MAX_CALLS_PER_STEP = 8
@@ -38,9 +35,9 @@ log = logging.getLogger("visto")
 
 class ModelAgent:
     def __init__(
-        self, config: Config, store: Store, gate: Gate, library: Library, previews: Previews
+        self, config: Config, store: Store, gate: Gate, indexes: KnowledgeIndexes, previews: Previews
     ) -> None:
-        self._store, self._gate, self._library, self._previews = store, gate, library, previews
+        self._store, self._gate, self._indexes, self._previews = store, gate, indexes, previews
         self._http = httpx2.AsyncClient(
             timeout=None, mounts=WITHOUT_PROXY, event_hooks={"response": [Joiner()]}
         )
@@ -52,33 +49,33 @@ class ModelAgent:
     async def close(self) -> None:
         await self._http.aclose()
 
-    async def answer(self, situation: Situation) -> list[Saying] | None:
+    async def answer(self, context: TurnContext) -> list[AgentReply] | None:
         """None if the model failed and the visitor has been told nothing."""
         async with self._room:
-            memory = await self._store.read(prompt.recall, situation)
-            knowledge = relevant(await self._library.shelf(situation), situation, memory)
-            tools = Tools(self._store, self._gate, situation, memory)
-            text = await self._reply(
-                situation, memory, prompt.instructions(situation, memory, knowledge), tools
+            memory = await self._store.read(prompt.recall, context)
+            knowledge = relevant(
+                await self._indexes.of(context.turn.conversation.agent, context.actions), context, memory
             )
-        sources = Sources(situation, memory, knowledge, tools.look_ups)
+            tools = Tools(self._store, self._gate, context, memory)
+            text = await self._reply(context, memory, prompt.instructions(context, memory, knowledge), tools)
+        sources = Sources(context, memory, knowledge, tools.look_ups)
         html = await asyncio.to_thread(markup.from_model, text, sources.vouch_for)
         if tools.links:
             links = [link for offer in tools.links for link in offer.links]
-            choices = person_button(situation) if tools.offers_person else []
-            return [Saying(text, html=html, choices=choices, links=links)] if text else tools.links
+            choices = person_button(context) if tools.offers_person else []
+            return [AgentReply(text, html=html, choices=choices, links=links)] if text else tools.links
         if tools.offers_person and (text or not tools.has_told_visitor):
-            text = text or situation.words.gettext("Sorry, I do not have an answer to that.")
-            return [Saying(text, html=html, choices=person_button(situation), is_unanswered=True)]
-        return [Saying(text, html=html)] if text else [] if tools.has_told_visitor else None
+            text = text or context.words.gettext("Sorry, I do not have an answer to that.")
+            return [AgentReply(text, html=html, choices=person_button(context), is_unanswered=True)]
+        return [AgentReply(text, html=html)] if text else [] if tools.has_told_visitor else None
 
     async def _reply(
-        self, situation: Situation, memory: Memory, instructions: list[InstructionPart], tools: Tools
+        self, context: TurnContext, memory: Memory, instructions: list[InstructionPart], tools: Tools
     ) -> str:
         """Empty if the model failed, whose reason is then kept for the team."""
-        agent = situation.turn.conversation.agent
+        agent = context.turn.conversation.agent
         try:
-            text = await self._converse(situation, memory, instructions, tools)
+            text = await self._converse(context, memory, instructions, tools)
             if not (text or tools.has_told_visitor or tools.links or tools.offers_person):
                 raise ModelDown("the reply had no words")
         except ModelDown as cause:
@@ -86,21 +83,21 @@ class ModelAgent:
             metrics.MODEL_FAILURES.labels(agent).inc()
             await self._store.write(model_failures.record, agent, str(cause))
             return ""
-        if await self._store.glance(model_failures.of, agent):
+        if await self._store.read(model_failures.of, agent):
             await self._store.write(model_failures.clear, agent)
         return text
 
     async def _converse(
-        self, situation: Situation, memory: Memory, instructions: list[InstructionPart], tools: Tools
+        self, context: TurnContext, memory: Memory, instructions: list[InstructionPart], tools: Tools
     ) -> str:
-        conversation, said = situation.turn.conversation, list[str]()
-        provider, messages = self._providers[conversation.agent], prompt.messages(situation, memory)
+        conversation, said = context.turn.conversation, list[str]()
+        provider, messages = self._providers[conversation.agent], prompt.messages(context, memory)
 
         def show(piece: str) -> None:
-            self._previews.show(conversation.id, situation.turn.message.seq, storable(piece))
+            self._previews.show(conversation.id, context.turn.message.seq, storable(piece))
 
         for _ in range(MAX_STEPS):
-            response = await provider.ask(messages, tools_for(situation), OwnPieces(show), instructions)
+            response = await provider.ask(messages, tools_for(context), OwnPieces(show), instructions)
             if (cut := cut_short(response)) and not response.tool_calls:
                 raise ModelDown(cut)
             if text := "" if cut else own_words(response.text or ""):

@@ -1,10 +1,10 @@
 """What a model is shown at the start of a turn. Each part has a bound, however long the chat has gone on."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
-from itertools import dropwhile, groupby
+from itertools import chain, dropwhile, groupby, zip_longest
 
 from pydantic_ai.messages import (
     InstructionPart,
@@ -17,16 +17,21 @@ from pydantic_ai.messages import (
 from sqlmodel import col, select
 
 from visto.actions.judging import bounded
-from visto.agent.knowledge import Answer
-from visto.agent.model.speakers import LABELS
-from visto.agent.procedures import standing
-from visto.agent.situation import Situation
-from visto.approvals import steps, versions
-from visto.conversations import log
+from visto.agent.procedures import status
+from visto.agent.turn import TurnContext
+from visto.approvals import transitions, versions
+from visto.chat import log
+from visto.db import Tx
+from visto.db.tables import Approval, Message, ToolCall
+from visto.knowledge.files import Answer
+from visto.knowledge.index import KnowledgeIndex
 from visto.masking import credentials_in, mask, mask_params
 from visto.protocol import Channel, Json, Role, State
-from visto.store import Tx
-from visto.store.tables import Approval, Message, ToolCall
+
+LABELS = {Role.STAFF: "[A team member wrote] ", Role.SYSTEM: "[System notice] "}
+
+_WHOLE = {label.strip().casefold() for label in LABELS.values()}
+_BEGINNINGS = {label[:end] for label in _WHOLE for end in range(len(label) + 1)}
 
 HISTORY_MESSAGES, HISTORY_CHARS = 30, 16_000
 KNOWLEDGE_CHARS = 6000
@@ -51,6 +56,41 @@ _MEANINGS = {
     State.PAUSED: "the team is checking whether it worked",
 }
 
+MOST = 6
+
+
+def own_words(reply: str) -> str:
+    """Without the lines that have a label, or reasoning whose opening tag was part of the prompt."""
+    lines = reply.rpartition("</think>")[2].splitlines()
+    return "\n".join(line for line in lines if not any(one in line.casefold() for one in _WHOLE)).strip()
+
+
+class OwnPieces:
+    """Passes a reply on as it is written, but for a label and the rest of its line."""
+
+    def __init__(self, show: Callable[[str], None]) -> None:
+        self._show = show
+        self._held = ""
+        """What may yet become a label."""
+        self._is_cut = False
+
+    def __call__(self, piece: str) -> None:
+        if not (self._held or self._is_cut or "[" in piece):
+            self._show(piece)
+            return
+        shown = ""
+        for letter in piece:
+            if self._is_cut and letter != "\n":
+                continue
+            self._held += letter
+            while self._held.casefold() not in _BEGINNINGS:
+                shown, self._held = shown + self._held[0], self._held[1:]
+            self._is_cut = self._held.casefold() in _WHOLE
+            if self._is_cut:
+                self._held = ""
+        if shown:
+            self._show(shown)
+
 
 @dataclass(frozen=True)
 class Memory:
@@ -64,8 +104,8 @@ class Memory:
     procedure: dict[str, Json] | None = None
 
 
-def recall(tx: Tx, situation: Situation) -> Memory:
-    conversation = situation.turn.conversation
+def recall(tx: Tx, context: TurnContext) -> Memory:
+    conversation = context.turn.conversation
     requests = select(Approval).where(col(Approval.conversation_id) == conversation.id)
     requests = requests.order_by(col(Approval.ended_at).desc().nulls_first(), col(Approval.created_at).desc())
     reads = select(ToolCall).where(col(ToolCall.conversation_id) == conversation.id, col(ToolCall.is_result))
@@ -74,32 +114,32 @@ def recall(tx: Tx, situation: Situation) -> Memory:
         log.before(tx, conversation.id, conversation.seq + 1, 200),
         [_request(tx, approval) for approval in reversed(tx.all(requests.limit(REQUESTS)))],
         tx.all(reads.order_by(col(ToolCall.id).desc()).limit(20)),
-        standing.under_way(tx, conversation.id) if situation.agent.procedures else None,
+        status.under_way(tx, conversation.id) if context.agent.procedures else None,
     )
 
 
-def instructions(situation: Situation, memory: Memory, knowledge: Iterable[Answer]) -> list[InstructionPart]:
+def instructions(context: TurnContext, memory: Memory, knowledge: Iterable[Answer]) -> list[InstructionPart]:
     """What is the same for every visitor comes first, so that a provider can cache it."""
-    rules = _RULES.format(name=situation.words.pick(situation.agent.name))
+    rules = _RULES.format(name=context.words.pick(context.agent.name))
     return [
-        InstructionPart("\n\n".join(filter(None, [rules, situation.agent.instructions]))),
-        InstructionPart("\n\n".join(filter(None, _sections(situation, memory, knowledge))), dynamic=True),
+        InstructionPart("\n\n".join(filter(None, [rules, context.agent.instructions]))),
+        InstructionPart("\n\n".join(filter(None, _sections(context, memory, knowledge))), dynamic=True),
     ]
 
 
-def messages(situation: Situation, memory: Memory) -> list[ModelMessage]:
+def messages(context: TurnContext, memory: Memory) -> list[ModelMessage]:
     """One for each change of speaker, since some models refuse two in a row from the same one."""
     found: list[ModelMessage] = []
-    for is_visitor, run in groupby(_history(situation, memory), lambda message: message.role is Role.VISITOR):
+    for is_visitor, run in groupby(_history(context, memory), lambda message: message.role is Role.VISITOR):
         text = "\n\n".join(LABELS.get(message.role, "") + message.text for message in run)
         found.append(ModelRequest([UserPromptPart(text)]) if is_visitor else ModelResponse([TextPart(text)]))
     return found
 
 
-def _sections(situation: Situation, memory: Memory, knowledge: Iterable[Answer]) -> Iterator[str | None]:
-    visitor = situation.asker.visitor
-    yield f"Today is {memory.today}. Answer in {situation.words.locale.english_name}."
-    yield _INTAKE if situation.channel is Channel.INTAKE else None
+def _sections(context: TurnContext, memory: Memory, knowledge: Iterable[Answer]) -> Iterator[str | None]:
+    visitor = context.asker.visitor
+    yield f"Today is {memory.today}. Answer in {context.words.locale.english_name}."
+    yield _INTAKE if context.channel is Channel.INTAKE else None
     if visitor:
         yield f"The visitor is signed in: {_json({key: visitor[key] for key in ('name', 'email')})}"
     answers = [f"Q: {answer.questions[0]}\nA: {answer.text}"[:KNOWLEDGE_CHARS] for answer in knowledge]
@@ -113,9 +153,9 @@ def _sections(situation: Situation, memory: Memory, knowledge: Iterable[Answer])
         yield _listed("The procedure under way", [_json(bounded(memory.procedure, RESULT_CHARS))])
 
 
-def _history(situation: Situation, memory: Memory) -> list[Message]:
+def _history(context: TurnContext, memory: Memory) -> list[Message]:
     """It ends with the message to answer. Later ones of the visitor get turns of their own."""
-    question = situation.turn.message
+    question = context.turn.message
     earlier = [
         message
         for message in reversed(memory.messages)
@@ -126,7 +166,7 @@ def _history(situation: Situation, memory: Memory) -> list[Message]:
 
 
 def _request(tx: Tx, approval: Approval) -> dict[str, Json]:
-    state = steps.state_of(tx, approval)
+    state = transitions.state_of(tx, approval)
     payload = versions.visitors_payload(tx, approval, state, approval.version)
     facts = {
         "action": approval.action,
@@ -154,3 +194,22 @@ def _listed(title: str, items: Sequence[str]) -> str | None:
 
 def _json(value: Json) -> str:
     return json.dumps(value, ensure_ascii=False)
+
+
+def relevant(knowledge: KnowledgeIndex, context: TurnContext, memory: Memory) -> list[Answer]:
+    """Best first: near this message, or near the one before, which it may be following up."""
+    seq, language = context.turn.message.seq, context.words.language
+    before = [
+        message.text for message in memory.messages if message.role is Role.VISITOR and message.seq < seq
+    ]
+    rankings = [
+        knowledge.index.rank(context.text, language, MOST),
+        knowledge.by_text.rank(context.text, language, MOST // 2),
+        *(knowledge.index.rank(text, language, MOST // 3) for text in before[-1:]),
+    ]
+    found = [
+        subject for subject in chain.from_iterable(zip_longest(*rankings)) if isinstance(subject, Answer)
+    ]
+    # Little enough is shown whole: a model can find what shares no word with the question.
+    rest = knowledge.answers if knowledge.chars <= KNOWLEDGE_CHARS / 2 else []
+    return [*dict.fromkeys([*[*dict.fromkeys(found)][:MOST], *rest])]

@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from urllib.parse import unquote
 
-from visto.agent.knowledge import Answer
 from visto.agent.model.prompt import Memory
-from visto.agent.situation import Situation
+from visto.agent.turn import TurnContext
+from visto.chat import markup
 from visto.config.agents import origin_of
-from visto.conversations import markup
+from visto.db.tables import ToolCall
+from visto.knowledge.files import Answer
 from visto.protocol import Json, Role
-from visto.store.tables import ToolCall
 
 _EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+")
 _PHONE = re.compile(r"\+?\d(?:[ ()./-]{0,2}\d){4,}")
@@ -22,10 +22,10 @@ class Sources:
     """For one turn."""
 
     def __init__(
-        self, situation: Situation, memory: Memory, knowledge: Sequence[Answer], look_ups: Sequence[ToolCall]
+        self, context: TurnContext, memory: Memory, knowledge: Sequence[Answer], look_ups: Sequence[ToolCall]
     ) -> None:
-        self._sites = {*situation.agent.origins, *situation.agent.links}
-        self._written = [situation.agent.instructions, *(answer.text for answer in knowledge)]
+        self._sites = {*context.agent.origins, *context.agent.links}
+        self._written = [context.agent.instructions, *(answer.text for answer in knowledge)]
         self._look_ups = [*memory.look_ups, *look_ups]
         self._typed = [message.text for message in memory.messages if message.role is Role.VISITOR]
 

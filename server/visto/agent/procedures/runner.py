@@ -8,15 +8,15 @@ from sqlalchemy.exc import DBAPIError
 
 from visto.actions import Catalog, Reader, Refusal, prepare, validate
 from visto.actions.refusals import Unreadable
-from visto.agent.page import Page
-from visto.agent.procedures import course, errands, rows, starting
-from visto.agent.procedures.course import Errand
+from visto.agent.in_page import BrowserActions
+from visto.agent.procedures import starting, status, steps
 from visto.agent.procedures.starting import Opening
-from visto.agent.situation import Situation
-from visto.approvals import intake, runs
+from visto.agent.procedures.steps import ActionStep
+from visto.agent.turn import TurnContext
+from visto.approvals import filing, intake
+from visto.db import SignalKind, Store
+from visto.db.workers import Worker
 from visto.protocol import Channel
-from visto.store import Store, Topic
-from visto.store.workers import Worker
 
 log = logging.getLogger("visto")
 
@@ -27,63 +27,63 @@ class Procedures(Worker):
 
     def __init__(self, store: Store, catalog: Catalog, reader: Reader) -> None:
         super().__init__(store)
-        self._catalog, self._reader, self._page = catalog, reader, Page(store, reader)
+        self._catalog, self._reader, self._browser = catalog, reader, BrowserActions(store, reader)
         self._plans = [
-            runs.plan_of(id, name, procedure)
+            filing.plan_of(id, name, procedure)
             for id, agent in catalog.config.agents.items()
             for name, procedure in agent.procedures.items()
         ]
-        self.topics = (Topic.APPROVAL,) if self._plans else ()
+        self.topics = (SignalKind.APPROVAL,) if self._plans else ()
 
     async def due(self) -> list[str]:
-        return await self.store.read(rows.due, self._plans)
+        return await self.store.read(status.due, self._plans)
 
     async def work(self, key: str) -> None:
-        await self._drive(await self.store.write(course.take, self._catalog, key))
+        await self._drive(await self.store.write(steps.take, self._catalog, key))
 
-    async def open(self, situation: Situation, opening: Opening) -> str:
+    async def open(self, context: TurnContext, opening: Opening) -> str:
         """Start or continue a procedure, and take its steps until it waits or ends. Gives the run's id."""
-        starting.check(situation, situation.agent.procedures[opening.name])
-        run_id, errand = await self.store.write(starting.open_run, self._catalog, situation, opening)
-        await self._drive(errand)
+        starting.check(context, context.agent.procedures[opening.name])
+        run_id, action_step = await self.store.write(starting.open_run, self._catalog, context, opening)
+        await self._drive(action_step)
         return run_id
 
-    async def _drive(self, errand: Errand | None) -> None:
-        while errand:
-            running = asyncio.create_task(self._run_somehow(errand))
+    async def _drive(self, action_step: ActionStep | None) -> None:
+        while action_step:
+            running = asyncio.create_task(self._run_somehow(action_step))
             try:
-                while not (await asyncio.wait([running], timeout=course.LEASE.total_seconds() / 3))[0]:
-                    await self.store.write(errands.renew, errand)
+                while not (await asyncio.wait([running], timeout=steps.LEASE.total_seconds() / 3))[0]:
+                    await self.store.write(steps.renew_lease, action_step)
             finally:
                 running.cancel()
-            errand = running.result()
+            action_step = running.result()
 
-    async def _run_somehow(self, errand: Errand) -> Errand | None:
+    async def _run_somehow(self, action_step: ActionStep) -> ActionStep | None:
         try:
-            return await self._run(errand)
+            return await self._run(action_step)
         except Refusal as refusal:
-            await self.store.write(errands.refused, errand, refusal)
+            await self.store.write(steps.refused, action_step, refusal)
         except DBAPIError:
             raise
         except Exception:  # Taking it again would fail again, for ever.
-            log.exception("A step of the procedure %s failed", errand.run.procedure)
-            await self.store.write(errands.refused, errand, Unreadable())
+            log.exception("A step of the procedure %s failed", action_step.run.procedure)
+            await self.store.write(steps.refused, action_step, Unreadable())
         return None
 
-    async def _run(self, errand: Errand) -> Errand | None:
-        run, action, asker = errand.run, errand.action, errand.asker
+    async def _run(self, action_step: ActionStep) -> ActionStep | None:
+        run, action, asker = action_step.run, action_step.action, action_step.asker
         payload = validate(action.params, {name: run.payload.get(name) for name in action.params})
-        if errand.step.files(action):
-            is_intake = errand.conversation.channel is Channel.INTAKE
+        if action_step.step.files(action):
+            is_intake = action_step.conversation.channel is Channel.INTAKE
             id = intake.request_id(asker, action, payload, run.step) if is_intake else None
             draft = await prepare(self._reader, action, payload, asker, id)
-            await self.store.write(errands.file, self._catalog, errand, draft)
+            await self.store.write(steps.file_request, self._catalog, action_step, draft)
             return None
         if action.link:
             draft = await prepare(self._reader, action, payload, asker)
-            return await self.store.write(errands.show_link, self._catalog, errand, draft)
+            return await self.store.write(steps.show_link, self._catalog, action_step, draft)
         if action.browser:
-            response = await self._page.run([run.id, run.step], action, payload, asker)
+            response = await self._browser.run([run.id, run.step], action, payload, asker)
         else:
             response = await self._reader.result(action, payload, asker)
-        return await self.store.write(errands.answered, self._catalog, errand, response)
+        return await self.store.write(steps.answered, self._catalog, action_step, response)

@@ -5,16 +5,16 @@ from dataclasses import asdict, dataclass, field
 from visto.actions import Catalog
 from visto.actions.reads import check_asker
 from visto.agent.prefill import Prefilled
-from visto.agent.procedures import course, needs, rows, speech
-from visto.agent.procedures.course import Errand
-from visto.agent.situation import Situation
-from visto.approvals import Why, filing, runs, steps
+from visto.agent.procedures import needs, status, steps, visitor_messages
+from visto.agent.procedures.steps import ActionStep
+from visto.agent.turn import TurnContext
+from visto.approvals import Why, filing, transitions
+from visto.chat import turns
 from visto.config import Procedure
-from visto.conversations import turns
+from visto.db import Tx, audit, new_id
+from visto.db.tables import Run
 from visto.i18n import N_
 from visto.protocol import FINAL, Channel, Payload, State
-from visto.store import Tx, audit, new_id
-from visto.store.tables import Run
 
 _BUSY = N_("“{procedure}” is still under way. Please wait for its answer, or withdraw its request first.")
 
@@ -29,38 +29,40 @@ class Opening:
     by_model: bool = False
 
 
-def check(situation: Situation, procedure: Procedure) -> None:
+def check(context: TurnContext, procedure: Procedure) -> None:
     """Refuse at the start what would be refused halfway."""
-    needs.check_visitor(procedure, situation.asker)
+    needs.check_visitor(procedure, context.asker)
     for step in procedure.steps:
         if step.action and not step.when:
-            action = situation.actions[step.action]
-            filing.check_accepted(situation.agent, situation.channel, step.approval or action.needs_approval)
-            check_asker(action, situation.asker)
+            action = context.actions[step.action]
+            filing.check_accepted(context.agent, context.channel, step.approval or action.needs_approval)
+            check_asker(action, context.asker)
 
 
-def open_run(tx: Tx, catalog: Catalog, situation: Situation, opening: Opening) -> tuple[str, Errand | None]:
+def open_run(
+    tx: Tx, catalog: Catalog, context: TurnContext, opening: Opening
+) -> tuple[str, ActionStep | None]:
     """The conversation's run from here on, and its first errand."""
-    turns.mark_filed(tx, situation.turn)
-    procedure, run = situation.agent.procedures[opening.name], _under_way(tx, catalog, situation)
+    turns.mark_filed(tx, context.turn)
+    procedure, run = context.agent.procedures[opening.name], _under_way(tx, catalog, context)
     is_same = bool(run and run.procedure == opening.name and _agrees(run, procedure, opening))
     if run and run.asking and is_same:
-        return run.id, course.go_on(tx, catalog, _give(tx, run, procedure, situation, opening), procedure)
+        return run.id, steps.go_on(tx, catalog, _give(tx, run, procedure, context, opening), procedure)
     if run and not _gives_way(tx, run, is_repeat=is_same and bool(opening.values)):
         return run.id, None
-    run = _insert(tx, procedure, situation, opening)
-    return run.id, course.go_on(tx, catalog, run, procedure)
+    run = _insert(tx, procedure, context, opening)
+    return run.id, steps.go_on(tx, catalog, run, procedure)
 
 
-def _under_way(tx: Tx, catalog: Catalog, situation: Situation) -> Run | None:
+def _under_way(tx: Tx, catalog: Catalog, context: TurnContext) -> Run | None:
     """A run that is over ends now, whether or not a worker has come by."""
-    if not (run := rows.current(tx, situation.turn.conversation.id)):
+    if not (run := status.current(tx, context.turn.conversation.id)):
         return None
-    approval = rows.request_of(tx, run)
-    if not runs.procedure_of(tx, catalog.config, run):
-        course.abandon(tx, run)
-    elif approval and steps.state_of(tx, approval) in FINAL - {State.SUCCEEDED}:
-        rows.end(tx, run)
+    approval = status.request_of(tx, run)
+    if not filing.procedure_of(tx, catalog.config, run):
+        steps.abandon(tx, run)
+    elif approval and transitions.state_of(tx, approval) in FINAL - {State.SUCCEEDED}:
+        status.end(tx, run)
     else:
         return run
     return None
@@ -78,27 +80,27 @@ def _agrees(run: Run, procedure: Procedure, opening: Opening) -> bool:
 
 def _gives_way(tx: Tx, run: Run, *, is_repeat: bool) -> bool:
     """Only a run that waits for the visitor does. No agent's word takes a request back from the team."""
-    approval = rows.request_of(tx, run)
+    approval = status.request_of(tx, run)
     if approval and is_repeat:
         filing.fold(tx, approval, audit.AGENT)
     elif run.asking or (approval and approval.state is State.UNCONFIRMED):
-        rows.end(tx, run, Why.REPLACED)
+        status.end(tx, run, Why.REPLACED)
         return True
     else:
-        speech.announce(tx, run, _BUSY)
+        visitor_messages.announce(tx, run, _BUSY)
     return False
 
 
-def _give(tx: Tx, run: Run, procedure: Procedure, situation: Situation, opening: Opening) -> Run:
+def _give(tx: Tx, run: Run, procedure: Procedure, context: TurnContext, opening: Opening) -> Run:
     new = {name: value for name, value in opening.values.items() if name not in run.given}
-    asked, given, message = run.asking or [], run.given | new, situation.turn.message
+    asked, given, message = run.asking or [], run.given | new, context.turn.message
     is_answer = bool(message.submission or opening.by_model)
     is_complete = all(name in given or not procedure.params[name].required for name in asked)
     is_the_step = set(asked) <= set(procedure.steps[run.step].ask or ()) and not needs.for_test(
         procedure, procedure.steps[run.step], run.given
     )
     suggested = Prefilled(run.suggested["values"] | opening.suggested.values, opening.suggested.unclear)
-    return rows.change(
+    return status.change(
         tx,
         run,
         step=run.step + int(is_answer and is_complete and is_the_step),
@@ -112,8 +114,8 @@ def _give(tx: Tx, run: Run, procedure: Procedure, situation: Situation, opening:
     )
 
 
-def _insert(tx: Tx, procedure: Procedure, situation: Situation, opening: Opening) -> Run:
-    conversation = situation.turn.conversation
+def _insert(tx: Tx, procedure: Procedure, context: TurnContext, opening: Opening) -> Run:
+    conversation = context.turn.conversation
     # Nobody is there to submit an intake's form. A member checks whatever it files instead.
     given = (opening.suggested.values if conversation.channel is Channel.INTAKE else {}) | opening.values
     return tx.insert(
@@ -122,11 +124,11 @@ def _insert(tx: Tx, procedure: Procedure, situation: Situation, opening: Opening
         conversation_id=conversation.id,
         procedure=opening.name,
         title=procedure.title_or(opening.name),
-        plan=runs.plan_of(conversation.agent, opening.name, procedure),
+        plan=filing.plan_of(conversation.agent, opening.name, procedure),
         created_at=tx.now,
         given=given,
         payload=given,
         suggested=asdict(opening.suggested),
-        question=situation.turn.message.seq,
+        question=context.turn.message.seq,
         by_model=opening.by_model,
     )

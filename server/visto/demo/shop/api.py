@@ -11,8 +11,8 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
+from visto.demo.shop.pages import TEXTS
 from visto.demo.shop.records import PRICES, Order, Records, Refund, Return, Subscription, today
-from visto.demo.shop.texts import TEXTS
 
 Json = dict[str, Any]
 

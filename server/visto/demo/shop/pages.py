@@ -1,6 +1,7 @@
-"""The shop's pages. Whoever opens them is signed in as the sample customer."""
+"""The shop's pages, in five languages."""
 
 import time
+import tomllib
 from pathlib import Path
 
 import jwt
@@ -11,7 +12,13 @@ from starlette.routing import Route
 
 from visto import i18n
 from visto.demo.shop.records import PRICES, Records
-from visto.demo.shop.texts import LANGUAGES, TEXTS
+
+LANGUAGES = {"en": "English", "es": "Español", "de": "Deutsch", "fr": "Français", "it": "Italiano"}
+
+TEXTS: dict[str, dict[str, str]] = {
+    language: tomllib.loads((Path(__file__).parent / "texts" / f"{language}.toml").read_text("utf-8"))
+    for language in LANGUAGES
+}
 
 _IDENTITY_SECONDS = 7 * 86400
 _templates = Environment(

@@ -2,9 +2,9 @@
 
 from pydantic import BaseModel, Field, StrictBool, StrictInt, field_validator
 
+from visto.actions.editing import changes, views
+from visto.actions.editing.views import ActionVersionView, ActionView
 from visto.config.values import read_duration, write_duration
-from visto.editing import changes, rights, views
-from visto.editing.views import ActionVersionView, ActionView
 from visto.i18n import Text
 from visto.protocol import Json
 from visto.team import Permission
@@ -54,7 +54,7 @@ class SeenVersion(Input):
 async def list_agents(caller: Caller) -> Listing[AgentView]:
     """List the caller's agents."""
     access = caller.access
-    connections = rights.connections(access) if access.may(Permission.EDIT_ACTIONS) else []
+    connections = views.connections(access) if access.may(Permission.EDIT_ACTIONS) else []
     agents = [
         AgentView(id=id, name=access.config.agents[id].name, connections=connections) for id in access.agents
     ]

@@ -1,13 +1,16 @@
-"""Reading, deciding and filing requests."""
+"""Reading, deciding and filing requests, also from outside the chat."""
 
-from pydantic import Field, StrictInt
+from typing import Annotated, Self
+
+from pydantic import BaseModel, Field, StrictInt, model_validator
 
 from visto import approvals
 from visto.approvals import ApprovalView, Filed, Resolution, lists, views
 from visto.approvals.decisions import MAX_NOTE_CHARS, MAX_REASON_CHARS
-from visto.protocol import Json, State
-from visto.store import Page, Tx
-from visto.store.tables import Approval
+from visto.approvals.intake import Intake, Item
+from visto.db import Page, Tx
+from visto.db.tables import Approval
+from visto.protocol import Json, Name, State, Storable
 from visto.team import Permission
 from visto.web.api.operations import Caller, Input, Listing, Made, Operations, Paged
 
@@ -15,6 +18,10 @@ operations = Operations("Approvals")
 
 _TOO_LATE = ("expired", "already_decided", "stale_version")
 _NOT_FILED = ("too_many_pending", "not_allowed")
+
+intake_operations = Operations("Intake")
+
+_Detail = Annotated[Storable, Field(max_length=500)]
 
 
 class ApprovalsQuery(Paged):
@@ -100,7 +107,9 @@ async def edit(caller: Caller, id: str, body: Edit) -> ApprovalView:
 
     This makes a new version, which still needs a decision.
     """
-    return await _view(caller, await caller.services.desk.edit(caller.access, id, body.version, body.payload))
+    return await _view(
+        caller, await caller.services.staff_filing.edit(caller.access, id, body.version, body.payload)
+    )
 
 
 @operations.post(
@@ -111,7 +120,9 @@ async def resolve(caller: Caller, id: str, body: Finding) -> ApprovalView:
 
     The target is asked once more first. If it has carried the request out, the request succeeds.
     """
-    resolved = await caller.services.desk.resolve(caller.access, id, body.version, body.resolution, body.note)
+    resolved = await caller.services.staff_filing.resolve(
+        caller.access, id, body.version, body.resolution, body.note
+    )
     return await _view(caller, resolved)
 
 
@@ -123,7 +134,7 @@ async def file_again(caller: Caller, id: str) -> Made[ApprovalView]:
 
     Answers 200 with the existing request if the same data is already waiting.
     """
-    return await _made(caller, await caller.services.desk.file_again(caller.access, id))
+    return await _made(caller, await caller.services.staff_filing.file_again(caller.access, id))
 
 
 @operations.post("/conversations/{id}/approvals", Permission.DECIDE, conflicts=_NOT_FILED)
@@ -132,12 +143,56 @@ async def file_approval(caller: Caller, id: str, body: Filing) -> Made[ApprovalV
 
     Answers 200 with the existing request if the same data is already waiting.
     """
-    return await _made(caller, await caller.services.desk.file(caller.access, id, body.action, body.payload))
+    return await _made(
+        caller, await caller.services.staff_filing.file(caller.access, id, body.action, body.payload)
+    )
 
 
 async def _view(caller: Caller, approval: Approval) -> ApprovalView:
-    return await caller.store.glance(approvals.view, approval)
+    return await caller.store.read(approvals.view, approval)
 
 
 async def _made(caller: Caller, filed: Filed) -> Made[ApprovalView]:
     return Made(await _view(caller, filed.approval), filed.is_new)
+
+
+class Submission(Input):
+    agent: Name
+    source_id: Name = Field(description="Your id for it. Sending the same again files nothing new.")
+    text: Storable | None = Field(None, description="The agent drafts the request from this.")
+    action: Name | None = None
+    payload: dict[str, Json] | None = None
+    requester: _Detail | Annotated[dict[Name, _Detail], Field(max_length=20)] | None = Field(
+        None,
+        description="Who asks, unverified: a name, an email or a table. Actions see it as `contact`.",
+    )
+
+    @model_validator(mode="after")
+    def _text_or_action(self) -> Self:
+        if bool(self.text and self.text.strip()) == (self.action is not None) or (self.text and self.payload):
+            raise ValueError("give either text, or action and payload")
+        return self
+
+    @property
+    def contact(self) -> dict[str, str]:
+        if isinstance(self.requester, str):
+            return {"email" if "@" in self.requester else "name": self.requester.strip()}
+        return self.requester or {}
+
+
+class Receipt(BaseModel):
+    conversation: str
+    approval: str | None
+
+
+@intake_operations.post("/intake", Permission.FILE, conflicts=("source_conflict", "not_allowed"))
+async def take_in(caller: Caller, body: Submission) -> Made[Receipt]:
+    """File a request from a form or another program.
+
+    Given text, the agent drafts the request. If data is missing, `approval` is null and the conversation goes
+    to the team with the open question. The same `source_id` again answers 200.
+    """
+    item = Item(body.agent, body.source_id, body.contact, body.text, body.action, body.payload)
+    intake = Intake(caller.store, caller.services.catalog, caller.services.reader)
+    taken = await intake.take(caller.access, item)
+    return Made(Receipt(conversation=taken.conversation, approval=taken.approval), taken.is_new)

@@ -4,12 +4,11 @@ from collections.abc import Callable
 
 from pydantic import Field
 
-from visto.helpdesk import handling, indexing, lists, notes, search, transcripts, views
-from visto.helpdesk.transcripts import MessageView, NoteView
-from visto.helpdesk.views import ConversationView
+from visto.db import Tx
+from visto.db.tables import Conversation
+from visto.helpdesk import handling, indexing, lists, notes, search, views
+from visto.helpdesk.views import ConversationView, MessageView, NoteView
 from visto.protocol import Name, Status
-from visto.store import Tx
-from visto.store.tables import Conversation
 from visto.team import Access, Permission
 from visto.web.api.operations import Caller, Input, Listing, Made, Operations, Paged
 
@@ -63,7 +62,9 @@ async def get_conversation(caller: Caller, id: str) -> ConversationView:
 @operations.get("/conversations/{id}/messages", Permission.READ)
 async def list_messages(caller: Caller, id: str, query: Paged) -> Listing[MessageView]:
     """List a conversation's messages, oldest first."""
-    return Listing[MessageView].of(await caller.store.read(transcripts.page, caller.access, id, query.paging))
+    return Listing[MessageView].of(
+        await caller.store.read(views.message_page, caller.access, id, query.paging)
+    )
 
 
 @operations.post("/conversations/{id}/messages", Permission.REPLY)
@@ -75,7 +76,7 @@ async def reply(caller: Caller, id: str, body: Writing) -> Made[MessageView]:
 
     def send(tx: Tx) -> Made[MessageView]:
         message, is_new = handling.reply(tx, caller.access, id, body.text, body.id)
-        return Made(transcripts.messages(tx, caller.access, [message])[0], is_new)
+        return Made(views.message_views(tx, caller.access, [message])[0], is_new)
 
     return await caller.store.write(send)
 
@@ -113,7 +114,7 @@ async def list_notes(caller: Caller, id: str, query: Paged) -> Listing[NoteView]
 
     def look(tx: Tx) -> Listing[NoteView]:
         found = notes.page(tx, caller.access, id, query.paging)
-        return Listing[NoteView](items=transcripts.notes(tx, found.items, caller.access), next=found.next)
+        return Listing[NoteView](items=views.note_views(tx, found.items, caller.access), next=found.next)
 
     return await caller.store.read(look)
 
@@ -124,7 +125,7 @@ async def add_note(caller: Caller, id: str, body: Writing) -> Made[NoteView]:
 
     def add(tx: Tx) -> Made[NoteView]:
         note, is_new = notes.add(tx, caller.access, id, body.text, body.id)
-        return Made(transcripts.notes(tx, [note], caller.access)[0], is_new)
+        return Made(views.note_views(tx, [note], caller.access)[0], is_new)
 
     return await caller.store.write(add)
 

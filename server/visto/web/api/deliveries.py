@@ -2,9 +2,8 @@
 
 from pydantic import BaseModel, Field
 
-from visto.notify import endpoints, failures, retries
-from visto.notify.endpoints import WebhookView
-from visto.notify.failures import DeliveryView
+from visto.notify import failures, retries
+from visto.notify.failures import DeliveryView, WebhookView
 from visto.team import Permission
 from visto.web.api.operations import Caller, Listing, Operations, Paged
 
@@ -49,10 +48,10 @@ async def dismiss_delivery(caller: Caller, id: str) -> None:
 @operations.get("/webhooks", Permission.DECIDE)
 async def list_webhooks(caller: Caller) -> Listing[WebhookView]:
     """List your agents' webhooks, and whether they are disabled."""
-    return Listing[WebhookView](items=await caller.store.read(endpoints.of, caller.access), next=None)
+    return Listing[WebhookView](items=await caller.store.read(failures.of, caller.access), next=None)
 
 
 @operations.post("/webhooks/{id}/enable", Permission.DECIDE)
 async def enable_webhook(caller: Caller, id: str) -> WebhookView:
     """Turn a disabled webhook on, and send the events that it has missed."""
-    return await caller.store.write(endpoints.turn_on, caller.access, id)
+    return await caller.store.write(failures.turn_on, caller.access, id)

@@ -8,7 +8,7 @@ from typing import Any, Generic, Self, TypeVar, get_args, get_origin, get_type_h
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from visto.store import Page, Paging, Store
+from visto.db import Page, Paging, Store
 from visto.team import Access, Permission
 from visto.web.services import Services
 

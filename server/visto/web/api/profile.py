@@ -3,11 +3,11 @@
 from pydantic import BaseModel, Field, StrictBool
 from sqlmodel import col
 
-from visto.approvals.views import Moment
+from visto.clock import Moment
+from visto.db import Tx
+from visto.db.tables import AuthToken
 from visto.protocol import Name
-from visto.store import Tx
-from visto.store.tables import Pass
-from visto.team import Access, Permission, profile, tokens
+from visto.team import Access, Permission, api_tokens, profile
 from visto.web.api.operations import Caller, Input, Listing, Operations, Paged
 from visto.web.api.team import MemberView
 
@@ -86,8 +86,8 @@ async def list_tokens(caller: Caller, query: TokensQuery) -> Listing[TokenView]:
     """List your API tokens, or another member's."""
 
     def look(tx: Tx) -> Listing[TokenView]:
-        held = tokens.held_by(tx, caller.access, query.member or caller.access.member.id)
-        page = query.paging.read(tx, held, col(Pass.created_at), col(Pass.id))
+        held = api_tokens.held_by(tx, caller.access, query.member or caller.access.member.id)
+        page = query.paging.read(tx, held, col(AuthToken.created_at), col(AuthToken.id))
         return Listing[TokenView].of(
             page.map(lambda row: TokenView.model_validate(row, from_attributes=True))
         )
@@ -98,14 +98,14 @@ async def list_tokens(caller: Caller, query: TokensQuery) -> Listing[TokenView]:
 @operations.post("/tokens", None, status=201, conflicts=("too_many_tokens",))
 async def create_token(caller: Caller, body: NewToken) -> TokenWithSecret:
     """Make an API token that has whatever rights you have."""
-    made, secret = await caller.store.write(tokens.create, caller.access, body.name)
+    made, secret = await caller.store.write(api_tokens.create, caller.access, body.name)
     return TokenWithSecret(id=made.id, name=made.name, created_at=made.created_at, token=secret)
 
 
 @operations.delete("/tokens/{id}", None)
 async def revoke_token(caller: Caller, id: str) -> None:
     """Revoke a token: your own, or that of a member whom you may change."""
-    await caller.store.write(tokens.revoke, caller.access, id)
+    await caller.store.write(api_tokens.revoke, caller.access, id)
 
 
 def _view(access: Access) -> ProfileView:

@@ -8,19 +8,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import BaseRoute, Route
 
 from visto.protocol import Json
-from visto.web.api import (
-    actions,
-    approvals,
-    audit,
-    conversations,
-    deliveries,
-    insights,
-    intake,
-    playground,
-    privacy,
-    profile,
-    team,
-)
+from visto.web.api import actions, approvals, conversations, deliveries, profile, reports, team
 from visto.web.api.openapi import describe
 from visto.web.api.operations import Operation, Operations
 from visto.web.api.serving import Endpoint
@@ -30,13 +18,13 @@ _document = Operations("Document")
 
 GROUPS = [
     approvals.operations,
-    intake.operations,
+    approvals.intake_operations,
     conversations.operations,
-    privacy.operations,
+    reports.privacy_operations,
     actions.operations,
-    playground.operations,
-    insights.operations,
-    audit.operations,
+    reports.playground_operations,
+    reports.insights_operations,
+    reports.audit_operations,
     deliveries.operations,
     team.operations,
     profile.operations,

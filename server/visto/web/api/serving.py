@@ -2,27 +2,82 @@
 
 import logging
 from http import HTTPStatus
+from typing import TypeVar
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, ValidationError
 from sqlalchemy.exc import OperationalError
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 from visto.actions import Invalid
+from visto.db.engines import cause_of
 from visto.errors import NotFound, Problem, Unauthorized, Unavailable
 from visto.i18n import words
-from visto.protocol import Json, storable
-from visto.store.engines import cause_of
-from visto.team import Access, passes
+from visto.protocol import Json, each_once, read_json, storable
+from visto.team import Access, auth_tokens
 from visto.web.api.operations import Caller, Made, Operation
-from visto.web.api.reading import read_body, read_query
 from visto.web.services import base_url_of, services_of
+
+MAX_BYTES = 1_000_000
+
+M = TypeVar("M", bound=BaseModel)
 
 PROBLEM_TYPE = "application/problem+json"
 
 _HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
 _log = logging.getLogger(__name__)
+
+
+class TooLarge(Problem):
+    status, code = 413, "too_large"
+
+
+def read_query(request: Request, model: type[M]) -> M:
+    """An empty value counts as none, as in `?state=&agent=`."""
+    given = [(storable(name), storable(value)) for name, value in request.query_params.multi_items() if value]
+    try:
+        named = each_once(given)
+    except ValueError as error:
+        raise Problem(f"In the query, {error}.") from None
+    return _validate(model, named)
+
+
+async def read_body(request: Request, model: type[M]) -> M:
+    content = bytearray()
+    async for chunk in request.stream():
+        content += chunk
+        if len(content) > MAX_BYTES:
+            raise TooLarge(f"A body has at most {MAX_BYTES:,} bytes.")
+    try:
+        data = read_json(bytes(content) or b"{}")
+    except ValueError as error:
+        raise Problem(f"The body cannot be read as JSON: {error}.") from None
+    if not isinstance(data, dict):
+        raise Problem("The body must be a JSON object.")
+    _check_text(data)
+    return _validate(model, data)
+
+
+def _check_text(data: Json, path: tuple[str, ...] = ()) -> None:
+    if isinstance(data, str) and storable(data) != data:
+        raise Problem(f"{'.'.join(path)}: this holds a NUL or half of a surrogate pair, which is not text.")
+    if isinstance(data, dict | list):
+        for key, value in data.items() if isinstance(data, dict) else enumerate(data):
+            inner = (*path, str(key)[:64])
+            _check_text(key, inner)
+            _check_text(value, inner)
+
+
+def _validate(model: type[M], data: Json) -> M:
+    try:
+        return model.model_validate(data)
+    except ValidationError as error:
+        faults = (
+            f"{'.'.join(map(str, fault['loc']))[:100] or 'body'}: {fault['msg']}."
+            for fault in error.errors()[:10]
+        )
+        raise Problem(" ".join(faults)) from None
 
 
 class ProblemView(BaseModel):
@@ -102,7 +157,9 @@ async def _authenticate(request: Request) -> Access:
     if scheme.lower() != "bearer":
         raise Unauthorized('Send "Authorization: Bearer TOKEN". `visto token create EMAIL` makes a token.')
     services = services_of(request)
-    access = await services.store.glance(passes.holder, services.config, token.strip(), passes.PassKind.TOKEN)
+    access = await services.store.read(
+        auth_tokens.holder, services.config, token.strip(), auth_tokens.TokenKind.TOKEN
+    )
     if not access:
         raise Unauthorized("This token is unknown, or was revoked.")
     return access

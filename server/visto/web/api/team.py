@@ -4,11 +4,11 @@ from typing import Annotated, Self
 
 from pydantic import BaseModel, Field
 
-from visto.approvals.views import Moment
-from visto.helpdesk import staffing
+from visto.clock import Moment
+from visto.db.tables import Member
+from visto.helpdesk import handling
 from visto.protocol import Name
-from visto.store.tables import Member
-from visto.team import Permission, managing, passes
+from visto.team import Permission, auth_tokens, managing
 from visto.web.api.operations import Caller, Input, Listing, Operations, Paged
 
 operations = Operations("Team")
@@ -89,13 +89,13 @@ async def change_member(caller: Caller, id: str, body: Rights) -> MemberView:
     What is left out stays as it is. A link that they have not used yet stops working.
     """
     agents = body.agents if "agents" in body.model_fields_set else managing.UNCHANGED
-    return MemberView.of(await caller.store.write(staffing.change, caller.access, id, body.role, agents))
+    return MemberView.of(await caller.store.write(handling.change, caller.access, id, body.role, agents))
 
 
 @operations.delete("/members/{id}", Permission.MANAGE_MEMBERS, conflicts=("last_owner",))
 async def remove_member(caller: Caller, id: str) -> None:
     """Remove a member, and end their sessions, links and tokens."""
-    await caller.store.write(staffing.remove, caller.access, id)
+    await caller.store.write(handling.remove, caller.access, id)
 
 
 @operations.post("/members/{id}/reset-password", Permission.MANAGE_MEMBERS, conflicts=("own_password",))
@@ -117,4 +117,4 @@ async def list_roles(caller: Caller) -> Listing[RoleView]:
 
 
 def _with_link(caller: Caller, member: Member, secret: str) -> MemberWithLink:
-    return MemberWithLink.of(member, link=passes.link_to(caller.base_url, secret))
+    return MemberWithLink.of(member, link=auth_tokens.link_to(caller.base_url, secret))

@@ -6,7 +6,7 @@ from typing import Literal
 from starlette.requests import HTTPConnection
 from starlette.responses import Response
 
-from visto.team import Access, guesses, passes
+from visto.team import Access, auth_tokens, passwords
 from visto.web.services import prefix_of, services_of
 
 Cookie = Literal["visto_session", "visto_guest", "visto_known", "visto_language", "visto_flash"]
@@ -49,12 +49,14 @@ def keep(connection: HTTPConnection, response: Response, name: Cookie, value: st
 async def remember(connection: HTTPConnection, response: Response, session: str) -> None:
     """Mark the browser as one that the session's member uses."""
     store, config = services_of(connection).store, services_of(connection).config
-    if access := await store.read(passes.holder, config, session, passes.PassKind.SESSION):
-        keep(connection, response, KNOWN, guesses.browser_proof(store.signer, access.member))
+    if access := await store.read(auth_tokens.holder, config, session, auth_tokens.TokenKind.SESSION):
+        keep(connection, response, KNOWN, passwords.browser_proof(store.signer, access.member))
 
 
 async def member_of(connection: HTTPConnection) -> Access | None:
     if not (secret := connection.cookies.get(SESSION)):
         return None
     services = services_of(connection)
-    return await services.store.read(passes.holder, services.config, secret, passes.PassKind.SESSION)
+    return await services.store.read(
+        auth_tokens.holder, services.config, secret, auth_tokens.TokenKind.SESSION
+    )

@@ -11,10 +11,10 @@ from sqlmodel import col, select
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from visto.config.agents import origin_of
+from visto.db import SignalKind, Tx
+from visto.db.signals import ANY, Signal
+from visto.db.tables import Approval, Conversation
 from visto.protocol import Channel
-from visto.store import Topic, Tx
-from visto.store.signals import ANY, Signal
-from visto.store.tables import Approval, Conversation
 from visto.team import Access, Permission
 from visto.web.inbox import browser
 from visto.web.services import services_of
@@ -65,7 +65,7 @@ async def _tell(socket: WebSocket) -> None:
         while access := await browser.member_of(socket):
             signals = {signal for signal in heard if signal}
             # Any page may show something of an erased conversation, and its rows no longer say whose it was.
-            is_erasure = any(topic is Topic.ERASURE and access.sees(agent) for topic, agent in signals)
+            is_erasure = any(topic is SignalKind.ERASURE and access.sees(agent) for topic, agent in signals)
             is_all = None in heard or is_erasure or len(signals) > _MOST_SIGNALS
             heard.clear()
             woken.clear()
@@ -89,24 +89,24 @@ def _visible(tx: Tx, access: Access, signals: set[Signal]) -> list[str]:
     return sorted(changed)
 
 
-def _visible_keys(tx: Tx, access: Access, topic: Topic, keys: list[str]) -> list[str]:
+def _visible_keys(tx: Tx, access: Access, topic: SignalKind, keys: list[str]) -> list[str]:
     sees_all = access.member.agents is None
     match topic:
-        case Topic.APPROVAL if access.may(Permission.DECIDE):
+        case SignalKind.APPROVAL if access.may(Permission.DECIDE):
             approvals = select(Approval.id).where(
                 col(Approval.id).in_(keys), col(Approval.confirmed), access.scope(col(Approval.agent))
             )
             return [*tx.execute(approvals).scalars()]
-        case Topic.CONVERSATION if access.may(Permission.READ):
+        case SignalKind.CONVERSATION if access.may(Permission.READ):
             found = tx.all(select(Conversation).where(col(Conversation.id).in_(keys)))
             return [
                 row.id for row in found if access.sees(row.agent) and row.channel is not Channel.TEMPORARY
             ]
-        case Topic.DELIVERY if access.may(Permission.DECIDE):
+        case SignalKind.DELIVERY if access.may(Permission.DECIDE):
             return [key for key in keys if key != ANY and access.sees(key)]
-        case Topic.MEMBER:
+        case SignalKind.MEMBER:
             manages = sees_all and access.may(Permission.MANAGE_MEMBERS)
             return [key for key in keys if manages or key == access.member.id]
-        case Topic.ACTIONS if access.may(Permission.DECIDE):
+        case SignalKind.ACTIONS if access.may(Permission.DECIDE):
             return [key for key in keys if key == ANY or access.sees(key)]
     return []

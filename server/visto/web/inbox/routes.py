@@ -2,7 +2,7 @@
 
 from starlette.routing import BaseRoute, Route, WebSocketRoute
 
-from visto.web.inbox import live, static
+from visto.web.inbox import live, templates
 from visto.web.inbox.actions import pages as actions
 from visto.web.inbox.approvals import pages as approvals
 from visto.web.inbox.audit import pages as audit
@@ -44,7 +44,7 @@ def inbox_routes() -> list[BaseRoute]:
     for view in sorted(every_view(), key=lambda view: view.path.count("{")):
         by_path.setdefault(view.path, []).append(view)
     return [
-        Route("/inbox/static/{version}/{name:path}", static.serve),
+        Route("/inbox/static/{version}/{name:path}", templates.serve),
         WebSocketRoute("/inbox/live", live.serve),
         *(Route(f"/inbox{path}", Endpoint(views, nav)) for path, views in by_path.items()),
         Route("/inbox/{unknown:path}", Endpoint([], nav)),

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from starlette.responses import Response
 
-from visto.store import Topic, Tx
+from visto.db import SignalKind, Tx
 from visto.team import Access, Permission
 
 Handler = Callable[..., Awaitable[Response]]
@@ -23,7 +23,7 @@ class Nav:
     count: Callable[[Tx, Access], int] | None = None
     alarms: Callable[[Tx, Access], int] | None = None
     """Counts what needs attention, shown beside the count when there is any."""
-    topic: Topic | None = None
+    topic: SignalKind | None = None
     """What changes its count."""
     test_id: str | None = None
 

@@ -1,22 +1,54 @@
-"""Renders templates. Their globals follow the request at hand, so a macro needs no context passed to it."""
+"""Renders templates, and serves the scripts, styles and pictures that they link to."""
 
 from collections.abc import Callable, Mapping
 from contextvars import ContextVar
 from datetime import datetime, timedelta
 from functools import cache
+from hashlib import sha256
+from pathlib import Path
 from typing import Any
 
 from babel.dates import format_timedelta
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse, Response
 
 from visto import i18n
 from visto.clock import timestamp
 from visto.i18n.catalogs import translations
-from visto.web.inbox import static
+
+FOLDER = Path(__file__).parent
+
+_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
 _visit: ContextVar[Any] = ContextVar("visit")
 _now: ContextVar[datetime] = ContextVar("now")
+
+
+async def serve(request: Request) -> Response:
+    name = request.path_params["name"]
+    if name not in _files():
+        return PlainTextResponse("The inbox has no such file.", 404)
+    is_current = request.path_params["version"] == version()
+    headers = {
+        "Cache-Control": "public, max-age=31536000, immutable" if is_current else "no-cache",
+        "X-Content-Type-Options": "nosniff",
+    }
+    return Response(_files()[name], 200, headers, _TYPES[Path(name).suffix])
+
+
+@cache
+def version() -> str:
+    return sha256(b"".join(_files().values())).hexdigest()[:12]
+
+
+@cache
+def _files() -> dict[str, bytes]:
+    shared_first = sorted(FOLDER.rglob("*.css"), key=lambda path: (path.parent.name != "styles", path))
+    others = sorted([*FOLDER.rglob("*.js"), *FOLDER.rglob("*.svg")])
+    files = {path.relative_to(FOLDER).as_posix(): path.read_bytes() for path in others}
+    return files | {"inbox.css": b"\n".join(path.read_bytes() for path in shared_first)}
 
 
 class _Current:
@@ -67,7 +99,7 @@ def _relative(at: datetime) -> str:
 @cache
 def _environment() -> Environment:
     environment = Environment(
-        loader=FileSystemLoader(static.FOLDER),
+        loader=FileSystemLoader(FOLDER),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -83,7 +115,7 @@ def _environment() -> Environment:
         "visit": _Current(_visit.get),
         "words": _Current(lambda: _visit.get().words),
         "url": lambda *path, **query: _visit.get().url(*path, **query),
-        "static": lambda name: _visit.get().url(f"/static/{static.version()}/{name}"),
+        "static": lambda name: _visit.get().url(f"/static/{version()}/{name}"),
         "languages": {
             code: (i18n.words(code).locale.display_name or code).capitalize() for code in languages()
         },

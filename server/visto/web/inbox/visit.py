@@ -11,10 +11,10 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 
 from visto import i18n
-from visto.conversations import model_failures
+from visto.chat import model_failures
+from visto.db import Paging, Tx
 from visto.errors import Problem
 from visto.protocol import storable
-from visto.store import Paging, Tx
 from visto.team import Access
 from visto.web.inbox import browser, templates
 from visto.web.inbox.section import Nav

@@ -1,5 +1,5 @@
 """The visitor socket. docs/protocol.md describes it."""
 
-from visto.web.socket.door import Door
+from visto.web.socket.endpoint import Endpoint
 
-__all__ = ["Door"]
+__all__ = ["Endpoint"]

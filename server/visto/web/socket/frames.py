@@ -1,20 +1,29 @@
-"""Reads a client's frame, and words the error for one."""
+"""Counts a client's frames, reads them, and words the error for one."""
 
 import logging
+from collections import Counter
+from datetime import datetime, timedelta
 
 from pydantic import ValidationError
 from sqlalchemy.exc import DBAPIError
 
 from visto import protocol
 from visto.actions import Invalid, Refusal
+from visto.clock import Clock
+from visto.config.root import Limits
+from visto.db.engines import cause_of
 from visto.errors import Problem, Unavailable
 from visto.i18n import Words
 from visto.protocol import Frame, Json
-from visto.store.engines import cause_of
 
 MAX_FRAME_CHARS = 1_000_000
 
 logger = logging.getLogger("visto")
+
+_MINUTE = timedelta(minutes=1)
+_CHARS_A_FRAME = 2000
+_PER_SOCKET, _PER_ADDRESS = 10, 100
+"""Frames for each message that is allowed. Pings, acks and a shared address need the room."""
 
 
 def parse(text: str | None) -> Frame:
@@ -43,3 +52,44 @@ def error_frame(error: Problem | DBAPIError, theirs: Words, frame: Frame | Probl
         **({"id": frame.id} if isinstance(frame, protocol.Say | protocol.Submit) else {}),
         **({"fields": error.fields(theirs)} if isinstance(error, Invalid) else {}),
     }
+
+
+class MinuteCounts:
+    """Forgets all its keys a minute after the first, so it cannot grow for long."""
+
+    def __init__(self, clock: Clock) -> None:
+        self._clock = clock
+        self._counts: Counter[str] = Counter()
+        self._ends_at: datetime | None = None
+
+    def add(self, key: str, amount: int) -> int:
+        now = self._clock()
+        if not self._ends_at or now >= self._ends_at:
+            self._counts, self._ends_at = Counter(), now + _MINUTE
+        self._counts[key] += amount
+        return self._counts[key]
+
+
+class FrameRates:
+    """One socket's. `messages_per_minute = 0` turns them all off."""
+
+    def __init__(self, limits: Limits, clock: Clock, addresses: MinuteCounts, address: str) -> None:
+        self._messages, self._own = limits.messages_per_minute, MinuteCounts(clock)
+        self._addresses, self._address = addresses, address
+        # A low setting is meant for messages, and must not cut off the widget's pings.
+        self._scale = max(self._messages, Limits().messages_per_minute)
+
+    def allow(self, chars: int) -> bool:
+        """Count a frame. For its address, a long one counts as several."""
+        if not self._messages:
+            return True
+        of_socket = self._own.add("frames", 1)
+        of_address = self._addresses.add(self._address, 1 + chars // _CHARS_A_FRAME)
+        return of_socket <= self._scale * _PER_SOCKET and of_address <= self._scale * _PER_ADDRESS
+
+    def count_refusal(self) -> None:
+        self._own.add("refusals", 1)
+
+    @property
+    def is_refused_too_often(self) -> bool:
+        return 0 < self._messages <= self._own.add("refusals", 0)

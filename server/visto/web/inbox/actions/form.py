@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping
 from decimal import Decimal
 
 from visto.actions import Invalid, validate
+from visto.actions.editing import changes
 from visto.config import Param
 from visto.config.values import Fault
-from visto.editing import definitions
 from visto.i18n import N_, Words
 from visto.protocol import Json, read_json
 from visto.web.inbox.refusals import faulty
@@ -146,5 +146,5 @@ def _table(form: Fields, name: str) -> Json:
         table = False
     if table is not None and not isinstance(table, dict):
         sentence = N_("Write a JSON object, or leave this empty.")
-        raise definitions.refusal([Fault(name, sentence)])
+        raise changes.refusal([Fault(name, sentence)])
     return table

@@ -2,24 +2,67 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import timedelta
 from typing import Any
 
 from starlette.responses import Response
 
 from visto.actions import Invalid
-from visto.actions.entries import SWITCHES, Entry
+from visto.actions.catalog import SWITCHES, Entry
+from visto.actions.editing import changes, views
+from visto.actions.editing.views import ActionView
 from visto.config.values import read_duration, write_duration
-from visto.editing import changes, rights, views
+from visto.db import Tx
 from visto.errors import Conflict, NotFound, Problem
-from visto.i18n import N_
+from visto.i18n import N_, Words
 from visto.protocol import Json
-from visto.store import Tx
 from visto.team import Permission
-from visto.web.inbox.actions import form, rows
+from visto.web.inbox.actions import form
 from visto.web.inbox.section import Nav, Section
 from visto.web.inbox.visit import StaleForm, Visit
 
+EXPIRIES = ("1h", "4h", "24h", "3d")
+
 section = Section(Nav(N_("Actions"), "/actions", Permission.DECIDE, icon="actions", order=30))
+
+
+@dataclass(frozen=True)
+class Row:
+    entry: Entry
+    view: ActionView
+    path: str
+    faults: dict[str, str]
+    expiries: dict[str, str]
+    procedures: list[str]
+    """The titles of those that have it as a step."""
+    may_tighten: bool
+    has_a_say: bool
+
+
+def row(visit: Visit, entry: Entry) -> Row:
+    view, words = views.view(entry), visit.words
+    return Row(
+        entry,
+        view,
+        path=f"/actions/{entry.agent}/{entry.name}",
+        faults={key: changes.say(message, words) for key, message in entry.faults},
+        expiries=expiries(read_duration(view.decide_within), words),
+        procedures=[
+            words.pick(procedure.title or name)
+            for name, procedure in visit.config.agents[entry.agent].procedures.items()
+            if any(step.action == entry.name for step in procedure.steps)
+        ],
+        may_tighten=visit.access.may(Permission.EDIT_ACTIONS),
+        has_a_say=views.has_a_say(visit.access, entry),
+    )
+
+
+def expiries(present: timedelta, words: Words) -> dict[str, str]:
+    """The usual ones, and the present one exactly as it is written if it is another."""
+    usual = {span: words.duration(span) for span in map(read_duration, EXPIRIES)}
+    spans = {present: write_duration(present)} | usual
+    return {write_duration(span): spans[span] for span in sorted(spans)}
 
 
 @section.get("/actions", Permission.DECIDE)
@@ -29,8 +72,8 @@ async def overview(visit: Visit) -> Response:
     return await visit.page(
         "actions/overview.html",
         agent=agent,
-        rows=[rows.row(visit, entry) for entry in entries],
-        may_make=visit.access.may(Permission.EDIT_ACTIONS) and rights.connections(visit.access),
+        rows=[row(visit, entry) for entry in entries],
+        may_make=visit.access.may(Permission.EDIT_ACTIONS) and views.connections(visit.access),
     )
 
 
@@ -56,7 +99,7 @@ async def one_action(visit: Visit, agent: str, name: str) -> Response:
         entry = views.entry_for(tx, catalog, visit.access, agent, name)
         siblings = [other for other in views.entries(tx, catalog, visit.access, agent) if other.name != name]
         return _for_form(visit, agent, {} if entry.original else entry.settings, siblings) | {
-            "row": rows.row(visit, entry),
+            "row": row(visit, entry),
             "history": views.history(tx, visit.access, agent, name, visit.paging(20)),
         }
 
@@ -114,9 +157,9 @@ def _for_form(visit: Visit, agent: str, definition: dict[str, Json], others: lis
         "agent": agent,
         "given": definition,
         "spoken": form.languages_of(definition, visit.config.agents[agent].languages),
-        "connections": rights.connections(visit.access),
+        "connections": views.connections(visit.access),
         "reads": reads,
-        "expiries": rows.expiries(read_duration(definition.get("decide_within", "1d")), visit.words),
+        "expiries": expiries(read_duration(definition.get("decide_within", "1d")), visit.words),
         "form": form,
     }
 

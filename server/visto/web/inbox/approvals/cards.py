@@ -9,16 +9,16 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from visto.actions import Detail, Labels, NamedAction
+from visto.actions.connections.calls import Call
 from visto.actions.labels import show_value
-from visto.approvals import ApprovalView, Why, decisions, lists, telling, versions, views
+from visto.approvals import ApprovalView, Why, decisions, lists, versions, views, visitor_messages
 from visto.approvals.views import AttemptView
-from visto.connections.calls import Call
+from visto.db import Tx
+from visto.db.tables import Approval
 from visto.i18n import Words
 from visto.i18n.spelling import as_label
 from visto.masking import mask_fields, mask_params
 from visto.protocol import Json, State, Verdict
-from visto.store import Tx
-from visto.store.tables import Approval
 from visto.web.inbox.approvals import editing, wording
 from visto.web.inbox.visit import Visit
 
@@ -62,7 +62,7 @@ class Summary:
     @property
     def reason(self) -> str | None:
         reason = self.request.reason
-        return self.words.gettext(reason) if reason and reason in telling.PRESET_REASONS else reason
+        return self.words.gettext(reason) if reason and reason in visitor_messages.PRESET_REASONS else reason
 
     @cached_property
     def result(self) -> str | None:
@@ -149,7 +149,7 @@ class Card(Summary):
 
     @property
     def preset_reasons(self) -> dict[str, str]:
-        return {reason: self.words.gettext(reason) for reason in telling.PRESET_REASONS}
+        return {reason: self.words.gettext(reason) for reason in visitor_messages.PRESET_REASONS}
 
     def verdict(self, attempt: AttemptView) -> str:
         return self.words.gettext(wording.VERDICTS[attempt.verdict])

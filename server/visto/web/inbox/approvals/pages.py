@@ -8,13 +8,14 @@ from sqlmodel import col
 from starlette.responses import Response
 
 from visto import approvals
-from visto.approvals import Resolution, Why, decisions, desk, lists, trail
-from visto.conversations import log
-from visto.helpdesk import transcripts
+from visto.approvals import Resolution, Why, decisions, lists, staff_filing
+from visto.chat import log
+from visto.db import Page, Paging, SignalKind, Tx
+from visto.db.tables import Approval, Conversation
+from visto.helpdesk import views
 from visto.i18n import N_
 from visto.protocol import Channel, Payload, State, storable
-from visto.store import Page, Paging, Topic, Tx
-from visto.store.tables import Approval, Conversation
+from visto.reports import audit_log
 from visto.team import Permission
 from visto.web.inbox.approvals import cards, editing, wording
 from visto.web.inbox.refusals import faulty
@@ -34,7 +35,7 @@ section = Section(
         order=10,
         count=partial(lists.count, state=State.PENDING),
         alarms=partial(lists.count, state=State.PAUSED),
-        topic=Topic.APPROVAL,
+        topic=SignalKind.APPROVAL,
         test_id="pending-count",
     )
 )
@@ -81,8 +82,8 @@ async def one_request(visit: Visit, id: str) -> Response:
         messages = log.before(tx, conversation.id, conversation.seq + 1, shown)
         return {
             "card": cards.card(tx, visit, approval),
-            "messages": transcripts.messages(tx, visit.access, messages),
-            "steps": trail.of_approval(tx, approval),
+            "messages": views.message_views(tx, visit.access, messages),
+            "steps": audit_log.of_approval(tx, approval),
             "wording": wording,
             "Why": Why,
         }
@@ -123,7 +124,7 @@ async def edit(visit: Visit, id: str) -> Response:
 
     if not (changes := editing.changes(visit.form, await visit.store.read(shown))):
         return visit.done(visit.words.gettext("Nothing was changed."))
-    await visit.services.desk.edit(visit.access, id, visit.seen_version, changes, typed=True)
+    await visit.services.staff_filing.edit(visit.access, id, visit.seen_version, changes, typed=True)
     return visit.done(visit.words.gettext("Saved. The request still needs a decision."))
 
 
@@ -132,15 +133,17 @@ async def resolve(visit: Visit, id: str) -> Response:
     if (choice := visit.form.get("as")) not in _RESOLVED:
         raise StaleForm
     resolution, note = Resolution(choice), visit.form.get("note")
-    approval = await visit.services.desk.resolve(visit.access, id, visit.seen_version, resolution, note)
+    approval = await visit.services.staff_filing.resolve(
+        visit.access, id, visit.seen_version, resolution, note
+    )
     if resolution is Resolution.RETRY and approval.state is State.SUCCEEDED:
-        return visit.done(visit.words.gettext(desk.CARRIED_OUT))
+        return visit.done(visit.words.gettext(staff_filing.CARRIED_OUT))
     return visit.done(visit.words.gettext(_RESOLVED[resolution]))
 
 
 @section.post("/approvals/{id}/file-again", Permission.DECIDE)
 async def file_again(visit: Visit, id: str) -> Response:
-    filed = await visit.services.desk.file_again(visit.access, id)
+    filed = await visit.services.staff_filing.file_again(visit.access, id)
     sentence = (
         N_("Filed again, as a new request.") if filed.is_new else N_("The same request is already open.")
     )

@@ -1,8 +1,8 @@
 """What states, steps and actors are called on screens."""
 
+from visto.db import audit
 from visto.i18n import N_, Words
 from visto.protocol import State, Verdict
-from visto.store import audit
 
 STATES = {
     State.UNCONFIRMED: (N_("Not confirmed"), ""),

@@ -5,13 +5,13 @@ from datetime import UTC, date, datetime, time, timedelta
 
 from starlette.responses import Response
 
-from visto.approvals import trail
 from visto.errors import Problem
 from visto.i18n import N_
 from visto.protocol import Json
+from visto.reports import audit_log
 from visto.reports.audit_log import Filter
 from visto.team import Permission
-from visto.web.api.audit import download
+from visto.web.api.reports import download
 from visto.web.inbox.audit import wording
 from visto.web.inbox.section import Nav, Section
 from visto.web.inbox.visit import Visit
@@ -22,7 +22,9 @@ section = Section(Nav(N_("Audit log"), "/audit", Permission.AUDIT, icon="audit",
 @section.get("/audit", Permission.AUDIT)
 async def show(visit: Visit) -> Response:
     wanted = _wanted(visit)
-    entries = await visit.store.read(trail.page, wanted.query(visit.access), visit.paging(), descending=True)
+    entries = await visit.store.read(
+        audit_log.page_of, wanted.query(visit.access), visit.paging(), descending=True
+    )
     filters = {name: value for name, value in visit.query.items() if name != "cursor"}
     return await visit.page(
         "audit/audit.html",

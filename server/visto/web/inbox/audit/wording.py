@@ -1,7 +1,7 @@
 """What events, actors and agents are called in the log and its filters."""
 
+from visto.db import audit
 from visto.i18n import N_, Words
-from visto.store import audit
 from visto.web.inbox.approvals.wording import STEPS, actor
 
 __all__ = ["actor", "actor_called", "actors", "agents", "events"]

@@ -5,11 +5,11 @@ from typing import Any
 
 from starlette.responses import Response
 
+from visto.db import SignalKind, Tx
 from visto.errors import Problem
 from visto.helpdesk import handling, indexing, lists, notes, search, views
 from visto.i18n import N_
 from visto.protocol import Status
-from visto.store import Topic, Tx
 from visto.team import Access, Permission
 from visto.web.inbox.approvals import editing
 from visto.web.inbox.conversations import threads
@@ -27,7 +27,7 @@ section = Section(
         icon="conversations",
         order=20,
         count=lists.count_open,
-        topic=Topic.CONVERSATION,
+        topic=SignalKind.CONVERSATION,
         test_id="open-count",
     )
 )
@@ -100,7 +100,7 @@ async def mark_read(visit: Visit, id: str) -> Response:
 @section.post("/conversations/{id}/approvals", Permission.DECIDE)
 async def file_request(visit: Visit, id: str) -> Response:
     action, given = visit.form.get("action", ""), editing.given(visit.form)
-    filed = await visit.services.desk.file(visit.access, id, action, given, typed=True)
+    filed = await visit.services.staff_filing.file(visit.access, id, action, given, typed=True)
     sentence = N_("The request is filed.") if filed.is_new else N_("The same request is already open.")
     return visit.done(visit.words.gettext(sentence))
 

@@ -3,10 +3,11 @@
 from starlette.responses import Response
 
 from visto.errors import Conflict, NotFound
-from visto.helpdesk import erasure, exports, views
-from visto.helpdesk.exports import Export
+from visto.helpdesk import views
 from visto.helpdesk.views import ConversationView
 from visto.i18n import N_
+from visto.reports import erasure, exports
+from visto.reports.exports import Export
 from visto.team import Permission
 from visto.web.inbox.section import Section
 from visto.web.inbox.visit import Visit

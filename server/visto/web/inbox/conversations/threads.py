@@ -7,14 +7,13 @@ from sqlmodel import col
 
 from visto.actions import Labels
 from visto.approvals import lists as requests
-from visto.conversations import credentials, log
-from visto.helpdesk import lists, notes, transcripts, views
-from visto.helpdesk.transcripts import MessageView, NoteView
-from visto.helpdesk.views import ConversationView
+from visto.chat import credentials, log
+from visto.db import Tx
+from visto.db.tables import Approval, Conversation, Message
+from visto.helpdesk import lists, notes, views
+from visto.helpdesk.views import ConversationView, MessageView, NoteView
 from visto.masking import HIDDEN, mask
 from visto.protocol import UNFINISHED, Channel, Json, Role
-from visto.store import Tx
-from visto.store.tables import Approval, Conversation, Message
 from visto.team import Permission
 from visto.web.inbox.approvals import cards, editing
 from visto.web.inbox.visit import Visit
@@ -51,8 +50,8 @@ def thread(tx: Tx, visit: Visit, id: str, before: int | None) -> Thread:
     access = visit.access
     conversation = lists.conversation_for(tx, access, id)
     rows = log.before(tx, id, min(max(before or conversation.seq + 1, 2), conversation.seq + 1), WINDOW)
-    messages = transcripts.messages(tx, access, rows)
-    written = transcripts.notes(tx, notes.of(tx, id), access)
+    messages = views.message_views(tx, access, rows)
+    written = views.note_views(tx, notes.of(tx, id), access)
     may_decide = access.may(Permission.DECIDE)
     unplaced = _cards(tx, visit, id, messages) if may_decide else {}
     is_asking = conversation.channel is Channel.INTAKE and may_decide and not unplaced

@@ -12,8 +12,8 @@ from starlette.routing import Route
 
 from visto.errors import NotFound
 from visto.i18n import N_, words
-from visto.notify import subscriptions
-from visto.notify.links import Links, Purpose
+from visto.notify import mail_opt_in
+from visto.notify.notification import Links, Purpose
 from visto.protocol import storable
 from visto.web.inbox.serving import HEADERS
 from visto.web.inbox.visit import Guest
@@ -58,10 +58,10 @@ async def _serve(purpose: Purpose, request: Request) -> Response:
     link = purpose, storable(request.path_params["id"]), request.path_params["signature"]
     screen = (_AFTER if is_post else _BEFORE)[purpose]
     try:
-        if language := await guest.store.read(subscriptions.look, links, *link):
+        if language := await guest.store.read(mail_opt_in.look, links, *link):
             guest.words = words(language)
         if is_post:
-            await guest.store.write(subscriptions.follow, guest.config, links, *link)
+            await guest.store.write(mail_opt_in.follow, guest.config, links, *link)
     except NotFound:
         screen = _DEAD
     response = await guest.page(

@@ -2,10 +2,10 @@
 
 from starlette.responses import Response
 
+from visto.db import SignalKind
+from visto.db.tables.deliveries import About, Cause, Route
 from visto.i18n import N_
-from visto.notify import endpoints, failures, retries
-from visto.store import Topic
-from visto.store.tables.deliveries import About, Cause, Route
+from visto.notify import failures, retries
 from visto.team import Permission
 from visto.web.inbox.section import Nav, Section
 from visto.web.inbox.visit import Visit
@@ -18,7 +18,7 @@ section = Section(
         icon="deliveries",
         order=70,
         alarms=failures.count,
-        topic=Topic.DELIVERY,
+        topic=SignalKind.DELIVERY,
     )
 )
 
@@ -52,7 +52,7 @@ CAUSES = {
 @section.get("/deliveries", Permission.DECIDE)
 async def overview(visit: Visit) -> Response:
     theirs = [visit.config.agents[name].notify for name in visit.access.agents]
-    webhooks = await visit.store.read(endpoints.of, visit.access)
+    webhooks = await visit.store.read(failures.of, visit.access)
     return await visit.page(
         "deliveries/overview.html",
         failed=await visit.store.read(failures.page, visit.access, visit.paging()),
@@ -92,5 +92,5 @@ async def dismiss(visit: Visit, id: str) -> Response:
 
 @section.post("/webhooks/{id}/enable", Permission.DECIDE)
 async def enable_webhook(visit: Visit, id: str) -> Response:
-    await visit.store.write(endpoints.turn_on, visit.access, id)
+    await visit.store.write(failures.turn_on, visit.access, id)
     return visit.done(visit.words.gettext("The webhook is on again, and gets the events that it has missed."))

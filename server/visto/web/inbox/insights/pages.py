@@ -1,6 +1,9 @@
 """How requests have ended, how long the team took, and what the agent could not answer."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass
 from datetime import date, timedelta
+from itertools import count
 
 from babel.dates import format_skeleton
 from starlette.responses import Response
@@ -9,13 +12,15 @@ from visto.errors import NotFound
 from visto.i18n import N_
 from visto.protocol import State
 from visto.reports import insights
-from visto.reports.insights import Outcome
+from visto.reports.insights import Day, Outcome
 from visto.team import Permission
 from visto.web.inbox.approvals.wording import STATES
 from visto.web.inbox.audit.wording import agents
-from visto.web.inbox.insights.chart import chart
 from visto.web.inbox.section import Nav, Section
 from visto.web.inbox.visit import Visit
+
+STEPS = 4
+MARKS = 4
 
 section = Section(Nav(N_("Insights"), "/insights", Permission.DECIDE, icon="insights", order=50))
 
@@ -25,6 +30,54 @@ _NAMES = {
     outcome: N_("Not finished") if outcome is Outcome.UNFINISHED else STATES[State(outcome)][0]
     for outcome in Outcome
 }
+
+
+@dataclass(frozen=True)
+class Bar:
+    day: Day
+    x: float
+    parts: list[tuple[Outcome, float, float]]
+    """Each with its top and its height."""
+    is_marked: bool
+
+
+@dataclass(frozen=True)
+class Chart:
+    width: float
+    bars: list[Bar]
+    lines: dict[int, float]
+
+
+def chart(days: list[Day]) -> Chart:
+    step = _step(max(sum(day.outcomes.values()) for day in days))
+    slot, every = 100 / len(days), -(-len(days) // MARKS)
+    bars = [
+        Bar(
+            day,
+            round(slot * (number + 0.5), 3),
+            _stack(day, step * STEPS),
+            (len(days) - 1 - number) % every == 0,
+        )
+        for number, day in enumerate(days)
+    ]
+    return Chart(
+        round(slot * 0.7, 3), bars, {step * line: 100 - line * 100 / STEPS for line in range(STEPS + 1)}
+    )
+
+
+def _step(highest: int) -> int:
+    """The smallest round number whose lines reach the highest bar."""
+    round_numbers: Iterator[int] = (first * 10**zeros for zeros in count() for first in (1, 2, 5))
+    return next(step for step in round_numbers if step * STEPS >= highest)
+
+
+def _stack(day: Day, full: int) -> list[tuple[Outcome, float, float]]:
+    parts, below = [], 0
+    for outcome, number in day.outcomes.items():
+        if number:
+            below += number
+            parts.append((outcome, round(100 - below * 100 / full, 3), round(number * 100 / full, 3)))
+    return parts
 
 
 @section.get("/insights", Permission.DECIDE)

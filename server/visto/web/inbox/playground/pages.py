@@ -4,8 +4,8 @@ from contextlib import suppress
 
 from starlette.responses import Response
 
-from visto.conversations import playground
-from visto.editing import rights
+from visto.actions.editing import views
+from visto.chat import playground
 from visto.errors import NotFound
 from visto.i18n import N_
 from visto.reports import trace
@@ -22,7 +22,7 @@ section = Section(Nav(N_("Playground"), "/playground", Permission.EDIT_ACTIONS, 
 async def show(visit: Visit) -> Response:
     agents = [id for id in visit.access.agents if visit.config.agents[id].chat]
     if agent := visit.query.get("agent") or next(iter(agents), ""):
-        rights.check_agent(visit.access, agent, Permission.EDIT_ACTIONS)
+        views.check_agent(visit.access, agent, Permission.EDIT_ACTIONS)
     turns = []
     if visit.access.may(Permission.READ):
         with suppress(NotFound):  # A conversation is not stored until its first message.

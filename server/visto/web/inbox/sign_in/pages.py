@@ -4,7 +4,7 @@ from starlette.responses import Response
 
 from visto.errors import NotFound, Problem, RateLimited, Unauthorized
 from visto.team import passwords, sign_in
-from visto.team.passes import PassKind
+from visto.team.auth_tokens import TokenKind
 from visto.web.inbox import browser, refusals
 from visto.web.inbox.section import Section
 from visto.web.inbox.visit import Guest, Visit
@@ -43,7 +43,7 @@ async def show_link(guest: Guest, secret: str, error: str | None = None) -> Resp
         "sign_in/link.html",
         status=422 if error else 200,
         email=member.email,
-        sets_password=kind is PassKind.PASSWORD_LINK,
+        sets_password=kind is TokenKind.PASSWORD_LINK,
         least=passwords.MIN_CHARS,
         error=error,
     )

@@ -4,12 +4,12 @@ from typing import Any
 
 from starlette.responses import Response
 
+from visto.db import Tx
+from visto.db.tables import Member
 from visto.errors import Problem
-from visto.helpdesk import staffing
+from visto.helpdesk import handling
 from visto.i18n import N_
-from visto.store import Tx
-from visto.store.tables import Member
-from visto.team import Permission, managing, passes, tokens
+from visto.team import Permission, api_tokens, auth_tokens, managing
 from visto.web.inbox.refusals import faulty
 from visto.web.inbox.section import Nav, Section
 from visto.web.inbox.team import wording
@@ -47,7 +47,7 @@ async def one_member(visit: Visit, id: str) -> Response:
     def look(tx: Tx) -> dict[str, Any]:
         member = managing.member_for(tx, visit.access, id)
         may_change = managing.may_change(visit.access, member)
-        held = tokens.of(tx, visit.access, id) if may_change else []
+        held = api_tokens.of(tx, visit.access, id) if may_change else []
         return {"member": member, "may_change": may_change, "tokens": held}
 
     return await visit.page("team/member.html", **await visit.store.read(look), **_choices(visit))
@@ -55,7 +55,7 @@ async def one_member(visit: Visit, id: str) -> Response:
 
 @section.post("/team/{id}/rights", Permission.MANAGE_MEMBERS)
 async def change(visit: Visit, id: str) -> Response:
-    await visit.store.write(staffing.change, visit.access, id, visit.form.get("role"), _agents(visit))
+    await visit.store.write(handling.change, visit.access, id, visit.form.get("role"), _agents(visit))
     return visit.done(visit.words.gettext("Saved. It applies at once."))
 
 
@@ -66,7 +66,7 @@ async def reset_password(visit: Visit, id: str) -> Response:
 
 @section.post("/team/{id}/remove", Permission.MANAGE_MEMBERS)
 async def remove(visit: Visit, id: str) -> Response:
-    await visit.store.write(staffing.remove, visit.access, id)
+    await visit.store.write(handling.remove, visit.access, id)
     if id == visit.access.member.id:
         return visit.go(visit.url("/sign-in"))
     return visit.done(visit.words.gettext("Removed from the team."), to=visit.url("/team"))
@@ -82,5 +82,5 @@ def _choices(visit: Visit) -> dict[str, Any]:
 
 
 async def _show_link(visit: Visit, member: Member, secret: str) -> Response:
-    link = passes.link_to(base_url_of(visit.request), secret)
+    link = auth_tokens.link_to(base_url_of(visit.request), secret)
     return await visit.page("team/secret.html", secret=link, link_for=member.email)

@@ -3,7 +3,7 @@
 from starlette.responses import Response
 
 from visto.errors import Problem
-from visto.team import passwords, profile, tokens
+from visto.team import api_tokens, passwords, profile
 from visto.web.inbox import browser, refusals
 from visto.web.inbox.section import Section
 from visto.web.inbox.team import wording
@@ -16,7 +16,7 @@ _FIELDS = {"wrong_password": "current", "bad_password": "new"}
 
 @section.get("/profile", None)
 async def show(visit: Visit) -> Response:
-    held = await visit.store.read(tokens.of, visit.access, visit.access.member.id)
+    held = await visit.store.read(api_tokens.of, visit.access, visit.access.member.id)
     return await visit.page("team/profile.html", tokens=held, wording=wording, least=passwords.MIN_CHARS)
 
 
@@ -51,11 +51,11 @@ async def change_password(visit: Visit) -> Response:
 
 @section.post("/tokens", None)
 async def create_token(visit: Visit) -> Response:
-    _, secret = await visit.store.write(tokens.create, visit.access, visit.form.get("name", ""))
+    _, secret = await visit.store.write(api_tokens.create, visit.access, visit.form.get("name", ""))
     return await visit.page("team/secret.html", secret=secret, link_for=None)
 
 
 @section.post("/tokens/{id}/revoke", None)
 async def revoke_token(visit: Visit, id: str) -> Response:
-    await visit.store.write(tokens.revoke, visit.access, id)
+    await visit.store.write(api_tokens.revoke, visit.access, id)
     return visit.done(visit.words.gettext("The token is revoked."))

@@ -1,0 +1,123 @@
+"""Sends one call, once, and says honestly whether it can have arrived."""
+
+import asyncio
+import logging
+from collections.abc import Mapping
+from dataclasses import replace
+from datetime import UTC
+from email.utils import parsedate_to_datetime
+from http.cookiejar import CookieJar, DefaultCookiePolicy
+
+import httpx2
+import webencodings
+from pydantic_core import from_json, to_json
+
+from visto.actions.connections.calls import Call, Reply
+from visto.actions.connections.credentials import Credentials, NoToken
+from visto.clock import Clock
+from visto.config import Connection
+from visto.config.connections import WITHOUT_PROXY, trusted_certificates
+from visto.masking import HIDDEN
+from visto.protocol import Json, storable
+
+MAX_REPLY_BYTES = 1_000_000
+
+_NEVER_LEFT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout, httpx2.InvalidURL)
+
+
+def new_http_client() -> httpx2.AsyncClient:
+    """A client that follows no redirect, retries nothing and keeps no cookie from one call for the next."""
+    logging.getLogger("httpx2").setLevel(logging.WARNING)  # At INFO it logs addresses, which hold data.
+    return httpx2.AsyncClient(
+        # A kept-alive connection that the target has closed looks like a lost reply, and would pause a write.
+        limits=httpx2.Limits(max_connections=None, max_keepalive_connections=0),
+        mounts=WITHOUT_PROXY,
+        verify=trusted_certificates(),
+        cookies=CookieJar(DefaultCookiePolicy(allowed_domains=[])),
+        headers={"User-Agent": "Visto", "Accept": "application/json"},
+    )
+
+
+class Client:
+    def __init__(self, connections: Mapping[str, Connection], http: httpx2.AsyncClient, clock: Clock) -> None:
+        self._connections, self._http = connections, http
+        self._credentials = {name: Credentials(connection, clock) for name, connection in connections.items()}
+
+    async def send(self, call: Call, timeout: float, key: str | None = None) -> Reply:
+        credentials = self._credentials[call.connection or ""]
+        deadline = asyncio.get_running_loop().time() + timeout
+        reply = await self._send(call, credentials, deadline, key)
+        if reply.status == 401 and credentials.discard_token():
+            # A 401 is a definite no, so trying once with a new token cannot repeat an effect.
+            reply = await self._send(call, credentials, deadline, key)
+        return reply
+
+    async def _send(self, call: Call, credentials: Credentials, deadline: float, key: str | None) -> Reply:
+        request = None
+        try:
+            async with asyncio.timeout_at(deadline):
+                secret = await credentials.headers(self._http)
+                request = self._request(call, secret, deadline, key)
+                reply = await self._exchange(request)
+        except (httpx2.HTTPError, httpx2.InvalidURL, TimeoutError, NoToken) as error:
+            cause = str(error) if isinstance(error, NoToken) else type(error).__name__
+            return Reply(error=cause, left=request is not None and not isinstance(error, _NEVER_LEFT))
+        body = _without(reply.body, credentials.secrets_in(secret))
+        return replace(reply, body=body, is_masked=body != reply.body)
+
+    def _request(
+        self, call: Call, secret: dict[str, str], deadline: float, key: str | None
+    ) -> httpx2.Request:
+        headers = httpx2.Headers({"Content-Type": call.content_type} if call.body is not None else {})
+        for more in (call.headers, secret, {"Idempotency-Key": key} if key else {}):
+            headers.update(more)
+        # Connecting gives up first, because only that failure proves that nothing was sent.
+        timeout = httpx2.Timeout(None, connect=min(10, (deadline - asyncio.get_running_loop().time()) / 2))
+        url = self._connections[call.connection or ""].url + call.target
+        return self._http.build_request(
+            call.method or "", url, content=call.content, headers=headers, timeout=timeout
+        )
+
+    async def _exchange(self, request: httpx2.Request) -> Reply:
+        response = await self._http.send(request, stream=True)
+        content = bytearray()
+        try:
+            async for chunk in response.aiter_bytes():
+                content += chunk
+                if len(content) > MAX_REPLY_BYTES:
+                    return Reply(response.status_code, error=f"the reply exceeds {MAX_REPLY_BYTES:,} bytes")
+        finally:
+            await response.aclose()
+        body = parse_body(content, response.charset_encoding)
+        return Reply(response.status_code, body, retry_after=retry_after(response.headers))
+
+
+def retry_after(headers: httpx2.Headers) -> float | None:
+    """In seconds. A date is measured against the reply's own, since the two clocks may differ."""
+    if (asked := headers.get("Retry-After", "")).isdecimal():
+        return float(asked)
+    try:
+        until, now = map(parsedate_to_datetime, (asked, headers.get("Date", "")))
+        return max(0, (until.replace(tzinfo=UTC) - now.replace(tzinfo=UTC)).total_seconds())
+    except (ValueError, OverflowError):
+        return None
+
+
+def parse_body(content: bytes | bytearray, charset: str | None = None) -> Json:
+    # As browsers read it: a byte order mark wins, and an unknown charset counts as none.
+    text, _ = webencodings.decode(bytes(content), webencodings.lookup(charset or "") or webencodings.UTF8)
+    try:
+        return from_json(to_json(from_json(text), inf_nan_mode="null"))  # 1e999 cannot be stored as JSON.
+    except ValueError:
+        return storable(text) or None
+
+
+def _without(body: Json, secrets: list[str]) -> Json:
+    """Targets echo credentials ("invalid key …"), and a reply is stored with its request."""
+    if isinstance(body, dict):
+        return {name: _without(value, secrets) for name, value in body.items()}
+    if isinstance(body, list):
+        return [_without(item, secrets) for item in body]
+    for secret in secrets if isinstance(body, str) else ():
+        body = body.replace(secret, HIDDEN)
+    return body

@@ -1,0 +1,101 @@
+"""Finds, changes, ends and describes a run. Its conversation is locked first, as for every write."""
+
+import sqlalchemy as sa
+from sqlmodel import col, select
+
+from visto.approvals import Why, transitions
+from visto.config import Agent, Param
+from visto.db import Tx
+from visto.db.tables import Approval, Conversation, Run
+from visto.masking import mask_params
+from visto.protocol import FINAL, Json, State
+
+_IS_LIVE = col(Run.ended_at).is_(None)
+_CURRENT = select(Run).where(col(Run.conversation_id) == sa.bindparam("conversation"), _IS_LIVE)
+_DUE = sa.union_all(
+    select(Run.id)
+    .outerjoin(Approval, col(Approval.id) == col(Run.approval_id))
+    .where(
+        _IS_LIVE,
+        sa.or_(
+            col(Run.due_at) <= sa.bindparam("now"),
+            col(Approval.state).in_(sorted(FINAL)),
+            col(Run.plan).not_in(sa.bindparam("plans", expanding=True)),
+        ),
+    ),
+    select(Run.id)
+    .join(Approval, col(Approval.id) == col(Run.approval_id))
+    .where(col(Run.ended_at).is_not(None), col(Approval.state).in_(transitions.UNDECIDED)),
+).limit(200)
+
+
+def due(tx: Tx, plans: list[str]) -> list[str]:
+    return [*tx.execute(_DUE, now=tx.now, plans=plans).scalars()]
+
+
+def current(tx: Tx, conversation_id: str) -> Run | None:
+    return tx.first(_CURRENT, conversation=conversation_id)
+
+
+def lock(tx: Tx, run_id: str) -> Run | None:
+    run = tx.get(Run, run_id)
+    return tx.get(Run, run_id) if run and tx.lock(Conversation, run.conversation_id) else None
+
+
+def held(tx: Tx, run: Run) -> bool:
+    """Lock it, and say whether nobody has written to it since it was read."""
+    stored = lock(tx, run.id)
+    return bool(stored and stored.claim == run.claim)
+
+
+def change(tx: Tx, run: Run, **changes: Json) -> Run:
+    return tx.update(Run, run.id, claim=run.claim + 1, **changes)
+
+
+def request_of(tx: Tx, run: Run) -> Approval | None:
+    return tx.one(Approval, run.approval_id) if run.approval_id else None
+
+
+def end(tx: Tx, run: Run, why: Why | None = None) -> None:
+    """Its request is withdrawn: now, or if it has been approved already, should it ever come back."""
+    approval = request_of(tx, run) if run.owns_approval else None
+    if approval and transitions.is_overdue(tx, approval):
+        approval = transitions.move(tx, approval, State.EXPIRED)
+    elif approval and approval.state in transitions.UNDECIDED:
+        approval = transitions.move(tx, approval, State.WITHDRAWN, why=why)
+    watched = approval.id if approval and approval.state not in FINAL else None
+    change(tx, run, ended_at=run.ended_at or tx.now, approval_id=watched, asking=None, due_at=None)
+
+
+def asked(tx: Tx, agent: Agent, conversation_id: str) -> tuple[str, dict[str, Param]] | None:
+    """The procedure whose form is open, and that form's fields."""
+    run = current(tx, conversation_id)
+    if not (run and run.asking and (procedure := agent.procedures.get(run.procedure))):
+        return None
+    return run.procedure, {name: param for name, param in procedure.params.items() if name in run.asking}
+
+
+def under_way(tx: Tx, conversation_id: str) -> dict[str, Json] | None:
+    run = current(tx, conversation_id)
+    return describe(tx, run.id) if run else None
+
+
+def describe(tx: Tx, run_id: str) -> dict[str, Json] | None:
+    """For a model. It holds no step's response, which may be more than the visitor is meant to learn."""
+    if not (run := tx.get(Run, run_id)):
+        return None
+    if run.ended_at:
+        state = "It has ended, and the visitor has been told all there is. Do not start it again."
+    elif run.asking:
+        state = (
+            f"The visitor has a form for: {', '.join(run.asking)}. "
+            f"If they write these in the chat instead, call {run.procedure} with them."
+        )
+    elif approval := request_of(tx, run):
+        state = (
+            f'Its request "{approval.action}" is {transitions.state_of(tx, approval)}, and the visitor has been '
+            "told. The server goes on by itself; do not call it again."
+        )
+    else:
+        state = "The server is taking its next step; do not call it again."
+    return {"procedure": run.procedure, "data": mask_params(run.payload), "state": state}

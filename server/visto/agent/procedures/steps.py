@@ -1,0 +1,210 @@
+"""Takes a run's steps until it has to wait, and records the result of each step's action."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+from visto import approvals
+from visto.actions import Asker, Catalog, Draft, Invalid, Labels, NamedAction, Refusal, Scope
+from visto.actions.refusals import NoSuchAction
+from visto.agent import mentions
+from visto.agent.in_page import offer_link
+from visto.agent.procedures import needs, status, visitor_messages
+from visto.agent.turn import post
+from visto.approvals import Terms, Why, filing, versions
+from visto.config import Procedure, Step
+from visto.config.expressions import holds
+from visto.db import Tx, audit
+from visto.db.tables import Approval, Conversation, Message, Run
+from visto.i18n import N_, Words, words
+from visto.protocol import FINAL, Channel, Json, State
+
+LEASE = timedelta(seconds=6)
+FORM_LAPSES_AFTER = timedelta(hours=24)
+
+STOPPED = N_("“{procedure}” has stopped here.")
+_CHANGED = N_("“{procedure}” has changed since you started it, so it has stopped. Please ask again.")
+_TAKEN_OVER = N_("“{procedure}” has stopped here, because a person from the team is now helping you.")
+
+
+@dataclass(frozen=True)
+class ActionStep:
+    """A step's action, which needs the network and so is done between two transactions."""
+
+    run: Run
+    procedure: Procedure
+    action: NamedAction
+    conversation: Conversation
+    asker: Asker
+
+    @property
+    def step(self) -> Step:
+        return self.procedure.steps[self.run.step]
+
+
+def take(tx: Tx, catalog: Catalog, run_id: str) -> ActionStep | None:
+    """Go on with a run that a worker found due."""
+    if not (run := status.lock(tx, run_id)):
+        return None
+    if not (procedure := filing.procedure_of(tx, catalog.config, run)):
+        abandon(tx, run)
+    elif approval := status.request_of(tx, run):
+        return _follow_request(tx, catalog, run, procedure, approval)
+    elif run.due_at and run.due_at <= tx.now:
+        if not run.asking:
+            return go_on(tx, catalog, run, procedure)
+        status.end(tx, run)
+    return None
+
+
+def abandon(tx: Tx, run: Run) -> None:
+    """End a run whose procedure is no longer the one it started with."""
+    if not run.ended_at:
+        visitor_messages.announce(tx, run, _CHANGED)
+    status.end(tx, run, Why.PROCEDURE_ENDED)
+
+
+def go_on(tx: Tx, catalog: Catalog, run: Run, procedure: Procedure) -> ActionStep | None:
+    try:
+        while run.step < len(procedure.steps):
+            reached = _take_step(tx, catalog, run, procedure)
+            if reached is None or isinstance(reached, ActionStep):
+                return reached
+            run = reached
+    except Refusal as refusal:
+        stop(tx, run, STOPPED, refusal.say(words(tx.one(Conversation, run.conversation_id).language)))
+    else:
+        status.end(tx, run)
+    return None
+
+
+def step_done(tx: Tx, run: Run, **changes: Json) -> Run:
+    return status.change(tx, run, step=run.step + 1, approval_id=None, owns_approval=False, **changes)
+
+
+def stop(tx: Tx, run: Run, sentence: str, cause: str = "") -> None:
+    visitor_messages.announce(tx, run, sentence, cause)
+    status.end(tx, run)
+
+
+def _take_step(tx: Tx, catalog: Catalog, run: Run, procedure: Procedure) -> Run | ActionStep | None:
+    """The run at its next step, the errand that this one needs, or None if it waits or has ended."""
+    step, conversation = procedure.steps[run.step], tx.one(Conversation, run.conversation_id)
+    if conversation.taken_by:  # They may well do the remaining steps by hand.
+        stop(tx, run, _TAKEN_OVER)
+        return None
+    asker = Asker.of(tx, conversation)
+    needs.check_visitor(procedure, asker)
+    document = Scope(procedure.params, run.payload, asker).document(response=run.response)
+    action = catalog.enabled(tx, conversation.agent, step.action or "")
+    if not (missing := needs.for_test(procedure, step, run.given)):
+        if step.when and not holds(step.when, document):
+            return step_done(tx, run)
+        missing = needs.for_step(procedure, step, action, run.given)
+    if missing:
+        _ask(tx, run, procedure, conversation, missing)
+        return None
+    if step.action:
+        if not action:
+            raise NoSuchAction
+        return ActionStep(
+            status.change(tx, run, due_at=tx.now + LEASE), procedure, action, conversation, asker
+        )
+    if step.say:
+        visitor_messages.say(tx, run, procedure, step.say, document)
+    return step_done(tx, run)
+
+
+def _ask(tx: Tx, run: Run, procedure: Procedure, conversation: Conversation, names: list[str]) -> None:
+    if conversation.channel is Channel.INTAKE:
+        visitor_messages.name_missing(tx, run, procedure, names)
+        status.end(tx, run)
+    else:
+        visitor_messages.show_form(tx, run, procedure, names)
+        status.change(tx, run, asking=names, due_at=tx.now + FORM_LAPSES_AFTER)
+
+
+def _follow_request(
+    tx: Tx, catalog: Catalog, run: Run, procedure: Procedure, approval: Approval
+) -> ActionStep | None:
+    if approval.state is State.SUCCEEDED:
+        # What the team changed or took out holds for the later steps as well.
+        history = versions.history(tx, approval)
+        sent = {name for version in history for name in version.payload}
+        payload = {name: value for name, value in run.payload.items() if name not in sent}
+        payload |= {name: value for name, value in history[-1].payload.items() if name in procedure.params}
+        return go_on(tx, catalog, step_done(tx, run, payload=payload, response=approval.result), procedure)
+    if approval.state in FINAL:  # Its outcome has told the visitor.
+        status.end(tx, run)
+    return None
+
+
+def renew_lease(tx: Tx, action_step: ActionStep) -> None:
+    if status.held(tx, action_step.run):
+        tx.update(Run, action_step.run.id, due_at=tx.now + LEASE)
+
+
+def answered(tx: Tx, catalog: Catalog, action_step: ActionStep, response: Json) -> ActionStep | None:
+    if not _stands(tx, catalog, action_step):
+        return None
+    return go_on(tx, catalog, step_done(tx, action_step.run, response=response), action_step.procedure)
+
+
+def show_link(tx: Tx, catalog: Catalog, action_step: ActionStep, draft: Draft) -> ActionStep | None:
+    if not _stands(tx, catalog, action_step):
+        return None
+    theirs = _words(tx, action_step)
+    post(tx, action_step.conversation.id, offer_link(draft, theirs), theirs.language)
+    return answered(tx, catalog, action_step, None)
+
+
+def file_request(tx: Tx, catalog: Catalog, action_step: ActionStep, draft: Draft) -> None:
+    """The request and the run's wait for it commit together, so that no crash can file it twice."""
+    if not _stands(tx, catalog, action_step):
+        return
+    if tx.one(Conversation, action_step.conversation.id).taken_by:
+        go_on(tx, catalog, action_step.run, action_step.procedure)
+        return
+    step, is_intake = action_step.step, action_step.conversation.channel is Channel.INTAKE
+    confirm = _is_doubted(tx, action_step.run, draft) or step.confirm or draft.action.confirm
+    terms = Terms(
+        audit.AGENT,
+        confirm=confirm and not is_intake,
+        member_decides=step.approval or is_intake,
+        decide_within=step.decide_within,
+        run_began=action_step.run.created_at,
+    )
+    filed = approvals.file(tx, catalog.config.agents[action_step.conversation.agent], draft, terms)
+    wait = {"approval_id": filed.approval.id, "owns_approval": filed.is_new}
+    status.change(tx, action_step.run, has_filed=True, due_at=None, **wait)
+
+
+def refused(tx: Tx, action_step: ActionStep, refusal: Refusal) -> None:
+    if not status.held(tx, action_step.run):
+        return
+    theirs = _words(tx, action_step)
+    cause = refusal.say(theirs)
+    if isinstance(refusal, Invalid):
+        labels = {
+            name: theirs.pick(field.label) for name, field in Labels.of(action_step.action).fields.items()
+        }
+        cause = " ".join(
+            theirs.gettext("{label}: {value}", label=labels.get(name, name), value=sentence)
+            for name, sentence in refusal.fields(theirs).items()
+        )
+    stop(tx, action_step.run, STOPPED, cause)
+
+
+def _stands(tx: Tx, catalog: Catalog, action_step: ActionStep) -> bool:
+    return status.held(tx, action_step.run) and bool(filing.procedure_of(tx, catalog.config, action_step.run))
+
+
+def _is_doubted(tx: Tx, run: Run, draft: Draft) -> bool:
+    """Whether it would be filed on a matcher's guess, or be a model's repeat of what was settled."""
+    if run.has_filed:
+        return False
+    question = tx.one(Message, (run.conversation_id, run.question))
+    return mentions.doubt_after(tx, question, draft) if run.by_model else not question.submission
+
+
+def _words(tx: Tx, action_step: ActionStep) -> Words:
+    return words(tx.one(Conversation, action_step.conversation.id).language)

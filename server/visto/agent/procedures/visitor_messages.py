@@ -1,0 +1,50 @@
+"""What a run writes in the chat, in the language that the conversation has by then."""
+
+from visto.actions import Labels
+from visto.agent.prefill import Prefilled, form_for
+from visto.chat import log, markup
+from visto.config import Procedure
+from visto.db import Tx
+from visto.db.tables import Conversation, Run
+from visto.i18n import Text, Words, words
+from visto.protocol import Json, Role
+
+
+def say(tx: Tx, run: Run, procedure: Procedure, text: Text, document: dict[str, Json]) -> None:
+    labels, theirs = Labels.of_params(run.title, procedure.params, text), _words(tx, run)
+    plain, markdown = (
+        labels.answer_for(run.payload, document, theirs, escape) for escape in (str, markup.literal)
+    )
+    log.post(tx, run.conversation_id, Role.AGENT, plain or "", markdown=markdown)
+
+
+def show_form(tx: Tx, run: Run, procedure: Procedure, names: list[str]) -> None:
+    theirs, params = _words(tx, run), {name: procedure.params[name] for name in names}
+    form = form_for(run.procedure, run.title, params, Prefilled(**run.suggested), theirs)
+    empty = [field for field in form["fields"] if field["value"] is None]
+    if len(empty) == len(names) or any(field["required"] for field in empty):
+        sentence = theirs.gettext("Please fill in this form.")
+    else:
+        sentence = theirs.gettext("Please check this form and send it.")
+    log.post(tx, run.conversation_id, Role.AGENT, sentence, extras={"form": form})
+
+
+def name_missing(tx: Tx, run: Run, procedure: Procedure, names: list[str]) -> None:
+    theirs, fields = _words(tx, run), Labels.of_params(run.title, procedure.params).fields
+    sentence = theirs.gettext(
+        "For “{action}”, this is still needed: {fields}.",
+        action=theirs.pick(run.title),
+        fields=theirs.list(theirs.pick(fields[name].label) for name in names),
+    )
+    log.post(tx, run.conversation_id, Role.AGENT, sentence, markdown=markup.literal(sentence))
+
+
+def announce(tx: Tx, run: Run, sentence: str, cause: str = "") -> None:
+    """In the system's voice. The sentence names its `{procedure}`."""
+    theirs = _words(tx, run)
+    text = f"{cause}\n{theirs.gettext(sentence, procedure=theirs.pick(run.title))}"
+    log.post(tx, run.conversation_id, Role.SYSTEM, text.strip())
+
+
+def _words(tx: Tx, run: Run) -> Words:
+    return words(tx.one(Conversation, run.conversation_id).language)

@@ -1,0 +1,148 @@
+"""What an agent knows as it starts a turn, and what it may say at the end."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from visto.actions import Asker, Catalog, NamedAction
+from visto.actions.catalog import on_offer, procedures_on_offer
+from visto.agent.small_talk import SmallTalk, small_talk
+from visto.chat import log, turns
+from visto.chat.playground import Move
+from visto.chat.turns import Turn
+from visto.config import Agent, Procedure
+from visto.db import SignalKind, Store, Tx
+from visto.db.tables import ToolCall, Unanswered
+from visto.i18n import Words, words
+from visto.masking import credentials_in, mask
+from visto.protocol import Channel, Json, Role, storable
+
+
+@dataclass(frozen=True)
+class TurnContext:
+    turn: Turn
+    agent: Agent
+    actions: Mapping[str, NamedAction]
+    """All of the agent's, as the catalog gave them."""
+    asker: Asker
+
+    @property
+    def text(self) -> str:
+        return self.turn.message.text
+
+    @cached_property
+    def small_talk(self) -> SmallTalk | None:
+        return small_talk(self.text, self.agent.languages)
+
+    @property
+    def words(self) -> Words:
+        return words(self.turn.message.language)
+
+    @property
+    def channel(self) -> Channel:
+        return self.turn.conversation.channel
+
+    @property
+    def offered(self) -> dict[str, NamedAction]:
+        return {name: action for name, action in self.actions.items() if action.is_offered}
+
+    @property
+    def procedures(self) -> dict[str, Procedure]:
+        return procedures_on_offer(self.agent, self.actions)
+
+    @property
+    def on_offer(self) -> dict[str, NamedAction | Procedure]:
+        return on_offer(self.agent, self.actions)
+
+
+@dataclass(frozen=True)
+class AgentReply:
+    text: str
+    markdown: str | None = None
+    """The source of its HTML, where `text` holds values that must not be read as Markdown."""
+    choices: Sequence[str] = ()
+    form: dict[str, Json] | None = None
+    is_unanswered: bool = False
+    links: Sequence[dict[str, str]] = ()
+    html: str | None = None
+    """Given where it is made by other rules than a written answer's."""
+
+
+def claim(tx: Tx, catalog: Catalog, conversation_id: str) -> Turn | None:
+    turn = turns.claim(tx, conversation_id)
+    if turn and turn.conversation.agent not in catalog.config.agents:
+        turns.silence(tx, turn.conversation)
+        return None
+    return turn
+
+
+def context_of(tx: Tx, catalog: Catalog, turn: Turn) -> TurnContext:
+    name = turn.conversation.agent
+    return TurnContext(
+        turn, catalog.config.agents[name], catalog.actions(tx, name), Asker.of(tx, turn.conversation)
+    )
+
+
+def post(tx: Tx, conversation_id: str, reply: AgentReply, language: str) -> None:
+    extras = {"choices": [*reply.choices], "form": reply.form, "links": [*reply.links]}
+    extras = {name: value for name, value in extras.items() if value}
+    log.post(
+        tx,
+        conversation_id,
+        Role.AGENT,
+        reply.text,
+        markdown=reply.markdown,
+        html=reply.html,
+        extras=extras,
+        language=language,
+    )
+
+
+def end(tx: Tx, context: TurnContext, replies: Sequence[AgentReply]) -> None:
+    """The answer and the turn's end commit together, so that no crash can make it be said twice."""
+    turn = context.turn
+    conversation = turns.hold(tx, turn)
+    for reply in replies:
+        post(tx, conversation.id, reply, turn.message.language)
+    if any(reply.is_unanswered for reply in replies) and context.channel is Channel.CHAT:
+        tx.insert(
+            Unanswered,
+            conversation_id=conversation.id,
+            seq=turn.message.seq,
+            agent=conversation.agent,
+            at=tx.now,
+        )
+    if context.channel is Channel.INTAKE:  # Nobody is there to answer an open question but the team.
+        log.open_for_team(tx, conversation.id)
+    turns.finish(tx, turn)
+
+
+async def note(
+    store: Store, context: TurnContext, move: Move, subject: str = "", given: Json = None, result: Json = None
+) -> None:
+    def record(tx: Tx) -> None:
+        conversation = turns.hold(tx, context.turn)
+        tx.insert(
+            ToolCall,
+            conversation_id=conversation.id,
+            question=context.turn.message.seq,
+            name=storable(f"{move}:{subject}"),
+            arguments=mask(given),
+            answer=json.dumps(mask(result, credentials_in(given))),
+            is_result=False,  # A model that takes the next turn must remember no more than in a real chat.
+            at=tx.now,
+        )
+        tx.signal(SignalKind.CONVERSATION, conversation.id)
+
+    if context.channel is Channel.PLAYGROUND:
+        await store.write(record)
+
+
+async def note_replies(store: Store, context: TurnContext, replies: Sequence[AgentReply]) -> None:
+    for reply in replies:
+        if form := reply.form:
+            filled = {field["name"]: field["value"] for field in form["fields"] if field["value"] is not None}
+            await note(store, context, Move.FORM, form["action"], filled)
+        elif reply.is_unanswered:
+            await note(store, context, Move.UNSURE, result=[*reply.choices])

@@ -1,0 +1,192 @@
+"""Takes what is due and checks that its decision still stands, up to the point where its call may leave."""
+
+from dataclasses import replace
+from datetime import timedelta
+
+import sqlalchemy as sa
+from sqlmodel import col
+
+from visto.actions import Catalog, Draft, Invalid, NamedAction, Refusal
+from visto.actions.reads import Facts
+from visto.actions.refusals import Unclear, Unreadable
+from visto.approvals import Why, pauses, rules, transitions, versions
+from visto.approvals.execution import jobs
+from visto.approvals.execution.jobs import Job
+from visto.db import Prepared, Tx, audit
+from visto.db.tables import Approval, Attempt, FactsHold
+from visto.protocol import State, Verdict
+from visto.team import access_of
+
+_DELAYS = (Why.UNREACHABLE, Why.FACTS_UNREADABLE, Why.RECORD_BUSY)
+
+_DUE = Prepared(
+    sa.select(col(Approval.id))
+    .where(col(Approval.due_at) <= sa.bindparam("now"))
+    .order_by(col(Approval.due_at))
+    .limit(200)
+)
+
+
+def standing(tx: Tx, catalog: Catalog, approval: Approval) -> Job | None:
+    """The job, if the decision still stands. Otherwise the approval has failed, gone back or paused."""
+    action = catalog.enabled(tx, approval.agent, approval.action)
+    version = versions.current(tx, approval)
+    if not action:
+        jobs.fail(tx, approval, Why.ACTION_GONE)
+    elif not versions.fits(approval, version, action):
+        jobs.fail(tx, approval, Why.DATA_UNFIT)
+    elif jobs.time_left(tx, approval, action) <= timedelta():
+        jobs.send_back(tx, approval, Why(approval.why) if approval.why in _DELAYS else Why.TOO_LATE)
+    elif not _decider_has_the_right(tx, catalog, approval, action):
+        jobs.send_back(tx, approval, Why.RIGHT_LOST)
+    elif not versions.is_at(version, action):
+        jobs.send_back(tx, approval, Why.ADDRESS_CHANGED, address=action.address)
+    else:
+        return Job(approval, version, action)
+    return None
+
+
+def hold_record(tx: Tx, job: Job) -> bool:
+    """Approvals on one record run one at a time. Otherwise two refunds both see "nothing refunded yet"."""
+    if not (key := job.version.facts_key):
+        return True
+    tx.insert_if_new(FactsHold, facts_key=key, approval_id=job.approval.id)
+    hold = tx.get(FactsHold, key)
+    return bool(hold and hold.approval_id == job.approval.id)
+
+
+def unchanged(tx: Tx, job: Job, facts: Facts) -> bool:
+    """Whether the record and the call are what the decider saw. If not, the approval has moved."""
+    approval, version = job.approval, job.version
+    draft = Draft(approval.id, job.action, version.payload, versions.asker_of(approval), facts)
+    try:
+        call = draft.call
+    except Refusal as refusal:
+        jobs.fail(tx, approval, Why.DATA_UNFIT if isinstance(refusal, Invalid) else Why.FACTS_UNREADABLE)
+        return False
+    if facts != Facts(version.facts, version.facts_key):
+        jobs.send_back(tx, approval, Why.FACTS_CHANGED, draft)
+    elif call != version.call:
+        jobs.send_back(tx, approval, Why.CALL_CHANGED, draft)
+    elif not draft.is_permitted:
+        jobs.fail(tx, approval, Why.NOT_PERMITTED)
+    else:
+        return True
+    return False
+
+
+def _decider_has_the_right(tx: Tx, catalog: Catalog, approval: Approval, action: NamedAction) -> bool:
+    if approval.decided_by == audit.RULE:
+        return rules.still_applies(approval, action)
+    access = access_of(tx, catalog.config, approval.decider_id or "")
+    return bool(access and access.may_decide(approval.agent, action.approvers))
+
+
+def due(tx: Tx) -> list[str]:
+    return [row.id for row in tx.all(_DUE, now=tx.now)]
+
+
+def take(tx: Tx, catalog: Catalog, approval_id: str) -> Job | None:
+    """The job's state says what is left to do: read its facts, send its call, or find out what happened."""
+    approval = transitions.lock(tx, approval_id)
+    if not approval or not approval.due_at or approval.due_at > tx.now:
+        return None
+    if approval.state in transitions.UNDECIDED:
+        transitions.move(tx, approval, State.EXPIRED)
+        return None
+    if approval.state is State.PAUSED:
+        return _take_paused(tx, catalog, approval)
+    if approval.state is State.EXECUTING:  # Its lease ran out: the worker died, or froze.
+        tx.update(Attempt, (approval.id, approval.attempts), verdict=Verdict.UNKNOWN)
+        approval = transitions.move(tx, approval, State.UNCERTAIN, why=Why.INTERRUPTED, maybe_sent=True)
+    if approval.state is State.UNCERTAIN:
+        return _take_uncertain(tx, catalog, approval)
+    return _take_approved(tx, catalog, approval)
+
+
+def begin(tx: Tx, catalog: Catalog, job: Job, read: Facts | Refusal) -> Job | None:
+    """Go on from a facts read. Time has passed, so everything is checked again."""
+    approval = job.held(tx)
+    if not approval or not approval.due_at or approval.due_at <= tx.now:
+        return None  # After its lease the read is too old to act on, even if no other worker has come.
+    if not (fresh := standing(tx, catalog, approval)):
+        return None
+    if isinstance(read, Facts):
+        return _attempt(tx, catalog, fresh, read)
+    if isinstance(read, Unreadable | Unclear):
+        jobs.wait(
+            tx, approval, Why.FACTS_UNREADABLE, jobs.backoff(tx, approval, fresh.action, timedelta(seconds=1))
+        )
+    else:
+        jobs.fail(tx, approval, Why.NOT_PERMITTED)
+    return None
+
+
+def address_of(catalog: Catalog, job: Job) -> str:
+    connection = catalog.config.connections.get(job.call.connection or "")
+    return connection.url if connection else job.call.handler or ""
+
+
+def has_moved(tx: Tx, catalog: Catalog, job: Job) -> bool:
+    """Whether the target is no longer the one that the last attempt went to, and that knows its key."""
+    return tx.one(Attempt, (job.approval.id, job.approval.attempts)).address != address_of(catalog, job)
+
+
+def _take_approved(tx: Tx, catalog: Catalog, approval: Approval) -> Job | None:
+    if not (job := standing(tx, catalog, approval)):
+        return None
+    if approval.resends:  # The facts are not compared, since the first attempt may have changed them.
+        return _resend(tx, catalog, job)
+    if not (job.action.facts or job.asks_first):
+        return _attempt(tx, catalog, job, Facts())
+    if not hold_record(tx, job):
+        span = jobs.backoff(tx, approval, job.action, timedelta(milliseconds=50))
+        jobs.wait(tx, approval, Why.RECORD_BUSY, min(span, timedelta(seconds=2)))
+        return None
+    return jobs.lease(tx, job)
+
+
+def _resend(tx: Tx, catalog: Catalog, job: Job) -> Job | None:
+    if has_moved(tx, catalog, job):
+        jobs.pause(tx, job.approval, Why.ADDRESS_CHANGED)
+    elif not job.action.is_repeatable:
+        jobs.pause(tx, job.approval, Why.CALL_CHANGED)
+    else:
+        return _attempt(tx, catalog, job, Facts(job.version.facts, job.version.facts_key))
+    return None
+
+
+def _take_uncertain(tx: Tx, catalog: Catalog, approval: Approval) -> Job | None:
+    version = versions.current(tx, approval)
+    # A disabled action may still be asked what happened; it is not sent again.
+    action = catalog.actions(tx, approval.agent).get(approval.action)
+    if not action or not versions.fits(approval, version, action):
+        jobs.pause(tx, approval, Why(approval.why or Why.NO_CLEAR_ANSWER))
+    elif has_moved(tx, catalog, Job(approval, version, action)):
+        jobs.pause(tx, approval, Why.ADDRESS_CHANGED)
+    else:
+        return jobs.lease(tx, Job(approval, version, action))
+    return None
+
+
+def _take_paused(tx: Tx, catalog: Catalog, approval: Approval) -> Job | None:
+    if action := pauses.action_to_ask(tx, catalog, approval):
+        return jobs.lease(tx, Job(approval, versions.current(tx, approval), action))
+    tx.update(Approval, approval.id, due_at=tx.now + pauses.gap(tx, approval))  # The action may change.
+    return None
+
+
+def _attempt(tx: Tx, catalog: Catalog, job: Job, facts: Facts) -> Job | None:
+    if not unchanged(tx, job, facts):
+        return None
+    number, lease_end = job.approval.attempts + 1, tx.now + job.action.timeout + jobs.GRACE
+    approval = transitions.move(tx, job.approval, State.EXECUTING, attempts=number, due_at=lease_end)
+    tx.insert(
+        Attempt,
+        approval_id=approval.id,
+        number=number,
+        version=approval.version,
+        address=address_of(catalog, job),
+        started_at=tx.now,
+    )
+    return replace(job, approval=approval)

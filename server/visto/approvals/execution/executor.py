@@ -1,0 +1,102 @@
+"""The only code that sends a write."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from datetime import timedelta
+
+from sqlalchemy.exc import DBAPIError
+
+from visto import logs, metrics
+from visto.actions import Catalog, Reader, Refusal, approvers, sensitive
+from visto.actions.connections import Reply
+from visto.actions.reads import Facts
+from visto.actions.targets import Targets
+from visto.approvals import pauses
+from visto.approvals.execution import claims, jobs, records
+from visto.approvals.execution.jobs import Job
+from visto.db import SignalKind, Store
+from visto.db.engines import cause_of
+from visto.db.workers import Worker
+from visto.protocol import State
+
+log = logging.getLogger("visto")
+
+_PAUSES_BEFORE_RECORDING_AGAIN = (0.1, 0.5, 2, *[5] * 120)
+
+
+class Executor(Worker):
+    topics = (SignalKind.APPROVAL,)
+    capacity = 500
+    grace = timedelta(minutes=10)  # Each call has a time limit of its own, and one that is cut short pauses.
+
+    def __init__(self, store: Store, catalog: Catalog, targets: Targets) -> None:
+        super().__init__(store)
+        self._catalog, self._targets, self._reader = catalog, targets, Reader(targets)
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        await self.store.write(approvers.remember, self._catalog.config)
+        await self.store.write(sensitive.remember_all, self._catalog)
+        async with super().running():
+            yield
+
+    async def due(self) -> list[str]:
+        return await self.store.read(claims.due)
+
+    async def work(self, key: str) -> None:
+        logs.about(approval=key)
+        job = await self.store.write(claims.take, self._catalog, key)
+        if job and job.approval.state is State.PAUSED:
+            answers = await pauses.ask(self._reader, job.action, job.approval, job.version)
+            await self.store.write(records.checked, job, answers)
+            return
+        # Before a member's retry as well: the first call may have landed since the target was last asked.
+        if job and job.approval.state is not State.EXECUTING and await self._is_found(job):
+            return
+        if job and job.approval.state is State.APPROVED:
+            job = await self.store.write(claims.begin, self._catalog, job, await self._facts(job))
+        if job and job.approval.state is State.EXECUTING:
+            await self._record(job, await self._send(job))
+        elif job:
+            await self._recover(job)
+
+    async def _send(self, job: Job) -> Reply:
+        assert job.approval.due_at
+        if self.store.clock() + job.action.timeout > job.approval.due_at:
+            # This process stood still. The call could outlast its lease, and land after a member has looked.
+            return Reply(error=f"held up for over {jobs.GRACE.seconds} s before sending", left=False)
+        # No retry here: the target may have paid before the line dropped.
+        with metrics.CALLS.labels(job.approval.agent).time():
+            return await self._targets.send(job.action, job.call, job.scope)
+
+    async def _record(self, job: Job, reply: Reply) -> None:
+        """Only this process knows the reply, so it keeps it through an outage of the database."""
+        for pause in _PAUSES_BEFORE_RECORDING_AGAIN:
+            try:
+                await self.store.write(records.record, job, reply)
+                return
+            except DBAPIError as error:
+                log.warning(
+                    "The reply for approval %s is not stored yet: %s", job.approval.id, cause_of(error)
+                )
+                await asyncio.sleep(pause)
+
+    async def _recover(self, job: Job) -> None:
+        if not await self.store.write(records.resend, job):
+            facts = await self._facts(job)
+            await self.store.write(records.give_up, job, facts if isinstance(facts, Facts) else None)
+
+    async def _is_found(self, job: Job) -> bool:
+        found = await self._reader.reconcile(job.action, job.call, job.scope) if job.asks_first else None
+        if not (found and (found.evidence or found.is_pending)):
+            return False
+        await self.store.write(records.found, job, found)
+        return True
+
+    async def _facts(self, job: Job) -> Facts | Refusal:
+        try:
+            return await self._reader.facts(job.action, job.version.payload, job.scope.asker)
+        except Refusal as refusal:
+            return refusal

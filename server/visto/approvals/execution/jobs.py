@@ -1,0 +1,97 @@
+"""A worker's claim on an approval, and the ways of letting go of one that cannot be sent."""
+
+from dataclasses import dataclass, replace
+from datetime import timedelta
+
+from visto.actions import Draft, NamedAction, Scope
+from visto.actions.connections import Call
+from visto.approvals import Why, transitions, versions
+from visto.db import Tx, audit
+from visto.db.tables import Approval, Version
+from visto.protocol import Json, State
+
+GRACE = timedelta(seconds=5)
+"""How long past a call's own time limit its worker is waited for."""
+
+_LONGEST_WAIT = timedelta(minutes=1)
+
+
+@dataclass(frozen=True)
+class Job:
+    approval: Approval
+    """As it was when claimed."""
+    version: Version
+    action: NamedAction
+
+    @property
+    def call(self) -> Call:
+        return Call.model_validate(self.version.call)
+
+    @property
+    def scope(self) -> Scope:
+        asker = versions.asker_of(self.approval)
+        return Scope(self.action.params, self.version.payload, asker, self.approval.id, self.version.facts)
+
+    @property
+    def asks_first(self) -> bool:
+        """Whether an attempt may have arrived, and the target can be asked about it."""
+        return bool(self.approval.maybe_sent and self.action.reconcile)
+
+    def held(self, tx: Tx) -> Approval | None:
+        """The approval, locked, unless it has moved on without this worker."""
+        approval = transitions.lock(tx, self.approval.id)
+        return approval if approval and approval.claim == self.approval.claim else None
+
+
+def lease(tx: Tx, job: Job) -> Job:
+    """Keep other workers off it for as long as its reads may take."""
+    span = (job.action.facts_from or job.action).timeout + job.action.timeout * job.asks_first + GRACE
+    approval = tx.update(Approval, job.approval.id, claim=job.approval.claim + 1, due_at=tx.now + span)
+    return replace(job, approval=approval)
+
+
+def time_left(tx: Tx, approval: Approval, action: NamedAction) -> timedelta:
+    assert approval.decided_at
+    return approval.decided_at + action.run_within - tx.now
+
+
+def backoff(tx: Tx, approval: Approval, action: NamedAction, at_least: timedelta) -> timedelta:
+    """Half as long as it has waited so far, which makes the gaps grow; never past `run_within`."""
+    left = time_left(tx, approval, action)
+    return min(left, max(at_least, min((action.run_within - left) / 2, _LONGEST_WAIT)))
+
+
+def wait(tx: Tx, approval: Approval, why: Why, span: timedelta) -> None:
+    """Stay approved, and be looked at again."""
+    tx.update(Approval, approval.id, why=why, claim=approval.claim + 1, due_at=tx.now + span)
+
+
+def pause(tx: Tx, approval: Approval, why: Why, **seen: Json) -> None:
+    transitions.move(
+        tx, approval, State.PAUSED, why=why, maybe_sent=True, **versions.copy(tx, approval, **seen)
+    )
+
+
+def fail(tx: Tx, approval: Approval, why: Why) -> None:
+    """A check failed for good. If an attempt may have arrived, only a person can say that it did not."""
+    if approval.maybe_sent:
+        pause(tx, approval, why)
+    else:
+        transitions.move(tx, approval, State.FAILED, why=why)
+
+
+def send_back(tx: Tx, approval: Approval, why: Why, draft: Draft | None = None, **seen: Json) -> None:
+    """A check failed that a new decision can mend. `draft` is what the team must look at, if that changed."""
+    if approval.decided_by == audit.RULE and not approval.maybe_sent:
+        fail(tx, approval, why)
+        return
+    changes = (
+        versions.add(tx, draft, approval.version + 1, audit.SYSTEM)
+        if draft
+        else versions.copy(tx, approval, **seen)
+    )
+    if approval.maybe_sent:
+        transitions.move(tx, approval, State.PAUSED, why=why, **changes)
+    else:
+        undecided: dict[str, Json] = dict.fromkeys(("decided_by", "decider_id", "decided_at"))
+        transitions.move(tx, approval, State.PENDING, event="returned", why=why, **changes, **undecided)

@@ -1,0 +1,156 @@
+"""What a member does that needs the record read first, and so more than one transaction."""
+
+import asyncio
+from collections.abc import Mapping
+from contextlib import suppress
+
+from visto.actions import Asker, Catalog, Invalid, NamedAction, Reader, prepare, validate
+from visto.actions.refusals import NoSuchAction
+from visto.approvals import decisions, filing, pauses, transitions, versions
+from visto.approvals.decisions import Resolution
+from visto.approvals.filing import Filed, Terms
+from visto.approvals.lists import approval_for
+from visto.db import Store, Tx
+from visto.db.tables import Approval, Conversation, Version
+from visto.errors import Conflict, NotFound
+from visto.i18n import N_
+from visto.masking import HIDDEN, is_credential
+from visto.protocol import Channel, Json, Payload, State
+from visto.team import Access, Permission
+
+CARRIED_OUT = N_("The target has carried it out after all. The visitor has been told.")
+PATIENCE = 10
+"""Seconds that the target has to answer before a resolution. After that, the member's word stands."""
+
+
+class StaffFiling:
+    """`typed` is for values from a form, which are as people type them."""
+
+    def __init__(self, store: Store, catalog: Catalog, reader: Reader) -> None:
+        self._store, self._catalog, self._reader = store, catalog, reader
+
+    async def edit(
+        self,
+        access: Access,
+        approval_id: str,
+        version: int,
+        changes: Mapping[str, Json],
+        *,
+        typed: bool = False,
+    ) -> Approval:
+        """The fields given replace the stored ones. One given as "Hidden" is kept."""
+
+        def look(tx: Tx) -> tuple[NamedAction, Payload, Asker]:
+            approval = approval_for(tx, access, approval_id)
+            decisions.check_open(tx, self._catalog, access, approval, version, State.PENDING)
+            return self._contents(tx, approval)
+
+        action, stored, asker = await self._store.read(look)
+        changed = _changed(action, stored, changes)
+        kept = {
+            name: value for name, value in stored.items() if name in action.params and name not in changed
+        }
+        # Apart, because a stored "1.250" is exact and would be ambiguous as typed text.
+        retyped = {name: param for name, param in action.params.items() if name not in kept}
+        payload = validate(action.params, kept | validate(retyped, changed, typed=typed))
+        draft = await prepare(self._reader, action, payload, asker, approval_id)
+        return await self._store.write(decisions.edit, self._catalog, access, draft, version)
+
+    async def resolve(
+        self, access: Access, approval_id: str, version: int, resolution: Resolution, note: str | None = None
+    ) -> Approval:
+        """The target is asked once more first. If it has carried the request out, that is the result."""
+
+        def look(tx: Tx) -> tuple[NamedAction | None, Approval, Version]:
+            approval = approval_for(tx, access, approval_id)
+            decisions.check_open(tx, self._catalog, access, approval, version, State.PAUSED)
+            return pauses.action_to_ask(tx, self._catalog, approval), approval, versions.current(tx, approval)
+
+        def record(tx: Tx, action: NamedAction, answers: pauses.Answers) -> Approval | None:
+            approval = transitions.lock(tx, approval_id)
+            is_as_seen = approval and (approval.state, approval.version) == (State.PAUSED, version)
+            return pauses.record(tx, action, approval, answers) if approval and is_as_seen else None
+
+        action, approval, shown = await self._store.read(look)
+        if action:
+            answers = pauses.Answers()
+            with suppress(TimeoutError):
+                answers = await asyncio.wait_for(pauses.ask(self._reader, action, approval, shown), PATIENCE)
+            checked = await self._store.write(record, action, answers)
+            if checked and checked.state is State.SUCCEEDED:
+                if resolution is Resolution.FAILED:
+                    raise Conflict(CARRIED_OUT, code="carried_out")
+                return checked
+            if checked and resolution is Resolution.SUCCEEDED:  # A changed record only bears that out.
+                version = checked.version
+        return await self._store.write(
+            decisions.resolve, self._catalog, access, approval_id, version, resolution, note
+        )
+
+    async def file(
+        self,
+        access: Access,
+        conversation_id: str,
+        name: str,
+        given: Mapping[str, Json],
+        *,
+        typed: bool = False,
+    ) -> Filed:
+        def look(tx: Tx) -> tuple[NamedAction, Asker]:
+            access.require(Permission.DECIDE)
+            conversation = tx.get(Conversation, conversation_id)
+            if (
+                not conversation
+                or not access.sees(conversation.agent)
+                or conversation.channel is Channel.TEMPORARY
+            ):
+                raise NotFound("No such conversation.")
+            action = self._catalog.offer(tx, conversation.agent, name)
+            if not action.is_filed:
+                raise NoSuchAction
+            return action, Asker.of(tx, conversation)
+
+        action, asker = await self._store.read(look)
+        return await self._file(access, action, validate(action.params, given, typed=typed), asker)
+
+    async def file_again(self, access: Access, approval_id: str) -> Filed:
+        """A new request with the data of an expired one, hidden values included."""
+
+        def look(tx: Tx) -> tuple[NamedAction, Payload, Asker]:
+            approval = approval_for(tx, access, approval_id)
+            if transitions.state_of(tx, approval) is not State.EXPIRED:
+                raise Conflict("Only an expired request can be filed again.", code="not_expired")
+            return self._contents(tx, approval)
+
+        action, payload, asker = await self._store.read(look)
+        return await self._file(access, action, validate(action.params, payload), asker)
+
+    async def _file(self, access: Access, action: NamedAction, payload: Payload, asker: Asker) -> Filed:
+        draft = await prepare(self._reader, action, payload, asker)
+        # A visitor's allowance is theirs to spend, so what a member files always waits for a decision.
+        terms = Terms(access.email, member_decides=action.needs_approval)
+
+        def store(tx: Tx) -> Filed:
+            access.fresh(tx).require(Permission.DECIDE)
+            return filing.file(tx, access.config.agents[action.agent], draft, terms)
+
+        return await self._store.write(store)
+
+    def _contents(self, tx: Tx, approval: Approval) -> tuple[NamedAction, Payload, Asker]:
+        if not (action := self._catalog.enabled(tx, approval.agent, approval.action)):
+            raise Conflict("The action was removed or disabled.", code="action_gone")
+        return action, versions.current(tx, approval).payload, versions.asker_of(approval)
+
+
+def _changed(action: NamedAction, stored: Payload, given: Mapping[str, Json]) -> dict[str, Json]:
+    """A mask is never taken for a value, nor is a mask that somebody has typed into."""
+
+    def is_kept(name: str, value: Json) -> bool:
+        is_choice = name in action.params and HIDDEN in (action.params[name].choices or ())
+        is_same = name in stored and value == stored[name]
+        return is_same or (value == HIDDEN and name in action.params and not is_choice)
+
+    changed = {name: value for name, value in given.items() if not is_kept(name, value)}
+    if mixed := [name for name, value in changed.items() if is_credential(name) and HIDDEN in str(value)]:
+        raise Invalid(dict.fromkeys(mixed, lambda words: words.gettext("Enter the whole value again.")))
+    return changed

@@ -1,0 +1,62 @@
+"""The append-only record of who did what."""
+
+import logging
+from functools import partial
+
+from visto import metrics
+from visto.db.tables import Approval, AuditEntry, AuditNote, Conversation
+from visto.db.transaction import Tx
+from visto.protocol import Json, State
+
+VISITOR, AGENT, RULE, SYSTEM = "visitor", "agent", "rule", "system"
+
+log = logging.getLogger("visto")
+
+
+def record(
+    tx: Tx, actor: str, event: str, *, agent: str | None = None, version: int | None = None, **details: Json
+) -> None:
+    """Something other than an approval's step. `details` are ids and settings, never a visitor's words."""
+    tx.insert(
+        AuditEntry, at=tx.now, actor=actor, event=event, agent=agent, version=version, details=details or None
+    )
+
+
+def record_about(tx: Tx, actor: str, event: str, conversation: Conversation) -> None:
+    about = {"agent": conversation.agent, "conversation_id": conversation.id}
+    tx.insert(AuditEntry, at=tx.now, actor=actor, event=event, **about)
+
+
+def record_remark(tx: Tx, event: str, approval: Approval) -> None:
+    """Part of an approval's history that changes no state."""
+    about = {"agent": approval.agent, "conversation_id": approval.conversation_id, "approval_id": approval.id}
+    entry = tx.insert(AuditEntry, at=tx.now, actor=SYSTEM, event=event, version=approval.version, **about)
+    tx.reports.append(partial(_report, entry))
+
+
+def record_step(
+    tx: Tx, actor: str, event: str, approval: Approval, note: str | None = None, *, state: State | None = None
+) -> None:
+    entry = tx.insert(
+        AuditEntry,
+        at=tx.now,
+        actor=actor,
+        event=event,
+        agent=approval.agent,
+        conversation_id=approval.conversation_id,
+        approval_id=approval.id,
+        version=approval.version,
+        state=state or approval.state,
+        details={"why": approval.why} if approval.why else None,
+    )
+    tx.update(Conversation, approval.conversation_id, last_step=entry.id)
+    if note:
+        tx.insert(AuditNote, entry_id=entry.id, approval_id=approval.id, text=note)
+    tx.reports.append(partial(_report, entry))
+
+
+def _report(entry: AuditEntry) -> None:
+    metrics.STEPS.labels(entry.agent, entry.event).inc()
+    ids = {"agent": entry.agent, "conversation": entry.conversation_id, "approval": entry.approval_id}
+    fields = ids | {"state": entry.state, "version": entry.version} | (entry.details or {})
+    log.info("approval %s", entry.event, extra={"fields": fields})

@@ -1,0 +1,31 @@
+"""What people outside the chat should hear of, written in the transaction that makes it true."""
+
+from enum import StrEnum
+
+from pydantic_core import to_jsonable_python
+
+from visto.db.signals import SignalKind
+from visto.db.tables import Approval, OutboxEvent
+from visto.db.transaction import Tx
+
+_STATUS = ("why", "expires_at", "decided_by", "decided_at", "attempts")
+
+
+class Event(StrEnum):
+    REQUESTED = "action_approval.requested"
+    DECIDED = "action_approval.decided"
+    PAUSED = "action_approval.paused"
+    COMPLETED = "action_approval.completed"
+
+
+def announce(tx: Tx, event: Event, approval: Approval) -> None:
+    tx.insert(
+        OutboxEvent,
+        at=tx.now,
+        event=event,
+        approval_id=approval.id,
+        version=approval.version,
+        state=approval.state,
+        standing=to_jsonable_python({name: getattr(approval, name) for name in _STATUS}),
+    )
+    tx.signal(SignalKind.OUTBOX)

@@ -1,0 +1,51 @@
+"""Every table. Importing this package registers them all."""
+
+from visto.db.tables.agent import ActionVersion, PageCall, Run, ToolCall, Unanswered
+from visto.db.tables.approvals import Approval, Attempt, FactsHold, Spending, Version
+from visto.db.tables.base import Table
+from visto.db.tables.conversations import Conversation, Erased, Message, Visitor
+from visto.db.tables.deliveries import Delivery, Lane, MailOptIn, Reminder
+from visto.db.tables.helpdesk import Note, ReadMark, SearchEntry
+from visto.db.tables.records import (
+    AuditEntry,
+    AuditNote,
+    AuthToken,
+    HandOver,
+    Member,
+    OutboxEvent,
+    Setting,
+    Tally,
+)
+
+__all__ = [
+    "ActionVersion",
+    "Approval",
+    "Attempt",
+    "AuditEntry",
+    "AuditNote",
+    "AuthToken",
+    "Conversation",
+    "Delivery",
+    "Erased",
+    "FactsHold",
+    "HandOver",
+    "Lane",
+    "MailOptIn",
+    "Member",
+    "Message",
+    "Note",
+    "OutboxEvent",
+    "PageCall",
+    "ReadMark",
+    "Reminder",
+    "Run",
+    "SearchEntry",
+    "Setting",
+    "Spending",
+    "Table",
+    "Tally",
+    "ToolCall",
+    "Unanswered",
+    "Version",
+    "Visitor",
+]

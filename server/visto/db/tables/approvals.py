@@ -1,0 +1,122 @@
+from datetime import datetime
+
+import sqlalchemy as sa
+from sqlmodel import Field
+
+from visto.db.tables.base import Table, enum_column, json_column, part_of
+from visto.protocol import Json, Payload, State, Verdict
+
+MAY_REPEAT = sa.text("state NOT IN ('rejected', 'withdrawn', 'expired', 'failed')")
+
+
+class Approval(Table, table=True):
+    """A request's present position. Its data is in the `Version` of the same number."""
+
+    __table_args__ = (
+        sa.Index(None, "created_at", "id"),
+        sa.Index(None, "state", "created_at", "id"),
+        sa.Index(None, "visitor_id", "action"),
+        sa.Index(None, "fingerprint", "created_at", sqlite_where=MAY_REPEAT, postgresql_where=MAY_REPEAT),
+    )
+
+    id: str = Field(primary_key=True)
+    """Also its idempotency key."""
+    agent: str
+    conversation_id: str = part_of("conversation.id", index=True)
+    action: str
+    labels: dict[str, Json] = json_column(nullable=False)
+    """How to word it, kept so that it can be shown and ended after its action is gone."""
+    asker: dict[str, Json] = json_column(nullable=False)
+    """The visitor and contact that its call was rendered with."""
+    visitor_id: str | None = Field(None, foreign_key="visitor.id")
+    filed_by: str
+    filed_for: int | None = None
+    """The number of the message whose turn filed it."""
+    created_at: datetime
+
+    state: State = enum_column(State)
+    version: int
+    fingerprint: str
+    why: str | None = None
+    """Why it came back to the team, paused or failed."""
+    confirmed: bool
+    """Whether it got past the visitor's confirmation; until then the team never sees it."""
+    member_decides: bool
+    """No rule may approve it, whatever its action says."""
+    decide_within: float
+    expires_at: datetime
+    due_at: datetime | None = Field(None, index=True)
+    """When a worker must next look: its deadline, its next try, or the end of a lease."""
+    claim: int = 0
+    """Changes with every step, so that a worker which wakes late can no longer write."""
+
+    decided_by: str | None = None
+    decider_id: str | None = Field(None, foreign_key="member.id")
+    decided_at: datetime | None = Field(None, index=True)
+    reason: str | None = None
+    rule_amount: str | None = None
+    """What it spends of the visitor's allowance, if `auto_approve` approved it."""
+
+    attempts: int = 0
+    resends: int = 0
+    """Repeats to an idempotent target since the decision."""
+    maybe_sent: bool = False
+    """An attempt may have reached the target. From here on, only evidence or a person ends it."""
+    checked_at: datetime | None = None
+    """When the target last answered whether such an attempt went through."""
+    result: Json = json_column()
+    shown_result: Json = json_column()
+    """The part of its result, or of the target's refusal, that a model and the visitor may see."""
+    outcome_seq: int | None = None
+    ended_at: datetime | None = None
+
+
+class Version(Table, table=True):
+    """What a member was shown, and so what their decision covers. Never changed."""
+
+    approval_id: str = part_of("approval.id", primary_key=True)
+    number: int = Field(primary_key=True)
+    payload: Payload = json_column(nullable=False)
+    fingerprint: str
+    call: dict[str, Json] = json_column(nullable=False)
+    shown_call: dict[str, Json] = json_column(nullable=False)
+    """The call as rendered from the masked payload."""
+    address: str | None = None
+    """Its connection's address."""
+    facts: Json = json_column()
+    facts_key: str | None = None
+    """Names the read that the facts came from."""
+    author: str
+    at: datetime
+
+
+class Attempt(Table, table=True):
+    approval_id: str = part_of("approval.id", primary_key=True)
+    number: int = Field(primary_key=True)
+    version: int
+    address: str
+    started_at: datetime
+    ended_at: datetime | None = None
+    verdict: Verdict | None = enum_column(Verdict, nullable=True)
+    status: int | None = None
+    error: str | None = None
+    response: Json = json_column()
+
+
+class FactsHold(Table, table=True):
+    """The one approval that may act on a record, from reading its facts until it ends or returns."""
+
+    __tablename__ = "facts_hold"
+
+    facts_key: str = Field(primary_key=True)
+    approval_id: str = part_of("approval.id", index=True)
+
+
+class Spending(Table, table=True):
+    """What `auto_approve` has paid out. It outlives an erasure for a day, so that the allowance holds."""
+
+    approval_id: str = Field(primary_key=True)
+    visitor_id: str = Field(index=True)
+    action: str
+    amount: str
+    at: datetime = Field(index=True)

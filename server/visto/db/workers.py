@@ -1,0 +1,118 @@
+"""The loop that every background worker shares: a signal makes it quick, and a poll makes it sure."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
+from contextlib import ExitStack, asynccontextmanager, suppress
+from datetime import timedelta
+from functools import partial
+
+from sqlalchemy.exc import OperationalError
+
+from visto.db.engines import cause_of
+from visto.db.signals import SignalKind, on_loop
+from visto.db.store import Store
+from visto.db.transaction import Tx
+
+Job = Callable[[], Awaitable[None]]
+
+log = logging.getLogger("visto")
+
+
+class Worker:
+    """Does what is due. Subclasses say what that is, by key, and how to take one step with it."""
+
+    topics: tuple[SignalKind, ...] = ()
+    poll = 0.25
+    capacity = 100
+    grace = timedelta(seconds=30)
+    """How long a shutdown waits for steps under way."""
+
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self._busy: dict[str, asyncio.Task[None]] = {}
+        self._wake = asyncio.Event()
+        self._running_on: asyncio.AbstractEventLoop | None = None
+
+    async def due(self) -> Iterable[str]:
+        raise NotImplementedError
+
+    async def work(self, key: str) -> None:
+        """Must claim its row first: another process may have found it due as well."""
+        raise NotImplementedError
+
+    async def close(self) -> None:
+        """Let go of what it holds, once its last step has ended."""
+
+    async def step(self) -> bool:
+        """Work once through all that is due, without the loop; false if nothing was."""
+        keys = [*await self.due()]
+        for key in keys:
+            await self.work(key)
+        return bool(keys)
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        with ExitStack() as listening:
+            for kind in self.topics:
+                listening.enter_context(self.store.signals.listen(self._wake.set, kind))
+            self._running_on, loop = asyncio.get_running_loop(), asyncio.create_task(self._loop())
+            try:
+                yield
+            finally:
+                self._running_on = None
+                await _stop([loop], 0)
+                await _stop([*self._busy.values()], self.grace.total_seconds())
+                await self.close()
+
+    @property
+    def has_room(self) -> bool:
+        return self._running_on is not None and len(self._busy) < self.capacity
+
+    def start_after(self, tx: Tx, key: str, job: Job) -> None:
+        """For work that `tx` has claimed. It starts at the commit, even if nobody waits for that any more."""
+        if loop := self._running_on:
+            tx.reports.append(on_loop(loop, partial(self._start, key, job)))
+
+    def _start(self, key: str, job: Job) -> None:
+        async def run() -> None:
+            await self._surviving(job)
+            if self._busy.get(key) is asyncio.current_task():  # The key's next job may have begun already.
+                del self._busy[key]
+            self._wake.set()
+
+        if self._running_on:
+            self._busy[key] = asyncio.create_task(run())
+
+    async def _loop(self) -> None:
+        async def start_due() -> None:
+            for key in await self.due():
+                if key not in self._busy and self.has_room:
+                    self._start(key, partial(self.work, key))
+
+        while True:
+            self._wake.clear()
+            await self._surviving(start_due)
+            with suppress(TimeoutError):
+                async with asyncio.timeout(self.poll):
+                    await self._wake.wait()
+
+    async def _surviving(self, job: Job) -> None:
+        try:
+            await job()
+            return
+        except OperationalError as error:
+            log.warning(
+                "%s cannot use the database, and will try again: %s", type(self).__name__, cause_of(error)
+            )
+        except Exception:
+            log.exception("%s failed and will try again", type(self).__name__)
+        await asyncio.sleep(1)
+
+
+async def _stop(tasks: list[asyncio.Task[None]], grace: float) -> None:
+    if tasks and grace:
+        await asyncio.wait(tasks, timeout=grace)
+    for task in tasks:
+        task.cancel()
+    await asyncio.gather(*tasks, return_exceptions=True)

@@ -1,5 +1,0 @@
-"""Carries out approved writes: claim, call, record. It also expires what nobody decided."""
-
-from visto.execution.executor import Executor
-
-__all__ = ["Executor"]

@@ -1,0 +1,140 @@
+"""What the team is told of requests and hand-overs. Credentials and `sensitive` values read "Hidden"."""
+
+from collections.abc import Iterator
+
+import sqlalchemy as sa
+from sqlmodel import col, select
+
+from visto.approvals import Why, lists, transitions, versions, views
+from visto.config import Config
+from visto.db import Tx
+from visto.db.tables import Approval, Conversation, Delivery
+from visto.db.tables.deliveries import About
+from visto.helpdesk import views as conversations
+from visto.i18n import N_, Words
+from visto.notify.notification import Link, Links, Notification, Row, one_line
+from visto.protocol import Channel, Json, State
+from visto.team import Access
+
+VALUE_CHARS = 300
+MOST_VALUES = 20
+TOO_MANY = N_("There are too many for one email each. Until {time}, look for new ones in the inbox.")
+
+_WORDING = {
+    About.REQUESTED: (N_("Approval needed: {request}"), N_("Nothing happens until someone decides.")),
+    About.EXPIRING: (
+        N_("About to expire: {request}"),
+        N_("Nobody has decided yet. If it expires, nothing is done and the visitor is told."),
+    ),
+    About.PAUSED: (
+        N_("Needs attention: {request}"),
+        N_("This request may or may not have been carried out. Please check, then resolve it."),
+    ),
+}
+
+
+def agent_name(config: Config, agent: str, words: Words) -> str:
+    return words.pick(config.agents[agent].name) if agent in config.agents else agent
+
+
+def request(tx: Tx, config: Config, links: Links, delivery: Delivery, words: Words) -> Notification | None:
+    approval = tx.one(Approval, delivery.approval_id or "")
+    state = State.PAUSED if delivery.about is About.PAUSED else State.PENDING
+    if transitions.state_of(tx, approval) is not state or approval.expires_at != delivery.until:
+        return None
+    hide, labels = views.outward_mask(tx, approval), versions.labels_of(approval)
+    payload = hide(versions.current(tx, approval).payload)
+    details, (heading, line) = labels.details(payload, words), _WORDING[delivery.about]
+    channel = tx.one(Conversation, approval.conversation_id).channel
+    context = [
+        (words.gettext("Agent"), agent_name(config, approval.agent, words)),
+        (words.gettext("Visitor"), describe_visitor(hide(approval.asker), words)),
+        *([(words.gettext("Expires"), words.moment(approval.expires_at))] if state is State.PENDING else []),
+    ]
+    data = [(label, one_line(value, VALUE_CHARS)) for _, label, value in details[:MOST_VALUES]]
+    is_cut = len(details) > MOST_VALUES or any(len(detail.value) > VALUE_CHARS for detail in details)
+    return Notification(
+        words,
+        subject=words.gettext(heading, request=labels.summary(payload, words)),
+        heading=words.gettext(heading, request=words.pick(labels.title)),
+        lines=[words.gettext(line)],
+        warnings=[*_warnings(tx, approval, channel, is_cut, words)],
+        data=data,
+        context=context,
+        link=Link(words.gettext("Open the request"), links.request(approval.id)),
+    )
+
+
+def summary(tx: Tx, access: Access, links: Links, delivery: Delivery, words: Words) -> Notification | None:
+    assert delivery.until
+    its_own = lists.visible(access).where(col(Approval.agent) == delivery.agent)
+    counting = its_own.with_only_columns(sa.func.count())
+    named = {State.PENDING: N_("Waiting for a decision"), State.PAUSED: N_("Needs attention")}
+    counts = {state: tx.execute(counting.where(lists.is_in(tx, state))).scalar_one() for state in named}
+    data: list[Row] = [(words.gettext(named[state]), words.number(n)) for state, n in counts.items() if n]
+    if not data:
+        return None
+    agent = agent_name(access.config, delivery.agent, words)
+    heading = words.gettext("Many requests for {agent}", agent=agent)
+    line = words.gettext(TOO_MANY, time=words.moment(delivery.until))
+    link = Link(words.gettext("Open the inbox"), links.requests())
+    return Notification(words, heading, heading, [line], data=data, link=link)
+
+
+def describe_visitor(asker: dict[str, Json], words: Words) -> str:
+    person = asker["visitor"] or asker["contact"] or {}
+    told = " · ".join(filter(None, (person.get("name"), person.get("email"))))
+    if asker["visitor"]:
+        return words.gettext("Verified: {who}", who=one_line(told or person["id"], 100))
+    return (
+        words.gettext("Not verified: {who}", who=one_line(told, 100))
+        if told
+        else words.gettext("Not verified")
+    )
+
+
+def _warnings(tx: Tx, approval: Approval, channel: Channel, is_cut: bool, words: Words) -> Iterator[str]:
+    if approval.why:
+        yield Why(approval.why).say(words)
+    if lists.repeats(tx, approval):
+        yield words.gettext("Another request has the same data.")
+    if channel is Channel.PLAYGROUND:
+        yield words.gettext("It was made in the playground, but it is real.")
+    if is_cut:
+        yield words.gettext("The data is shortened here. The request’s page shows all of it.")
+
+
+def hand_over(tx: Tx, config: Config, links: Links, delivery: Delivery, words: Words) -> Notification | None:
+    conversation = tx.one(Conversation, delivery.conversation_id or "")
+    if conversation.needs_person_since != delivery.created_at:
+        return None
+    [shown] = conversations.views(tx, None, [conversation])
+    agent = agent_name(config, conversation.agent, words)
+    heading = words.gettext("A visitor of {agent} needs a person", agent=agent)
+    return Notification(
+        words,
+        heading,
+        heading,
+        [words.gettext("The conversation has been passed to the team, and waits for a reply.")],
+        context=[(words.gettext("Visitor"), describe_visitor(shown.model_dump(), words))],
+        link=Link(words.gettext("Open the conversation"), links.conversation(conversation.id)),
+    )
+
+
+def hand_over_summary(
+    tx: Tx, config: Config, links: Links, delivery: Delivery, words: Words
+) -> Notification | None:
+    assert delivery.until
+    waiting = col(Conversation.agent) == delivery.agent, col(Conversation.needs_person_since).is_not(None)
+    if not (count := tx.execute(select(sa.func.count()).where(*waiting)).scalar_one()):
+        return None
+    agent = agent_name(config, delivery.agent, words)
+    heading = words.gettext("Many visitors of {agent} need a person", agent=agent)
+    return Notification(
+        words,
+        heading,
+        heading,
+        [words.gettext(TOO_MANY, time=words.moment(delivery.until))],
+        data=[(words.gettext("Waiting for a person"), words.number(count))],
+        link=Link(words.gettext("Open the inbox"), links.open_conversations()),
+    )

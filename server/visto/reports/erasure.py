@@ -1,0 +1,90 @@
+"""Erases a conversation or a verified visitor. The audit log holds only ids, and stays."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import sqlalchemy as sa
+from sqlmodel import col, select
+
+from visto.approvals import transitions
+from visto.chat.sessions import visitor_id_of
+from visto.db import SignalKind, Store, Tx, audit, scrubbing
+from visto.db.tables import Approval, Conversation, Erased, Visitor
+from visto.errors import Conflict, NotFound
+from visto.helpdesk import lists
+from visto.protocol import UNFINISHED, Channel, State
+from visto.team import Access, Permission
+
+UNDER_WAY = UNFINISHED - {*transitions.UNDECIDED}
+"""Erasing these would lose the only record of a call that may have gone out."""
+
+
+class Reach(NamedTuple):
+    """Where a verified visitor's `sub` is stored, among the agents that a member sees."""
+
+    same: list[str]
+    """The agents that share an `identity_secret`, and so mean the same person by it."""
+    others: list[str]
+
+
+async def erase_conversation(store: Store, access: Access, id: str) -> None:
+    await store.write(lambda tx: erase(tx, lists.lock_for(tx, access, Permission.ERASE, id), by=access.email))
+    await scrubbing.scrub(store)
+
+
+async def erase_visitor(store: Store, access: Access, agents: Sequence[str], sub: str) -> None:
+    """All their conversations with these agents, or none."""
+
+    def erase_all(tx: Tx) -> None:
+        ids = [visitor_for(tx, access.fresh(tx), agent, sub).id for agent in agents]
+        theirs = select(Conversation).where(col(Conversation.visitor_id).in_(ids))
+        for conversation in tx.all(theirs.order_by(col(Conversation.id)).with_for_update()):
+            erase(tx, conversation, by=access.email)
+
+    await store.write(erase_all)
+    await scrubbing.scrub(store)
+
+
+def reach(tx: Tx, access: Access, agent: str, sub: str) -> Reach:
+    secrets = {name: settings.identity_secret for name, settings in access.config.agents.items()}
+    stored = select(Visitor.agent).where(access.scope(col(Visitor.agent))).distinct()
+    known = sorted(name for name in tx.execute(stored).scalars() if tx.get(Visitor, visitor_id_of(name, sub)))
+    secret = secrets.get(agent)
+    same = [name for name in known if name == agent or (secret and secrets.get(name) == secret)]
+    return Reach(same, [name for name in known if name not in same])
+
+
+def visitor_for(tx: Tx, access: Access, agent: str, sub: str) -> Visitor:
+    access.require(Permission.ERASE)
+    if not (access.sees(agent) and (visitor := tx.get(Visitor, visitor_id_of(agent, sub)))):
+        raise NotFound("No such visitor.")
+    return visitor
+
+
+def erase(tx: Tx, conversation: Conversation, *, by: str = audit.SYSTEM) -> None:
+    """The conversation must be locked. Every row with personal text is part of it, and goes with it."""
+    its = select(Approval).where(col(Approval.conversation_id) == conversation.id)
+    for approval in tx.all(its.where(col(Approval.state).in_(UNFINISHED))):
+        _end(tx, approval, by)
+    if conversation.channel is not Channel.TEMPORARY:
+        audit.record_about(tx, by, "conversation_erased", conversation)
+    tx.insert(Erased, id=conversation.id)
+    tx.delete(Conversation, col(Conversation.id) == conversation.id)
+    tx.signal(SignalKind.CONVERSATION, conversation.id)
+    tx.signal(SignalKind.ERASURE, conversation.agent)
+    scrubbing.ask(tx)
+    # Locked first, so that a conversation which they are starting right now is seen.
+    if conversation.visitor_id and (visitor := tx.lock(Visitor, conversation.visitor_id)):
+        has_more = sa.exists().where(col(Conversation.visitor_id) == visitor.id)
+        tx.delete(Visitor, col(Visitor.id) == visitor.id, ~has_more)
+
+
+def _end(tx: Tx, approval: Approval, by: str) -> None:
+    if approval.state in UNDER_WAY:
+        raise Conflict(
+            "A request is being carried out or is paused. Erase once it has ended.", code="under_way"
+        )
+    if transitions.is_overdue(tx, approval):
+        transitions.move(tx, approval, State.EXPIRED)
+    else:
+        transitions.move(tx, approval, State.WITHDRAWN, by=by)

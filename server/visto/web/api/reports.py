@@ -1,0 +1,138 @@
+"""The audit log, insights, the playground's trace, export and erasure."""
+
+from datetime import UTC, datetime
+from typing import Annotated
+
+from pydantic import AwareDatetime, BaseModel, Field
+from starlette.responses import Response, StreamingResponse
+
+from visto.actions.editing import views
+from visto.chat import playground
+from visto.db import Store
+from visto.protocol import Name
+from visto.reports import audit_log, erasure, exports, insights, trace
+from visto.reports.audit_log import EntryView, Filter
+from visto.reports.exports import Export
+from visto.reports.insights import Insights
+from visto.reports.trace import TurnView
+from visto.team import Access, Permission
+from visto.web.api.operations import Caller, Input, Listing, Operations, Paged
+
+audit_operations = Operations("Audit")
+
+_Bound = Annotated[
+    AwareDatetime, Field(gt=datetime(1969, 1, 1, tzinfo=UTC), lt=datetime(9000, 1, 1, tzinfo=UTC))
+]
+
+insights_operations = Operations("Insights")
+
+playground_operations = Operations("Playground")
+
+privacy_operations = Operations("Privacy")
+
+
+class AuditFilter(Input):
+    approval: str | None = None
+    conversation: str | None = None
+    agent: str | None = None
+    actor: str | None = Field(None, description='An email, "visitor", "agent", "rule" or "system".')
+    event: str | None = None
+    since: _Bound | None = None
+    before: _Bound | None = None
+
+    @property
+    def wanted(self) -> Filter:
+        return Filter(**self.model_dump(include={*AuditFilter.model_fields}))
+
+
+class AuditQuery(AuditFilter, Paged):
+    pass
+
+
+@audit_operations.get("/audit", Permission.AUDIT)
+async def list_audit(caller: Caller, query: AuditQuery) -> Listing[EntryView]:
+    """Read the audit log, oldest first."""
+    entries = query.wanted.query(caller.access)
+    return Listing[EntryView].of(await caller.store.read(audit_log.page_of, entries, query.paging))
+
+
+@audit_operations.get("/audit.csv", Permission.AUDIT, media_type="text/csv")
+async def export_audit(caller: Caller, query: AuditFilter) -> Response:
+    """Download the audit log as CSV, oldest first.
+
+    Text that a spreadsheet would run as a formula has an apostrophe before it.
+    """
+    return download(caller.store, caller.access, query.wanted)
+
+
+def download(store: Store, access: Access, wanted: Filter) -> Response:
+    headers = {"Content-Disposition": f'attachment; filename="visto-audit-{store.clock():%Y-%m-%d}.csv"'}
+    return StreamingResponse(audit_log.export(store, access, wanted), 200, headers, "text/csv")
+
+
+class Period(Input):
+    days: int = Field(30, ge=1, le=insights.MAX_DAYS, description="Counted in UTC, today included.")
+    agent: str | None = None
+
+
+@insights_operations.get("/insights", Permission.DECIDE)
+async def get_insights(caller: Caller, query: Period) -> Insights:
+    """Read the figures of the last days. The playground is left out."""
+    return await caller.store.read(insights.gather, caller.access, query.days, query.agent)
+
+
+class Ticket(BaseModel):
+    ticket: str = Field(description="For `playground` in the socket's hello. It lasts 12 hours.")
+
+
+@playground_operations.post("/agents/{agent}/playground", Permission.EDIT_ACTIONS, status=201)
+async def open_playground(caller: Caller, agent: str) -> Ticket:
+    """Get a ticket that marks a conversation as the playground's. Its requests are real."""
+    views.check_agent(caller.access, agent, Permission.EDIT_ACTIONS)
+    return Ticket(ticket=playground.ticket(caller.store.signer, agent, caller.store.clock()))
+
+
+@playground_operations.get("/playground/{id}", Permission.EDIT_ACTIONS)
+async def get_trace(caller: Caller, id: str) -> Listing[TurnView]:
+    """Read what the agent did about the last 20 messages of a playground conversation, newest first."""
+    return Listing[TurnView](items=await caller.store.read(trace.turns, caller.access, id), next=None)
+
+
+class VisitorQuery(Input):
+    """In the query, because a `sub` may hold a slash."""
+
+    agent: Name
+    id: Name = Field(description="The `sub` of their identity.")
+
+
+@privacy_operations.get("/conversations/{id}/export", Permission.ERASE)
+async def export_conversation(caller: Caller, id: str) -> Export:
+    """Export all that is stored about a conversation. This also needs the permission `read`."""
+    return await exports.of_conversation(caller.store, caller.access, id)
+
+
+@privacy_operations.delete("/conversations/{id}", Permission.ERASE, conflicts=("under_way",))
+async def erase_conversation(caller: Caller, id: str) -> None:
+    """Erase a conversation.
+
+    Its waiting requests are withdrawn. Refused while one is approved, executing, uncertain or paused.
+    """
+    await erasure.erase_conversation(caller.store, caller.access, id)
+
+
+@privacy_operations.get("/visitor/export", Permission.ERASE)
+async def export_visitor(caller: Caller, query: VisitorQuery) -> Export:
+    """Export every conversation of a verified visitor with one agent.
+
+    This also needs the permission `read`. Answers 404 if nothing is stored about them.
+    """
+    return await exports.of_visitor(caller.store, caller.access, query.agent, query.id)
+
+
+@privacy_operations.delete("/visitor", Permission.ERASE, conflicts=("under_way",))
+async def erase_visitor(caller: Caller, query: VisitorQuery) -> None:
+    """Erase a verified visitor and all their conversations with one agent, or else none.
+
+    Answers 404 if nothing is stored about them.
+    """
+    await erasure.erase_visitor(caller.store, caller.access, [query.agent], query.id)

@@ -1,0 +1,259 @@
+"""One open socket: reads its frames in order, and answers each with what it caused or with an error."""
+
+import asyncio
+import json
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from functools import partial
+
+from sqlalchemy.exc import DBAPIError
+from starlette.websockets import WebSocket, WebSocketDisconnect, WebSocketState
+
+from visto import logs, protocol
+from visto.chat import arrivals, log, playground, sessions
+from visto.chat.sessions import IdentityExpired, Session, SessionEnded
+from visto.db import SignalKind
+from visto.errors import Problem, RateLimited
+from visto.i18n import negotiate, words
+from visto.notify import mail_opt_in
+from visto.protocol import Channel, Frame, Hello, Json, Submit
+from visto.web.proxies import address_of
+from visto.web.services import Services
+from visto.web.socket.frames import FrameRates, error_frame, parse
+from visto.web.socket.handlers import Handlers, Stored
+from visto.web.socket.replay import Replay
+from visto.web.socket.sender import Sender
+
+MAX_FRAMES, MAX_CHARS = 20, 100_000
+
+TRY_AGAIN_LATER = 1013
+SESSION_ENDED = 4001
+IDENTITY_EXPIRED = 4002
+
+
+class Backlog:
+    def __init__(
+        self, tasks: asyncio.TaskGroup, answer: Callable[[Frame | Problem], Awaitable[None]]
+    ) -> None:
+        self._tasks, self._answer = tasks, answer
+        self._waiting: list[tuple[Frame | Problem, int]] = []
+        self._worker: asyncio.Task[None] | None = None
+
+    async def add(self, frame: Frame | Problem, chars: int) -> None:
+        """Returns when there is room for another."""
+        if not (self._worker or isinstance(frame, Submit)):
+            await self._answer(frame)
+            return
+        self._waiting.append((frame, chars))
+        self._worker = self._worker or self._tasks.create_task(self._work())
+        if len(self._waiting) > MAX_FRAMES or sum(size for _, size in self._waiting) > MAX_CHARS:
+            await self.finish()
+
+    async def finish(self) -> None:
+        if self._worker:
+            await self._worker
+
+    async def _work(self) -> None:
+        while self._waiting:
+            await self._answer(self._waiting[0][0])
+            del self._waiting[0]
+        self._worker = None
+
+
+async def welcome(
+    services: Services, name: str, address: str, hello: Hello
+) -> tuple[dict[str, Json], Replay]:
+    agent, store = services.config.agents[name], services.store
+    visitor = sessions.verify(agent, hello.identity, store.clock()) if hello.identity else None
+    language = negotiate(hello.languages or (), agent.languages)
+    session = Session(name, _channel(services, name, hello), language, visitor, address=address)
+    if visitor:
+        session.expires_at = sessions.expiry_of(visitor)
+        conversation = await store.write(sessions.take, store.signer, session, hello.token)
+    else:
+        conversation = (
+            await store.read(sessions.take, store.signer, session, hello.token) if hello.token else None
+        )
+    seq = conversation.seq if conversation else 0
+    # A client that was given another conversation than its token named has seen nothing of it.
+    is_elsewhere = bool(hello.token) and not (hello.token or "").startswith(f"{session.conversation}.")
+    after = 0 if is_elsewhere or (hello.after or 0) > seq else hello.after or 0
+    frame = {
+        "type": "welcome",
+        "token": session.token(store.signer),
+        "conversation": session.conversation,
+        "language": session.language,
+        "seq": seq,
+        **({"mail": True} if mail_opt_in.is_offered(services.config, session) else {}),
+    }
+    return frame, Replay(session, max(after, seq - (hello.last or seq)))
+
+
+def _channel(services: Services, agent: str, hello: Hello) -> Channel:
+    if hello.playground:
+        if not playground.is_valid(services.store.signer, agent, hello.playground, services.store.clock()):
+            raise Problem("The playground’s ticket has expired. Reload the page.", code="bad_identity")
+        return Channel.PLAYGROUND
+    return Channel.TEMPORARY if hello.temporary else Channel.CHAT
+
+
+class _Flooded(Exception):
+    """The client has sent more frames than its rate allows."""
+
+
+class Connection:
+    def __init__(self, socket: WebSocket, services: Services, agent: str, rates: FrameRates) -> None:
+        self._socket, self._services, self._agent, self._rates = socket, services, agent, rates
+
+    async def run(self) -> None:
+        try:
+            await self._converse(await self._greet())
+        except* SessionEnded:
+            await self._close(SESSION_ENDED)
+        except* IdentityExpired:
+            await self._refuse(IdentityExpired(), "en", None)
+            await self._reply({"type": "idle"})
+            await self._close(IDENTITY_EXPIRED)
+        except* _Flooded:
+            await self._refuse(RateLimited("Too many frames were sent. Wait a minute."), "en", None)
+            await self._close(TRY_AGAIN_LATER)
+        except* WebSocketDisconnect:
+            pass
+
+    async def _converse(self, sender: Sender) -> None:
+        session, services = sender.replay.session, self._services
+        logs.about(conversation=session.conversation)
+        with (
+            services.store.signals.listen(sender.changed, SignalKind.CONVERSATION, session.conversation),
+            services.store.signals.listen(sender.page_called, SignalKind.PAGE, session.conversation),
+            services.previews.listen(session.conversation, sender.preview),
+        ):
+            await sender.catch_up()
+            async with asyncio.TaskGroup() as tasks:
+                tasks.create_task(_until_gone(sender))
+                backlog = Backlog(tasks, partial(self._answer, sender, Handlers(services, session)))
+                try:
+                    await self._listen(sender, backlog)
+                except (WebSocketDisconnect, _Flooded):
+                    await backlog.finish()
+                    raise
+
+    async def _greet(self) -> Sender:
+        while True:
+            try:
+                frame = parse(await self._receive())
+                if isinstance(frame, protocol.Ping):
+                    await self._send({"type": "pong"})
+                    continue
+                if self._rates.is_refused_too_often:
+                    raise arrivals.too_quick("en")
+                if not isinstance(frame, protocol.Hello):
+                    raise Problem("Send hello first.", code="bad_frame")
+                greeting, replay = await welcome(self._services, self._agent, address_of(self._socket), frame)
+            except (Problem, DBAPIError) as error:
+                await self._refuse(error, "en", None)
+                await self._send({"type": "idle"})
+            else:
+                await self._send(greeting)
+                return Sender(
+                    self._services.store,
+                    replay,
+                    self._send,
+                    has_history=greeting["seq"] > 0,
+                    acknowledges=bool(frame.acknowledges),
+                )
+
+    async def _listen(self, sender: Sender, backlog: Backlog) -> None:
+        while True:
+            text = await self._receive()
+            sender.replay.session.check_expiry(self._services.store.clock())
+            try:
+                frame: Frame | Problem = parse(text)
+            except Problem as fault:
+                frame = Problem(fault.detail, code=fault.code)  # Without the traceback, which holds the text.
+            if isinstance(frame, protocol.Ping):
+                await self._reply({"type": "pong"})
+            elif isinstance(frame, protocol.Ack):
+                with suppress(DBAPIError):  # At worst, the outcome is mailed as well.
+                    await sender.arrived(frame.seq)
+            else:
+                await backlog.add(frame, len(text or ""))
+
+    async def _answer(self, sender: Sender, handlers: Handlers, frame: Frame | Problem) -> None:
+        question = 0
+        sender.received()
+        try:
+            if self._rates.is_refused_too_often:
+                raise arrivals.too_quick(sender.replay.session.language)
+            if stored := await self._handle(frame, handlers):
+                question = stored.message.seq if stored.message.awaits else 0
+                if stored.is_repeat:
+                    await self._reply(log.frame(stored.message))
+        except SessionEnded:
+            raise
+        except (Problem, DBAPIError) as error:
+            await self._refuse(error, sender.replay.session.language, frame)
+        sender.handled(question)
+
+    async def _handle(self, frame: Frame | Problem, handlers: Handlers) -> Stored | None:
+        match frame:
+            case Problem():
+                await self._refuse(frame, "en", None)
+            case protocol.Identify():
+                await handlers.renew(frame.identity)
+            case protocol.Say():
+                return await handlers.say(frame)
+            case protocol.Submit():
+                return await handlers.submit(frame)
+            case protocol.Confirm():
+                await handlers.confirm(frame.approval)
+            case protocol.Withdraw():
+                await handlers.withdraw(frame.approval)
+            case protocol.SetLanguage():
+                await handlers.set_language(frame.language)
+            case protocol.SetContact():
+                await handlers.set_contact(frame.contact)
+            case protocol.Result():
+                await handlers.answer_page_call(frame)
+            case protocol.MailMe():
+                await handlers.mail_me(frame.email)
+            case protocol.History():
+                await self._reply(await handlers.history(frame.before))
+            case _:
+                raise Problem("Send hello only once.", code="bad_frame")
+        return None
+
+    async def _receive(self) -> str | None:
+        if (event := await self._socket.receive())["type"] == "websocket.disconnect":
+            raise WebSocketDisconnect
+        if not self._rates.allow(len(event.get("text") or event.get("bytes") or "")):
+            raise _Flooded
+        return event.get("text")
+
+    async def _refuse(
+        self, error: Problem | DBAPIError, language: str, frame: Frame | Problem | None
+    ) -> None:
+        if isinstance(error, Problem) and not isinstance(error, RateLimited):
+            self._rates.count_refusal()
+        await self._reply(error_frame(error, words(language), frame))
+
+    async def _close(self, code: int) -> None:
+        with suppress(WebSocketDisconnect, RuntimeError):
+            await self._socket.close(code)
+
+    async def _reply(self, frame: dict[str, Json]) -> None:
+        """A client that has left still gets the rest of its frames handled."""
+        with suppress(WebSocketDisconnect):
+            await self._send(frame)
+
+    async def _send(self, frame: dict[str, Json]) -> None:
+        if self._socket.application_state is not WebSocketState.CONNECTED:
+            raise WebSocketDisconnect
+        await self._socket.send_text(
+            protocol.storable(json.dumps(frame, ensure_ascii=False, separators=(",", ":")))
+        )
+
+
+async def _until_gone(sender: Sender) -> None:
+    with suppress(WebSocketDisconnect):  # The reader ends the session, after the last frame.
+        await sender.run()

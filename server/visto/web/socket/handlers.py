@@ -1,0 +1,167 @@
+"""What a seated client can do."""
+
+from dataclasses import dataclass
+
+from visto import approvals
+from visto.actions import Asker, Draft, Labels, NamedAction, prepare, validate
+from visto.actions.reads import check_asker
+from visto.agent.procedures import needs, status
+from visto.approvals import Terms
+from visto.chat import arrivals, log, page_calls, sessions
+from visto.chat.sessions import Session
+from visto.db import SignalKind, Tx, audit
+from visto.db.tables import Conversation, Message
+from visto.errors import Problem, Unauthorized
+from visto.i18n import detection, negotiate, words
+from visto.notify import mail_opt_in
+from visto.protocol import Json, Payload, Result, Say, Submit
+from visto.web.services import Services
+
+HISTORY_PAGE = 50
+
+
+@dataclass(frozen=True)
+class Stored:
+    message: Message
+    is_repeat: bool = False
+
+
+class Handlers:
+    def __init__(self, services: Services, session: Session) -> None:
+        self._services, self._store, self._session = services, services.store, session
+        self._agent, self._limits = services.config.agents[session.agent], services.config.limits
+
+    async def say(self, frame: Say) -> Stored:
+        theirs, limit = words(self._session.language), self._limits.message_chars
+        if len(frame.text) > limit:
+            raise Problem(
+                theirs.gettext("Use at most {limit} characters.", limit=theirs.number(limit)), code="too_long"
+            )
+        if not frame.text.strip():
+            raise Problem(theirs.gettext("The message is empty."))
+        language = await detection.detect_soon(frame.text, self._agent.languages)
+
+        def store(tx: Tx) -> Stored:
+            conversation = arrivals.enter(tx, self._session, self._limits)
+            if earlier := log.sent_as(tx, conversation.id, frame.id):
+                return Stored(earlier, is_repeat=True)
+            arrivals.count(tx, self._session, self._limits)
+            message = arrivals.receive(tx, conversation, frame.id, frame.text, language=language)
+            if message.awaits:
+                self._services.turns.count_message(tx, self._session)
+            if not conversation.turn_due_at:  # Otherwise earlier messages come first.
+                self._services.turns.take_at_once(tx, conversation.id)
+            return Stored(message)
+
+        return await self._store.write(store)
+
+    async def submit(self, frame: Submit) -> Stored:
+        """A form and the request that it files commit together; a refused one stores nothing."""
+        if frame.action in self._agent.procedures:
+            return await self._store.write(self._store_procedure_form, frame)
+        admitted = await self._store.write(self._admit_form, frame)
+        if isinstance(admitted, Stored):
+            return admitted
+        action, payload, asker = admitted
+        draft = await prepare(self._services.reader, action, payload, asker) if action.is_filed else None
+        return await self._store.write(self._store_form, frame, action, payload, draft)
+
+    async def confirm(self, approval_id: str) -> None:
+        catalog = self._services.catalog
+        await self._store.write(lambda tx: approvals.confirm(tx, catalog, self._own(tx), approval_id))
+
+    async def withdraw(self, approval_id: str) -> None:
+        await self._store.write(lambda tx: approvals.withdraw(tx, self._own(tx), approval_id))
+
+    async def answer_page_call(self, frame: Result) -> None:
+        await self._store.write(lambda tx: page_calls.answer(tx, self._own(tx), frame))
+
+    async def renew(self, token: str) -> None:
+        session, visitor = self._session, sessions.verify(self._agent, token, self._store.clock())
+        if not session.identity or session.identity["id"] != visitor["id"]:
+            raise Unauthorized("This socket is another visitor's. Open a new one.", code="bad_identity")
+        session.identity, session.expires_at = visitor, sessions.expiry_of(visitor)
+        await self._store.write(sessions.store_identity, session)
+
+    async def set_language(self, language: str) -> None:
+        self._session.language = negotiate([language, self._session.language], self._agent.languages)
+        await self._store.write(self._change, language=self._session.language)
+
+    async def set_contact(self, contact: dict[str, str]) -> None:
+        self._session.contact = contact
+        await self._store.write(self._change, contact=contact, indexed=0)
+
+    async def mail_me(self, email: str) -> None:
+        await self._store.write(mail_opt_in.ask, self._services.config, self._session, email)
+
+    async def history(self, before: int) -> dict[str, Json]:
+        def read(tx: Tx) -> list[Message]:
+            conversation = self._stored(tx)
+            return (
+                log.before(tx, conversation.id, min(before, conversation.seq + 1), HISTORY_PAGE)
+                if conversation
+                else []
+            )
+
+        messages = await self._store.read(read)
+        more = bool(messages) and messages[0].seq > 1
+        return {"type": "history", "messages": [log.frame(message) for message in messages], "more": more}
+
+    def _admit_form(self, tx: Tx, frame: Submit) -> Stored | tuple[NamedAction, Payload, Asker]:
+        session, conversation = self._session, self._stored(tx)
+        if earlier := log.sent_as(tx, session.conversation, frame.id):
+            return Stored(earlier, is_repeat=True)
+        action = self._services.catalog.offer(tx, session.agent, frame.action)
+        payload = validate(action.params, frame.payload, typed=True)
+        asker = Asker(
+            session.conversation,
+            session.identity,
+            (conversation.contact if conversation else session.contact) or {},
+        )
+        check_asker(action, asker)
+        arrivals.count(tx, session, self._limits)
+        if action.facts and not conversation:  # Or new sockets could try order numbers without any limit.
+            arrivals.count(tx, session, self._limits, "first forms", session.address)
+        return action, payload, asker
+
+    def _store_form(
+        self, tx: Tx, frame: Submit, action: NamedAction, payload: Payload, draft: Draft | None
+    ) -> Stored:
+        conversation = arrivals.enter(tx, self._session, self._limits)
+        if earlier := log.sent_as(tx, conversation.id, frame.id):
+            return Stored(earlier, is_repeat=True)
+        text = Labels.of(action).summary(payload, words(conversation.language))
+        if not draft:
+            submission = {"action": action.name, "payload": payload}
+            return Stored(arrivals.receive(tx, conversation, frame.id, text, submission=submission))
+        message = arrivals.receive(tx, conversation, frame.id, text, for_agent=False)
+        approvals.file(tx, self._agent, draft, Terms(audit.VISITOR, message.seq))
+        return Stored(message)
+
+    def _store_procedure_form(self, tx: Tx, frame: Submit) -> Stored:
+        conversation = arrivals.enter(tx, self._session, self._limits)
+        if earlier := log.sent_as(tx, conversation.id, frame.id):
+            return Stored(earlier, is_repeat=True)
+        name, procedure = frame.action, self._agent.procedures[frame.action]
+        form = status.asked(tx, self._agent, conversation.id)
+        payload = needs.read_form(procedure, form[1] if form and form[0] == name else (), frame.payload)
+        arrivals.count(tx, self._session, self._limits)
+        labels = Labels.of_params(procedure.title_or(name), procedure.params)
+        text, submission = (
+            labels.summary(payload, words(conversation.language)),
+            {"action": name, "payload": payload},
+        )
+        return Stored(arrivals.receive(tx, conversation, frame.id, text, submission=submission))
+
+    def _change(self, tx: Tx, /, **changes: Json) -> None:
+        if self._stored(tx):
+            tx.update(Conversation, self._session.conversation, **changes)
+            tx.signal(SignalKind.CONVERSATION, self._session.conversation)
+
+    def _stored(self, tx: Tx) -> Conversation | None:
+        conversation = tx.get(Conversation, self._session.conversation)
+        return conversation and sessions.check(self._session, conversation)
+
+    def _own(self, tx: Tx) -> str:
+        self._stored(tx)
+        return self._session.conversation
