@@ -72,7 +72,7 @@ class App:
             for worker in workers:
                 await running.enter_async_context(worker.running())
             self._services = Services(
-                self.config, store, catalog, reader, StaffFiling(store, catalog, reader), previews, turns
+                self.config, store, catalog, reader, StaffFiling(store, catalog, reader), previews
             )
             warming_up = asyncio.create_task(asyncio.to_thread(detection.warm_up))
             running.callback(warming_up.cancel)

@@ -12,8 +12,8 @@ from visto.approvals import Why, transitions, versions
 from visto.chat import log, turns
 from visto.db import Store, Tx
 from visto.db.engines import file_of
+from visto.db.rows import table_of
 from visto.db.tables import Approval, Attempt, Conversation, Run, Setting, Table
-from visto.db.transaction import table_of
 from visto.errors import Conflict, NotFound, Problem
 from visto.protocol import UNFINISHED, State, Verdict
 

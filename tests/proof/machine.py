@@ -9,7 +9,7 @@ from tests.proof.world import CHANGES, Shop, Worker, at_once, catalog_after
 from visto import approvals
 from visto.actions import Asker, Reader, prepare, validate
 from visto.approvals import Resolution, Terms, decisions
-from visto.approvals.execution import claims
+from visto.approvals.transitions import LEASE
 from visto.chat import sessions
 from visto.chat.sessions import Session
 from visto.db.tables import Approval, Conversation, Member
@@ -94,7 +94,7 @@ class Story:
 
     def work(self):
         """Now and then it is a worker that found the request due a while ago."""
-        due = self.store.read_now(claims.due) if self.dice.random() < 0.85 else self.among("executing")
+        due = self.store.read_now(LEASE.due) if self.dice.random() < 0.85 else self.among("executing")
         self._run(Worker(self, self.pick(sorted(due, key=[*self.ledger.states].index))))
 
     def wake(self):
@@ -140,7 +140,7 @@ class Story:
         """Left alone, every request ends or pauses, whatever became of its worker."""
         for _ in range(4):
             self.store.clock.now += timedelta(hours=25)
-            for id in self.store.read_now(claims.due):
+            for id in self.store.read_now(LEASE.due):
                 Worker(self, id).run(100, "answers")
         for sent in self.shop.in_flight:
             self.shop.land(sent)

@@ -105,7 +105,7 @@ BROKEN = {
         "plain",
         "worker froze",
     ),
-    "claims last": ("approvals.execution.jobs.Job.held", held_for_ever, "checked", "facts"),
+    "claims last": ("approvals.execution.jobs.Job.lock_if_current", held_for_ever, "checked", "facts"),
     "approvals last": (
         "approvals.execution.jobs.time_left",
         lambda *_: timedelta(minutes=1),

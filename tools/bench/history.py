@@ -12,8 +12,8 @@ from sqlmodel import SQLModel, select
 
 from visto.chat import markup
 from visto.db import Tx
+from visto.db.rows import table_of
 from visto.db.tables import Approval, Conversation, Message, ReadMark, SearchEntry, Version
-from visto.db.transaction import table_of
 from visto.helpdesk import indexing, search
 
 MESSAGES_EACH = 10

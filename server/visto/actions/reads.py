@@ -199,7 +199,13 @@ async def prepare(
     """Check who asks, read the facts and apply `require`. The payload must have been validated."""
     check_asker(action, asker)
     check_unmasked(payload)
-    draft = Draft(id or new_id(), action, payload, asker, await reader.facts(action, payload, asker))
+    return check_draft(
+        Draft(id or new_id(), action, payload, asker, await reader.facts(action, payload, asker))
+    )
+
+
+def check_draft(draft: Draft) -> Draft:
+    check_unmasked(draft.payload)
     if not draft.is_permitted:
         raise NotPermitted
     return draft

@@ -32,7 +32,7 @@ class Gate:
         """Call it with whatever is taken from the chat for an action, even if that is then refused."""
 
         def remember(tx: Tx) -> None:
-            turns.hold(tx, context.turn)
+            turns.lock(tx, context.turn)
             credentials.remember(tx, context.turn.message, data)
 
         if any(credentials_in(data)):
@@ -73,10 +73,10 @@ class Gate:
     async def tell(self, context: TurnContext, sentence: str) -> None:
         """Say something in the system's own voice, which the visitor can rely on."""
         await self._store.write(
-            lambda tx: log.post(tx, turns.hold(tx, context.turn).id, Role.SYSTEM, sentence)
+            lambda tx: log.post(tx, turns.lock(tx, context.turn).id, Role.SYSTEM, sentence)
         )
 
     async def call_team(self, context: TurnContext) -> None:
         await self._store.write(
-            lambda tx: hand_over.to_team(tx, turns.hold(tx, context.turn).id, context.words)
+            lambda tx: hand_over.to_team(tx, turns.lock(tx, context.turn).id, context.words)
         )

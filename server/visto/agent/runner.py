@@ -1,58 +1,33 @@
 """Takes each conversation's turns, one at a time, and picks the agent that answers."""
 
-import asyncio
 import logging
 from contextlib import suppress
 from datetime import timedelta
 from functools import partial
-from time import perf_counter
 
 from sqlalchemy.exc import DBAPIError, OperationalError
 
 from visto import logs, metrics
 from visto.actions import Catalog, Reader
+from visto.agent import budget
 from visto.agent.gate import Gate
 from visto.agent.guided import GuidedAgent, person_button
 from visto.agent.previews import Previews
 from visto.agent.small_talk import SmallTalk
 from visto.agent.turn import AgentReply, TurnContext, claim, context_of, end
 from visto.chat import hand_over, log, turns
-from visto.chat.sessions import Session
 from visto.chat.turns import Turn, TurnLost
-from visto.config import Config
 from visto.db import SignalKind, Store, Tx, rates
-from visto.db.ids import digest
-from visto.db.tables import Conversation, Tally
-from visto.db.workers import Worker
+from visto.db.leases import renewing
+from visto.db.workers import Job, Worker
 from visto.i18n import N_, words
 from visto.knowledge.index import KnowledgeIndexes
 from visto.protocol import Role
-
-_DAY = timedelta(days=1)
 
 ATTEMPTS = 3
 TROUBLE = N_("Sorry, I am having trouble answering right now.")
 
 logger = logging.getLogger("visto")
-
-
-def count_message(tx: Tx, config: Config, session: Session) -> None:
-    """Call it as a message arrives. The conversation is marked, so that it need not keep its address."""
-    budget = config.limits.model_turns_per_day
-    if not (budget and config.agents[session.agent].model):
-        return
-    if not rates.allow(
-        tx, "model share", session.agent, session.address, limit=max(1, budget // 10), per=_DAY
-    ):
-        rates.count(tx, "past its model share", session.conversation, per=_DAY)
-
-
-def spend_turn(tx: Tx, config: Config, conversation: Conversation) -> bool:
-    budget = config.limits.model_turns_per_day
-    mark = tx.get(Tally, digest(["past its model share", conversation.id]))
-    if budget and mark and mark.ends_at > tx.now:
-        budget = max(1, budget // 2)
-    return rates.allow(tx, "model turns", conversation.agent, limit=budget, per=_DAY)
 
 
 def count_attempt(tx: Tx, turn: Turn) -> bool:
@@ -76,7 +51,7 @@ async def give_up(store: Store, turn: Turn) -> None:
 
 
 def _end(tx: Tx, turn: Turn, language: str | None) -> None:
-    conversation = turns.hold(tx, turn)
+    conversation = turns.lock(tx, turn)
     if language:
         log.post(tx, conversation.id, Role.AGENT, words(language).gettext(TROUBLE), language=language)
         hand_over.to_team(tx, conversation.id, words(language))
@@ -86,7 +61,8 @@ def _end(tx: Tx, turn: Turn, language: str | None) -> None:
 
 
 class Turns(Worker):
-    topics = (SignalKind.TURN,)
+    woken_by = (SignalKind.TURN,)
+    claims_at_commit = SignalKind.TURN
     capacity = 2000
     grace = timedelta(seconds=2)  # A turn that is cut short is taken again.
 
@@ -102,7 +78,7 @@ class Turns(Worker):
             self._model = ModelAgent(catalog.config, store, self._gate, indexes, previews)
 
     async def due(self) -> list[str]:
-        return await self.store.read(turns.due)
+        return await self.store.read(turns.LEASE.due)
 
     async def work(self, key: str) -> None:
         def take(tx: Tx) -> tuple[Turn | None, bool]:
@@ -117,46 +93,23 @@ class Turns(Worker):
             logger.error("A turn was begun %d times and never ended", ATTEMPTS)
             await give_up(self.store, turn)
 
-    def count_message(self, tx: Tx, session: Session) -> None:
-        """Count a visitor's message against its address's share of the model."""
-        count_message(tx, self._catalog.config, session)
-
-    def take_at_once(self, tx: Tx, conversation_id: str) -> None:
-        """Claim a turn in the transaction that made it due. A written answer commits there as well."""
-        if not (self.has_room and (turn := claim(tx, self._catalog, conversation_id))):
-            return
-        tx.signals.discard((SignalKind.TURN, conversation_id))
-        began, context, reply = perf_counter(), None, None
-        with suppress(Exception):  # The message must be kept. The usual way will meet the fault again.
-            context = context_of(tx, self._catalog, turn)
-            reply = None if context.agent.model else self._guided.at_once(context)
-        if context and reply:
-            end(tx, context, [reply])
-            timer = metrics.TURNS.labels(turn.conversation.agent)
-            tx.reports.append(partial(timer.observe, perf_counter() - began))
-        else:
-            self.start_after(tx, conversation_id, partial(self._take, turn, context))
+    def claim(self, tx: Tx, key: str) -> Job | None:
+        turn = claim(tx, self._catalog, key)
+        return turn and partial(self._take, turn, context_of(tx, self._catalog, turn))
 
     async def _take(self, turn: Turn, context: TurnContext | None = None) -> None:
         logs.about(conversation=turn.conversation.id)
         try:
             with suppress(TurnLost), metrics.TURNS.labels(turn.conversation.agent).time():
                 context = context or await self.store.read(context_of, self._catalog, turn)
-                await self.store.write(end, context, await self._answer_under_lease(context))
+                async with renewing(turns.LEASE_SPAN, partial(self.store.write, turns.renew, turn)):
+                    replies = await self._answer(context)
+                await self.store.write(end, context, replies)
         except DBAPIError:  # This may pass, so the turn is taken again when its lease ends.
             raise
         except Exception:  # Taking it again would fail again, and block every later message.
             logger.exception("A turn failed")
             await give_up(self.store, turn)
-
-    async def _answer_under_lease(self, context: TurnContext) -> list[AgentReply]:
-        answering = asyncio.create_task(self._answer(context))
-        try:
-            while not (await asyncio.wait([answering], timeout=turns.LEASE.total_seconds() / 3))[0]:
-                await self.store.write(turns.renew, context.turn)
-            return answering.result()
-        finally:
-            answering.cancel()
 
     async def close(self) -> None:
         if self._model:
@@ -172,7 +125,7 @@ class Turns(Worker):
             is_text
             and context.agent.model
             and self._model
-            and await self.store.write(spend_turn, self._catalog.config, context.turn.conversation)
+            and await self.store.write(budget.spend_turn, self._catalog.config, context.turn.conversation)
         ):
             return await self._guided.answer(context)
         replies = await self._model.answer(context)

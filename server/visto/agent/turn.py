@@ -102,7 +102,7 @@ def post(tx: Tx, conversation_id: str, reply: AgentReply, language: str) -> None
 def end(tx: Tx, context: TurnContext, replies: Sequence[AgentReply]) -> None:
     """The answer and the turn's end commit together, so that no crash can make it be said twice."""
     turn = context.turn
-    conversation = turns.hold(tx, turn)
+    conversation = turns.lock(tx, turn)
     for reply in replies:
         post(tx, conversation.id, reply, turn.message.language)
     if any(reply.is_unanswered for reply in replies) and context.channel is Channel.CHAT:
@@ -122,7 +122,7 @@ async def note(
     store: Store, context: TurnContext, move: Move, subject: str = "", given: Json = None, result: Json = None
 ) -> None:
     def record(tx: Tx) -> None:
-        conversation = turns.hold(tx, context.turn)
+        conversation = turns.lock(tx, context.turn)
         tx.insert(
             ToolCall,
             conversation_id=conversation.id,

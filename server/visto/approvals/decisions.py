@@ -1,6 +1,8 @@
 """What a member decides. The first decision on the current version wins."""
 
+from datetime import datetime
 from enum import StrEnum
+from typing import TypedDict
 
 from visto.actions import Catalog, Draft, approvers
 from visto.approvals import filing, pauses, transitions, versions
@@ -11,7 +13,7 @@ from visto.db import Tx
 from visto.db.tables import Approval
 from visto.errors import Conflict, Forbidden, Problem
 from visto.i18n import N_
-from visto.protocol import Json, State, storable
+from visto.protocol import State, storable
 from visto.team import Access
 
 MAX_REASON_CHARS = 500
@@ -113,7 +115,13 @@ def _order(
     )
 
 
-def _decision(tx: Tx, access: Access) -> dict[str, Json]:
+class _Decision(TypedDict):
+    decided_by: str
+    decider_id: str
+    decided_at: datetime
+
+
+def _decision(tx: Tx, access: Access) -> _Decision:
     return {"decided_by": access.email, "decider_id": access.member.id, "decided_at": tx.now}
 
 

@@ -12,7 +12,7 @@ from visto.approvals import lists, rules, transitions, versions, visitor_message
 from visto.approvals.causes import Why
 from visto.chat import log
 from visto.config import Agent, Config, Procedure
-from visto.db import Prepared, SignalKind, Tx, audit
+from visto.db import Prepared, Tx, audit
 from visto.db.ids import digest
 from visto.db.tables import Approval, Conversation, Run, Version
 from visto.i18n import N_
@@ -65,25 +65,28 @@ def file(tx: Tx, agent: Agent, draft: Draft, terms: Terms) -> Filed:
         fold(tx, existing, terms.by)
         return Filed(existing, is_new=False)
     check_accepted(agent, conversation.channel, terms.member_decides or draft.action.needs_approval)
-    for other in _swept(tx, conversation.id):
+    others = _swept(tx, conversation.id)
+    for other in others:
         if other.state is State.UNCONFIRMED and other.action == draft.action.name:
             transitions.move(tx, other, State.WITHDRAWN, why=Why.REPLACED)
     approval = _insert(tx, conversation, draft, terms)
     is_repeat = _repeats_a_success(tx, conversation, draft, terms, same)
     if not (terms.confirm or is_repeat):
-        return Filed(submit(tx, approval, draft.action, terms.by, "requested"), is_new=True)
-    audit.record_step(tx, terms.by, "requested", approval)
+        return Filed(submit(tx, approval, draft.action, terms.by, "requested", others), is_new=True)
+    audit.record_transition(tx, terms.by, "requested", approval)
+    transitions.publish(tx, approval)
     visitor_messages.ask_to_confirm(tx, approval, is_repeat=is_repeat)
-    tx.signal(SignalKind.APPROVAL, approval.id)
     return Filed(approval, is_new=True)
 
 
-def submit(tx: Tx, approval: Approval, action: NamedAction, by: str, event: str) -> Approval:
-    """Hand an unconfirmed request to a rule, or else to the team."""
+def submit(
+    tx: Tx, approval: Approval, action: NamedAction, by: str, event: str, others: list[Approval]
+) -> Approval:
+    """Hand an unconfirmed request to a rule, or else to the team. `others` are its conversation's."""
     if decision := rules.decide(tx, approval, action):
-        audit.record_step(tx, by, event, approval, state=State.APPROVED)
+        audit.record_transition(tx, by, event, approval, state=State.APPROVED)
         approval = transitions.move(tx, approval, State.APPROVED, by=audit.RULE, confirmed=True, **decision)
-    elif sum(map(_takes_a_place, _swept(tx, approval.conversation_id))) >= CAP:
+    elif sum(map(_takes_a_place, others)) >= CAP:
         raise TooManyPending
     else:
         approval = transitions.move(tx, approval, State.PENDING, by=by, event=event, confirmed=True)
@@ -92,7 +95,7 @@ def submit(tx: Tx, approval: Approval, action: NamedAction, by: str, event: str)
 
 
 def fold(tx: Tx, existing: Approval, by: str) -> None:
-    audit.record_step(tx, by, "duplicate", existing)
+    audit.record_transition(tx, by, "duplicate", existing)
     visitor_messages.duplicate(tx, existing)
 
 
@@ -232,7 +235,7 @@ def confirm(tx: Tx, catalog: Catalog, conversation_id: str, approval_id: str) ->
         return withdrawn
     agent, channel = catalog.config.agents[approval.agent], log.lock(tx, conversation_id).channel
     check_accepted(agent, channel, approval.member_decides or action.needs_approval)
-    return submit(tx, approval, action, audit.VISITOR, "confirmed")
+    return submit(tx, approval, action, audit.VISITOR, "confirmed", _swept(tx, conversation_id))
 
 
 def withdraw(tx: Tx, conversation_id: str, approval_id: str, *, by: str = audit.VISITOR) -> Approval:

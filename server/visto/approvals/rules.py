@@ -1,7 +1,8 @@
 """Approval by rule: an action that needs none, or an amount within a verified visitor's daily allowance."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 from decimal import Decimal
+from typing import TypedDict
 
 from sqlmodel import col, select
 
@@ -10,14 +11,20 @@ from visto.approvals import versions
 from visto.db import Tx, audit
 from visto.db.tables import Approval, Visitor
 from visto.db.tables.approvals import Spending
-from visto.protocol import UNFINISHED, Json
+from visto.protocol import UNFINISHED
 
 DAY = timedelta(hours=24)
 
 
-def decide(tx: Tx, approval: Approval, action: NamedAction) -> dict[str, Json] | None:
+class Decision(TypedDict, total=False):
+    decided_by: str
+    decided_at: datetime
+    rule_amount: str
+
+
+def decide(tx: Tx, approval: Approval, action: NamedAction) -> Decision | None:
     """The columns of the rule's decision, or None if the team must decide."""
-    decision = {"decided_by": audit.RULE, "decided_at": tx.now}
+    decision: Decision = {"decided_by": audit.RULE, "decided_at": tx.now}
     if approval.member_decides:
         return None
     if not action.needs_approval:

@@ -1,18 +1,21 @@
-"""The one way in which an approval changes. The step, its audit entry and its messages commit together."""
+"""The one way in which an approval changes. A transition commits with its audit entry and its messages."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
+from typing import Unpack
 
 import sqlalchemy as sa
 from sqlmodel import col
 
-from visto.approvals import rules, visitor_messages
+from visto.approvals import rules, versions, visitor_messages
 from visto.approvals.causes import Why
-from visto.chat import log
+from visto.chat import events, log
 from visto.db import Prepared, SignalKind, Tx, audit
+from visto.db.leases import Lease
 from visto.db.outbox import Event, announce
 from visto.db.tables import Approval, FactsHold
 from visto.protocol import FINAL, Json, State
 
+LEASE = Lease(Approval, number="claim", deadline="due_at")
 UNDECIDED = (State.UNCONFIRMED, State.PENDING)
 FIRST_CHECK = timedelta(seconds=10)
 """How long after a pause the target is asked again."""
@@ -40,6 +43,25 @@ _RELEASE = Prepared(
 )
 
 
+class Changes(versions.Current, total=False):
+    """The columns that a transition may set."""
+
+    confirmed: bool
+    expires_at: datetime
+    due_at: datetime | None
+    ended_at: datetime
+    decided_by: str | None
+    decider_id: str | None
+    decided_at: datetime | None
+    reason: str | None
+    rule_amount: str
+    attempts: int
+    resends: int
+    maybe_sent: bool
+    result: Json
+    shown_result: Json
+
+
 def lock(tx: Tx, approval_id: str) -> Approval | None:
     """The approval as it is once its conversation is locked, which keeps every other writer off it."""
     if not (approval := tx.get(Approval, approval_id)):
@@ -57,20 +79,32 @@ def move(
     event: str | None = None,
     why: Why | None = None,
     note: str | None = None,
-    **changes: Json,
+    **changes: Unpack[Changes],
 ) -> Approval:
-    """Take one step. The audit calls it by its new state unless `event` says otherwise."""
+    """Make one transition. The audit calls it by its new state unless `event` says otherwise."""
     is_untrue = approval.maybe_sent and to in _SAY_NOTHING_HAPPENED and approval.state is not State.PAUSED
     if to not in _NEXT.get(approval.state, ()) or is_untrue:
         raise RuntimeError(f"approval {approval.id} cannot go from {approval.state} to {to}")
-    changes = {"why": why, "claim": approval.claim + 1, **_timing(tx, approval, to), **changes}
+    changes = _timing(tx, approval, to) | changes
     guard = {"state": approval.state, "claim": approval.claim}
-    if not (moved := tx.update_if(Approval, approval.id, guard, state=to, **changes)):
+    if not (
+        moved := tx.update_if(
+            Approval, approval.id, guard, state=to, why=why, claim=approval.claim + 1, **changes
+        )
+    ):
         raise RuntimeError(f"approval {approval.id} changed without its conversation's lock")
-    audit.record_step(tx, by, event or to, moved, note)
-    tx.signal(SignalKind.APPROVAL, moved.id)
-    tx.signal(SignalKind.CONVERSATION, moved.conversation_id)
+    audit.record_transition(tx, by, event or to, moved, note)
+    publish(tx, moved)
+    if to in (State.APPROVED, State.UNCERTAIN) and LEASE.is_due(tx, moved):
+        tx.make_due(SignalKind.JOB, moved.id)
     return _follow_up(tx, approval.state, moved)
+
+
+def publish(tx: Tx, approval: Approval) -> None:
+    """Tell its visitor's sockets and the inbox that it has changed."""
+    payload = versions.visitors_payload(tx, approval, approval.state, approval.version)
+    events.add(tx, approval.conversation_id, events.Request(approval, approval.state, payload))
+    tx.signal(SignalKind.APPROVAL, approval.id)
 
 
 def is_overdue(tx: Tx, approval: Approval) -> bool:
@@ -82,7 +116,7 @@ def state_of(tx: Tx, approval: Approval) -> State:
     return State.EXPIRED if is_overdue(tx, approval) else approval.state
 
 
-def _timing(tx: Tx, approval: Approval, to: State) -> dict[str, Json]:
+def _timing(tx: Tx, approval: Approval, to: State) -> Changes:
     if to in FINAL:
         return {"due_at": None, "ended_at": tx.now}
     if to is State.PENDING:
@@ -93,7 +127,8 @@ def _timing(tx: Tx, approval: Approval, to: State) -> dict[str, Json]:
 
 
 def _follow_up(tx: Tx, was: State, approval: Approval) -> Approval:
-    if was not in UNDECIDED and approval.state in (*FINAL, State.PENDING):
+    is_over = was not in UNDECIDED and approval.state in (*FINAL, State.PENDING)
+    if is_over and (approval.version > 1 or versions.current(tx, approval).facts_key):
         tx.all(_RELEASE, approval=approval.id)
     if approval.state in (State.PENDING, State.PAUSED) and approval.state is not was:
         log.open_for_team(tx, approval.conversation_id)

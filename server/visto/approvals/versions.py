@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import groupby
+from typing import TypedDict, Unpack
 
 import sqlalchemy as sa
 from sqlmodel import col, select
@@ -21,12 +22,27 @@ _HISTORIES = (
 )
 
 
+class Current(TypedDict, total=False):
+    """The columns that make a version its approval's current one."""
+
+    version: int
+    fingerprint: str
+    labels: dict[str, Json]
+
+
+class Seen(TypedDict, total=False):
+    """What may differ in a copy of a version."""
+
+    facts: Json
+    address: str | None
+
+
 def current(tx: Tx, approval: Approval) -> Version:
     return tx.one(Version, (approval.id, approval.version))
 
 
 def history(tx: Tx, approval: Approval) -> list[Version]:
-    return tx.all(_HISTORIES, ids=[approval.id])
+    return tx.all(_HISTORIES, ids=[approval.id]) if approval.version > 1 else [current(tx, approval)]
 
 
 def histories(tx: Tx, approvals: Sequence[Approval]) -> dict[str, list[Version]]:
@@ -68,7 +84,7 @@ def asker_of(approval: Approval) -> Asker:
     return Asker(approval.conversation_id, **approval.asker)
 
 
-def add(tx: Tx, draft: Draft, number: int, author: str) -> dict[str, Json]:
+def add(tx: Tx, draft: Draft, number: int, author: str) -> Current:
     """Store a draft. Returns the changes that make it its approval's current version."""
     credentials.drop_if_secret(tx, draft.asker.conversation, draft.payload)
     version = tx.insert(
@@ -92,9 +108,8 @@ def add(tx: Tx, draft: Draft, number: int, author: str) -> dict[str, Json]:
     }
 
 
-def copy(tx: Tx, approval: Approval, **changes: Json) -> dict[str, Json]:
+def copy(tx: Tx, approval: Approval, **seen: Unpack[Seen]) -> Current:
     """Like `add`, for the same data and call: a page that showed the old number can no longer decide."""
     old = current(tx, approval)
-    kept = {name: getattr(old, name) for name in Version.model_fields}
-    tx.insert(Version, **kept | {"number": old.number + 1, "author": audit.SYSTEM, "at": tx.now} | changes)
+    tx.insert(Version, **dict(old) | {"number": old.number + 1, "author": audit.SYSTEM, "at": tx.now, **seen})
     return {"version": old.number + 1}

@@ -54,7 +54,7 @@ def receive(
         tx.update(Conversation, conversation.id, status=Status.AGENT)
     if awaits and not conversation.turn_due_at:
         tx.update(Conversation, conversation.id, turn_due_at=tx.now)
-        tx.signal(SignalKind.TURN, conversation.id)
+        tx.make_due(SignalKind.TURN, conversation.id)
     credentials.drop_if_secret(tx, conversation.id, submission)
     return log.post(
         tx, conversation.id, Role.VISITOR, text, client_id=client_id, awaits=awaits, submission=submission

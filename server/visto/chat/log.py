@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 from sqlmodel import col, select
 
-from visto.chat import markup
+from visto.chat import events, markup
 from visto.clock import timestamp
 from visto.db import Prepared, SignalKind, Tx
 from visto.db.tables import Conversation, Message
@@ -36,7 +36,10 @@ def post(
     html: str | None = None,
     extras: dict[str, Json] | None = None,
     language: str | None = None,
-    **columns: Json,
+    client_id: str | None = None,
+    awaits: bool = False,
+    member_id: str | None = None,
+    submission: dict[str, Json] | None = None,
 ) -> Message:
     """Append a message. `markdown` is `text` with its values escaped, if it was made from a template."""
     conversation = lock(tx, conversation_id)
@@ -52,10 +55,13 @@ def post(
         language=language or conversation.language,
         at=tx.now,
         extras=extras or None,
-        **columns,
+        client_id=client_id,
+        awaits=awaits,
+        member_id=member_id,
+        submission=submission,
     )
     tx.update(Conversation, conversation_id, seq=message.seq, updated_at=tx.now)
-    tx.signal(SignalKind.CONVERSATION, conversation_id)
+    events.add(tx, conversation_id, message)
     return message
 
 

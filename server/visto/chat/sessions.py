@@ -9,9 +9,9 @@ from pydantic_core import to_json
 from sqlmodel import col, select
 from sqlmodel.sql.expression import SelectOfScalar
 
-from visto.chat import credentials
+from visto.chat import credentials, events
 from visto.config import Agent
-from visto.db import SignalKind, Tx, new_id
+from visto.db import Tx, new_id
 from visto.db.ids import Signer, digest
 from visto.db.tables import Conversation, Erased, Visitor
 from visto.errors import Problem, Unauthorized
@@ -92,7 +92,7 @@ def take(tx: Tx, signer: Signer, session: Session, token: str | None) -> Convers
     return _bind(tx, session, conversation) if session.identity else conversation
 
 
-def start(tx: Tx, session: Session, **columns: Json) -> Conversation:
+def start(tx: Tx, session: Session, source: str | None = None) -> Conversation:
     tx.insert_if_new(
         Conversation,
         id=session.conversation,
@@ -102,7 +102,7 @@ def start(tx: Tx, session: Session, **columns: Json) -> Conversation:
         contact=session.contact,
         created_at=tx.now,
         updated_at=tx.now,
-        **columns,
+        source=source,
     )
     conversation = tx.lock(Conversation, session.conversation)
     # After the insert, which has waited for an erasure under way.
@@ -137,8 +137,9 @@ def _bind(tx: Tx, session: Session, conversation: Conversation) -> Conversation:
         tx.insert_if_new(Visitor, id=session.visitor_id, agent=session.agent, identity=session.identity)
     if conversation.seq and not conversation.visitor_id:
         credentials.ask_reindex(tx, conversation.id)
-    tx.signal(SignalKind.CONVERSATION, session.conversation)
-    return tx.update(Conversation, session.conversation, visitor_id=session.visitor_id)
+    conversation = tx.update(Conversation, session.conversation, visitor_id=session.visitor_id)
+    events.publish_status(tx, conversation)
+    return conversation
 
 
 class _Claims(BaseModel):

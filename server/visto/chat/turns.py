@@ -6,18 +6,14 @@ from datetime import timedelta
 import sqlalchemy as sa
 from sqlmodel import col, select
 
-from visto.chat import log
+from visto.chat import events, log
 from visto.db import Prepared, SignalKind, Tx
+from visto.db.leases import Lease
 from visto.db.tables import Conversation, Message
 
-LEASE = timedelta(seconds=6)
+LEASE = Lease(Conversation, number="turn", deadline="turn_due_at")
+LEASE_SPAN = timedelta(seconds=6)
 
-_DUE = Prepared(
-    sa.select(col(Conversation.id))
-    .where(col(Conversation.turn_due_at) <= sa.bindparam("now"))
-    .order_by(col(Conversation.turn_due_at))
-    .limit(200)
-)
 _NEXT = Prepared(
     select(Message)
     .where(col(Message.conversation_id) == sa.bindparam("conversation"))
@@ -39,13 +35,9 @@ class Turn:
     """The one to answer."""
 
 
-def due(tx: Tx) -> list[str]:
-    return [row.id for row in tx.all(_DUE, now=tx.now)]
-
-
 def claim(tx: Tx, conversation_id: str) -> Turn | None:
     conversation = tx.lock(Conversation, conversation_id)
-    if not conversation or not conversation.turn_due_at or conversation.turn_due_at > tx.now:
+    if not conversation or not LEASE.is_due(tx, conversation):
         return None
     # A turn that filed something is never run again, even if its worker died: its receipts are its answer.
     done = max(conversation.answered, conversation.filed_for)
@@ -53,46 +45,39 @@ def claim(tx: Tx, conversation_id: str) -> Turn | None:
     if not message or conversation.taken_by:
         silence(tx, conversation)
         return None
-    lease = {"turn": conversation.turn + 1, "turn_due_at": tx.now + LEASE}
-    return Turn(tx.update(Conversation, conversation_id, answered=done, **lease), message)
+    return Turn(LEASE.claim(tx, tx.update(Conversation, conversation_id, answered=done), LEASE_SPAN), message)
 
 
-def hold(tx: Tx, turn: Turn) -> Conversation:
+def lock(tx: Tx, turn: Turn) -> Conversation:
     """Lock the conversation for a write of this turn."""
     conversation = tx.lock(Conversation, turn.conversation.id)
-    if not conversation or conversation.turn != turn.conversation.turn:
+    if not conversation or not LEASE.is_current(turn.conversation, conversation):
         raise TurnLost
     return conversation
 
 
 def renew(tx: Tx, turn: Turn) -> None:
-    tx.update(Conversation, hold(tx, turn).id, turn_due_at=tx.now + LEASE)
+    LEASE.renew(tx, lock(tx, turn), LEASE_SPAN)
 
 
 def mark_filed(tx: Tx, turn: Turn) -> None:
-    tx.update(Conversation, hold(tx, turn).id, filed_for=turn.message.seq)
+    tx.update(Conversation, lock(tx, turn).id, filed_for=turn.message.seq)
 
 
 def finish(tx: Tx, turn: Turn) -> None:
-    conversation = hold(tx, turn)
+    conversation = lock(tx, turn)
     if _next(tx, conversation, turn.message.seq):
-        tx.update(
-            Conversation,
-            conversation.id,
-            answered=turn.message.seq,
-            turn=conversation.turn + 1,
-            turn_due_at=tx.now,
-        )
-        tx.signal(SignalKind.CONVERSATION, conversation.id)
+        conversation = tx.update(Conversation, conversation.id, answered=turn.message.seq)
+        events.publish_status(tx, LEASE.claim(tx, conversation, timedelta()))
+        tx.make_due(SignalKind.TURN, conversation.id)
     else:
         silence(tx, conversation)
 
 
 def silence(tx: Tx, conversation: Conversation) -> None:
     """Leave nothing for the agent to answer, and end the turn under way. The conversation must be locked."""
-    seq = log.lock(tx, conversation.id).seq
-    tx.update(Conversation, conversation.id, answered=seq, turn=conversation.turn + 1, turn_due_at=None)
-    tx.signal(SignalKind.CONVERSATION, conversation.id)
+    conversation = tx.update(Conversation, conversation.id, answered=log.lock(tx, conversation.id).seq)
+    events.publish_status(tx, LEASE.claim(tx, conversation, None))
 
 
 def _next(tx: Tx, conversation: Conversation, after: int) -> Message | None:

@@ -14,8 +14,8 @@ from visto.config import Config, ConfigError
 from visto.config.values import Fault
 from visto.db import Tx
 from visto.db.engines import cause_of, file_of, reading_engine
+from visto.db.rows import table_of
 from visto.db.tables import ActionVersion, Setting
-from visto.db.transaction import table_of
 from visto.errors import Problem, Unavailable
 
 config_option = click.option(

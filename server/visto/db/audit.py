@@ -34,7 +34,7 @@ def record_remark(tx: Tx, event: str, approval: Approval) -> None:
     tx.reports.append(partial(_report, entry))
 
 
-def record_step(
+def record_transition(
     tx: Tx, actor: str, event: str, approval: Approval, note: str | None = None, *, state: State | None = None
 ) -> None:
     entry = tx.insert(
@@ -49,7 +49,6 @@ def record_step(
         state=state or approval.state,
         details={"why": approval.why} if approval.why else None,
     )
-    tx.update(Conversation, approval.conversation_id, last_step=entry.id)
     if note:
         tx.insert(AuditNote, entry_id=entry.id, approval_id=approval.id, text=note)
     tx.reports.append(partial(_report, entry))

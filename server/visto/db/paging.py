@@ -12,7 +12,8 @@ from pydantic_core import to_json
 from sqlalchemy.orm import Mapped
 from sqlmodel.sql.expression import SelectOfScalar
 
-from visto.db.transaction import R, Tx
+from visto.db.rows import R
+from visto.db.transaction import Tx
 from visto.errors import Problem
 from visto.protocol import Storable
 

@@ -4,7 +4,6 @@ SQLAlchemy still writes its SQL and converts its values. What is left out is the
 execution, which costs several times as much as SQLite's own work.
 """
 
-from collections import namedtuple
 from collections.abc import Callable, Mapping
 from datetime import datetime
 from typing import Any, Generic, TypeVar, overload
@@ -15,12 +14,14 @@ from sqlalchemy.sql.util import find_tables
 from sqlmodel.sql.expression import SelectOfScalar
 from sqlmodel.sql.sqltypes import UTCDateTime
 
+from visto.db.rows import reader_for
+
 R = TypeVar("R")
 Converter = Callable[[Any], Any]
 
 
 class Prepared(Generic[R]):
-    """Build it once, at import. It must return rows; its parameters are named, and single values."""
+    """Build it once, at import. Its parameters are named, and single values."""
 
     @overload
     def __init__(self, statement: SelectOfScalar[R]) -> None: ...
@@ -34,11 +35,10 @@ class Prepared(Generic[R]):
         }
         self._plans: dict[tuple[str, ...], _Plan] = {}
 
-    def rows(self, connection: sa.Connection, values: Mapping[str, Any]) -> list[R]:
-        dialect = connection.dialect
+    def rows(self, dialect: sa.Dialect, driver: Any, values: Mapping[str, Any]) -> list[R]:
+        """A write without RETURNING gives True for each row that it changed."""
         if not (plan := self._plans.get(key := (dialect.name, *values))):
             plan = self._plans[key] = _Plan(self._statement, dialect, [*values])
-        driver: Any = connection.connection.driver_connection
         try:
             return plan.run(driver, values)
         except dialect.loaded_dbapi.Error as error:
@@ -59,7 +59,7 @@ class _Plan:
         }
         self._binds = [(name, converters.get(name)) for name in expanded.positiontup or self._fixed]
         self._columns = [*statement.exported_columns]
-        self._row: Any = namedtuple("Row", [column.key or "" for column in self._columns], rename=True)  # type: ignore[misc]
+        self._row = reader_for(tuple(column.key or "" for column in self._columns))
         self._readers: list[tuple[int, Converter]] | None = None
 
     def run(self, driver: Any, values: Mapping[str, Any]) -> list[Any]:
@@ -68,6 +68,8 @@ class _Plan:
         if not self._is_positional:
             sent = {name: value for (name, _), value in zip(self._binds, sent, strict=True)}
         cursor = driver.execute(self.sql, sent)
+        if not self._columns:
+            return [True] * cursor.rowcount
         if self._readers is None:
             self._readers = self._readers_for(cursor.description)
         return [self._read([*row], self._readers) for row in cursor.fetchall()]
@@ -76,7 +78,7 @@ class _Plan:
         for at, convert in readers:
             if row[at] is not None:
                 row[at] = convert(row[at])
-        return self._row._make(row)
+        return self._row(row)
 
     def _readers_for(self, description: Any) -> list[tuple[int, Converter]]:
         found = (

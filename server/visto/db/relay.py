@@ -2,7 +2,6 @@
 
 import json
 import logging
-from collections.abc import Collection
 from threading import Event, Thread
 from time import monotonic
 
@@ -12,7 +11,8 @@ import sqlalchemy as sa
 from visto.db.engines import POSTGRESQL_OPTIONS
 from visto.db.ids import new_id
 from visto.db.prepared import Prepared
-from visto.db.signals import Signal, SignalKind, Signals
+from visto.db.signals import SignalKind, Signals
+from visto.db.transaction import Tx
 
 _CHANNEL = "visto"
 _PER_NOTIFICATION = 50  # A payload holds under 8,000 bytes.
@@ -29,13 +29,13 @@ class Relay:
         self._thread = Thread(target=self._run, name="visto-relay", daemon=True)
         self._thread.start()
 
-    def send(self, connection: sa.Connection, signals: Collection[Signal]) -> None:
+    def send(self, tx: Tx) -> None:
         """Within the transaction, so that a process which dies after its commit has still told the others."""
         # A turn is best taken where its message came in, since only that socket gets its previews.
-        shared = [signal for signal in signals if signal[0] is not SignalKind.TURN]
+        shared = [signal for signal in tx.signals if signal[0] is not SignalKind.TURN]
         for start in range(0, len(shared), _PER_NOTIFICATION):
             payload = json.dumps([self._node, shared[start : start + _PER_NOTIFICATION]])
-            _NOTIFY.rows(connection, {"payload": payload})
+            tx.all(_NOTIFY, payload=payload)
 
     def close(self) -> None:
         self._stopped.set()
@@ -67,5 +67,4 @@ class Relay:
     def _hear(self, payload: str) -> None:
         node, signals = json.loads(payload)
         if node != self._node:
-            known = {kind.value: kind for kind in SignalKind}  # A newer node may have more.
-            self._signals.emit((known[kind], key) for kind, key in signals if kind in known)
+            self._signals.from_another_node([(SignalKind(kind), key) for kind, key in signals])

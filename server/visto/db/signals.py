@@ -1,12 +1,19 @@
-"""Wake-ups. A signal carries no data: whoever hears it reads again, with their own rights."""
+"""What a commit tells the rest of its node.
+
+A signal carries no data: a listener reads again, with its own rights. A follower is handed the items that a
+transaction of this node has published, which saves it that read.
+"""
 
 import asyncio
-from collections.abc import Callable, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from enum import StrEnum
-from typing import TypeVarTuple
+from functools import partial
+from typing import TypeVar
 
-Ts = TypeVarTuple("Ts")
+K = TypeVar("K")
+T = TypeVar("T")
 
 ANY = "*"
 
@@ -18,6 +25,8 @@ class SignalKind(StrEnum):
     """By approval: it changed."""
     TURN = "turn"
     """By conversation: a message awaits the agent."""
+    JOB = "job"
+    """By approval: it is to be carried out, or its result looked for."""
     PAGE = "page"
     """By conversation: a browser action awaits its page, or the page has answered."""
     OUTBOX = "outbox"
@@ -33,58 +42,79 @@ class SignalKind(StrEnum):
 Signal = tuple[SignalKind, str]
 
 
-def on_loop(loop: asyncio.AbstractEventLoop, call: Callable[[*Ts], object]) -> Callable[[*Ts], None]:
-    """`call` for other threads, which hand it to the loop."""
+Call = tuple[asyncio.AbstractEventLoop, Callable[[], object]]
+"""Something to be called on an event loop, by a thread that has committed."""
 
-    def hand_over(*args: *Ts) -> None:
+
+def call_on_loops(calls: Iterable[Call]) -> None:
+    """In order, and with one wake-up for each loop."""
+    by_loop: dict[asyncio.AbstractEventLoop, list[Callable[[], object]]] = defaultdict(list)
+    for loop, call in calls:
+        by_loop[loop].append(call)
+    for loop, its_own in by_loop.items():
         with suppress(RuntimeError):  # The loop may close between a commit and this call.
-            loop.call_soon_threadsafe(call, *args)
+            loop.call_soon_threadsafe(_call_each, its_own)
 
-    return hand_over
+
+def _call_each(calls: list[Callable[[], object]]) -> None:
+    for call in calls:
+        call()
+
+
+_Followers = dict[Signal, tuple[tuple[asyncio.AbstractEventLoop, Callable[[object], object]], ...]]
 
 
 class Signals:
     def __init__(self) -> None:
-        self._listeners: dict[Signal, tuple[Callable[[], object], ...]] = {}
-        self._overhearing: tuple[Callable[[frozenset[Signal] | None], None], ...] = ()
+        self._listeners: dict[Signal, tuple[Call, ...]] = {}
+        self._followers: _Followers = {}
+        self._overhearers: dict[
+            None, tuple[tuple[asyncio.AbstractEventLoop, Callable[[frozenset[Signal] | None], object]], ...]
+        ] = {}
 
     @contextmanager
     def listen(self, wake: Callable[[], object], kind: SignalKind, key: str = ANY) -> Iterator[None]:
-        """Call `wake` on this event loop after each commit that signals the topic."""
-        listener, signal = on_loop(asyncio.get_running_loop(), wake), (kind, key)
-        # Tuples are replaced, never changed, because `emit` reads them from other threads.
-        self._listeners[signal] = (*self._listeners.get(signal, ()), listener)
-        try:
-            yield
-        finally:
-            if others := tuple(other for other in self._listeners[signal] if other is not listener):
-                self._listeners[signal] = others
-            else:
-                del self._listeners[signal]
+        """Call `wake` on this event loop after each commit that gives the signal."""
+        yield from _registered(self._listeners, (kind, key), (asyncio.get_running_loop(), wake))
 
-    def wake_all(self) -> None:
-        """For when signals may have been missed."""
-        for overhearer in self._overhearing:
-            overhearer(None)
-        self._wake([*self._listeners])
+    @contextmanager
+    def follow(self, hear: Callable[[object], object], kind: SignalKind, key: str) -> Iterator[None]:
+        """`hear` gets each item that this node publishes, and None when it must read for itself."""
+        yield from _registered(self._followers, (kind, key), (asyncio.get_running_loop(), hear))
 
     @contextmanager
     def overhear(self, hear: Callable[[frozenset[Signal] | None], object]) -> Iterator[None]:
-        """Like `listen`, for every topic. `hear` is given the signals, or None if some were missed."""
-        listener = on_loop(asyncio.get_running_loop(), hear)
-        self._overhearing = (*self._overhearing, listener)
-        try:
-            yield
-        finally:
-            self._overhearing = tuple(other for other in self._overhearing if other is not listener)
+        """Like `listen`, for every signal. `hear` is given the signals, or None if some were missed."""
+        yield from _registered(self._overhearers, None, (asyncio.get_running_loop(), hear))
 
-    def emit(self, signals: Iterable[Signal]) -> None:
-        if signals := frozenset(signals):
-            for overhearer in self._overhearing:
-                overhearer(signals)
-            self._wake(signals)
-
-    def _wake(self, signals: Iterable[Signal]) -> None:
+    def calls_for(
+        self, signals: Collection[Signal], published: Iterable[tuple[Signal, object]]
+    ) -> Iterator[Call]:
+        for signal, item in published:
+            yield from ((loop, partial(hear, item)) for loop, hear in self._followers.get(signal, ()))
         for signal in {(kind, heard) for kind, key in signals for heard in (key, ANY)}:
-            for listener in self._listeners.get(signal, ()):
-                listener()
+            yield from self._listeners.get(signal, ())
+        for loop, overhear in self._overhearers.get(None, ()) if signals else ():
+            yield loop, partial(overhear, frozenset(signals))
+
+    def from_another_node(self, signals: Collection[Signal]) -> None:
+        call_on_loops(self.calls_for(signals, [(signal, None) for signal in signals]))
+
+    def wake_all(self) -> None:
+        """For when signals may have been missed."""
+        everyone = [call for calls in [*self._listeners.values()] for call in calls]
+        for hearers in [*self._followers.values(), *self._overhearers.values()]:
+            everyone += [(loop, partial(hear, None)) for loop, hear in hearers]
+        call_on_loops(everyone)
+
+
+def _registered(registry: dict[K, tuple[T, ...]], key: K, entry: T) -> Iterator[None]:
+    # Tuples are replaced, never changed, because other threads read them.
+    registry[key] = (*registry.get(key, ()), entry)
+    try:
+        yield
+    finally:
+        if others := tuple(other for other in registry[key] if other is not entry):
+            registry[key] = others
+        else:
+            del registry[key]

@@ -2,125 +2,31 @@
 
 import asyncio
 import secrets
-from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from queue import SimpleQueue
 from threading import Thread
 from typing import Any, Concatenate, NamedTuple, ParamSpec, Self, TypeVar
 
 import sqlalchemy as sa
-from sqlalchemy.exc import DBAPIError
 
 from visto.clock import Clock, system_clock
 from visto.db.engines import POOL, migrate, reading_engine, writing_engine
 from visto.db.ids import Signer
-from visto.db.signals import Signals, on_loop
+from visto.db.signals import Call, SignalKind, Signals, call_on_loops
 from visto.db.tables import Setting
 from visto.db.transaction import Tx
 
-T = TypeVar("T")
-Result = tuple[Any, Exception | None]
-
-_MOST = 128
-
 P = ParamSpec("P")
+T = TypeVar("T")
+
+_LARGEST_BATCH = 128
 
 
-class _Job(NamedTuple):
+class _Write(NamedTuple):
     work: Callable[[Tx], Any]
     future: Future[Any] | asyncio.Future[Any]
-
-
-class Batches:
-    """For reads, which then share a snapshot."""
-
-    def __init__(self, engine: sa.Engine, clock: Clock, signals: Signals) -> None:
-        self._engine, self._clock, self._signals = engine, clock, signals
-        self._queue: SimpleQueue[_Job | None] = SimpleQueue()
-        self._thread = Thread(target=self._run, name=f"visto-{type(self).__name__}", daemon=True)
-        self._thread.start()
-
-    def submit(self, work: Callable[[Tx], T], future: Future[T] | asyncio.Future[T]) -> None:
-        if not self._thread.is_alive():
-            raise RuntimeError("the store is closed")
-        self._queue.put(_Job(work, future))
-
-    def close(self) -> None:
-        self._queue.put(None)
-        self._thread.join()
-
-    def _run(self) -> None:
-        while True:
-            batch = [self._queue.get()]
-            while len(batch) < _MOST and not self._queue.empty():
-                batch.append(self._queue.get())
-            if jobs := [job for job in batch if job and not job.future.cancelled()]:
-                self._commit(jobs)
-            if None in batch:
-                return
-
-    def _commit(self, jobs: list[_Job]) -> None:
-        kept: list[Tx] = []
-        try:
-            with self._engine.begin() as connection:
-                results = [self._attempt(Tx(connection, self._clock()), job.work, kept) for job in jobs]
-        except Exception as error:
-            results, kept = [(None, error)] * len(jobs), []
-        # Nobody hears of a write before this point, so what was acknowledged is on disk.
-        for report in (report for tx in kept for report in tx.reports):
-            report()
-        _hand_over(jobs, results)
-        self._signals.emit(signal for tx in kept for signal in tx.signals)
-
-    def _attempt(self, tx: Tx, work: Callable[[Tx], Any], kept: list[Tx]) -> Result:
-        try:
-            return tx.run(work), None
-        except DBAPIError:  # PostgreSQL has ended the transaction.
-            raise
-        except Exception as error:
-            return None, error
-
-
-class Writer(Batches):
-    """SQLite's one writer. Each write has a savepoint, and they all share one fsync."""
-
-    def _attempt(self, tx: Tx, work: Callable[[Tx], Any], kept: list[Tx]) -> Result:
-        driver: Any = tx.connection.connection.driver_connection
-        driver.execute("SAVEPOINT job")
-        try:
-            value = tx.run(work)
-        except Exception as error:
-            if not driver.in_transaction:  # A full disk makes SQLite undo the whole batch.
-                raise
-            driver.execute("ROLLBACK TO job")
-            driver.execute("RELEASE job")
-            return None, error
-        driver.execute("RELEASE job")
-        kept.append(tx)
-        return value, None
-
-
-def _hand_over(jobs: list[_Job], results: list[Result]) -> None:
-    """An event loop is woken once for all of its results."""
-    by_loop: dict[asyncio.AbstractEventLoop, list[tuple[_Job, Result]]] = defaultdict(list)
-    for job, result in zip(jobs, results, strict=True):
-        if isinstance(job.future, asyncio.Future):
-            by_loop[job.future.get_loop()].append((job, result))
-        else:
-            _settle([(job, result)])
-    for loop, done in by_loop.items():
-        on_loop(loop, _settle)(done)
-
-
-def _settle(done: list[tuple[_Job, Result]]) -> None:
-    for (_, future), (value, failure) in done:
-        if future.cancelled():
-            continue
-        if failure:
-            future.set_exception(failure)
-        else:
-            future.set_result(value)
 
 
 class Store:
@@ -132,6 +38,8 @@ class Store:
         self.url = url
         self.clock = clock
         self.signals = Signals()
+        self.claimers: dict[SignalKind, Callable[[Tx, str], bool]] = {}
+        """Each claims due work for a worker of this node, or says that the worker has no room."""
 
     def __enter__(self) -> Self:
         self._writing, self._reading = writing_engine(self.url), reading_engine(self.url)
@@ -141,10 +49,12 @@ class Store:
             self._writing.dispose()
             raise
         self._threads = ThreadPoolExecutor(POOL, thread_name_prefix="visto-store")
-        is_sqlite = self._writing.dialect.name == "sqlite"
-        self._writer = Writer(self._writing, self.clock, self.signals) if is_sqlite else None
-        self._relay = None
-        if not is_sqlite:
+        self._queue: SimpleQueue[_Write | None] = SimpleQueue()
+        self._writer, self._relay = None, None
+        if self._writing.dialect.name == "sqlite":
+            self._writer = Thread(target=self._write_batches, name="visto-writer", daemon=True)
+            self._writer.start()
+        else:
             from visto.db.relay import Relay  # It needs the optional driver.
 
             self._relay = Relay(self._writing, self.signals)
@@ -153,7 +63,8 @@ class Store:
 
     def __exit__(self, *_: object) -> None:
         if self._writer:
-            self._writer.close()
+            self._queue.put(None)
+            self._writer.join()
         self._threads.shutdown()
         if self._relay:
             self._relay.close()
@@ -161,40 +72,107 @@ class Store:
         self._writing.dispose()
 
     async def write(self, work: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
-        """Run the rule and commit. If it raises, nothing of it is kept."""
-        if self._writer:
-            return await _in_batch(self._writer, lambda tx: work(tx, *args, **kwargs))
-        return await asyncio.wrap_future(self._threads.submit(self.write_now, work, *args, **kwargs))
+        """Run the function and commit. If it raises, nothing of it is kept."""
+        future: asyncio.Future[T] = asyncio.get_running_loop().create_future()
+        self._submit(_Write(lambda tx: work(tx, *args, **kwargs), future))
+        return await future
 
     async def read(self, work: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         return await asyncio.wrap_future(self._threads.submit(self.read_now, work, *args, **kwargs))
 
     def write_now(self, work: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         """`write` for callers without an event loop."""
-        if not self._writer:
-            return self._transact(self._writing, lambda tx: work(tx, *args, **kwargs))
         future: Future[T] = Future()
-        self._writer.submit(lambda tx: work(tx, *args, **kwargs), future)
+        self._submit(_Write(lambda tx: work(tx, *args, **kwargs), future))
         return future.result()
 
     def read_now(self, work: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
-        return self._transact(self._reading, lambda tx: work(tx, *args, **kwargs))
+        with self._reading.begin() as connection:
+            return work(Tx(connection, self.clock()), *args, **kwargs)
 
-    def _transact(self, engine: sa.Engine, work: Callable[[Tx], T]) -> T:
-        with engine.begin() as connection:
-            tx = Tx(connection, self.clock())
-            value = tx.run(work)
-            if self._relay:
-                self._relay.send(connection, tx.signals)
-        self.signals.emit(tx.signals)
-        for report in tx.reports:
+    def _submit(self, write: _Write) -> None:
+        if not self._writer:
+            self._threads.submit(self._commit, [write])
+        elif self._writer.is_alive():
+            self._queue.put(write)
+        else:
+            raise RuntimeError("the store is closed")
+
+    def _write_batches(self) -> None:
+        """SQLite has one writer. All that is queued shares its transaction, and so one fsync."""
+        while True:
+            batch = [self._queue.get()]
+            while len(batch) < _LARGEST_BATCH and not self._queue.empty():
+                batch.append(self._queue.get())
+            self._commit([write for write in batch if write])
+            if None in batch:
+                return
+
+    def _commit(self, writes: list[_Write]) -> None:
+        if not (writes := [write for write in writes if not write.future.cancelled()]):
+            return
+        attempt = self._in_savepoint if self._writer else self._run
+        try:
+            with self._writing.begin() as connection:
+                results = [attempt(connection, write) for write in writes]
+        except Exception as error:
+            results = [(None, error)] * len(writes)
+        # Nobody hears of a write before this point, so what was acknowledged is on disk.
+        self._announce([tx for tx, _ in results if tx], [*map(_settlement, writes, results)])
+
+    def _run(self, connection: sa.Connection, write: _Write) -> tuple[Tx | None, Any]:
+        tx = Tx(connection, self.clock())
+        value = write.work(tx)
+        while tx.due:
+            kind, key = tx.due.pop(0)
+            if not ((claim := self.claimers.get(kind)) and claim(tx, key)):
+                tx.signal(kind, key)
+        tx.flush()
+        if self._relay:
+            self._relay.send(tx)
+        return tx, value
+
+    def _in_savepoint(self, connection: sa.Connection, write: _Write) -> tuple[Tx | None, Any]:
+        driver: Any = connection.connection.driver_connection
+        driver.execute("SAVEPOINT write")
+        try:
+            result = self._run(connection, write)
+        except Exception as error:
+            if not driver.in_transaction:  # A full disk makes SQLite undo the whole batch.
+                raise
+            driver.execute("ROLLBACK TO write")
+            result = None, error
+        driver.execute("RELEASE write")
+        return result
+
+    def _announce(self, committed: list[Tx], settlements: list[tuple[_Write, Callable[[], None]]]) -> None:
+        """The callers come last, so that each finds its events already at the sockets."""
+        for report in (report for tx in committed for report in tx.reports):
             report()
-        return value
+        signals = {signal for tx in committed for signal in tx.signals}
+        calls: list[Call] = [
+            *self.signals.calls_for(signals, (item for tx in committed for item in tx.published)),
+            *(start for tx in committed for start in tx.starts),
+            *(
+                (one.future.get_loop(), settle)
+                for one, settle in settlements
+                if isinstance(one.future, asyncio.Future)
+            ),
+        ]
+        call_on_loops(calls)
+        for write, settle in settlements:
+            if isinstance(write.future, Future):
+                settle()
 
 
-def _in_batch(batches: Batches, work: Callable[[Tx], T]) -> asyncio.Future[T]:
-    batches.submit(work, future := asyncio.get_running_loop().create_future())
-    return future
+def _settlement(write: _Write, result: tuple[Tx | None, Any]) -> tuple[_Write, Callable[[], None]]:
+    """Without a transaction, the value is the error."""
+    return write, partial(_settle, write.future, *result)
+
+
+def _settle(future: Future[Any] | asyncio.Future[Any], tx: Tx | None, value: Any) -> None:
+    if not future.cancelled():
+        (future.set_result if tx else future.set_exception)(value)
 
 
 def _secret(tx: Tx) -> str:

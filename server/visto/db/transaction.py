@@ -1,79 +1,95 @@
-"""What a rule may do inside a transaction.
+"""What a function may do inside a transaction.
 
-Rows come back as named tuples, typed as their table: the ORM's objects cost three times as much.
-A row that the transaction has locked or written is *held*. Nobody else can change it, so it is read once, and
-its updates are sent together: before the next statement that could notice, or when the rule ends.
+The transaction remembers each row that it has locked or written. Nobody else can change such a row, so it is
+read once, and its updates go out as one statement: before the next that could notice, or at the end.
+tools/mypy_plugin.py checks the columns that are given to `insert` and `update`.
 """
 
-from collections import namedtuple
 from collections.abc import Callable, Mapping
 from datetime import datetime
 from functools import cache
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import NoResultFound
-from sqlmodel import SQLModel
 from sqlmodel.sql.expression import SelectOfScalar
 
+from visto.db import rows
 from visto.db.prepared import Prepared
-from visto.db.signals import ANY, Signal, SignalKind
+from visto.db.rows import R, table_of
+from visto.db.signals import ANY, Call, Signal, SignalKind
+from visto.db.tables import Table
 
 T = TypeVar("T")
-R = TypeVar("R", bound=SQLModel)
 Key = str | int | tuple[str | int, ...]
-_Place = tuple[type[SQLModel], Key]
+_Place = tuple[type[Table], Key]
 
 
 class Tx:
     def __init__(self, connection: sa.Connection, now: datetime) -> None:
-        self._connection = connection
+        self._connection, self._dialect = connection, connection.dialect
+        self._driver: Any = connection.connection.driver_connection
         self.dialect = connection.dialect.name
         self.now = now
         self.signals: set[Signal] = set()
+        self.published: list[tuple[Signal, object]] = []
+        self.due: list[Signal] = []
+        """Work that this transaction has made due, and may claim before it commits."""
+        self.starts: list[Call] = []
+        """Begins the work that it has claimed."""
         self.reports: list[Callable[[], object]] = []
-        """Log lines, counters and the like, which are called once this has committed."""
-        self._held: dict[_Place, Any] = {}
+        """Log lines and counters, which are called once this has committed."""
+        self._locked: dict[_Place, Any] = {}
         self._unsent: dict[_Place, dict[str, Any]] = {}
-
-    def run(self, work: Callable[["Tx"], T]) -> T:
-        value = work(self)
-        self._send()
-        return value
 
     @property
     def connection(self) -> sa.Connection:
-        self._send()
-        self._held.clear()
+        self.flush()
+        self._locked.clear()
         return self._connection
 
     def signal(self, kind: SignalKind, key: str = ANY) -> None:
-        """Wake the topic's listeners once this has committed."""
+        """Wake the listeners once this has committed."""
         self.signals.add((kind, key))
 
-    def execute(self, statement: sa.Executable, **values: Any) -> sa.CursorResult[*tuple[Any, ...]]:
-        self._send()
-        return (self._connection if statement.is_select else self.connection).execute(statement, values)
+    def publish(self, kind: SignalKind, key: str, item: object) -> None:
+        """Like `signal`, and also hand the item to this node's followers."""
+        self.signal(kind, key)
+        self.published.append(((kind, key), item))
 
-    def all(self, statement: SelectOfScalar[T] | Prepared[T], **values: Any) -> list[T]:
+    def make_due(self, kind: SignalKind, key: str) -> None:
+        self.due.append((kind, key))
+
+    def execute(self, statement: sa.Executable, **parameters: object) -> sa.CursorResult[*tuple[Any, ...]]:
+        self.flush()
+        return (self._connection if statement.is_select else self.connection).execute(statement, parameters)
+
+    def all(self, statement: SelectOfScalar[T] | Prepared[T], **parameters: object) -> list[T]:
         if not isinstance(statement, Prepared):
-            return cast("list[T]", self.execute(statement, **values).all())
+            result = self.execute(statement, **parameters)
+            return [*map(rows.reader_for(tuple(result.keys())), result.all())]
+        if not statement.is_select or any(
+            table.__tablename__ in statement.tables for table, _ in self._unsent
+        ):
+            self.flush()
         if not statement.is_select:
-            return statement.rows(self.connection, values)
-        if any(model.__tablename__ in statement.tables for model, _ in self._unsent):
-            self._send()
-        return statement.rows(self._connection, values)
+            self._locked = {
+                at: row for at, row in self._locked.items() if at[0].__tablename__ not in statement.tables
+            }
+        return self._run(statement, parameters)
 
-    def first(self, statement: SelectOfScalar[R] | Prepared[R], **values: Any) -> R | None:
+    def first(self, statement: SelectOfScalar[T] | Prepared[T], **parameters: object) -> T | None:
         if isinstance(statement, Prepared):
-            return next(iter(self.all(statement, **values)), None)
-        return cast("R | None", self.execute(statement, **values).first())
+            return next(iter(self.all(statement, **parameters)), None)
+        result = self.execute(statement, **parameters)
+        read, values = rows.reader_for(tuple(result.keys())), result.first()
+        return None if values is None else read(values)
 
     def get(self, model: type[R], key: Key) -> R | None:
         if self.dialect == "sqlite":  # Its transactions never see another's changes.
             return self.lock(model, key)
-        return cast("R | None", self._held.get((model, key)) or self._first(_select(model), _bind(key)))
+        return self._locked.get((model, key)) or self._row(model, _select(model), _bind(key))
 
     def one(self, model: type[R], key: Key) -> R:
         """A row that must exist, such as one that a foreign key names."""
@@ -81,60 +97,73 @@ class Tx:
 
     def lock(self, model: type[R], key: Key) -> R | None:
         """Read a row and keep other writers off it until the commit."""
-        if row := self._held.get((model, key)):
-            return cast(R, row)
-        return self._hold(model, key, self._first(_select(model, lock=True), _bind(key)))
+        row: R | None = self._locked.get((model, key))
+        return row or self._keep(key, self._row(model, _select(model, lock=True), _bind(key)))
 
-    def insert(self, model: type[R], /, **values: Any) -> R:
-        return _found(self._insert(model, _insert(model), values))
+    def insert(self, model: type[R], /, **columns: object) -> R:
+        return _found(self._insert(model, None, columns))
 
-    def insert_if_new(self, model: type[R], /, **values: Any) -> R | None:
+    def insert_if_new(self, model: type[R], /, **columns: object) -> R | None:
         """Insert, unless a row with the same key exists."""
-        return self._insert(model, _insert(model, self.dialect), values)
+        return self._insert(model, self.dialect, columns)
 
-    def update(self, model: type[R], key: Key, /, **values: Any) -> R:
-        if not (row := self._held.get((model, key))):
-            return _found(self.update_if(model, key, {}, **values))
-        self._unsent.setdefault((model, key), {}).update(values)
-        return _found(self._hold(model, key, row._replace(**values)))
+    def update(self, model: type[R], key: Key, /, **columns: object) -> R:
+        if not (row := self._locked.get((model, key))):
+            return _found(self._update(model, key, {}, columns))
+        self._unsent.setdefault((model, key), {}).update(columns)
+        return _found(self._keep(key, rows.changed(row, columns)))
 
-    def update_if(self, model: type[R], key: Key, guard: Mapping[str, Any], /, **values: Any) -> R | None:
+    def update_if(
+        self, model: type[R], key: Key, guard: Mapping[str, object], /, **columns: object
+    ) -> R | None:
         """Update only if the database finds that the row's columns still equal `guard`."""
-        if (model, key) in self._unsent:
-            self._send()
-        given = _bind(key) | {f"_was_{name}": value for name, value in guard.items()} | values
-        held = self._held.get((model, key))
-        found = self._first(_update(model, (*guard,), whole=not held), given)
-        return self._hold(model, key, found and held._replace(**values) if held else found)
+        return self._update(model, key, guard, columns)
 
-    def delete(self, model: type[SQLModel], *where: sa.ColumnElement[bool]) -> int:
+    def delete(self, model: type[Table], *where: sa.ColumnElement[bool]) -> int:
         return self.execute(sa.delete(table_of(model)).where(*where)).rowcount
 
-    def _insert(self, model: type[R], statement: Prepared[Any], values: dict[str, Any]) -> R | None:
-        if any(other is model for other, _ in self._unsent):  # One of them may free a unique value.
-            self._send()
-        if not (key := self._first(statement, values)):
-            return None
-        row = _blank(model)._replace(**values | key._asdict())
-        return self._hold(model, (*key,) if len(key) > 1 else key[0], row)
-
-    def _first(self, statement: Prepared[Any], values: Mapping[str, Any]) -> Any:
-        rows = statement.rows(self._connection, values)
-        return rows[0] if rows else None
-
-    def _hold(self, model: type[R], key: Key, row: R | None) -> R | None:
-        if row:
-            self._held[model, key] = row
-        return row
-
-    def _send(self) -> None:
+    def flush(self) -> None:
         unsent, self._unsent = self._unsent, {}
-        for (model, key), values in unsent.items():
-            _found(self._first(_update(model, (), whole=False), _bind(key) | values))
+        for (model, key), columns in unsent.items():
+            if not self._run(_update(model, (), returns=False), _bind(key) | columns):
+                raise NoResultFound
 
+    def _insert(self, model: type[R], skipping_for: str | None, columns: dict[str, object]) -> R | None:
+        if any(other is model for other, _ in self._unsent):  # One of them may free a unique value.
+            self.flush()
+        names = _key_names(model)
+        is_numbered = names[0] not in columns
+        if not (found := self._run(_insert(model, skipping_for, is_numbered), columns)):
+            return None
+        columns = rows.defaults_of(model) | columns | ({names[0]: found[0]} if is_numbered else {})
+        key: Any = columns[names[0]] if len(names) == 1 else tuple(columns[name] for name in names)
+        return self._keep(key, rows.make(model, columns))
 
-def table_of(model: type[SQLModel]) -> sa.Table:
-    return model.metadata.tables[str(model.__tablename__)]
+    def _update(
+        self, model: type[R], key: Key, guard: Mapping[str, object], columns: dict[str, object]
+    ) -> R | None:
+        row, unsent = self._locked.get((model, key)), self._unsent.get((model, key), {})
+        if unsent.keys() & guard.keys():
+            self.flush()
+            unsent = {}
+        given = _bind(key) | {f"_was_{name}": value for name, value in guard.items()} | unsent | columns
+        if not (found := self._run(_update(model, (*guard,), returns=not row), given)):
+            return None
+        self._unsent.pop((model, key), None)
+        return self._keep(key, rows.changed(row, columns) if row else found[0])
+
+    def _row(self, model: type[R], statement: Prepared[Any], parameters: Mapping[str, object]) -> R | None:
+        if not (found := self._run(statement, parameters)):
+            return None
+        return found[0] if isinstance(found[0], model) else rows.make(model, {_key_names(model)[0]: found[0]})
+
+    def _run(self, statement: Prepared[T], parameters: Mapping[str, object]) -> list[T]:
+        return statement.rows(self._dialect, self._driver, parameters)
+
+    def _keep(self, key: Key, row: R | None) -> R | None:
+        if row:
+            self._locked[type(row), key] = row
+        return row
 
 
 def _found(row: R | None) -> R:
@@ -143,7 +172,7 @@ def _found(row: R | None) -> R:
     return row
 
 
-def _bind(key: Key) -> dict[str, Any]:
+def _bind(key: Key) -> dict[str, object]:
     return {f"_key{n}": part for n, part in enumerate(key)} if isinstance(key, tuple) else {"_key0": key}
 
 
@@ -152,31 +181,31 @@ def _by_key(table: sa.Table) -> list[sa.ColumnElement[bool]]:
 
 
 @cache
-def _blank(model: type[SQLModel]) -> Any:
-    defaults = {column.key: getattr(column.default, "arg", None) for column in table_of(model).columns}
-    return namedtuple("Row", defaults)(**defaults)
+def _key_names(model: type[Table]) -> list[str]:
+    return [column.key for column in table_of(model).primary_key]
 
 
 @cache
-def _select(model: type[SQLModel], *, lock: bool = False) -> Prepared[Any]:
+def _select(model: type[Table], *, lock: bool = False) -> Prepared[Any]:
     table = table_of(model)
     statement = sa.select(table).where(*_by_key(table))
     return Prepared(statement.with_for_update(key_share=True) if lock else statement)
 
 
 @cache
-def _insert(model: type[SQLModel], skipping_for: str | None = None) -> Prepared[Any]:
+def _insert(model: type[Table], skipping_for: str | None, returns_key: bool) -> Prepared[Any]:
     table = table_of(model)
-    if skipping_for == "sqlite":
-        return Prepared(sqlite.insert(table).on_conflict_do_nothing().returning(*table.primary_key))
-    if skipping_for == "postgresql":
-        return Prepared(postgresql.insert(table).on_conflict_do_nothing().returning(*table.primary_key))
-    return Prepared(sa.insert(table).returning(*table.primary_key))
+    statement: Any = sa.insert(table)
+    if skipping_for:
+        statement = (sqlite.insert if skipping_for == "sqlite" else postgresql.insert)(
+            table
+        ).on_conflict_do_nothing()
+    return Prepared(statement.returning(*table.primary_key) if returns_key else statement)
 
 
 @cache
-def _update(model: type[SQLModel], guarded: tuple[str, ...], *, whole: bool) -> Prepared[Any]:
+def _update(model: type[Table], guarded: tuple[str, ...], *, returns: bool) -> Prepared[Any]:
     table = table_of(model)
     guards = [table.c[name] == sa.bindparam(f"_was_{name}") for name in guarded]
-    returned = table.columns if whole else table.primary_key
-    return Prepared(sa.update(table).where(*_by_key(table), *guards).returning(*returned))
+    statement = sa.update(table).where(*_by_key(table), *guards)
+    return Prepared(statement.returning(*table.columns) if returns else statement)

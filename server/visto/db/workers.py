@@ -4,13 +4,14 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import ExitStack, asynccontextmanager, suppress
+from contextvars import Context
 from datetime import timedelta
 from functools import partial
 
 from sqlalchemy.exc import OperationalError
 
 from visto.db.engines import cause_of
-from visto.db.signals import SignalKind, on_loop
+from visto.db.signals import SignalKind
 from visto.db.store import Store
 from visto.db.transaction import Tx
 
@@ -20,13 +21,14 @@ log = logging.getLogger("visto")
 
 
 class Worker:
-    """Does what is due. Subclasses say what that is, by key, and how to take one step with it."""
+    """Does what is due. Subclasses say what that is, by key, and how to do it."""
 
-    topics: tuple[SignalKind, ...] = ()
+    woken_by: tuple[SignalKind, ...] = ()
+    claims_at_commit: SignalKind | None = None
     poll = 0.25
     capacity = 100
     grace = timedelta(seconds=30)
-    """How long a shutdown waits for steps under way."""
+    """How long a shutdown waits for work under way."""
 
     def __init__(self, store: Store) -> None:
         self.store = store
@@ -42,20 +44,19 @@ class Worker:
         raise NotImplementedError
 
     async def close(self) -> None:
-        """Let go of what it holds, once its last step has ended."""
+        """Let go of what it holds, once its last work has ended."""
 
-    async def step(self) -> bool:
-        """Work once through all that is due, without the loop; false if nothing was."""
-        keys = [*await self.due()]
-        for key in keys:
-            await self.work(key)
-        return bool(keys)
+    def claim(self, tx: Tx, key: str) -> Job | None:
+        """For `claims_at_commit`: take work where it was made due, and give what is left to do."""
+        raise NotImplementedError
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         with ExitStack() as listening:
-            for kind in self.topics:
+            for kind in self.woken_by:
                 listening.enter_context(self.store.signals.listen(self._wake.set, kind))
+            if self.claims_at_commit:
+                self.store.claimers[self.claims_at_commit] = self._claim_if_room
             self._running_on, loop = asyncio.get_running_loop(), asyncio.create_task(self._loop())
             try:
                 yield
@@ -69,26 +70,31 @@ class Worker:
     def has_room(self) -> bool:
         return self._running_on is not None and len(self._busy) < self.capacity
 
-    def start_after(self, tx: Tx, key: str, job: Job) -> None:
-        """For work that `tx` has claimed. It starts at the commit, even if nobody waits for that any more."""
-        if loop := self._running_on:
-            tx.reports.append(on_loop(loop, partial(self._start, key, job)))
+    def _claim_if_room(self, tx: Tx, key: str) -> bool:
+        """The work starts at the commit, even if nobody waits for that any more."""
+        if not ((loop := self._running_on) and self.has_room):
+            return False
+        if job := self.claim(tx, key):
+            tx.starts.append((loop, partial(self._start, key, job, was_polled=False)))
+        return True
 
-    def _start(self, key: str, job: Job) -> None:
+    def _start(self, key: str, job: Job, *, was_polled: bool) -> None:
         async def run() -> None:
             await self._surviving(job)
+            was_full = not self.has_room
             if self._busy.get(key) is asyncio.current_task():  # The key's next job may have begun already.
                 del self._busy[key]
-            self._wake.set()
+            if was_polled or was_full:  # More may be waiting.
+                self._wake.set()
 
         if self._running_on:
-            self._busy[key] = asyncio.create_task(run())
+            self._busy[key] = asyncio.create_task(run(), context=Context())
 
     async def _loop(self) -> None:
         async def start_due() -> None:
             for key in await self.due():
                 if key not in self._busy and self.has_room:
-                    self._start(key, partial(self.work, key))
+                    self._start(key, partial(self.work, key), was_polled=True)
 
         while True:
             self._wake.clear()

@@ -1,6 +1,7 @@
 """What members do with a conversation: reply, hand it back, close it, or lose it with their rights."""
 
 from types import EllipsisType
+from typing import TypedDict, Unpack
 
 import sqlalchemy as sa
 from sqlmodel import col, select
@@ -13,7 +14,7 @@ from visto.db.tables import Conversation, Member, Message, ReadMark
 from visto.errors import Problem
 from visto.helpdesk import lists
 from visto.i18n import words
-from visto.protocol import Json, Role, State, Status
+from visto.protocol import Role, State, Status
 from visto.team import Access, Permission, access_of, managing
 
 
@@ -80,7 +81,14 @@ def checked(access: Access, text: str) -> str:
     return text
 
 
-def _change(tx: Tx, access: Access, conversation: Conversation, event: str, **changes: Json) -> None:
+class _Handling(TypedDict, total=False):
+    taken_by: str | None
+    status: Status
+
+
+def _change(
+    tx: Tx, access: Access, conversation: Conversation, event: str, **changes: Unpack[_Handling]
+) -> None:
     """Each of these steps is the team's answer to a hand-over."""
     tx.update(Conversation, conversation.id, needs_person_since=None, **changes)
     audit.record_about(tx, access.email, event, conversation)

@@ -15,9 +15,9 @@ from sqlmodel import col, select
 from sqlmodel.sql.expression import SelectOfScalar
 
 from visto.db import Tx
+from visto.db.rows import table_of
 from visto.db.tables import SearchEntry
 from visto.db.tables.helpdesk import SIGNATURE
-from visto.db.transaction import table_of
 from visto.errors import Problem
 from visto.i18n import N_
 from visto.i18n.spelling import folded_words

@@ -20,7 +20,7 @@ from visto.db.tables import Approval, Conversation, Delivery, HandOver, Lane, Me
 from visto.db.tables.deliveries import About, Cause, Progress
 from visto.db.workers import Worker
 from visto.notify import mail_opt_in, queue, slack, webhooks
-from visto.protocol import Json, State
+from visto.protocol import State
 from visto.team import Access, members
 
 MAILS_PER_HOUR = 30
@@ -65,7 +65,11 @@ def pass_on_hand_overs(tx: Tx, catalog: Catalog, conversation_id: str) -> None:
         return
     config, its_own = catalog.config, col(HandOver.conversation_id) == conversation_id
     for event in tx.all(select(HandOver).where(its_own).order_by(col(HandOver.id))):
-        columns = {"agent": conversation.agent, "conversation_id": conversation_id, "created_at": event.at}
+        columns: queue.Details = {
+            "agent": conversation.agent,
+            "conversation_id": conversation_id,
+            "created_at": event.at,
+        }
         webhooks.enqueue_hand_over(tx, config, conversation, event)
         slack.enqueue(tx, config, About.NEEDS_PERSON, columns)
         for access in _mailed(tx, config):
@@ -91,7 +95,7 @@ def _warning_time(approval: Approval) -> datetime:
 
 
 def _alert(tx: Tx, catalog: Catalog, approval: Approval, about: About) -> None:
-    columns = {"until": approval.expires_at, **queue.concerning(approval)}
+    columns: queue.Details = {"until": approval.expires_at, **queue.concerning(approval)}
     slack.enqueue(tx, catalog.config, about, columns)
     for access in _mailed(tx, catalog.config):
         if decisions.may_decide(tx, catalog, access, approval):
@@ -103,7 +107,7 @@ def _mailed(tx: Tx, config: Config) -> list[Access]:
     return [Access(member, config) for member in everyone if members.takes_mail(member)]
 
 
-def _mail(tx: Tx, member: Member, about: About, columns: dict[str, Json]) -> None:
+def _mail(tx: Tx, member: Member, about: About, columns: queue.Details) -> None:
     kind, summary = _COUNTED_APART.get(about, ("request mails", About.SUMMARY))
     hour = rates.count(tx, kind, columns["agent"], member.id, per=timedelta(hours=1))
     mail = partial(queue.add_mail, tx, member.email, member_id=member.id)
@@ -158,7 +162,7 @@ class Dispatcher(Worker):
         self._tidied_at: datetime | None = None
         has_links = config.mail or any(agent.notify.slack for agent in config.agents.values())
         self._has_audience = has_links or any(agent.notify.webhooks for agent in config.agents.values())
-        self.topics = (SignalKind.OUTBOX,) if self._has_audience else ()
+        self.woken_by = (SignalKind.OUTBOX,) if self._has_audience else ()
         if has_links and not config.server.public_url:
             log.warning("server.public_url is not set, so notifications link to %s", config.public_url)
 

@@ -66,7 +66,7 @@ def enqueue_outcome(tx: Tx, config: Config, approval: Approval) -> None:
         assert approval.ended_at
         if not queue.holds(tx, approval, About.OUTCOME, email):
             due_at = max(tx.now, approval.ended_at + GRACE)
-            queue.add_mail(tx, email, About.OUTCOME, due_at=due_at, **queue.concerning(approval))
+            queue.add_mail(tx, email, About.OUTCOME, **queue.concerning(approval) | {"due_at": due_at})
 
 
 def has_seen(conversation: Conversation, approval: Approval) -> bool:

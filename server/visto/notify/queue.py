@@ -5,7 +5,8 @@ import random
 import re
 from collections.abc import Container
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
+from typing import Required, TypedDict, Unpack
 
 import httpx2
 import sqlalchemy as sa
@@ -15,11 +16,12 @@ from sqlmodel import col, select
 from visto.actions.connections.client import retry_after
 from visto.db import SignalKind, Tx, audit, new_id
 from visto.db.ids import digest
+from visto.db.leases import Lease
 from visto.db.tables import Approval, Delivery, Lane
 from visto.db.tables.deliveries import About, Cause, Progress, Route
-from visto.protocol import Json
 
-LEASE = timedelta(seconds=60)
+LEASE = Lease(Delivery, number="tries", deadline="due_at")
+LEASE_SPAN = timedelta(seconds=60)
 GAPS = [timedelta(seconds=5), *(timedelta(minutes=gap) for gap in (0.5, 2, 10, 30, 60, 120, 240, 480, 480))]
 SLACK_PAUSE = timedelta(seconds=1)
 
@@ -48,17 +50,40 @@ class Undelivered(Exception):
     disables_lane: bool = False
 
 
-def concerning(approval: Approval) -> dict[str, Json]:
+class Details(TypedDict, total=False):
+    """What a delivery is about, beyond its route and its recipient."""
+
+    agent: Required[str]
+    conversation_id: str
+    approval_id: str
+    member_id: str
+    body: str
+    position: int
+    created_at: datetime
+    due_at: datetime
+    until: datetime
+
+
+class Status(TypedDict, total=False):
+    state: Progress
+    due_at: datetime | None
+    ended_at: datetime | None
+    body: None
+    cause: Cause | None
+    detail: str | None
+
+
+def concerning(approval: Approval) -> Details:
     return {"agent": approval.agent, "conversation_id": approval.conversation_id, "approval_id": approval.id}
 
 
-def add(tx: Tx, route: Route, lane: str, recipient: str, about: About, **columns: Json) -> None:
-    columns = {"created_at": tx.now, "due_at": tx.now} | columns
+def add(tx: Tx, route: Route, lane: str, recipient: str, about: About, **columns: Unpack[Details]) -> None:
+    columns = {"created_at": tx.now, "due_at": tx.now, **columns}
     tx.insert(Delivery, id=new_id(), route=route, lane=lane, recipient=recipient, about=about, **columns)
     tx.signal(SignalKind.DELIVERY)
 
 
-def add_mail(tx: Tx, address: str, about: About, **columns: Json) -> None:
+def add_mail(tx: Tx, address: str, about: About, **columns: Unpack[Details]) -> None:
     add(tx, Route.MAIL, "mail", address, about, **columns)
 
 
@@ -84,9 +109,9 @@ def claim(tx: Tx, name: str) -> Delivery | None:
         return None
     if lane.free_at > tx.now or not (delivery := tx.first(_OLDEST, lane=name, now=tx.now)):
         return None
-    tx.update(Lane, name, free_at=(end := tx.now + LEASE))
-    return tx.update(
-        Delivery, delivery.id, state=Progress.SENDING, due_at=end, tries=delivery.tries + 1, tried_at=tx.now
+    tx.update(Lane, name, free_at=tx.now + LEASE_SPAN)
+    return LEASE.claim(
+        tx, tx.update(Delivery, delivery.id, state=Progress.SENDING, tried_at=tx.now), LEASE_SPAN
     )
 
 
@@ -122,8 +147,8 @@ def _set_aside(tx: Tx, lane: str) -> None:
         tx.signal(SignalKind.DELIVERY, agent)
 
 
-def _setback(tx: Tx, claimed: Delivery, failure: Undelivered) -> dict[str, Json]:
-    why = {"cause": failure.cause, "detail": failure.detail}
+def _setback(tx: Tx, claimed: Delivery, failure: Undelivered) -> Status:
+    why: Status = {"cause": failure.cause, "detail": failure.detail}
     if failure.is_final or claimed.tries > len(GAPS):
         return why | {"state": Progress.FAILED, "due_at": None, "ended_at": tx.now}
     gap = failure.retry_after or GAPS[claimed.tries - 1] * random.uniform(1, 1.2)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Unpack
 
 import sqlalchemy as sa
 from sqlmodel import col, select
@@ -17,7 +17,6 @@ from visto.i18n import N_
 from visto.notify import failures, mails, queue, slack, webhooks
 from visto.notify.failures import DeliveryView
 from visto.notify.notification import Links
-from visto.protocol import Json
 from visto.team import Access, Permission
 
 MOST = 10_000
@@ -110,7 +109,7 @@ def _clear_lane(tx: Tx, access: Access, name: str) -> None:
         failures.turn_on(tx, access, name)
 
 
-def _move(tx: Tx, deliveries: Sequence[Delivery], **columns: Json) -> None:
+def _move(tx: Tx, deliveries: Sequence[Delivery], **columns: Unpack[queue.Status]) -> None:
     """One that is being sent, or has arrived since, stays as it is."""
     is_idle = col(Delivery.state).in_([Progress.WAITING, Progress.FAILED])
     ids = [delivery.id for delivery in deliveries]

@@ -18,7 +18,7 @@ log = logging.getLogger("visto")
 
 
 class Sender(Worker):
-    topics = (SignalKind.DELIVERY,)
+    woken_by = (SignalKind.DELIVERY,)
     capacity = 1000
     grace = timedelta(seconds=5)
 

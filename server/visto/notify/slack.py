@@ -24,7 +24,7 @@ SECTION_CHARS = 3000
 _FINAL = (400, 403, 404, 410)
 
 
-def enqueue(tx: Tx, config: Config, about: About, columns: dict[str, Json]) -> None:
+def enqueue(tx: Tx, config: Config, about: About, columns: queue.Details) -> None:
     if url := url_of(config, columns["agent"]):
         queue.add(tx, Route.SLACK, queue.lane_of(url), queue.host_of(url), about, **columns)
 

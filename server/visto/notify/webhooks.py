@@ -18,7 +18,7 @@ from visto.db.tables.deliveries import About, Cause, Route
 from visto.helpdesk import views
 from visto.notify import queue
 from visto.notify.queue import Undelivered
-from visto.protocol import FINAL, Json, Status
+from visto.protocol import FINAL, Status
 
 GONE = 410
 NEEDS_PERSON = "conversation.needs_person"
@@ -27,7 +27,7 @@ NEEDS_PERSON = "conversation.needs_person"
 def enqueue(tx: Tx, config: Config, approval: Approval, event: OutboxEvent, about: About) -> None:
     if endpoints_of(config, approval.agent):
         body = _body(event.event, event.at, _then(tx, approval, event))
-        _add(tx, config, about, body=body, position=event.id, **queue.concerning(approval))
+        _add(tx, config, about, {"body": body, "position": event.id, **queue.concerning(approval)})
 
 
 def enqueue_hand_over(tx: Tx, config: Config, conversation: Conversation, event: HandOver) -> None:
@@ -36,7 +36,12 @@ def enqueue_hand_over(tx: Tx, config: Config, conversation: Conversation, event:
         # As it stood at the event, and without a line of the chat: an endpoint has no right to read.
         then = {"status": Status.OPEN, "needs_person": True, "taken_by": None, "excerpt": None}
         body = _body(NEEDS_PERSON, event.at, now.model_copy(update=then))
-        _add(tx, config, About.NEEDS_PERSON, conversation.agent, body=body, conversation_id=conversation.id)
+        _add(
+            tx,
+            config,
+            About.NEEDS_PERSON,
+            {"agent": conversation.agent, "body": body, "conversation_id": conversation.id},
+        )
 
 
 async def send(http: httpx2.AsyncClient, config: Config, delivery: Delivery, now: datetime) -> None:
@@ -65,9 +70,9 @@ def _body(type: str, at: datetime, data: BaseModel) -> str:
     return to_json({"type": type, "timestamp": timestamp(at), "data": data}).decode()
 
 
-def _add(tx: Tx, config: Config, about: About, agent: str, **columns: Json) -> None:
-    for lane, endpoint in endpoints_of(config, agent).items():
-        queue.add(tx, Route.WEBHOOK, lane, queue.host_of(endpoint.url), about, agent=agent, **columns)
+def _add(tx: Tx, config: Config, about: About, details: queue.Details) -> None:
+    for lane, endpoint in endpoints_of(config, details["agent"]).items():
+        queue.add(tx, Route.WEBHOOK, lane, queue.host_of(endpoint.url), about, **details)
 
 
 def _then(tx: Tx, approval: Approval, event: OutboxEvent) -> approvals.ApprovalView:

@@ -7,6 +7,7 @@ import sqlalchemy as sa
 from sqlmodel import col, select
 
 from visto.approvals import transitions
+from visto.chat import events
 from visto.chat.sessions import visitor_id_of
 from visto.db import SignalKind, Store, Tx, audit, scrubbing
 from visto.db.tables import Approval, Conversation, Erased, Visitor
@@ -70,7 +71,7 @@ def erase(tx: Tx, conversation: Conversation, *, by: str = audit.SYSTEM) -> None
         audit.record_about(tx, by, "conversation_erased", conversation)
     tx.insert(Erased, id=conversation.id)
     tx.delete(Conversation, col(Conversation.id) == conversation.id)
-    tx.signal(SignalKind.CONVERSATION, conversation.id)
+    events.publish_erasure(tx, conversation.id)
     tx.signal(SignalKind.ERASURE, conversation.agent)
     scrubbing.ask(tx)
     # Locked first, so that a conversation which they are starting right now is seen.

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from starlette.requests import HTTPConnection
 
 from visto.actions import Catalog, Reader
-from visto.agent import Previews, Turns
+from visto.agent import Previews
 from visto.approvals import StaffFiling
 from visto.config import Config
 from visto.db import Store
@@ -19,7 +19,6 @@ class Services:
     reader: Reader
     staff_filing: StaffFiling
     previews: Previews
-    turns: Turns
 
 
 def services_of(connection: HTTPConnection) -> Services:

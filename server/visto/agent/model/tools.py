@@ -192,7 +192,7 @@ class Tools:
         arguments = json.loads(json.dumps(arguments_of(call), default=str))
 
         def store(tx: Tx) -> ToolCall:
-            conversation = turns.hold(tx, self._context.turn)
+            conversation = turns.lock(tx, self._context.turn)
             tx.signal(SignalKind.CONVERSATION, conversation.id)
             return tx.insert(
                 ToolCall,

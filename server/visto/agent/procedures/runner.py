@@ -1,8 +1,8 @@
 """Runs procedures: within the turn that starts one, and later as a worker, when a request has ended."""
 
-import asyncio
 import logging
 from datetime import timedelta
+from functools import partial
 
 from sqlalchemy.exc import DBAPIError
 
@@ -15,6 +15,7 @@ from visto.agent.procedures.steps import ActionStep
 from visto.agent.turn import TurnContext
 from visto.approvals import filing, intake
 from visto.db import SignalKind, Store
+from visto.db.leases import renewing
 from visto.db.workers import Worker
 from visto.protocol import Channel
 
@@ -33,7 +34,7 @@ class Procedures(Worker):
             for id, agent in catalog.config.agents.items()
             for name, procedure in agent.procedures.items()
         ]
-        self.topics = (SignalKind.APPROVAL,) if self._plans else ()
+        self.woken_by = (SignalKind.APPROVAL,) if self._plans else ()
 
     async def due(self) -> list[str]:
         return await self.store.read(status.due, self._plans)
@@ -50,13 +51,8 @@ class Procedures(Worker):
 
     async def _drive(self, action_step: ActionStep | None) -> None:
         while action_step:
-            running = asyncio.create_task(self._run_somehow(action_step))
-            try:
-                while not (await asyncio.wait([running], timeout=steps.LEASE.total_seconds() / 3))[0]:
-                    await self.store.write(steps.renew_lease, action_step)
-            finally:
-                running.cancel()
-            action_step = running.result()
+            async with renewing(steps.LEASE_SPAN, partial(self.store.write, steps.renew_lease, action_step)):
+                action_step = await self._run_somehow(action_step)
 
     async def _run_somehow(self, action_step: ActionStep) -> ActionStep | None:
         try:

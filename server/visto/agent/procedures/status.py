@@ -1,14 +1,20 @@
 """Finds, changes, ends and describes a run. Its conversation is locked first, as for every write."""
 
+from datetime import datetime
+from typing import TypedDict, Unpack
+
 import sqlalchemy as sa
 from sqlmodel import col, select
 
 from visto.approvals import Why, transitions
 from visto.config import Agent, Param
 from visto.db import Tx
+from visto.db.leases import Lease
 from visto.db.tables import Approval, Conversation, Run
 from visto.masking import mask_params
-from visto.protocol import FINAL, Json, State
+from visto.protocol import FINAL, Json, Payload, State
+
+LEASE = Lease(Run, number="claim", deadline="due_at")
 
 _IS_LIVE = col(Run.ended_at).is_(None)
 _CURRENT = select(Run).where(col(Run.conversation_id) == sa.bindparam("conversation"), _IS_LIVE)
@@ -29,6 +35,25 @@ _DUE = sa.union_all(
 ).limit(200)
 
 
+class Data(TypedDict, total=False):
+    payload: Payload
+    response: Json
+
+
+class Changes(Data, total=False):
+    given: Payload
+    suggested: dict[str, Json]
+    question: int
+    by_model: bool
+    has_filed: bool
+    step: int
+    asking: list[str] | None
+    approval_id: str | None
+    owns_approval: bool
+    due_at: datetime | None
+    ended_at: datetime
+
+
 def due(tx: Tx, plans: list[str]) -> list[str]:
     return [*tx.execute(_DUE, now=tx.now, plans=plans).scalars()]
 
@@ -42,13 +67,13 @@ def lock(tx: Tx, run_id: str) -> Run | None:
     return tx.get(Run, run_id) if run and tx.lock(Conversation, run.conversation_id) else None
 
 
-def held(tx: Tx, run: Run) -> bool:
+def lock_if_current(tx: Tx, run: Run) -> bool:
     """Lock it, and say whether nobody has written to it since it was read."""
     stored = lock(tx, run.id)
-    return bool(stored and stored.claim == run.claim)
+    return bool(stored and LEASE.is_current(run, stored))
 
 
-def change(tx: Tx, run: Run, **changes: Json) -> Run:
+def change(tx: Tx, run: Run, **changes: Unpack[Changes]) -> Run:
     return tx.update(Run, run.id, claim=run.claim + 1, **changes)
 
 
@@ -93,8 +118,8 @@ def describe(tx: Tx, run_id: str) -> dict[str, Json] | None:
         )
     elif approval := request_of(tx, run):
         state = (
-            f'Its request "{approval.action}" is {transitions.state_of(tx, approval)}, and the visitor has been '
-            "told. The server goes on by itself; do not call it again."
+            f'Its request "{approval.action}" is {transitions.state_of(tx, approval)}, and the visitor '
+            "has been told. The server goes on by itself; do not call it again."
         )
     else:
         state = "The server is taking its next step; do not call it again."

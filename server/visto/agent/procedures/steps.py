@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import timedelta
+from typing import Unpack
 
 from visto import approvals
 from visto.actions import Asker, Catalog, Draft, Invalid, Labels, NamedAction, Refusal, Scope
@@ -18,7 +19,7 @@ from visto.db.tables import Approval, Conversation, Message, Run
 from visto.i18n import N_, Words, words
 from visto.protocol import FINAL, Channel, Json, State
 
-LEASE = timedelta(seconds=6)
+LEASE_SPAN = timedelta(seconds=6)
 FORM_LAPSES_AFTER = timedelta(hours=24)
 
 STOPPED = N_("“{procedure}” has stopped here.")
@@ -49,7 +50,7 @@ def take(tx: Tx, catalog: Catalog, run_id: str) -> ActionStep | None:
         abandon(tx, run)
     elif approval := status.request_of(tx, run):
         return _follow_request(tx, catalog, run, procedure, approval)
-    elif run.due_at and run.due_at <= tx.now:
+    elif status.LEASE.is_due(tx, run):
         if not run.asking:
             return go_on(tx, catalog, run, procedure)
         status.end(tx, run)
@@ -77,7 +78,7 @@ def go_on(tx: Tx, catalog: Catalog, run: Run, procedure: Procedure) -> ActionSte
     return None
 
 
-def step_done(tx: Tx, run: Run, **changes: Json) -> Run:
+def step_done(tx: Tx, run: Run, **changes: Unpack[status.Data]) -> Run:
     return status.change(tx, run, step=run.step + 1, approval_id=None, owns_approval=False, **changes)
 
 
@@ -106,9 +107,7 @@ def _take_step(tx: Tx, catalog: Catalog, run: Run, procedure: Procedure) -> Run 
     if step.action:
         if not action:
             raise NoSuchAction
-        return ActionStep(
-            status.change(tx, run, due_at=tx.now + LEASE), procedure, action, conversation, asker
-        )
+        return ActionStep(status.LEASE.claim(tx, run, LEASE_SPAN), procedure, action, conversation, asker)
     if step.say:
         visitor_messages.say(tx, run, procedure, step.say, document)
     return step_done(tx, run)
@@ -139,8 +138,8 @@ def _follow_request(
 
 
 def renew_lease(tx: Tx, action_step: ActionStep) -> None:
-    if status.held(tx, action_step.run):
-        tx.update(Run, action_step.run.id, due_at=tx.now + LEASE)
+    if status.lock_if_current(tx, action_step.run):
+        status.LEASE.renew(tx, action_step.run, LEASE_SPAN)
 
 
 def answered(tx: Tx, catalog: Catalog, action_step: ActionStep, response: Json) -> ActionStep | None:
@@ -174,12 +173,18 @@ def file_request(tx: Tx, catalog: Catalog, action_step: ActionStep, draft: Draft
         run_began=action_step.run.created_at,
     )
     filed = approvals.file(tx, catalog.config.agents[action_step.conversation.agent], draft, terms)
-    wait = {"approval_id": filed.approval.id, "owns_approval": filed.is_new}
-    status.change(tx, action_step.run, has_filed=True, due_at=None, **wait)
+    status.change(
+        tx,
+        action_step.run,
+        has_filed=True,
+        due_at=None,
+        approval_id=filed.approval.id,
+        owns_approval=filed.is_new,
+    )
 
 
 def refused(tx: Tx, action_step: ActionStep, refusal: Refusal) -> None:
-    if not status.held(tx, action_step.run):
+    if not status.lock_if_current(tx, action_step.run):
         return
     theirs = _words(tx, action_step)
     cause = refusal.say(theirs)
@@ -195,7 +200,9 @@ def refused(tx: Tx, action_step: ActionStep, refusal: Refusal) -> None:
 
 
 def _stands(tx: Tx, catalog: Catalog, action_step: ActionStep) -> bool:
-    return status.held(tx, action_step.run) and bool(filing.procedure_of(tx, catalog.config, action_step.run))
+    return status.lock_if_current(tx, action_step.run) and bool(
+        filing.procedure_of(tx, catalog.config, action_step.run)
+    )
 
 
 def _is_doubted(tx: Tx, run: Run, draft: Draft) -> bool:

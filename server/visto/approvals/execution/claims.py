@@ -3,31 +3,22 @@
 from dataclasses import replace
 from datetime import timedelta
 
-import sqlalchemy as sa
-from sqlmodel import col
-
 from visto.actions import Catalog, Draft, Invalid, NamedAction, Refusal
 from visto.actions.reads import Facts
 from visto.actions.refusals import Unclear, Unreadable
 from visto.approvals import Why, pauses, rules, transitions, versions
 from visto.approvals.execution import jobs
 from visto.approvals.execution.jobs import Job
-from visto.db import Prepared, Tx, audit
+from visto.approvals.transitions import LEASE
+from visto.db import Tx, audit
 from visto.db.tables import Approval, Attempt, FactsHold
 from visto.protocol import State, Verdict
 from visto.team import access_of
 
 _DELAYS = (Why.UNREACHABLE, Why.FACTS_UNREADABLE, Why.RECORD_BUSY)
 
-_DUE = Prepared(
-    sa.select(col(Approval.id))
-    .where(col(Approval.due_at) <= sa.bindparam("now"))
-    .order_by(col(Approval.due_at))
-    .limit(200)
-)
 
-
-def standing(tx: Tx, catalog: Catalog, approval: Approval) -> Job | None:
+def still_valid(tx: Tx, catalog: Catalog, approval: Approval) -> Job | None:
     """The job, if the decision still stands. Otherwise the approval has failed, gone back or paused."""
     action = catalog.enabled(tx, approval.agent, approval.action)
     version = versions.current(tx, approval)
@@ -82,14 +73,10 @@ def _decider_has_the_right(tx: Tx, catalog: Catalog, approval: Approval, action:
     return bool(access and access.may_decide(approval.agent, action.approvers))
 
 
-def due(tx: Tx) -> list[str]:
-    return [row.id for row in tx.all(_DUE, now=tx.now)]
-
-
 def take(tx: Tx, catalog: Catalog, approval_id: str) -> Job | None:
     """The job's state says what is left to do: read its facts, send its call, or find out what happened."""
     approval = transitions.lock(tx, approval_id)
-    if not approval or not approval.due_at or approval.due_at > tx.now:
+    if not approval or not LEASE.is_due(tx, approval):
         return None
     if approval.state in transitions.UNDECIDED:
         transitions.move(tx, approval, State.EXPIRED)
@@ -106,10 +93,10 @@ def take(tx: Tx, catalog: Catalog, approval_id: str) -> Job | None:
 
 def begin(tx: Tx, catalog: Catalog, job: Job, read: Facts | Refusal) -> Job | None:
     """Go on from a facts read. Time has passed, so everything is checked again."""
-    approval = job.held(tx)
-    if not approval or not approval.due_at or approval.due_at <= tx.now:
+    approval = job.lock_if_current(tx)
+    if not approval or LEASE.is_due(tx, approval):
         return None  # After its lease the read is too old to act on, even if no other worker has come.
-    if not (fresh := standing(tx, catalog, approval)):
+    if not (fresh := still_valid(tx, catalog, approval)):
         return None
     if isinstance(read, Facts):
         return _attempt(tx, catalog, fresh, read)
@@ -133,7 +120,7 @@ def has_moved(tx: Tx, catalog: Catalog, job: Job) -> bool:
 
 
 def _take_approved(tx: Tx, catalog: Catalog, approval: Approval) -> Job | None:
-    if not (job := standing(tx, catalog, approval)):
+    if not (job := still_valid(tx, catalog, approval)):
         return None
     if approval.resends:  # The facts are not compared, since the first attempt may have changed them.
         return _resend(tx, catalog, job)
@@ -172,7 +159,7 @@ def _take_uncertain(tx: Tx, catalog: Catalog, approval: Approval) -> Job | None:
 def _take_paused(tx: Tx, catalog: Catalog, approval: Approval) -> Job | None:
     if action := pauses.action_to_ask(tx, catalog, approval):
         return jobs.lease(tx, Job(approval, versions.current(tx, approval), action))
-    tx.update(Approval, approval.id, due_at=tx.now + pauses.gap(tx, approval))  # The action may change.
+    LEASE.renew(tx, approval, pauses.gap(tx, approval))  # The action may change.
     return None
 
 

@@ -5,6 +5,7 @@ import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from datetime import timedelta
+from functools import partial
 
 from sqlalchemy.exc import DBAPIError
 
@@ -16,7 +17,8 @@ from visto.actions.targets import Targets
 from visto.approvals import pauses
 from visto.approvals.execution import claims, jobs, records
 from visto.approvals.execution.jobs import Job
-from visto.db import SignalKind, Store
+from visto.approvals.transitions import LEASE
+from visto.db import SignalKind, Store, Tx, workers
 from visto.db.engines import cause_of
 from visto.db.workers import Worker
 from visto.protocol import State
@@ -27,7 +29,8 @@ _PAUSES_BEFORE_RECORDING_AGAIN = (0.1, 0.5, 2, *[5] * 120)
 
 
 class Executor(Worker):
-    topics = (SignalKind.APPROVAL,)
+    woken_by = (SignalKind.JOB,)
+    claims_at_commit = SignalKind.JOB
     capacity = 500
     grace = timedelta(minutes=10)  # Each call has a time limit of its own, and one that is cut short pauses.
 
@@ -43,23 +46,34 @@ class Executor(Worker):
             yield
 
     async def due(self) -> list[str]:
-        return await self.store.read(claims.due)
+        return await self.store.read(LEASE.due)
 
     async def work(self, key: str) -> None:
-        logs.about(approval=key)
-        job = await self.store.write(claims.take, self._catalog, key)
-        if job and job.approval.state is State.PAUSED:
+        if job := await self.store.write(claims.take, self._catalog, key):
+            await self._carry_on(job)
+
+    def claim(self, tx: Tx, key: str) -> workers.Job | None:
+        job = claims.take(tx, self._catalog, key)
+        return job and partial(self._carry_on, job)
+
+    async def _carry_on(self, job: Job) -> None:
+        logs.about(approval=job.approval.id)
+        if job.approval.state is State.PAUSED:
             answers = await pauses.ask(self._reader, job.action, job.approval, job.version)
             await self.store.write(records.checked, job, answers)
             return
         # Before a member's retry as well: the first call may have landed since the target was last asked.
-        if job and job.approval.state is not State.EXECUTING and await self._is_found(job):
+        if job.approval.state is not State.EXECUTING and await self._is_found(job):
             return
-        if job and job.approval.state is State.APPROVED:
-            job = await self.store.write(claims.begin, self._catalog, job, await self._facts(job))
-        if job and job.approval.state is State.EXECUTING:
+        if job.approval.state is State.APPROVED:
+            if not (
+                begun := await self.store.write(claims.begin, self._catalog, job, await self._facts(job))
+            ):
+                return
+            job = begun
+        if job.approval.state is State.EXECUTING:
             await self._record(job, await self._send(job))
-        elif job:
+        else:
             await self._recover(job)
 
     async def _send(self, job: Job) -> Reply:

@@ -2,13 +2,15 @@
 
 from dataclasses import dataclass, replace
 from datetime import timedelta
+from typing import Unpack
 
 from visto.actions import Draft, NamedAction, Scope
 from visto.actions.connections import Call
 from visto.approvals import Why, transitions, versions
+from visto.approvals.transitions import LEASE
 from visto.db import Tx, audit
 from visto.db.tables import Approval, Version
-from visto.protocol import Json, State
+from visto.protocol import State
 
 GRACE = timedelta(seconds=5)
 """How long past a call's own time limit its worker is waited for."""
@@ -37,17 +39,16 @@ class Job:
         """Whether an attempt may have arrived, and the target can be asked about it."""
         return bool(self.approval.maybe_sent and self.action.reconcile)
 
-    def held(self, tx: Tx) -> Approval | None:
+    def lock_if_current(self, tx: Tx) -> Approval | None:
         """The approval, locked, unless it has moved on without this worker."""
         approval = transitions.lock(tx, self.approval.id)
-        return approval if approval and approval.claim == self.approval.claim else None
+        return approval if approval and LEASE.is_current(self.approval, approval) else None
 
 
 def lease(tx: Tx, job: Job) -> Job:
     """Keep other workers off it for as long as its reads may take."""
     span = (job.action.facts_from or job.action).timeout + job.action.timeout * job.asks_first + GRACE
-    approval = tx.update(Approval, job.approval.id, claim=job.approval.claim + 1, due_at=tx.now + span)
-    return replace(job, approval=approval)
+    return replace(job, approval=LEASE.claim(tx, job.approval, span))
 
 
 def time_left(tx: Tx, approval: Approval, action: NamedAction) -> timedelta:
@@ -63,10 +64,10 @@ def backoff(tx: Tx, approval: Approval, action: NamedAction, at_least: timedelta
 
 def wait(tx: Tx, approval: Approval, why: Why, span: timedelta) -> None:
     """Stay approved, and be looked at again."""
-    tx.update(Approval, approval.id, why=why, claim=approval.claim + 1, due_at=tx.now + span)
+    LEASE.claim(tx, tx.update(Approval, approval.id, why=why), span)
 
 
-def pause(tx: Tx, approval: Approval, why: Why, **seen: Json) -> None:
+def pause(tx: Tx, approval: Approval, why: Why, **seen: Unpack[versions.Seen]) -> None:
     transitions.move(
         tx, approval, State.PAUSED, why=why, maybe_sent=True, **versions.copy(tx, approval, **seen)
     )
@@ -80,7 +81,9 @@ def fail(tx: Tx, approval: Approval, why: Why) -> None:
         transitions.move(tx, approval, State.FAILED, why=why)
 
 
-def send_back(tx: Tx, approval: Approval, why: Why, draft: Draft | None = None, **seen: Json) -> None:
+def send_back(
+    tx: Tx, approval: Approval, why: Why, draft: Draft | None = None, **seen: Unpack[versions.Seen]
+) -> None:
     """A check failed that a new decision can mend. `draft` is what the team must look at, if that changed."""
     if approval.decided_by == audit.RULE and not approval.maybe_sent:
         fail(tx, approval, why)
@@ -93,5 +96,14 @@ def send_back(tx: Tx, approval: Approval, why: Why, draft: Draft | None = None, 
     if approval.maybe_sent:
         transitions.move(tx, approval, State.PAUSED, why=why, **changes)
     else:
-        undecided: dict[str, Json] = dict.fromkeys(("decided_by", "decider_id", "decided_at"))
-        transitions.move(tx, approval, State.PENDING, event="returned", why=why, **changes, **undecided)
+        transitions.move(
+            tx,
+            approval,
+            State.PENDING,
+            event="returned",
+            why=why,
+            decided_by=None,
+            decider_id=None,
+            decided_at=None,
+            **changes,
+        )

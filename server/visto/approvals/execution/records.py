@@ -9,6 +9,7 @@ from visto.actions.reads import Facts, Found
 from visto.approvals import Why, pauses, transitions
 from visto.approvals.execution import jobs
 from visto.approvals.execution.jobs import Job
+from visto.approvals.versions import Seen
 from visto.chat.hand_over import call_team
 from visto.db import SignalKind, Tx, audit
 from visto.db.tables import Approval, Attempt
@@ -25,10 +26,17 @@ def record(tx: Tx, job: Job, reply: Reply) -> None:
     if not (approval := transitions.lock(tx, job.approval.id)):
         return
     verdict = judge(job.action, job.scope, reply)
-    answer = {"status": reply.status, "error": reply.error, "response": bounded(reply.body)}
-    tx.update(Attempt, (approval.id, job.approval.attempts), ended_at=tx.now, verdict=verdict, **answer)
+    tx.update(
+        Attempt,
+        (approval.id, job.approval.attempts),
+        ended_at=tx.now,
+        verdict=verdict,
+        status=reply.status,
+        error=reply.error,
+        response=bounded(reply.body),
+    )
     tx.signal(SignalKind.APPROVAL, approval.id)
-    if approval.claim == job.approval.claim:
+    if transitions.LEASE.is_current(job.approval, approval):
         _follow(tx, job, reply, verdict)
     elif verdict is Verdict.SUCCEEDED and job.action.writes:
         _take_late_success(tx, approval, job, reply)
@@ -36,7 +44,7 @@ def record(tx: Tx, job: Job, reply: Reply) -> None:
 
 def found(tx: Tx, job: Job, found: Found) -> None:
     """The target has the call: it has succeeded, or is still at work on it."""
-    if not (approval := job.held(tx)):
+    if not (approval := job.lock_if_current(tx)):
         return
     if found.is_pending:
         jobs.pause(tx, tx.update(Approval, approval.id, checked_at=tx.now), Why.STILL_PENDING)
@@ -45,13 +53,13 @@ def found(tx: Tx, job: Job, found: Found) -> None:
 
 
 def checked(tx: Tx, job: Job, answers: pauses.Answers) -> None:
-    if approval := job.held(tx):
+    if approval := job.lock_if_current(tx):
         pauses.record(tx, job.action, approval, answers)
 
 
 def resend(tx: Tx, job: Job) -> bool:
     """Queue the same bytes again, if the target is known to ignore a repeat. False if a person must look."""
-    if not (approval := job.held(tx)):
+    if not (approval := job.lock_if_current(tx)):
         return True
     span = timedelta(seconds=2**approval.resends / 2)
     is_worth_it = approval.resends < MAX_RESENDS and approval.why != Why.REPEAT_REFUSED
@@ -65,8 +73,8 @@ def resend(tx: Tx, job: Job) -> bool:
 
 def give_up(tx: Tx, job: Job, facts: Facts | None) -> None:
     """Pause, with the record as it is now: its change is a member's best clue."""
-    if approval := job.held(tx):
-        seen = {"facts": facts.values} if facts and facts.key == job.version.facts_key else {}
+    if approval := job.lock_if_current(tx):
+        seen: Seen = {"facts": facts.values} if facts and facts.key == job.version.facts_key else {}
         approval = tx.update(Approval, approval.id, checked_at=tx.now) if seen else approval
         jobs.pause(tx, approval, Why(approval.why or Why.NO_CLEAR_ANSWER), **seen)
 

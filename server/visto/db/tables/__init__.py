@@ -1,7 +1,7 @@
 """Every table. Importing this package registers them all."""
 
 from visto.db.tables.agent import ActionVersion, PageCall, Run, ToolCall, Unanswered
-from visto.db.tables.approvals import Approval, Attempt, FactsHold, Spending, Version
+from visto.db.tables.approvals import Approval, Attempt, FactsHold, RequestChange, Spending, Version
 from visto.db.tables.base import Table
 from visto.db.tables.conversations import Conversation, Erased, Message, Visitor
 from visto.db.tables.deliveries import Delivery, Lane, MailOptIn, Reminder
@@ -38,6 +38,7 @@ __all__ = [
     "PageCall",
     "ReadMark",
     "Reminder",
+    "RequestChange",
     "Run",
     "SearchEntry",
     "Setting",

@@ -103,6 +103,19 @@ class Attempt(Table, table=True):
     response: Json = json_column()
 
 
+class RequestChange(Table, table=True):
+    """An event of a conversation. The numbers in between belong to its messages."""
+
+    __tablename__ = "request_change"
+    __table_args__ = ({"sqlite_with_rowid": False},)
+
+    conversation_id: str = part_of("conversation.id", primary_key=True)
+    number: int = Field(primary_key=True)
+    approval_id: str
+    state: State = enum_column(State)
+    version: int
+
+
 class FactsHold(Table, table=True):
     """The one approval that may act on a record, from reading its facts until it ends or returns."""
 

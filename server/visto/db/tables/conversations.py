@@ -72,8 +72,8 @@ class Conversation(Table, table=True):
     """The number of the last outcome that was handed to an open socket."""
     indexed: int = Field(0, sa_column_kwargs={"server_default": "0"})
     """The number of the last message that search has taken in; 0 makes it start over."""
-    last_step: int = 0
-    """The audit entry of the latest step of any of its approvals."""
+    events: int = Field(0, sa_column_kwargs={"server_default": "0"})
+    """The number of its last event. An event is a message, or a change of one of its requests."""
     turn: int = 0
     """Counts claims, so that a worker which lost its lease can no longer write."""
     turn_due_at: datetime | None = Field(None, index=True)

@@ -14,7 +14,8 @@ from visto.actions.connections import Call, Client, Reply, new_http_client
 from visto.actions.reads import Facts
 from visto.actions.targets import Targets
 from visto.agent import Previews, Turns
-from visto.approvals import StaffFiling, filing, versions
+from visto.agent.handlers import Handlers
+from visto.approvals import filing, versions
 from visto.chat import log, page_calls
 from visto.chat.sessions import Session
 from visto.config import Action, Config
@@ -24,8 +25,6 @@ from visto.errors import Problem
 from visto.i18n import words
 from visto.protocol import Channel, Json, Payload, Result, Role, Say, State, Submit
 from visto.testing.simulation.script import Conversation, Move
-from visto.web.services import Services
-from visto.web.socket.handlers import Handlers
 
 _NO_RATES = {"messages_per_minute": 0, "conversations_per_hour": 0, "model_turns_per_day": 0}
 
@@ -62,7 +61,8 @@ class WatchedReader(Reader):
 
 @dataclass(frozen=True)
 class Stage:
-    services: Services
+    store: Store
+    catalog: Catalog
     turns: Turns
     targets: ReadsOnly
     reader: WatchedReader
@@ -79,10 +79,7 @@ async def set_stage(config: Config) -> AsyncIterator[Stage]:
         reader, previews = WatchedReader(targets), Previews()
         turns = Turns(store, catalog, reader, previews)
         running.push_async_callback(turns.close)
-        services = Services(
-            config, store, catalog, reader, StaffFiling(store, catalog, reader), previews, turns
-        )
-        yield Stage(services, turns, targets, reader)
+        yield Stage(store, catalog, turns, targets, reader)
 
 
 class Impossible(Exception):
@@ -105,11 +102,11 @@ class Exchange:
 
 class Chat:
     def __init__(self, stage: Stage, conversation: Conversation) -> None:
-        self._stage, self._store, name = stage, stage.services.store, conversation.agent or ""
-        language = conversation.language or stage.services.config.agents[name].languages[0]
+        self._stage, self._store, name = stage, stage.store, conversation.agent or ""
+        language = conversation.language or stage.catalog.config.agents[name].languages[0]
         identity = conversation.visitor.model_dump() if conversation.visitor else None
         self._session = Session(name, Channel.CHAT, language, identity)
-        self._handlers = Handlers(stage.services, self._session)
+        self._handlers = Handlers(stage.store, stage.catalog, stage.reader, self._session)
         self._seq, self._known = 0, set[str]()
         self.form: dict[str, Json] | None = None
         self.unconfirmed: str | None = None

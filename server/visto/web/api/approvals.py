@@ -85,8 +85,8 @@ async def approve(caller: Caller, id: str, body: Decision) -> ApprovalView:
     Answers without waiting for the call. For a manual action it says "I have done it".
     """
     catalog = caller.services.catalog
-    return await _view(
-        caller, await caller.store.write(approvals.approve, catalog, caller.access, id, body.version)
+    return await caller.store.write(
+        lambda tx: approvals.view(tx, approvals.approve(tx, catalog, caller.access, id, body.version))
     )
 
 

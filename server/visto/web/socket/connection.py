@@ -10,6 +10,7 @@ from sqlalchemy.exc import DBAPIError
 from starlette.websockets import WebSocket, WebSocketDisconnect, WebSocketState
 
 from visto import logs, protocol
+from visto.agent.handlers import Handlers, Stored
 from visto.chat import arrivals, log, playground, sessions
 from visto.chat.sessions import IdentityExpired, Session, SessionEnded
 from visto.db import SignalKind
@@ -20,7 +21,6 @@ from visto.protocol import Channel, Frame, Hello, Json, Submit
 from visto.web.proxies import address_of
 from visto.web.services import Services
 from visto.web.socket.frames import FrameRates, error_frame, parse
-from visto.web.socket.handlers import Handlers, Stored
 from visto.web.socket.replay import Replay
 from visto.web.socket.sender import Sender
 
@@ -124,14 +124,15 @@ class Connection:
         session, services = sender.replay.session, self._services
         logs.about(conversation=session.conversation)
         with (
-            services.store.signals.listen(sender.changed, SignalKind.CONVERSATION, session.conversation),
+            services.store.signals.follow(sender.hear, SignalKind.CONVERSATION, session.conversation),
             services.store.signals.listen(sender.page_called, SignalKind.PAGE, session.conversation),
             services.previews.listen(session.conversation, sender.preview),
         ):
             await sender.catch_up()
             async with asyncio.TaskGroup() as tasks:
                 tasks.create_task(_until_gone(sender))
-                backlog = Backlog(tasks, partial(self._answer, sender, Handlers(services, session)))
+                handlers = Handlers(services.store, services.catalog, services.reader, session)
+                backlog = Backlog(tasks, partial(self._answer, sender, handlers))
                 try:
                     await self._listen(sender, backlog)
                 except (WebSocketDisconnect, _Flooded):
@@ -216,7 +217,9 @@ class Connection:
             case protocol.Result():
                 await handlers.answer_page_call(frame)
             case protocol.MailMe():
-                await handlers.mail_me(frame.email)
+                await self._services.store.write(
+                    mail_opt_in.ask, self._services.config, handlers.session, frame.email
+                )
             case protocol.History():
                 await self._reply(await handlers.history(frame.before))
             case _:

@@ -1,33 +1,19 @@
-"""What a client has not seen of its conversation yet. Everything here is read from what is committed."""
+"""Where a client stands in its conversation's events, and the frames that bring it up to date."""
 
-from dataclasses import dataclass, field
-
-import sqlalchemy as sa
-from sqlmodel import col
+from dataclasses import dataclass
 
 from visto.approvals import filing, versions, visitor_messages
-from visto.chat import log, sessions
+from visto.chat import events, log, sessions
+from visto.chat.events import Event, Request, Update
 from visto.chat.sessions import Session, SessionEnded
-from visto.db import Prepared, Tx
-from visto.db.tables import Approval, AuditEntry, Conversation, Message
-from visto.db.transaction import table_of
+from visto.db import Tx
+from visto.db.tables import Approval, Conversation, Message
 from visto.i18n import words
-from visto.protocol import Json, Kind, Role, State
+from visto.protocol import Json, Kind, Payload, State
 
 BATCH = 200
 
-_STATUS = Prepared(
-    sa.select(
-        *table_of(Conversation).c["visitor_id", "language", "seq", "answered", "delivered", "last_step"]
-    ).where(col(Conversation.id) == sa.bindparam("conversation"))
-)
-# One conversation's entries are written under its lock, so their ids are in commit order on any database.
-_STEPS = Prepared(
-    sa.select(*table_of(AuditEntry).c["approval_id", "state", "version"])
-    .where(col(AuditEntry.conversation_id) == sa.bindparam("conversation"))
-    .where(col(AuditEntry.state).is_not(None), col(AuditEntry.id) > sa.bindparam("after"))
-    .order_by(col(AuditEntry.id))
-)
+Frames = list[dict[str, Json]]
 
 
 @dataclass
@@ -35,64 +21,76 @@ class Replay:
     session: Session
     seq: int
     """The last message that was handed out."""
+    event: int | None = None
+    """The last event that was handed out. None until the client has all earlier messages."""
     answered: int = 0
     has_more: bool = False
     outcome: int = 0
-    """The last outcome among the frames that were just handed out."""
+    """The last outcome that was handed out."""
     delivered: int = 0
     """The last message that some client is known to have."""
-    _step: int | None = None
-    _shown: dict[str, tuple[State, int]] = field(default_factory=dict)
-    _card: dict[str, Json] = field(default_factory=dict)
-    """The last one, since a request's steps follow each other and differ only in their state."""
-    _card_of: tuple[str, int, str] | None = None
+    _card: tuple[tuple[str, Payload, str], dict[str, Json]] | None = None
+    """The last one, since a request's changes follow each other and mostly differ only in their state."""
 
-    def read(self, tx: Tx) -> list[dict[str, Json]]:
-        """The next frames; each is given once."""
-        self.session.check_expiry(tx.now)
-        if not (conversation := tx.first(_STATUS, conversation=self.session.conversation)):
+    def follow(self, update: Update) -> Frames | None:
+        """The frames for what a commit handed over, or None if an event is missing before it."""
+        conversation, is_event = update.conversation, update.event is not None
+        if self.event is None or conversation.events > self.event + is_event:
+            return None
+        if conversation.events < self.event + is_event:  # A read has brought it already.
+            self.answered = max(self.answered, conversation.answered)
+            return []
+        self._take_status(conversation)
+        self.event = conversation.events
+        return [self._frame(update.event)] if update.event else []
+
+    def read(self, tx: Tx) -> Frames:
+        """The next frames, from the database."""
+        if not (conversation := tx.get(Conversation, self.session.conversation)):
             if self.seq:
                 raise SessionEnded("This conversation was erased.")
-            self._step = 0
+            self.event = 0
             return []
-        self.session.language = sessions.check(self.session, conversation).language
-        messages = (
-            log.after(tx, self.session.conversation, self.seq, BATCH) if conversation.seq > self.seq else []
-        )
-        self.seq = messages[-1].seq if messages else self.seq
-        self.answered, self.has_more = conversation.answered, self.seq < conversation.seq
-        self.outcome = max((message.seq for message in messages if message.kind is Kind.OUTCOME), default=0)
-        self.delivered = conversation.delivered
-        frames = [log.frame(message) for message in messages]
+        self._take_status(conversation)
+        if self.event is None:
+            return self._history(tx, conversation)
+        numbers = range(self.event + 1, min(conversation.events, self.event + BATCH) + 1)
+        if not numbers:
+            self.has_more = False
+            return []
+        changes = events.changes(tx, conversation.id, numbers[0], numbers[-1])
+        messages = iter(log.after(tx, conversation.id, self.seq, len(numbers) - len(changes)))
+        self.event, self.has_more = numbers[-1], numbers[-1] < conversation.events
+        return [
+            self._frame(_request(tx, one.approval_id, one.state, one.version) if one else next(messages))
+            for one in map(changes.get, numbers)
+        ]
+
+    def _history(self, tx: Tx, conversation: Conversation) -> Frames:
+        """A new socket gets the messages that it lacks, and then each unfinished request as it stands."""
+        lacks = conversation.seq > self.seq
+        frames = [*map(self._frame, log.after(tx, conversation.id, self.seq, BATCH) if lacks else ())]
+        self.has_more = self.seq < conversation.seq
         if self.has_more:
             return frames
-        seen, self._step = self._step, conversation.last_step
-        if seen is None:
-            return frames + self._unfinished(tx)
-        changes = self._changes(tx, seen) if seen < conversation.last_step else []
-        at = _first_of_the_system(messages)  # A change comes before the sentence that reports it.
-        return frames[:at] + changes + frames[at:]
+        self.event, waiting = conversation.events, filing.unfinished(tx, conversation.id)
+        return frames + [self._frame(_request(tx, one.id, one.state, one.version)) for one in waiting]
 
-    def _unfinished(self, tx: Tx) -> list[dict[str, Json]]:
-        waiting = filing.unfinished(tx, self.session.conversation)
-        return [self._frame(tx, approval.id, approval.state, approval.version) for approval in waiting]
+    def _take_status(self, conversation: Conversation) -> None:
+        self.session.language = sessions.check(self.session, conversation).language
+        self.answered = max(self.answered, conversation.answered)
+        self.delivered = max(self.delivered, conversation.delivered)
 
-    def _changes(self, tx: Tx, after: int) -> list[dict[str, Json]]:
-        frames = []
-        for step in tx.all(_STEPS, conversation=self.session.conversation, after=after):
-            if self._shown.get(step.approval_id) != (step.state, step.version):
-                frames.append(self._frame(tx, step.approval_id, step.state, step.version))
-        return frames
-
-    def _frame(self, tx: Tx, id: str, state: State, version: int) -> dict[str, Json]:
-        self._shown = self._shown | {id: (state, version)}
-        # Of a later version, the state decides what the visitor is shown.
-        if version > 1 or self._card_of != (id, version, self.session.language):
-            approval = tx.one(Approval, id)
-            payload = versions.visitors_payload(tx, approval, state, version)
-            self._card = visitor_messages.card(approval, state, payload, words(self.session.language))
-            self._card_of = (id, version, self.session.language)
-        return {"type": "approval", **self._card, "state": state}
+    def _frame(self, event: Event) -> dict[str, Json]:
+        if isinstance(event, Message):
+            self.seq = event.seq
+            self.outcome = event.seq if event.kind is Kind.OUTCOME else self.outcome
+            return log.frame(event)
+        about = (event.approval.id, event.payload, self.session.language)
+        if not self._card or self._card[0] != about:
+            theirs = words(self.session.language)
+            self._card = about, visitor_messages.card(event.approval, event.state, event.payload, theirs)
+        return {"type": "approval", **self._card[1], "state": event.state}
 
 
 def mark_delivered(tx: Tx, conversation_id: str, seq: int) -> None:
@@ -100,5 +98,6 @@ def mark_delivered(tx: Tx, conversation_id: str, seq: int) -> None:
         tx.update(Conversation, conversation_id, delivered=seq)
 
 
-def _first_of_the_system(messages: list[Message]) -> int:
-    return next((n for n, message in enumerate(messages) if message.role is Role.SYSTEM), len(messages))
+def _request(tx: Tx, id: str, state: State, version: int) -> Request:
+    approval = tx.one(Approval, id)
+    return Request(approval, state, versions.visitors_payload(tx, approval, state, version))

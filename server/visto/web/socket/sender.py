@@ -8,11 +8,12 @@ from copy import copy
 from sqlalchemy.exc import DBAPIError
 
 from visto.chat import page_calls, sessions
+from visto.chat.events import Update
 from visto.chat.sessions import Session
 from visto.db import Store, Tx
 from visto.db.tables import Conversation, PageCall
 from visto.protocol import Json
-from visto.web.socket.replay import Replay, mark_delivered
+from visto.web.socket.replay import BATCH, Frames, Replay, mark_delivered
 
 _LOOK_AGAIN = 0.25
 
@@ -49,7 +50,9 @@ class Sender:
     ) -> None:
         self._store, self.replay, self._send = store, replay, send
         self._wake = asyncio.Event()
-        self._is_stale = False
+        self._updates: list[Update] = []
+        self._is_stale = True
+        """Whether it has to read the database."""
         self._preview = (0, "")
         self._idle_after: int | None = None
         self._received = self._handled = 0
@@ -57,13 +60,17 @@ class Sender:
         self._is_page_called = has_history
         self._acknowledges = acknowledges
 
-    def changed(self) -> None:
-        self._is_stale = True
+    def hear(self, update: object) -> None:
+        """A slow client is queued only so much. After that it is just further behind."""
+        if isinstance(update, Update) and len(self._updates) < BATCH:
+            self._updates.append(update)
+        else:
+            self._is_stale = True
         self._wake.set()
 
     def page_called(self) -> None:
         self._is_page_called = True
-        self.changed()
+        self._wake.set()
 
     def preview(self, question: int, text: str) -> None:
         self._preview = (question, self._preview[1] + text if self._preview[0] == question else text)
@@ -77,7 +84,7 @@ class Sender:
         self._handled += 1
         self._last_sent = max(self._last_sent, question)
         self._idle_after = max(self._idle_after or 0, question)
-        self.changed()
+        self._wake.set()
 
     async def arrived(self, seq: int) -> None:
         """The client has every message up to this one, so an outcome among them needs no mail."""
@@ -90,32 +97,44 @@ class Sender:
             await self._wake.wait()
             self._wake.clear()
             await self._send_preview()
-            if self._is_stale:
-                await self._catch_up_or_retry()
-                await self._send_preview()
+            await self._catch_up_or_retry()
+            await self._send_preview()
 
     async def catch_up(self) -> None:
-        self._is_stale, handled = False, self._handled
-        while True:
+        handled = self._handled
+        await self._send_all(self._handed_over())
+        while self._is_stale or self.replay.has_more:
+            self._is_stale = False
             ahead = copy(self.replay)  # A read that fails halfway must not count as handed out.
             frames, self.replay = await self._store.read(ahead.read), ahead
-            for frame in frames:
-                await self._send(frame)
-            if not self._acknowledges:
-                await self.arrived(self.replay.outcome)
-            if not self.replay.has_more:
-                break
+            await self._send_all(frames)
         if self._is_page_called:
             self._is_page_called = False
             for frame in await run_frames(
                 self._store, self.replay.session, self._last_sent, self.page_called
             ):
                 await self._send(frame)
-        # Only a read that began after the last frame was handled has seen all that it caused.
+        # Only a pass that began after the last frame was handled has sent all that it caused.
         is_answered = self._idle_after is not None and self._idle_after <= self.replay.answered
         if is_answered and handled == self._received:
             self._idle_after = None
             await self._send({"type": "idle"})
+
+    def _handed_over(self) -> Frames:
+        updates, self._updates, frames = self._updates, [], Frames()
+        for update in updates:
+            if (next_frames := self.replay.follow(update)) is None:
+                self._is_stale = True
+                break
+            frames += next_frames
+        return frames
+
+    async def _send_all(self, frames: Frames) -> None:
+        self.replay.session.check_expiry(self._store.clock())
+        for frame in frames:
+            await self._send(frame)
+        if not self._acknowledges:
+            await self.arrived(self.replay.outcome)
 
     async def _catch_up_or_retry(self) -> None:
         try:
@@ -123,6 +142,7 @@ class Sender:
         except DBAPIError as error:
             log.warning("A socket could not reach the database: %s", type(error.orig).__name__)
             await asyncio.sleep(1)
+            self._is_stale = True
             self.page_called()  # It may have failed there.
 
     async def _send_preview(self) -> None:

@@ -1,21 +1,20 @@
-"""What a seated client can do."""
+"""What a visitor can do in a conversation, through a socket or in a simulation."""
 
 from dataclasses import dataclass
 
 from visto import approvals
-from visto.actions import Asker, Draft, Labels, NamedAction, prepare, validate
-from visto.actions.reads import check_asker
+from visto.actions import Asker, Catalog, Draft, Labels, NamedAction, Reader, prepare, validate
+from visto.actions.reads import Facts, check_asker, check_draft
+from visto.agent import budget
 from visto.agent.procedures import needs, status
 from visto.approvals import Terms
-from visto.chat import arrivals, log, page_calls, sessions
+from visto.chat import arrivals, events, log, page_calls, sessions
 from visto.chat.sessions import Session
-from visto.db import SignalKind, Tx, audit
+from visto.db import SignalKind, Store, Tx, audit, new_id
 from visto.db.tables import Conversation, Message
 from visto.errors import Problem, Unauthorized
 from visto.i18n import detection, negotiate, words
-from visto.notify import mail_opt_in
 from visto.protocol import Json, Payload, Result, Say, Submit
-from visto.web.services import Services
 
 HISTORY_PAGE = 50
 
@@ -27,12 +26,12 @@ class Stored:
 
 
 class Handlers:
-    def __init__(self, services: Services, session: Session) -> None:
-        self._services, self._store, self._session = services, services.store, session
-        self._agent, self._limits = services.config.agents[session.agent], services.config.limits
+    def __init__(self, store: Store, catalog: Catalog, reader: Reader, session: Session) -> None:
+        self._store, self._catalog, self._reader, self.session = store, catalog, reader, session
+        self._agent, self._limits = catalog.config.agents[session.agent], catalog.config.limits
 
     async def say(self, frame: Say) -> Stored:
-        theirs, limit = words(self._session.language), self._limits.message_chars
+        theirs, limit = words(self.session.language), self._limits.message_chars
         if len(frame.text) > limit:
             raise Problem(
                 theirs.gettext("Use at most {limit} characters.", limit=theirs.number(limit)), code="too_long"
@@ -42,15 +41,13 @@ class Handlers:
         language = await detection.detect_soon(frame.text, self._agent.languages)
 
         def store(tx: Tx) -> Stored:
-            conversation = arrivals.enter(tx, self._session, self._limits)
+            conversation = arrivals.enter(tx, self.session, self._limits)
             if earlier := log.sent_as(tx, conversation.id, frame.id):
                 return Stored(earlier, is_repeat=True)
-            arrivals.count(tx, self._session, self._limits)
+            arrivals.count(tx, self.session, self._limits)
             message = arrivals.receive(tx, conversation, frame.id, frame.text, language=language)
             if message.awaits:
-                self._services.turns.count_message(tx, self._session)
-            if not conversation.turn_due_at:  # Otherwise earlier messages come first.
-                self._services.turns.take_at_once(tx, conversation.id)
+                budget.count_message(tx, self._catalog.config, self.session)
             return Stored(message)
 
         return await self._store.write(store)
@@ -63,12 +60,18 @@ class Handlers:
         if isinstance(admitted, Stored):
             return admitted
         action, payload, asker = admitted
-        draft = await prepare(self._services.reader, action, payload, asker) if action.is_filed else None
-        return await self._store.write(self._store_form, frame, action, payload, draft)
+        draft = await prepare(self._reader, action, payload, asker)
+
+        def store(tx: Tx) -> Stored:
+            conversation = arrivals.enter(tx, self.session, self._limits)
+            if earlier := log.sent_as(tx, conversation.id, frame.id):
+                return Stored(earlier, is_repeat=True)
+            return self._store_form(tx, frame, action, payload, draft)
+
+        return await self._store.write(store)
 
     async def confirm(self, approval_id: str) -> None:
-        catalog = self._services.catalog
-        await self._store.write(lambda tx: approvals.confirm(tx, catalog, self._own(tx), approval_id))
+        await self._store.write(lambda tx: approvals.confirm(tx, self._catalog, self._own(tx), approval_id))
 
     async def withdraw(self, approval_id: str) -> None:
         await self._store.write(lambda tx: approvals.withdraw(tx, self._own(tx), approval_id))
@@ -77,22 +80,30 @@ class Handlers:
         await self._store.write(lambda tx: page_calls.answer(tx, self._own(tx), frame))
 
     async def renew(self, token: str) -> None:
-        session, visitor = self._session, sessions.verify(self._agent, token, self._store.clock())
+        session, visitor = self.session, sessions.verify(self._agent, token, self._store.clock())
         if not session.identity or session.identity["id"] != visitor["id"]:
             raise Unauthorized("This socket is another visitor's. Open a new one.", code="bad_identity")
         session.identity, session.expires_at = visitor, sessions.expiry_of(visitor)
         await self._store.write(sessions.store_identity, session)
 
     async def set_language(self, language: str) -> None:
-        self._session.language = negotiate([language, self._session.language], self._agent.languages)
-        await self._store.write(self._change, language=self._session.language)
+        self.session.language = language = negotiate([language, self.session.language], self._agent.languages)
+
+        def store(tx: Tx) -> None:
+            if stored := self._stored(tx):
+                events.publish_status(tx, tx.update(Conversation, stored.id, language=language))
+
+        await self._store.write(store)
 
     async def set_contact(self, contact: dict[str, str]) -> None:
-        self._session.contact = contact
-        await self._store.write(self._change, contact=contact, indexed=0)
+        self.session.contact = contact
 
-    async def mail_me(self, email: str) -> None:
-        await self._store.write(mail_opt_in.ask, self._services.config, self._session, email)
+        def store(tx: Tx) -> None:
+            if stored := self._stored(tx):
+                tx.update(Conversation, stored.id, contact=contact, indexed=0)
+                tx.signal(SignalKind.CONVERSATION, stored.id)
+
+        await self._store.write(store)
 
     async def history(self, before: int) -> dict[str, Json]:
         def read(tx: Tx) -> list[Message]:
@@ -108,10 +119,12 @@ class Handlers:
         return {"type": "history", "messages": [log.frame(message) for message in messages], "more": more}
 
     def _admit_form(self, tx: Tx, frame: Submit) -> Stored | tuple[NamedAction, Payload, Asker]:
-        session, conversation = self._session, self._stored(tx)
+        """Stores it too, unless its record has to be read first."""
+        session, stored = self.session, tx.lock(Conversation, self.session.conversation)
+        conversation = stored and sessions.check(session, stored)
         if earlier := log.sent_as(tx, session.conversation, frame.id):
             return Stored(earlier, is_repeat=True)
-        action = self._services.catalog.offer(tx, session.agent, frame.action)
+        action = self._catalog.offer(tx, session.agent, frame.action)
         payload = validate(action.params, frame.payload, typed=True)
         asker = Asker(
             session.conversation,
@@ -120,16 +133,24 @@ class Handlers:
         )
         check_asker(action, asker)
         arrivals.count(tx, session, self._limits)
-        if action.facts and not conversation:  # Or new sockets could try order numbers without any limit.
+        is_first = not (
+            conversation or (action.is_filed and action.facts)
+        )  # Another tab may be sending it too.
+        if is_first and (earlier := log.sent_as(tx, arrivals.enter(tx, session, self._limits).id, frame.id)):
+            return Stored(earlier, is_repeat=True)
+        if not action.is_filed:
+            return self._store_form(tx, frame, action, payload, None)
+        if not action.facts:
+            draft = check_draft(Draft(new_id(), action, payload, asker, Facts()))
+            return self._store_form(tx, frame, action, payload, draft)
+        if not conversation:  # Or new sockets could try order numbers without any limit.
             arrivals.count(tx, session, self._limits, "first forms", session.address)
         return action, payload, asker
 
     def _store_form(
         self, tx: Tx, frame: Submit, action: NamedAction, payload: Payload, draft: Draft | None
     ) -> Stored:
-        conversation = arrivals.enter(tx, self._session, self._limits)
-        if earlier := log.sent_as(tx, conversation.id, frame.id):
-            return Stored(earlier, is_repeat=True)
+        conversation = arrivals.enter(tx, self.session, self._limits)
         text = Labels.of(action).summary(payload, words(conversation.language))
         if not draft:
             submission = {"action": action.name, "payload": payload}
@@ -139,13 +160,13 @@ class Handlers:
         return Stored(message)
 
     def _store_procedure_form(self, tx: Tx, frame: Submit) -> Stored:
-        conversation = arrivals.enter(tx, self._session, self._limits)
+        conversation = arrivals.enter(tx, self.session, self._limits)
         if earlier := log.sent_as(tx, conversation.id, frame.id):
             return Stored(earlier, is_repeat=True)
         name, procedure = frame.action, self._agent.procedures[frame.action]
         form = status.asked(tx, self._agent, conversation.id)
         payload = needs.read_form(procedure, form[1] if form and form[0] == name else (), frame.payload)
-        arrivals.count(tx, self._session, self._limits)
+        arrivals.count(tx, self.session, self._limits)
         labels = Labels.of_params(procedure.title_or(name), procedure.params)
         text, submission = (
             labels.summary(payload, words(conversation.language)),
@@ -153,15 +174,10 @@ class Handlers:
         )
         return Stored(arrivals.receive(tx, conversation, frame.id, text, submission=submission))
 
-    def _change(self, tx: Tx, /, **changes: Json) -> None:
-        if self._stored(tx):
-            tx.update(Conversation, self._session.conversation, **changes)
-            tx.signal(SignalKind.CONVERSATION, self._session.conversation)
-
     def _stored(self, tx: Tx) -> Conversation | None:
-        conversation = tx.get(Conversation, self._session.conversation)
-        return conversation and sessions.check(self._session, conversation)
+        conversation = tx.get(Conversation, self.session.conversation)
+        return conversation and sessions.check(self.session, conversation)
 
     def _own(self, tx: Tx) -> str:
         self._stored(tx)
-        return self._session.conversation
+        return self.session.conversation

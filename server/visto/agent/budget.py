@@ -1,0 +1,30 @@
+"""An agent's model turns for a day, shared out so that no one address can use them up."""
+
+from datetime import timedelta
+
+from visto.chat.sessions import Session
+from visto.config import Config
+from visto.db import Tx, rates
+from visto.db.ids import digest
+from visto.db.tables import Conversation, Tally
+
+_DAY = timedelta(days=1)
+
+
+def count_message(tx: Tx, config: Config, session: Session) -> None:
+    """Call it as a message arrives. The conversation is marked, so that it need not keep its address."""
+    budget = config.limits.model_turns_per_day
+    if not (budget and config.agents[session.agent].model):
+        return
+    if not rates.allow(
+        tx, "model share", session.agent, session.address, limit=max(1, budget // 10), per=_DAY
+    ):
+        rates.count(tx, "past its model share", session.conversation, per=_DAY)
+
+
+def spend_turn(tx: Tx, config: Config, conversation: Conversation) -> bool:
+    budget = config.limits.model_turns_per_day
+    mark = tx.get(Tally, digest(["past its model share", conversation.id]))
+    if budget and mark and mark.ends_at > tx.now:
+        budget = max(1, budget // 2)
+    return rates.allow(tx, "model turns", conversation.agent, limit=budget, per=_DAY)
