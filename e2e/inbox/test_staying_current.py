@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 MARKUP = "<img src=x onerror=alert(1)> [a](javascript:alert(1)) </textarea>\"'><b>{count} %s"
 
 
-def test_w1_the_page_says_that_it_is_cut_off_and_catches_up(visto, refund, inbox, page):
+def test_the_page_says_that_it_is_cut_off_and_catches_up(visto, refund, inbox, page):
     visto.stop()
     expect(page.locator("#offline")).to_be_visible()
     visto.clock.advance("24h")
@@ -14,7 +14,7 @@ def test_w1_the_page_says_that_it_is_cut_off_and_catches_up(visto, refund, inbox
     expect(page.locator("#offline")).to_be_hidden()
 
 
-def test_w1_a_line_that_goes_silent_is_replaced(visto, page, maya, visitor):
+def test_a_line_that_goes_silent_is_replaced(visto, page, maya, visitor):
     lines = []
     page.clock.install()
     page.route_web_socket(
@@ -50,7 +50,7 @@ def test_a_decision_that_cannot_be_sent_says_so_and_loses_nothing(visto, refund,
 
 
 @pytest.mark.visto({"agents.support.actions.refund.facts": {"action": "order_status", "pick": "response"}})
-def test_w8_everyones_text_stays_text(visto, inbox, page, shop):
+def test_everyones_text_stays_text(visto, inbox, page, shop):
     shop.orders["48213"][MARKUP] = MARKUP
     visitor = visto.visitor("support", identity=visto.identity("x", name=MARKUP))
     visitor.say(MARKUP)

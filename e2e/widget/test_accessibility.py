@@ -32,7 +32,7 @@ EVERY_FIELD = {
 }
 
 
-def test_w10_by_keyboard_alone_with_each_outcome_announced_once(site, maya, page):
+def test_by_keyboard_alone_with_each_outcome_announced_once(site, maya, page):
     def outcomes_said():
         return [text for text in page.evaluate("said") if "approved" in text.lower() or "declined" in text]
 

@@ -22,7 +22,7 @@ BLACK_TEXT, WHITE_TEXT = [0, 0, 0, 255], [255, 255, 255, 255]
 
 
 @pytest.mark.browser_context_args(**PHONE, reduced_motion="reduce")
-def test_w4_on_a_phone_it_fills_the_screen_and_stays_above_the_keyboard(site, page):
+def test_on_a_phone_it_fills_the_screen_and_stays_above_the_keyboard(site, page):
     chat = site.visit(body="<button>Buy</button>").say("I want a refund")
     expect(chat.field("amount")).to_have_css("font-size", "16px")
     expect(chat.composer).to_have_css("font-size", "16px")

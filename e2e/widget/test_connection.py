@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from e2e.widget.site import ask_about_shipping, ask_for_refund, expect_line, part
-from tests.execution.cast import FACTS, refund_with
+from tests.approvals.execution.cast import FACTS, refund_with
 
 # Notes the pauses before reconnecting. The first eleven are left out, and the twelfth never ends.
 NOTE_PAUSES = """
@@ -37,7 +37,7 @@ window.WebSocket = class extends WebSocket {
 """
 
 
-def test_w1_what_happens_while_the_line_is_cut_appears_without_a_reload(site, relay, maya):
+def test_what_happens_while_the_line_is_cut_appears_without_a_reload(site, relay, maya):
     chat = site.visit()
     ask_for_refund(chat)
     relay.cut()
@@ -52,7 +52,7 @@ def test_w1_what_happens_while_the_line_is_cut_appears_without_a_reload(site, re
     expect(part(chat, "warning")).to_have_text("")
 
 
-def test_w1_a_line_that_dies_silently_is_noticed_and_nothing_is_sent_twice(site, relay, maya, page):
+def test_a_line_that_dies_silently_is_noticed_and_nothing_is_sent_twice(site, relay, maya, page):
     def expect_it_noticed_within(seconds):
         page.clock.run_for(seconds * 1000)
         assert page.evaluate("hungUp")

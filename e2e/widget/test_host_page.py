@@ -41,7 +41,7 @@ def test_nothing_is_stored_or_connected_until_the_chat_is_opened(site, visto, pa
     assert (len(sockets), bool(site.stored()), context.cookies()) == (1, True, [])
 
 
-def test_w3_it_is_styled_and_works_under_the_strictest_csp(site, visto, model, page):
+def test_it_is_styled_and_works_under_the_strictest_csp(site, visto, model, page):
     policy = (
         f"default-src 'none'; img-src 'self'; script-src 'self' {visto.url}; "
         f"connect-src {visto.url} {visto.url.replace('http', 'ws')}"
@@ -58,14 +58,14 @@ def test_w3_it_is_styled_and_works_under_the_strictest_csp(site, visto, model, p
     expect(chat.messages("agent").locator("strong")).to_have_text("€40")
 
 
-def test_w5_it_works_where_storage_is_blocked(site):
+def test_it_works_where_storage_is_blocked(site):
     chat = ask_about_shipping(site.visit(script=BLOCK_STORAGE))
     site.call("reset")
     expect(chat.messages()).to_have_count(0)
     ask_about_shipping(chat)
 
 
-def test_w7_the_page_and_the_widget_leave_each_others_styles_alone(site, page):
+def test_the_page_and_the_widget_leave_each_others_styles_alone(site, page):
     def picture(chat):
         expect(chat.open().messages("agent")).to_be_visible()
         box = chat.panel.bounding_box()
@@ -83,7 +83,7 @@ def test_w7_the_page_and_the_widget_leave_each_others_styles_alone(site, page):
     assert own.evaluate_all(STYLES) == before
 
 
-def test_w9_one_widget_keeps_its_chat_and_draft_through_turbo_visits(site, page):
+def test_one_widget_keeps_its_chat_and_draft_through_turbo_visits(site, page):
     chat = ask_about_shipping(site.visit())
     chat.composer.fill("Half a thought")
     for visit in [

@@ -27,7 +27,7 @@ def prefers(*languages):
     return f"Object.defineProperty(navigator, 'languages', {{ value: {list(languages)} }})"
 
 
-def test_w6_the_browsers_language_is_matched_whatever_its_spelling(site):
+def test_the_browsers_language_is_matched_whatever_its_spelling(site):
     for given, language in [
         (["de"], "de"),
         (["de-AT"], "de"),
@@ -44,7 +44,7 @@ def test_w6_the_browsers_language_is_matched_whatever_its_spelling(site):
 
 
 @pytest.mark.browser_context_args(locale="de-AT")
-def test_w6_labels_and_outcomes_follow_the_visitor_not_the_approver(site, maya):
+def test_labels_and_outcomes_follow_the_visitor_not_the_approver(site, maya):
     chat = site.visit().say("Erstattung").submit(order_id="48213", amount="12,50")
     expect(chat.wait_for("pending")).to_contain_text("Wartet auf das Team")
 

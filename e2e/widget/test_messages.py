@@ -31,7 +31,7 @@ def test_a_reply_is_typed_then_streamed_then_shown_as_markdown(site, model):
     expect(chat.typing).to_be_hidden()
 
 
-def test_w2_only_a_plain_enter_sends(site):
+def test_only_a_plain_enter_sends(site):
     chat = site.visit(script="addEventListener('keydown', () => heard.push(['shortcut']))").open()
     chat.composer.fill("にほん")
     chat.composer.dispatch_event("keydown", {"key": "Enter", "isComposing": True})
@@ -48,7 +48,7 @@ def test_w2_only_a_plain_enter_sends(site):
     assert site.heard("shortcut") == []
 
 
-def test_w8_markup_stays_text_in_the_widget_and_the_inbox(site, visto, model, maya, page):
+def test_markup_stays_text_in_the_widget_and_the_inbox(site, visto, model, maya, page):
     def expect_text_only(where):
         expect(where).to_contain_text('<img src=x onerror="window.ran=1">')
         expect(where.locator("img, script, a[href^=javascript]")).to_have_count(0)

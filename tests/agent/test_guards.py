@@ -70,7 +70,7 @@ def test_the_model_and_the_visitor_are_both_told_of_the_cap(visitor, model, maya
 
 
 @pytest.mark.parametrize("text", ["Thanks anyway", "Why were the 20 for 48213 refused?"])
-def test_a6_a_rejected_request_does_not_reach_the_team_again_unasked(visitor, model, maya, text):
+def test_a_rejected_request_does_not_reach_the_team_again_unasked(visitor, model, maya, text):
     model.otherwise = insist
     maya.reject(visitor.say("A refund, please").approval)
     visitor.outcome()

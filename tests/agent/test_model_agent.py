@@ -54,7 +54,7 @@ def test_a_read_is_answered_within_the_turn(visitor, model):
     assert '"status": "delivered"' in model.prompts[1].results[0]
 
 
-def test_a1_the_chat_goes_on_while_a_request_waits(visitor, model, maya, shop):
+def test_the_chat_goes_on_while_a_request_waits(visitor, model, maya, shop):
     model.call("refund", order_id="48213", amount=20).say("I have asked.").say("Two to four days.")
     refund = visitor.say("Refund 20 of 48213").approval
 
@@ -63,7 +63,7 @@ def test_a1_the_chat_goes_on_while_a_request_waits(visitor, model, maya, shop):
     assert (maya.approval(refund)["state"], shop.calls) == ("pending", [])
 
 
-def test_a2_a_sibling_call_is_not_run_again(visitor, model, maya, shop):
+def test_a_sibling_call_is_not_run_again(visitor, model, maya, shop):
     model.call_all(
         Tool("add_note", {"order_id": "48213", "text": "Broken"}),
         Tool("refund", {"order_id": "48213", "amount": 20}),
@@ -76,7 +76,7 @@ def test_a2_a_sibling_call_is_not_run_again(visitor, model, maya, shop):
     assert (len(shop.notes), len(shop.refunds)) == (1, 1)
 
 
-def test_a4_the_model_is_not_asked_again_for_what_runs(visitor, model, maya, shop):
+def test_the_model_is_not_asked_again_for_what_runs(visitor, model, maya, shop):
     model.call("refund", order_id="48213", amount=20).say("Asked.")
     refund = visitor.say("A refund, please").approval
     model.otherwise = Reply(tools=[Tool("refund", {"order_id": "48213", "amount": 200})])
@@ -88,7 +88,7 @@ def test_a4_the_model_is_not_asked_again_for_what_runs(visitor, model, maya, sho
     assert len(model.prompts) == 2
 
 
-def test_a5_two_requests_of_one_turn_are_decided_apart(visitor, model, maya, shop):
+def test_two_requests_of_one_turn_are_decided_apart(visitor, model, maya, shop):
     model.call_all(
         Tool("refund", {"order_id": "48213", "amount": 20}),
         Tool("cancel_subscription", {"subscription_id": "s-7"}),
@@ -105,7 +105,7 @@ def test_a5_two_requests_of_one_turn_are_decided_apart(visitor, model, maya, sho
 
 @pytest.mark.visto({"agents.helper.actions.refund": {"result": "response", "refusal": "response.error"}})
 @pytest.mark.parametrize("is_refused", [False, True])
-def test_a10_the_model_is_shown_the_real_result(visitor, model, maya, shop, is_refused):
+def test_the_model_is_shown_the_real_result(visitor, model, maya, shop, is_refused):
     shop.on("POST /refunds", Response(402, {"error": "card closed"}) if is_refused else {"receipt": "rc_991"})
     model.call("refund", order_id="48213", amount=20)
     maya.approve(visitor.say("A refund, please").approval)

@@ -30,7 +30,7 @@ def test_an_approved_request_is_sent_once_exactly_as_stored(database, visitor, r
     ]
 
 
-def test_a3_of_twenty_simultaneous_decisions_one_wins(database, visitor, refund, maya, omar, shop):
+def test_of_twenty_simultaneous_decisions_one_wins(database, visitor, refund, maya, omar, shop):
     def decide(member, verb):
         return member.post(f"/approvals/{refund['id']}/{verb}", {"version": 1})
 
@@ -64,7 +64,7 @@ def test_a_preset_reason_is_translated(visitor, refund, maya):
     assert visitor.outcome()["text"].endswith("Grund: Die Frist dafür ist abgelaufen.")
 
 
-def test_a7_a_request_outlives_a_restart(database, visto, visitor, refund, maya, shop):
+def test_a_request_outlives_a_restart(database, visto, visitor, refund, maya, shop):
     visto.restart()
     visitor.reconnect()
 
@@ -75,7 +75,7 @@ def test_a7_a_request_outlives_a_restart(database, visto, visitor, refund, maya,
 
 
 @pytest.mark.parametrize("while_down", [False, True])
-def test_a11_an_undecided_request_expires(database, visto, visitor, refund, maya, shop, while_down):
+def test_an_undecided_request_expires(database, visto, visitor, refund, maya, shop, while_down):
     visto.clock.advance("23h")
     assert maya.approval(refund)["state"] == "pending"
 

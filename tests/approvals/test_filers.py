@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.execution.cast import FACTS, REFUND
+from tests.approvals.execution.cast import FACTS, REFUND
 
 DATA = {"action": "refund", "payload": {"order_id": "48213", "amount": "12.50"}}
 

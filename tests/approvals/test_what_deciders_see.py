@@ -2,8 +2,8 @@
 
 import pytest
 
+from tests.approvals.execution.cast import REFUND, refusal
 from tests.cast.pages import Pages
-from tests.execution.cast import REFUND, refusal
 
 pytestmark = pytest.mark.visto(
     {

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.operation.conftest import CONFIG
+from tests.app.conftest import CONFIG
 
 
 @pytest.fixture

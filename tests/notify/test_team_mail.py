@@ -46,7 +46,7 @@ def test_the_team_hears_nothing_before_the_visitor_confirms(visto, maya, model):
     assert len(subjects(visto, maya)) == 1
 
 
-def test_a9_opening_every_link_changes_nothing(visto, maya, refund, shop):
+def test_opening_every_link_changes_nothing(visto, maya, refund, shop):
     mail = visto.mail.wait_for(maya.email)
     found = {*links(mail), *re.findall(r'href="([^"]+)"', mail.html), mail.message["List-Unsubscribe"][1:-1]}
     assert len(found) == 2
