@@ -26,13 +26,13 @@ def shop_routes(*, token: str, identity_secret: str, visto_url: str = "") -> lis
     return [
         *Pages(records, identity_secret, visto_url).routes(),
         Mount("/shop/api", routes=Api(records, token).routes()),
-        Mount("/shop/static", StaticFiles(directory=Path(__file__).parent / "static")),
+        Mount("/shop/static", StaticFiles(directory=Path(__file__).parent / "shop" / "static")),
     ]
 
 
 class Demo:
     def __init__(self, url: str, folder: Path, model: Mapping[str, str] | None) -> None:
-        """`model` is the agent's table of that name."""
+        """`model` becomes the agent's `model` table."""
         token, identity_secret = secrets.token_urlsafe(32), secrets.token_urlsafe(32)
         settings = read(CONFIG)
         settings["server"] = {"public_url": url, "database": f"sqlite:///{folder}/visto.db"}
@@ -44,7 +44,7 @@ class Demo:
         self.app = Starlette(routes=[*shop, Mount("", visto)], lifespan=visto.lifespan)
 
     def invite_owner(self) -> str:
-        """Returns their one-time sign-in link."""
+        """Add an owner, and return their one-time sign-in link."""
 
         def invite(tx: Tx) -> str:
             owner = members.add(tx, self._config, OWNER, "owner")
