@@ -41,10 +41,10 @@ export class Conversation {
   /** Connect if the visitor is looking, or has a conversation in which something may happen. */
   wake() {
     if (this.line === "refused") return;
-    if (this.page.open || this.memory.kept.told || this.outbox.letters.length) this.socket.start();
+    if (this.page.open || this.memory.kept.told || this.outbox.items.length) this.socket.start();
   }
 
-  /** Follow the page's identity. The chat comes along on signing in, or if `isSamePerson`. */
+  /** Follow the page's identity. The chat is kept on signing in, or if `isSamePerson`. */
   identify(isSamePerson = !this.memory.visitor) {
     const visitor = subject(this.page.identity);
     if (visitor === this.memory.visitor) return this.line === "refused" ? this.#reconnect() : this.#renew();
@@ -61,7 +61,7 @@ export class Conversation {
     this.restart();
   }
 
-  /** Take up what another tab has stored. */
+  /** Read what another tab has stored. */
   recall() {
     if (!this.memory.recall()) {
       // The visitor signed out there. Reconnecting as them would put their chat back.
@@ -81,7 +81,7 @@ export class Conversation {
     this.wake();
   }
 
-  /** @param {object} frame @returns {boolean} whether there was a line to send it on */
+  /** @param {object} frame @returns {boolean} whether the socket was open */
   send(frame) {
     if (this.line !== "online") return false;
     this.socket.probe(); // First, so that the pong does not wait for a busy database.
@@ -158,7 +158,7 @@ export class Conversation {
     this.line = "online";
     this.offersMail = !!welcome.mail;
     this.socket.probe();
-    if (this.#outcome) this.#acknowledge(this.#outcome); // The last line may have lost it.
+    if (this.#outcome) this.#acknowledge(this.#outcome); // The last socket may have lost it.
     this.#renew();
     this.passContact();
     this.language.agree(welcome.language);
@@ -210,7 +210,7 @@ export class Conversation {
   /** @param {number} [code] */
   #lost(code) {
     if (code === 4001) {
-      const outbox = this.outbox.letters.filter(({ type }) => type === "message");
+      const outbox = this.outbox.items.filter(({ type }) => type === "message");
       this.memory.keep({ token: undefined, told: 0, read: 0, asked: undefined, outbox });
       return this.#clear();
     }

@@ -38,7 +38,7 @@ export class Form {
   }
 
   get #sent() {
-    return this.chat.outbox.letters.find(({ id }) => id.startsWith(this.prefix));
+    return this.chat.outbox.items.find(({ id }) => id.startsWith(this.prefix));
   }
 
   /** @param {Visto.Message} message */

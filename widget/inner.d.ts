@@ -76,7 +76,7 @@ export type Frame =
   | { type: "idle" | "pong" };
 
 /** A message or a filled form that the server has not acknowledged. */
-export interface Letter {
+export interface Outgoing {
   type: "message" | "submit";
   id: string;
   text?: string;
@@ -96,7 +96,7 @@ export interface Kept {
   /** The page's language when it was last passed on to the server. */
   asked?: string;
   draft?: string;
-  outbox?: Letter[];
+  outbox?: Outgoing[];
   mailed?: boolean;
 }
 

@@ -32,7 +32,7 @@ export class Language {
     if (!language || language === (this.#spoken || page.settings.language)) return;
     this.#spoken = language;
     page.speak([language]).catch(() => {
-      this.#spoken = ""; // The sentences at hand will do until the next message.
+      this.#spoken = ""; // Keep the current labels until the next message.
     });
   }
 

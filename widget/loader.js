@@ -243,7 +243,7 @@
     tell?.("place");
   }
 
-  /** What launcher.css works out by itself in a browser with relative colours. */
+  /** Set the text colour for browsers without relative colours. In others, launcher.css does it. */
   function contrast() {
     const channels = (getComputedStyle(frame).outlineColor.match(/[\d.]+/g) ?? []).slice(0, 3);
     const [r, g, b] = channels.map((value) => ((+value / 255 + 0.055) / 1.055) ** 2.4);

@@ -6,7 +6,7 @@ export class Memory {
   /** @type {Kept} */
   kept = {};
   #stored = false;
-  /** The last write failed, so the storage knows less than this page. */
+  /** The last write failed, so the storage is out of date. */
   #behind = false;
 
   /** @param {Page} page @param {string} visitor Their `sub`, or "" while anonymous. */
@@ -28,7 +28,7 @@ export class Memory {
     this.#use((storage) => {
       if (this.#behind) return;
       const fields = this.#keys(storage).map((key) => JSON.parse(storage[key]));
-      const secret = this.kept.outbox?.filter((letter) => letter.secret) ?? [];
+      const secret = this.kept.outbox?.filter((item) => item.secret) ?? [];
       this.#stored = !!fields.length;
       this.kept = Object.assign({}, ...fields);
       this.kept.outbox = [...(this.kept.outbox ?? []), ...secret];
@@ -39,7 +39,7 @@ export class Memory {
   /** @param {Kept} changes */
   keep(changes) {
     Object.assign(this.kept, changes);
-    const storable = { ...this.kept, outbox: this.kept.outbox?.filter((letter) => !letter.secret) };
+    const storable = { ...this.kept, outbox: this.kept.outbox?.filter((item) => !item.secret) };
     const due = Object.entries(storable).filter(([field]) => this.#behind || field in changes);
     this.#behind = true;
     this.#use((storage) => {
@@ -51,7 +51,7 @@ export class Memory {
     });
   }
 
-  /** Take over a chat that was kept under another name. An empty one displaces nothing. @param {Kept} other */
+  /** Take over a chat that was kept under another name. An empty one replaces nothing. @param {Kept} other */
   adopt({ draft, outbox = [], ...place }) {
     if (place.told) this.keep(place);
     if (draft) this.keep({ draft });

@@ -1,5 +1,5 @@
 /** @import { Conversation } from "./conversation.js" */
-/** @import { Letter, Page } from "./inner" */
+/** @import { Outgoing, Page } from "./inner" */
 import { h, icon, newId, prose, refresh, t } from "./dom.js";
 
 const PAUSE = 10 * 60_000;
@@ -79,7 +79,7 @@ function when(at, language) {
   });
 }
 
-/** A reply in the making, without the Markdown that the server renders once it is whole. @param {string} text */
+/** A reply that is being written, without the Markdown that the server renders once it is whole. @param {string} text */
 export const unmarked = (text) =>
   text
     .replace(/\[([^\]]*)\]\([^)\s]*\)?/g, "$1")
@@ -115,12 +115,12 @@ export function choices(chat, texts) {
   return element;
 }
 
-/** A message that is on its way, or was refused. @param {Conversation} chat @param {Letter} letter */
-export function unsent(chat, { failed, ...letter }) {
+/** A message that is on its way, or was refused. @param {Conversation} chat @param {Outgoing} item */
+export function unsent(chat, { failed, ...item }) {
   const edit = () => {
     const { composer } = chat.panel;
-    composer.write(`${letter.text}\n${composer.box.value}`.trim());
-    chat.outbox.discard(letter.id);
+    composer.write(`${item.text}\n${composer.box.value}`.trim());
+    chat.outbox.discard(item.id);
     chat.panel.draw();
   };
   return h(
@@ -133,7 +133,7 @@ export function unsent(chat, { failed, ...letter }) {
       "data-role": "visitor",
       "data-kind": "text",
       "data-status": failed ? "failed" : "sending",
-      text: letter.text,
+      text: item.text,
     }),
     failed
       ? h(
@@ -144,7 +144,7 @@ export function unsent(chat, { failed, ...letter }) {
             class: "plain",
             test: "retry",
             text: () => t("Try again"),
-            onclick: () => chat.outbox.post(letter),
+            onclick: () => chat.outbox.post(item),
           }),
           h("button", { class: "plain", test: "edit", text: () => t("Edit"), onclick: edit }),
         )

@@ -1,5 +1,5 @@
 /** @import { Conversation } from "./conversation.js" */
-/** @import { Letter, Refusal } from "./inner" */
+/** @import { Outgoing, Refusal } from "./inner" */
 import { t } from "./dom.js";
 
 /** What the visitor sends, from the click until the server has dealt with it. */
@@ -17,21 +17,21 @@ export class Outbox {
     this.chat = chat;
   }
 
-  get letters() {
+  get items() {
     return this.chat.memory.kept.outbox ?? [];
   }
 
-  /** Send a message or a form, now or as soon as possible. @param {Letter} letter */
-  post(letter) {
+  /** Send a message or a form, now or as soon as possible. @param {Outgoing} item */
+  post(item) {
     const { memory, panel } = this.chat;
-    memory.keep({ outbox: [...this.letters.filter(({ id }) => id !== letter.id), letter] });
-    this.#deliver(letter);
+    memory.keep({ outbox: [...this.items.filter(({ id }) => id !== item.id), item] });
+    this.#deliver(item);
     panel.warn("");
     panel.draw();
     panel.transcript.follow();
   }
 
-  /** Send what must not wait, since by then it may no longer be meant.
+  /** Send a frame now or not at all: after a reconnection, the visitor may no longer want it.
    * @param {object} frame @returns {Promise<boolean>} whether it was accepted */
   async ask(frame) {
     const sent = this.chat.send(frame);
@@ -40,17 +40,17 @@ export class Outbox {
     return sent && new Promise((resolve) => this.#asking.push(resolve));
   }
 
-  /** The line is back. */
+  /** The socket has reconnected. */
   flush() {
     if (this.#warned) this.chat.panel.warn("");
     this.#warned = false;
-    for (const letter of this.letters) if (!letter.failed) this.#deliver(letter);
+    for (const item of this.items) if (!item.failed) this.#deliver(item);
   }
 
   /** @param {string | undefined} id */
   discard(id) {
-    const outbox = this.letters.filter((letter) => letter.id !== id);
-    if (outbox.length < this.letters.length) this.chat.memory.keep({ outbox });
+    const outbox = this.items.filter((item) => item.id !== id);
+    if (outbox.length < this.items.length) this.chat.memory.keep({ outbox });
   }
 
   /** @param {string} id */
@@ -62,24 +62,24 @@ export class Outbox {
   /** @param {Refusal} refusal */
   refused({ message, id, fields }) {
     const { memory, panel } = this.chat;
-    const letter = this.letters.find((letter) => letter.id === id);
+    const item = this.items.find((item) => item.id === id);
     this.#underWay.delete(id);
-    if (letter?.type === "message") {
-      letter.failed = message;
-      return memory.keep({ outbox: this.letters });
+    if (item?.type === "message") {
+      item.failed = message;
+      return memory.keep({ outbox: this.items });
     }
     this.discard(id);
     if (!panel.transcript.form?.refuse(id, message, fields)) panel.warn(message);
     if (!id) this.#answer(false);
   }
 
-  /** The server has dealt with everything or, if not `accepted`, the line is gone. @param {boolean} accepted */
+  /** The server has dealt with everything or, if not `accepted`, the socket closed. @param {boolean} accepted */
   settle(accepted) {
     this.busy = false;
     this.#answer(accepted);
   }
 
-  /** @param {Letter} letter */
+  /** @param {Outgoing} item */
   #deliver({ secret, failed, ...frame }) {
     if (this.chat.send(frame)) this.#underWay.add(frame.id);
   }

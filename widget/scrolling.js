@@ -1,4 +1,4 @@
-/** Keeps a list at its end while the reader is there, and still while they read further up. */
+/** Scrolls a list along while the reader is at its end, and holds it still while they read further up. */
 export class Scrolling {
   following = true;
   #top = 0;
@@ -38,7 +38,7 @@ export class Scrolling {
     if (anchor?.isConnected) this.box.scrollTop += anchor.getBoundingClientRect().top - before;
   }
 
-  /** Only going up leaves the end: content that grows under the reader does not. */
+  /** Only scrolling up stops the following. Content that grows below the reader does not. */
   #look() {
     const { scrollTop, scrollHeight, clientHeight } = this.box;
     this.following =

@@ -4,7 +4,7 @@ const QUIET = 15_000;
 const PATIENCE = 8_000;
 const LONGEST_PAUSE = 30_000;
 
-/** A socket that comes back: after a close, on waking, and when it has died without a word. */
+/** A socket that reconnects: after a close, when the device wakes, and when it has died silently. */
 export class Socket {
   /** @type {WebSocket | undefined} */
   #socket;
@@ -48,7 +48,7 @@ export class Socket {
     if (this.#socket?.readyState === WebSocket.OPEN) this.#socket.send(JSON.stringify(frame));
   }
 
-  /** Ask for a sign of life. A browser can take minutes to notice that a connection is gone. */
+  /** Send a ping. A browser can take minutes to notice that a connection is gone. */
   probe() {
     if (this.#probing) return;
     this.send({ type: "ping" });

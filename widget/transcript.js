@@ -154,13 +154,13 @@ export class Transcript {
   }
 
   #draw() {
-    const letters = this.chat.outbox.letters.filter(({ type }) => type === "message");
-    const wanted = new Map(letters.map((letter) => [`${letter.id} ${letter.failed}`, letter]));
+    const items = this.chat.outbox.items.filter(({ type }) => type === "message");
+    const wanted = new Map(items.map((item) => [`${item.id} ${item.failed}`, item]));
     for (const [key, element] of this.#unsent) {
       if (!wanted.has(key) && this.#unsent.delete(key)) element.remove();
     }
-    for (const [key, letter] of wanted) {
-      if (!this.#unsent.has(key)) this.#unsent.set(key, this.outbox.appendChild(unsent(this.chat, letter)));
+    for (const [key, item] of wanted) {
+      if (!this.#unsent.has(key)) this.#unsent.set(key, this.outbox.appendChild(unsent(this.chat, item)));
     }
     const cards = [...this.#cards.values()];
     for (const part of [this.start, this.typing, this.latest]) refresh(part);

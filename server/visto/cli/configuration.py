@@ -36,11 +36,13 @@ Wrote {folder}/visto.toml and {folder}/faq/faq.en.md. Next:
      <script src="http://127.0.0.1:8000/widget.js" data-agent="support" async
        onerror="setTimeout(() => this.replaceWith(\
 new Range().createContextualFragment(this.outerHTML)), 5000)"></script>
-  6. Write "Please call me back" in the chat, and decide the request in the inbox."""
+  6. Write "Please call me back" in the chat, and decide the request in the inbox.
+
+docs/getting-started.md goes on to a refund through your own API."""
 
 
 async def try_services(config: Config) -> dict[str, str | None]:
-    """By each service's key: what is wrong with it, or None."""
+    """Try each outside service. Gives its fault, or None, by its key in visto.toml."""
     tries: dict[str, Awaitable[str | None]] = {}
     async with new_http_client() as http:
         for name, agent in config.agents.items():
@@ -106,7 +108,7 @@ def check(live: bool, file: Path) -> None:
     is_whole = not faults
     if not any(fault.key in ("server", "server.database") for fault in faults):
         config, broken = options.with_saved(config)
-        faults += broken if is_whole else []  # They may only lack what is faulty in the file.
+        faults += broken if is_whole else []  # A fault in the file can make saved actions look broken.
     if live:
         tried = asyncio.run(try_services(config))
         faults += [Fault(key, fault) for key, fault in tried.items() if fault]

@@ -36,7 +36,7 @@ def demo(port: int, model: str | None, provider: str | None, base_url: str | Non
     """Serve a sample shop with the chat and the inbox."""
     table = _model_table(model, provider, base_url)
     logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that it, too, removes the database.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that SIGTERM also removes the database.
     with (
         suppress(KeyboardInterrupt),
         _listen(port) as listening,
@@ -45,11 +45,11 @@ def demo(port: int, model: str | None, provider: str | None, base_url: str | Non
         url = f"http://{_HOST}:{listening.getsockname()[1]}"
         site = Demo(url, Path(folder), table)
         welcome = _WELCOME.format(url=url, link=site.invite_owner())
-        _Welcoming(uvicorn_config(site.app, _HOST, port), welcome).run([listening])
+        _DemoServer(uvicorn_config(site.app, _HOST, port), welcome).run([listening])
 
 
-class _Welcoming(Server):
-    """Prints the addresses only once they answer."""
+class _DemoServer(Server):
+    """A server that prints its addresses once it is ready."""
 
     def __init__(self, config: uvicorn.Config, welcome: str) -> None:
         super().__init__(config)

@@ -1,4 +1,4 @@
-"""What the commands share: the configuration, the server's address, and errors as messages."""
+"""What the commands share: --config, error messages, the server's address, and the inbox's saved actions."""
 
 from datetime import UTC, datetime
 from pathlib import Path
@@ -28,7 +28,7 @@ config_option = click.option(
     help="The configuration file.",
 )
 
-_NAME = "served at"
+_SERVED_AT = "served at"
 _LOOPBACK_OF = {"": "127.0.0.1", "0.0.0.0": "127.0.0.1", "::": "::1"}
 
 
@@ -50,20 +50,20 @@ def url_of(host: str, port: int) -> str:
 
 
 def remember(tx: Tx, url: str) -> None:
-    tx.insert_if_new(Setting, name=_NAME, value=url)
-    tx.update(Setting, _NAME, value=url)
+    tx.insert_if_new(Setting, name=_SERVED_AT, value=url)
+    tx.update(Setting, _SERVED_AT, value=url)
 
 
 def known_url(tx: Tx, config: Config) -> str | None:
-    """What links start with; None if the file does not say, and Visto has never served."""
-    last = tx.get(Setting, _NAME)
+    """The address that links start with. None if `public_url` is unset and Visto has never served."""
+    last = tx.get(Setting, _SERVED_AT)
     return config.server.public_url or (last.value if last else None)
 
 
 def with_saved(config: Config) -> tuple[Config, list[Fault]]:
-    """Also gives the faults of what was saved. A server switches such an action off."""
+    """The configuration with what was saved in the inbox, and the faults of the saved actions."""
     agents, faults = dict(config.agents), list[Fault]()
-    for name, versions in _read(config).items():
+    for name, versions in _saved_versions(config).items():
         entries = assemble(config, name, versions)
         actions = {key: action for key, entry in entries.items() if (action := entry.usable)}
         agents[name] = agents[name].model_copy(update={"actions": actions})
@@ -75,8 +75,8 @@ def with_saved(config: Config) -> tuple[Config, list[Fault]]:
     return config.model_copy(update={"agents": agents}), faults
 
 
-def _read(config: Config) -> dict[str, dict[str, ActionVersion]]:
-    """It creates, migrates and locks nothing, since a server may be running."""
+def _saved_versions(config: Config) -> dict[str, dict[str, ActionVersion]]:
+    """Read the saved actions without creating, migrating or locking, since a server may be running."""
     if (file := file_of(config.database_url)) and not file.exists():
         return {}
     try:

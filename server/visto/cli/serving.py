@@ -29,33 +29,33 @@ def serve(file: Path, host: str, port: int, log_level: str) -> None:
     """Serve the chat, the inbox and the API."""
     config = load(file)
     count_answers(config, file)
-    # A fault is one line here, and a traceback once the server is starting.
+    # Open the database first: a fault is one line here, but a traceback once uvicorn is starting.
     with only_server(config.database_url), Store(config.database_url):
         pass
     logs.start(log_level)
     _allow_many_sockets()
-    # Links name the port, so one that the system chooses is taken before the app is made.
+    # Links need the port, so with --port 0 the socket is bound before the app is made.
     chosen = None if port else socket.create_server((host, 0), family=_family_of(host))
     url = options.url_of(host, chosen.getsockname()[1] if chosen else port)
     app = App(config.served_at(url))
     with suppress(KeyboardInterrupt):
-        _Tuned(uvicorn_config(app, host, port), app.store, url).run([chosen] if chosen else None)
+        _TunedServer(uvicorn_config(app, host, port), app.store, url).run([chosen] if chosen else None)
 
 
 def _family_of(host: str) -> socket.AddressFamily:
     return socket.AF_INET6 if ":" in host else socket.AF_INET
 
 
-class _Tuned(Server):
+class _TunedServer(Server):
     def __init__(self, config: uvicorn.Config, store: Store, url: str) -> None:
         super().__init__(config)
         self._store, self._url = store, url
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup(sockets)
-        gc.freeze()  # The modules live for ever, and a collection that walks them stalls every socket.
-        gc.set_threshold(10_000)  # A turn's objects are freed without it, before they are ever walked.
-        sys.setswitchinterval(0.001)  # After each statement, a rule waits this long for a busy event loop.
+        gc.freeze()  # Modules are never freed, and a collection that walks them stalls every socket.
+        gc.set_threshold(10_000)  # Reference counting frees a turn's objects, so collections can be rare.
+        sys.setswitchinterval(0.001)  # After each statement, a database thread waits this long for the GIL.
         await self._store.write(options.remember, self._url)
         click.echo(f"Visto is serving on {self._url}. The inbox is at {self._url}/inbox")
 

@@ -33,7 +33,7 @@ def test_server(
     from visto.testing.server import Visto
 
     logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that it, too, removes the database.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that SIGTERM also removes the database.
     try:
         control = Control(partial(Visto, file, port=port, origins=origins, real=real))
     except (ValueError, ModuleNotFoundError) as error:

@@ -95,7 +95,10 @@ def _action(config: Config, agent: str, name: str) -> NamedAction:
 
 
 def _scope(action: NamedAction, pairs: tuple[str, ...]) -> tuple[Scope, bool]:
-    """Also whether all that `require` reads was given. Other gaps show as their placeholder's name."""
+    """The scope, and whether all that `require` reads was given.
+
+    Other missing values show as placeholders.
+    """
     given: dict[str, Json] = {}
     context: dict[str, Json] = {}
     for pair in pairs:

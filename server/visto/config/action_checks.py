@@ -9,8 +9,15 @@ from visto.config.expressions import Path, paths_in_expression, paths_in_templat
 from visto.config.handlers import context_for, find_handler
 from visto.config.values import Fault, suggest
 
-_OF_REQUESTS = ("approval", "approvers", "auto_approve", "confirm")
-_OF_CALLS = (
+_CONTEXT = ("visitor", "contact", "facts", "conversation", "idempotency_key")
+_DOCUMENT = ("params", "visitor", "contact", "facts", "response", "status", "idempotency_key")
+_FIELDS = {"visitor": ("id", "email", "name", "claims"), "conversation": ("id",), "idempotency_key": ()}
+_FORMS = {"money": ("minor", "text"), "date": ("unix",)}
+_HTTP_KEYS = ("connection", "method", "path", "body", "query", "headers", "reconcile")
+_OWN_HEADERS = ("host", "content-length", "transfer-encoding", "idempotency-key")
+HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+_APPROVAL_KEYS = ("approval", "approvers", "auto_approve", "confirm")
+_CALL_KEYS = (
     *("connection", "method", "path", "body", "query", "headers", "handler", "manual"),
     *("succeeded_when", "failed_when", "idempotent", "reconcile"),
 )
@@ -34,25 +41,33 @@ _OPEN_FACTS = Fault(
     'require = "facts.email == visitor.email". If every record is for everyone, write public = true',
 )
 
-_CONTEXT = ("visitor", "contact", "facts", "conversation", "idempotency_key")
-_DOCUMENT = ("params", "visitor", "contact", "facts", "response", "status", "idempotency_key")
-_FIELDS = {"visitor": ("id", "email", "name", "claims"), "conversation": ("id",), "idempotency_key": ()}
-_FORMS = {"money": ("minor", "text"), "date": ("unix",)}
-_HTTP_KEYS = ("connection", "method", "path", "body", "query", "headers", "reconcile")
-_OWN_HEADERS = ("host", "content-length", "transfer-encoding", "idempotency-key")
-HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+
+def action_faults(
+    action: Action, siblings: Mapping[str, Action], connections: Collection[str], deciders: Collection[str]
+) -> Iterator[Fault]:
+    """Keys are relative to the action. `deciders` are the roles that may decide."""
+    yield from _page_faults(action) if action.is_in_page else _target(action, connections)
+    yield from _placeholders(action)
+    yield from _expressions(action)
+    yield from _facts(action, siblings)
+    yield from _auto_approve(action)
+    yield from _offered_read_faults(action, siblings)
+    for name in action.params.keys() & {*_CONTEXT, "result"}:
+        yield Fault(f"params.{name}", "this name is taken by a placeholder. Choose another")
+    for role in set(action.approvers or ()) - set(deciders):
+        yield Fault("approvers", f'no role "{role}" that may decide. {suggest(role, deciders)}')
 
 
-def page_faults(action: Action) -> Iterator[Fault]:
+def _page_faults(action: Action) -> Iterator[Fault]:
     kind = "a browser action" if action.browser else "a link"
     if action.browser and action.link is not None:
         yield Fault("link", "an action runs in the browser or is a link, not both. Remove one")
-    for key in _OF_REQUESTS:
+    for key in _APPROVAL_KEYS:
         if getattr(action, key):
             yield Fault(key, f"{kind} cannot require approval or confirmation. Remove this key")
     if action.effect == "write":
         yield Fault("effect", f"{kind} cannot be a write. Make the change with an action on the server")
-    for key in _OF_CALLS:
+    for key in _CALL_KEYS:
         if getattr(action, key):
             yield Fault(key, f"{kind} makes no call from the server. Remove this key")
     if any(path[0] in ("response", "status") for path in action.requires):
@@ -63,7 +78,7 @@ def page_faults(action: Action) -> Iterator[Fault]:
         )
 
 
-def offered_read_faults(action: Action, siblings: Mapping[str, Action]) -> Iterator[Fault]:
+def _offered_read_faults(action: Action, siblings: Mapping[str, Action]) -> Iterator[Fault]:
     if not action.offered:
         return
     yield from read_faults(action, siblings)
@@ -72,7 +87,7 @@ def offered_read_faults(action: Action, siblings: Mapping[str, Action]) -> Itera
 
 
 def read_faults(action: Action, siblings: Mapping[str, Action]) -> Iterator[Fault]:
-    """For an action that a visitor can reach: it is offered, or a procedure's step."""
+    """Check a read that a visitor can reach, because it is offered or is a procedure's step."""
     if action.writes:
         return
     if not action.is_in_page and _is_open(action):
@@ -90,22 +105,6 @@ def _is_open(read: Action) -> bool:
         with suppress(Exception):  # A handler that cannot be loaded has a fault of its own.
             sent |= {*context_for(find_handler(read.handler))}
     return bool(read.params or "contact" in sent) and not (read.public or read.require or "visitor" in sent)
-
-
-def action_faults(
-    action: Action, siblings: Mapping[str, Action], connections: Collection[str], deciders: Collection[str]
-) -> Iterator[Fault]:
-    """Keys are relative to the action. `deciders` are the roles that may decide."""
-    yield from page_faults(action) if action.is_in_page else _target(action, connections)
-    yield from _placeholders(action)
-    yield from _expressions(action)
-    yield from _facts(action, siblings)
-    yield from _rule(action)
-    yield from offered_read_faults(action, siblings)
-    for name in action.params.keys() & {*_CONTEXT, "result"}:
-        yield Fault(f"params.{name}", "this name is taken by a placeholder. Choose another")
-    for role in set(action.approvers or ()) - set(deciders):
-        yield Fault("approvers", f'no role "{role}" that may decide. {suggest(role, deciders)}')
 
 
 def _target(action: Action, connections: Collection[str]) -> Iterator[Fault]:
@@ -205,7 +204,7 @@ def _facts(action: Action, siblings: Mapping[str, Action]) -> Iterator[Fault]:
             )
 
 
-def _rule(action: Action) -> Iterator[Fault]:
+def _auto_approve(action: Action) -> Iterator[Fault]:
     if not (rule := action.auto_approve):
         return
     amounts = [

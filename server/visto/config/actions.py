@@ -1,4 +1,4 @@
-"""Something that an agent may ask for."""
+"""An action: something that an agent may ask for."""
 
 from datetime import timedelta
 from decimal import Decimal
@@ -107,7 +107,7 @@ class Action(Settings):
 
     @property
     def is_filed(self) -> bool:
-        """Whether asking for it stores an approval, as opposed to being answered on the spot."""
+        """Whether asking for it stores a request, instead of being answered at once."""
         return self.writes or self.needs_approval or self.confirm
 
     @cached_property
@@ -122,7 +122,7 @@ class Action(Settings):
 
     @cached_property
     def visitor_fields(self) -> set[Path]:
-        """What it uses of a verified visitor; all of it must be present."""
+        """The fields of a verified visitor that it uses. All of them must be present."""
         expressions = [self.succeeded_when, self.failed_when, self.result, self.refusal]
         expressions += [
             self.facts.pick if self.facts else None,

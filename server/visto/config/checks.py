@@ -15,6 +15,27 @@ _CONTEXT = ("visitor", "contact", "conversation", "response")
 _FIELDS = {"visitor": ("id", "email", "name", "claims"), "conversation": ("id",)}
 
 
+def config_faults(config: Config) -> Iterator[Fault]:
+    for name in config.roles.keys() & BUILT_IN.keys():
+        yield Fault(f"roles.{name}", "this role is built in. Give yours another name")
+    for name, agent in config.agents.items():
+        for key, message in _agent_faults(config, agent):
+            yield Fault(f"agents.{name}.{key}", message)
+
+
+def _agent_faults(config: Config, agent: Agent) -> Iterator[Fault]:
+    for path in agent.knowledge:
+        if not (config.folder / path).exists():
+            yield Fault("knowledge", f'no file or folder "{path}". Paths are relative to this file')
+    yield from procedure_faults(agent)
+    for name, action in agent.actions.items():
+        faults = action_faults(action, agent.actions, config.connections, config.deciding_roles)
+        for key, message in (*faults, *handler_faults(action)):
+            yield Fault(f"actions.{name}.{key}", message)
+        if (action.verified or action.visitor_fields) and not agent.identity_secret:
+            yield Fault("identity_secret", f'missing. "{name}" is only for verified visitors, who need it')
+
+
 def procedure_faults(agent: Agent) -> Iterator[Fault]:
     """Keys are relative to the agent."""
     taken = {step.action for procedure in agent.procedures.values() for step in procedure.steps}
@@ -85,24 +106,3 @@ def _params(procedure: Procedure, step: Step, action: Action) -> Iterator[Fault]
             )
         elif given and given.kind != needed.kind:
             yield Fault("action", f'"{step.action}" takes "{name}" as {needed.kind}, not as {given.kind}')
-
-
-def config_faults(config: Config) -> Iterator[Fault]:
-    for name in config.roles.keys() & BUILT_IN.keys():
-        yield Fault(f"roles.{name}", "this role is built in. Give yours another name")
-    for name, agent in config.agents.items():
-        for key, message in _agent_faults(config, agent):
-            yield Fault(f"agents.{name}.{key}", message)
-
-
-def _agent_faults(config: Config, agent: Agent) -> Iterator[Fault]:
-    for path in agent.knowledge:
-        if not (config.folder / path).exists():
-            yield Fault("knowledge", f'no file or folder "{path}". Paths are relative to this file')
-    yield from procedure_faults(agent)
-    for name, action in agent.actions.items():
-        faults = action_faults(action, agent.actions, config.connections, config.deciding_roles)
-        for key, message in (*faults, *handler_faults(action)):
-            yield Fault(f"actions.{name}.{key}", message)
-        if (action.verified or action.visitor_fields) and not agent.identity_secret:
-            yield Fault("identity_secret", f'missing. "{name}" is only for verified visitors, who need it')

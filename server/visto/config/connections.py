@@ -17,7 +17,7 @@ WITHOUT_PROXY = dict.fromkeys(("all://127.0.0.1", "all://localhost", "all://[::1
 
 
 def trusted_certificates() -> ssl.SSLContext:
-    """For every HTTP client. Reading the certificates takes as long as the rest of a start."""
+    """One TLS context for all HTTP clients, since reading the certificates is slow."""
     return _certificates(os.environ.get("SSL_CERT_FILE"), os.environ.get("SSL_CERT_DIR"))
 
 

@@ -18,17 +18,17 @@ from visto.protocol import Json
 
 Path = tuple[str, ...]
 
-# In these nodes only the first child looks at the document; the others look at what it gave.
+# In these nodes only the first child reads the document. The others read the first child's result.
 _CHAINS = {"subexpression", "index_expression", "projection", "filter_projection", "value_projection", "pipe"}
 _OUTER_NAMES = ("idempotency_key", "params", "visitor", "contact", "facts")
-_DEEPEST = 100
+_MAX_DEPTH = 100
 _TAKE_A_KEY = ("map", "max_by", "min_by", "sort_by")
 
 
 class _Functions(Functions):
     @signature({"types": ["array-number"]})
     def _func_sum(self, numbers: list[float]) -> float:
-        """In floats, 0.1 + 0.2 exceeds 0.3, and the last refund of an order would be refused."""
+        """Sum exactly. In floats, 0.1 + 0.2 exceeds 0.3, and an order's last refund would be refused."""
         exact = sum(Decimal(str(number)) for number in numbers)
         return int(exact) if exact == int(exact) else float(exact)
 
@@ -56,7 +56,9 @@ class _Functions(Functions):
         return subject.endswith(end)
 
 
-class Interpreter(TreeInterpreter):
+class _Interpreter(TreeInterpreter):
+    """JMESPath with exact sums, and with email addresses compared without case."""
+
     def __init__(self) -> None:
         super().__init__(Options(custom_functions=_Functions()))
 
@@ -74,9 +76,9 @@ def _texts(subject: str, part: str) -> tuple[str, str]:
 
 
 def evaluate(expression: str, document: dict[str, Json]) -> Json:
-    """The expression's value, or None if it errs."""
+    """The expression's value, or None if it raises an error."""
     try:
-        return Interpreter().visit(jmespath.compile(expression).parsed, document)
+        return _Interpreter().visit(jmespath.compile(expression).parsed, document)
     except (JMESPathError, TypeError, ValueError, ArithmeticError, RecursionError):
         return None
 
@@ -117,7 +119,7 @@ def _functions(node: Any) -> Iterator[str]:
 
 
 def _out_of_reach(node: Any, *, in_filter: bool = False) -> Iterator[str]:
-    """The document's names within [?…], where they read as null, and so equal every gap in the list."""
+    """Find the document's names inside [?…]. There they are null, and so equal any missing field."""
     if not isinstance(node, dict):
         return
     children = node["children"]
@@ -155,11 +157,11 @@ def _has_a_stray_key(node: Any) -> bool:
 def _expression(text: str) -> str:
     try:
         tree = jmespath.compile(text).parsed
-        if _depth(tree) > _DEEPEST:
+        if _depth(tree) > _MAX_DEPTH:
             raise RecursionError
     except RecursionError:
         raise ValueError(
-            f"nested more than {_DEEPEST} deep. Write a list as contains(`[…]`, value)"
+            f"nested more than {_MAX_DEPTH} deep. Write a list as contains(`[…]`, value)"
         ) from None
     except JMESPathError as error:
         cause = str(error).splitlines()[0].rstrip(":")

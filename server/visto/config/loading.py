@@ -1,4 +1,4 @@
-"""Reads visto.toml, and says all that is wrong with it by file, key and fix."""
+"""Reads visto.toml, and reports every fault with its file, key and fix."""
 
 import os
 import re
@@ -19,7 +19,7 @@ _NAMED = ("connections", "roles", "actions", "procedures")
 """Tables whose entries are checked as a whole, and which other settings refer to by name."""
 
 _VARIABLE = re.compile(r"\$(\$?)\{([A-Za-z_][A-Za-z0-9_]*)\}")
-_PLAIN = {
+_MESSAGES = {
     "missing": "missing. Add it",
     "too_short": "empty. Give at least one",
     "dict_type": "write a table",
@@ -27,62 +27,6 @@ _PLAIN = {
     "list_type": "write a list, in square brackets",
     "string_type": "write a string, in quotes",
 }
-
-
-class Remainder:
-    def __init__(self, given: dict[str, Any]) -> None:
-        self.given = given
-        self.faults: list[Fault] = []
-        self._gone: list[str] = []
-        self._meant: list[str] = []
-        """The keys that misspelt ones stood for."""
-
-    def leave_out(self, faults: Sequence[Fault]) -> bool:
-        """Note the faults and remove their keys. False if there was nothing to remove."""
-        self.faults += [fault for fault in faults if not self._follows(fault.key)]
-        places = dict.fromkeys(self._place(fault.key) for fault in faults)
-        for key, message in faults:
-            if meant := re.match(r'unknown key. Did you mean "(.*)"', message):
-                self._meant.append(".".join([*key.split(".")[:-1], meant[1]]))
-        for *steps, last in sorted(filter(None, places), key=len, reverse=True):
-            table = self.given
-            for step in steps:
-                table = table[step]
-            del table[last]
-            self._gone.append(".".join([*steps, last]))
-        return any(places)
-
-    def add(self, faults: Iterable[Fault]) -> None:
-        """Note faults across sections, but none that only follows from what was left out."""
-        entries = [entry for key in self._gone if (entry := _entry_of(key))]
-        names = [f'"{entry.rpartition(".")[2]}"' for entry in entries]
-        for fault in faults:
-            is_about_one = any(name in fault.message for name in names) or _entry_of(fault.key) in entries
-            if not (is_about_one or self._follows(fault.key)):
-                self.faults.append(fault)
-
-    def _follows(self, key: str) -> bool:
-        return key in self._meant or any(
-            f"{gone}.".startswith(f"{key}.") or key.startswith(f"{gone}.") or not key for gone in self._gone
-        )
-
-    def _place(self, key: str) -> tuple[str, ...]:
-        """The deepest key on that path which is there. A list goes as a whole."""
-        place: list[str] = []
-        table: object = self.given
-        while isinstance(table, dict):
-            names = [name for name in table if f"{key}.".startswith(f"{name}.")]
-            if not names:
-                break
-            place.append(name := max(names, key=len))  # A name may hold a dot.
-            table, key = table[name], key[len(name) + 1 :]
-        return tuple(place)
-
-
-def _entry_of(key: str) -> str | None:
-    steps = key.split(".")
-    at = 2 if steps[0] == "agents" else 0
-    return ".".join(steps[: at + 2]) if len(steps) > at + 1 and steps[at] in _NAMED else None
 
 
 class ConfigError(Exception):
@@ -122,19 +66,77 @@ def examine(
     if (database := environment.get("VISTO_DATABASE")) and isinstance(given.get("server", {}), dict):
         given = {**given, "server": {**given.get("server", {}), "database": database}}
     unset: list[Fault] = []
-    remainder = Remainder(expand(given, (), environment, unset))
+    remainder = _Remainder(expand(given, (), environment, unset))
     remainder.leave_out(unset)
     catalogs = [Fault("server.locales", fault) for fault in _add_search_paths(remainder.given, folder)]
     config = _validate(remainder)
     if config:
         config._folder = folder
         remainder.add(config_faults(config))
-    # A language whose catalog is faulty is not missing as well.
+    # Do not also report a language as missing when its catalog is faulty.
     faults = [one for one in remainder.faults if not (catalogs and one.message.startswith(NO_CATALOG))]
     return config, [*catalogs, *faults]
 
 
-def _validate(remainder: Remainder) -> Config | None:
+class _Remainder:
+    """The settings without their faulty keys, so that the rest can be checked in the same run."""
+
+    def __init__(self, given: dict[str, Any]) -> None:
+        self.given = given
+        self.faults: list[Fault] = []
+        self._gone: list[str] = []
+        self._meant: list[str] = []
+        """The keys that misspelt ones stood for."""
+
+    def leave_out(self, faults: Sequence[Fault]) -> bool:
+        """Note the faults and remove their keys. False if there was nothing to remove."""
+        self.faults += [fault for fault in faults if not self._follows(fault.key)]
+        places = dict.fromkeys(self._place(fault.key) for fault in faults)
+        for key, message in faults:
+            if meant := re.match(r'unknown key. Did you mean "(.*)"', message):
+                self._meant.append(".".join([*key.split(".")[:-1], meant[1]]))
+        for *steps, last in sorted(filter(None, places), key=len, reverse=True):
+            table = self.given
+            for step in steps:
+                table = table[step]
+            del table[last]
+            self._gone.append(".".join([*steps, last]))
+        return any(places)
+
+    def add(self, faults: Iterable[Fault]) -> None:
+        """Note faults across sections, except those caused by a key that was left out."""
+        entries = [entry for key in self._gone if (entry := _entry_of(key))]
+        names = [f'"{entry.rpartition(".")[2]}"' for entry in entries]
+        for fault in faults:
+            is_about_one = any(name in fault.message for name in names) or _entry_of(fault.key) in entries
+            if not (is_about_one or self._follows(fault.key)):
+                self.faults.append(fault)
+
+    def _follows(self, key: str) -> bool:
+        return key in self._meant or any(
+            f"{gone}.".startswith(f"{key}.") or key.startswith(f"{gone}.") or not key for gone in self._gone
+        )
+
+    def _place(self, key: str) -> tuple[str, ...]:
+        """The longest part of the key's path that exists. A list counts as one value."""
+        place: list[str] = []
+        table: object = self.given
+        while isinstance(table, dict):
+            names = [name for name in table if f"{key}.".startswith(f"{name}.")]
+            if not names:
+                break
+            place.append(name := max(names, key=len))  # A name may hold a dot.
+            table, key = table[name], key[len(name) + 1 :]
+        return tuple(place)
+
+
+def _entry_of(key: str) -> str | None:
+    steps = key.split(".")
+    at = 2 if steps[0] == "agents" else 0
+    return ".".join(steps[: at + 2]) if len(steps) > at + 1 and steps[at] in _NAMED else None
+
+
+def _validate(remainder: _Remainder) -> Config | None:
     while True:
         try:
             return Config.model_validate(remainder.given)
@@ -150,7 +152,7 @@ def faults_in(error: ValidationError) -> Iterator[Fault]:
         if isinstance(cause, UnknownKeys):
             yield from (Fault(".".join([*key, fault.key]), fault.message) for fault in cause.faults)
         else:
-            yield Fault(".".join(key), str(cause or _PLAIN.get(found["type"], found["msg"])))
+            yield Fault(".".join(key), str(cause or _MESSAGES.get(found["type"], found["msg"])))
 
 
 def _add_search_paths(given: dict[str, Any], folder: Path) -> list[str]:

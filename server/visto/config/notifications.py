@@ -39,7 +39,7 @@ class MailServer:
 
 
 def mailbox(text: str) -> str | None:
-    """One plain address, with its domain as DNS spells it; None for anything else."""
+    """One plain address, with its domain in ASCII. None if the text is anything else."""
     local, _, domain = (text := text.strip()).partition("@")
     if len(text) <= 254 and _MAILBOX.fullmatch(text):
         with suppress(UnicodeError):

@@ -56,7 +56,7 @@ class Param(Settings):
 
     @property
     def kind(self) -> str:
-        """Two params of one kind read a value the same way."""
+        """Its kind. Two params of the same kind read a value in the same way."""
         if self.of:
             return f"list of {self.of.kind}"
         return f"money in {self.currency}" if self.currency else self.type

@@ -45,7 +45,7 @@ class Step(Settings):
         return any(path[0] == "response" for path in self.tests)
 
     def files(self, action: Action) -> bool:
-        """Whether it stores a request, as opposed to being done on the spot."""
+        """Whether the step stores a request, instead of being done at once."""
         return bool(action.is_filed or self.approval or self.confirm)
 
 
@@ -58,7 +58,7 @@ class Procedure(Settings):
 
     @cached_property
     def visitor_fields(self) -> set[Path]:
-        """What it uses of a verified visitor. A `when` may still ask whether there is one at all."""
+        """The fields of a verified visitor that it uses. A `when` may still test whether there is one."""
         paths = {path for step in self.steps for path in step.tests | step.quotes}
         return {path for path in paths if path[0] == "visitor" and len(path) > 1}
 
@@ -66,7 +66,7 @@ class Procedure(Settings):
         return self.title or as_label(name)
 
     def sees_response_of(self, number: int) -> list[Step]:
-        """The steps whose `response` can be that of this one."""
+        """The steps that may see this step's `response`."""
         later = self.steps[number + 1 :]
         last = next((n for n, step in enumerate(later) if step.action and not step.when), len(later))
         return later[: last + 1]

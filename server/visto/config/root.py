@@ -1,4 +1,4 @@
-"""The whole of visto.toml."""
+"""The top level of visto.toml: the server, limits, roles and the other sections."""
 
 import re
 from datetime import timedelta
@@ -33,7 +33,7 @@ class Permission(StrEnum):
 
 _IMPLIED = {
     Permission.REPLY: {Permission.FILE},
-    # Whoever may edit an action could switch its approval off, so they may as well decide.
+    # An editor could switch an action's approval off, so `edit_actions` includes `decide`.
     Permission.EDIT_ACTIONS: {Permission.DECIDE},
     Permission.MANAGE_OWNERS: {Permission.MANAGE_MEMBERS},
 }
@@ -70,7 +70,7 @@ class Server(Settings):
     @field_validator("retention", mode="plain")
     @classmethod
     def _whole_days(cls, text: object) -> timedelta:
-        # Never less, because `auto_approve` sums the requests of the last 24 hours.
+        # At least a day, because `auto_approve` sums the requests of the last 24 hours.
         if not (isinstance(text, str) and (match := re.fullmatch(r"([1-9]\d{0,3}) ?d", text.strip()))):
             raise ValueError('write whole days from "1d" to "9999d", such as "90d"')
         return timedelta(days=int(match[1]))

@@ -1,4 +1,4 @@
-"""Empties the outbox: each event becomes one delivery for each of its recipients."""
+"""Turns each event in the outbox into one delivery for each recipient, and removes old deliveries."""
 
 import logging
 from collections.abc import Callable
@@ -23,22 +23,21 @@ from visto.notify import mail_opt_in, queue, slack, webhooks
 from visto.protocol import State
 from visto.team import Access, members
 
+BATCH = 200
 MAILS_PER_HOUR = 30
 LONGEST_WARNING = timedelta(hours=4)
 
-# Anyone can flood an agent with requests or with calls for a person, and that must not hide another kind.
-_COUNTED_APART = {
-    About.PAUSED: ("pause mails", About.SUMMARY),
-    About.NEEDS_PERSON: ("hand-over mails", About.NEEDS_PERSON_SUMMARY),
-}
-
 TIDY_BATCH = 500
+TIDY_EVERY = timedelta(minutes=10)
 KEEP_ENDED = timedelta(days=1)
 KEEP_FAILED = timedelta(days=30)
 LONGEST_WAIT = timedelta(days=3)
 
-BATCH = 200
-TIDY_EVERY = timedelta(minutes=10)
+# Each kind has its own hourly limit, so that a flood of one kind cannot hide another.
+_COUNTED_APART = {
+    About.PAUSED: ("pause mails", About.SUMMARY),
+    About.NEEDS_PERSON: ("hand-over mails", About.NEEDS_PERSON_SUMMARY),
+}
 
 _EVENTS = select(OutboxEvent.approval_id).order_by(col(OutboxEvent.id)).limit(BATCH)
 _HAND_OVERS = select(HandOver.conversation_id).order_by(col(HandOver.id)).limit(BATCH)
@@ -48,7 +47,7 @@ log = logging.getLogger("visto")
 
 
 def pass_on(tx: Tx, catalog: Catalog, approval_id: str) -> None:
-    """The conversation's lock is the claim: a node that comes second finds nothing left."""
+    """Queue an approval's events. The conversation is locked, so a second node finds nothing left."""
     if not ((seen := tx.get(Approval, approval_id)) and tx.lock(Conversation, seen.conversation_id)):
         return
     approval, its_own = tx.one(Approval, approval_id), col(OutboxEvent.approval_id) == approval_id
@@ -118,7 +117,7 @@ def _mail(tx: Tx, member: Member, about: About, columns: queue.Details) -> None:
 
 
 def tidy(tx: Tx) -> bool:
-    """One batch; false once nothing is left."""
+    """Remove one batch of old deliveries. False once nothing is left."""
     id, state, ended_at = col(Delivery.id), col(Delivery.state), col(Delivery.ended_at)
     is_on = col(Lane.disabled_at).is_(None)
     removed = [
@@ -130,14 +129,14 @@ def tidy(tx: Tx) -> bool:
 
 
 def discard_events(tx: Tx) -> None:
-    """For a configuration in which nobody is notified."""
+    """Empty the outbox of a configuration that notifies nobody."""
     tx.delete(OutboxEvent, _some(col(OutboxEvent.id)))
     tx.delete(HandOver, _some(col(HandOver.id)))
     tx.delete(Reminder, _some(col(Reminder.approval_id)))
 
 
 def _give_up(tx: Tx) -> int:
-    """A server that lets every try time out may take less than is queued for it."""
+    """Fail deliveries that have waited too long, as they do behind a server whose every try times out."""
     stuck = _some(col(Delivery.id), col(Delivery.due_at) < tx.now - LONGEST_WAIT)
     ending = {"state": Progress.FAILED, "cause": Cause.TIMED_OUT, "due_at": None, "ended_at": tx.now}
     ended = tx.execute(sa.update(Delivery).where(stuck).values(ending).returning(col(Delivery.agent)))
@@ -147,7 +146,7 @@ def _give_up(tx: Tx) -> int:
 
 
 def _some(key: Mapped[Any], *where: sa.ColumnElement[bool]) -> sa.ColumnElement[bool]:
-    """Passes over locked rows, so that it cannot deadlock with another node or with an erasure."""
+    """One batch of rows. It skips locked ones, so that it cannot deadlock with another node or an erasure."""
     return key.in_(
         sa.select(key).where(*where).limit(TIDY_BATCH).with_for_update(skip_locked=True).correlate(None)
     )
@@ -183,14 +182,14 @@ class Dispatcher(Worker):
             await self.store.write(discard_events)
 
     async def _dispatch(self) -> None:
-        """One at a time, so that a full outbox never takes the database from the chats."""
+        """Use one transaction at a time, so that a full outbox does not slow the chats."""
         failures = []
         for pass_on, id in await self.store.read(_waiting):
             try:
                 await self.store.write(pass_on, self._catalog, id)
             except OperationalError:
                 raise
-            except Exception as error:  # It must not hold up those behind it.
+            except Exception as error:  # One failure must not block the later events.
                 failures.append(error)
         if failures:
             raise failures[0]

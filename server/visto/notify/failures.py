@@ -118,7 +118,7 @@ def of(tx: Tx, access: Access) -> list[WebhookView]:
 
 
 def turn_on(tx: Tx, access: Access, id: str) -> WebhookView:
-    """The event that it refused and all those since are sent, oldest first."""
+    """Enable a webhook. The event that it refused and all later ones are sent, oldest first."""
     if not (webhook := next((one for one in of(tx, access.fresh(tx)) if one.id == id), None)):
         raise NotFound("No such webhook.")
     if disabled_at := queue.lock_lane(tx, id).disabled_at:

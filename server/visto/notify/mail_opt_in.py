@@ -1,4 +1,4 @@
-"""Whether, and where, a visitor who has left gets their outcomes by mail, and how anyone stops mail."""
+"""Which address gets a visitor's outcomes by mail, and the links that confirm or stop mail."""
 
 from datetime import timedelta
 
@@ -25,11 +25,11 @@ CONFIRM_WITHIN = timedelta(days=7)
 
 
 def is_offered(config: Config, session: Session) -> bool:
-    return bool(config.mail) and session.channel is Channel.CHAT and not _vouched_for(session.identity)
+    return bool(config.mail) and session.channel is Channel.CHAT and not _verified_email(session.identity)
 
 
 def ask(tx: Tx, config: Config, session: Session, typed: str) -> None:
-    """Send the address a link. Nothing else goes there until someone has confirmed it."""
+    """Mail a confirmation link. The address gets nothing else until someone has confirmed it."""
     theirs, conversation = words(session.language), tx.lock(Conversation, session.conversation)
     if not (config.mail and session.channel is Channel.CHAT):
         raise Forbidden(theirs.gettext("This chat sends no email."), code="not_allowed")
@@ -46,10 +46,10 @@ def ask(tx: Tx, config: Config, session: Session, typed: str) -> None:
 
 
 def confirm(tx: Tx, config: Config, conversation_id: str) -> None:
-    """For a link that `check_confirm_link` has passed in this transaction."""
+    """Confirm the address. `check_confirm_link` must have accepted the link in this transaction."""
     if not (opt_in := tx.one(MailOptIn, conversation_id)).confirmed:
         tx.update(MailOptIn, conversation_id, confirmed=True)
-        rates.give_back(tx, "confirmations to", _inbox(opt_in.email or ""))
+        rates.give_back(tx, "confirmations to", _mailbox_key(opt_in.email or ""))
         its_own = select(Approval).where(col(Approval.conversation_id) == conversation_id)
         for approval in tx.all(its_own.where(col(Approval.confirmed), col(Approval.ended_at) >= opt_in.at)):
             enqueue_outcome(tx, config, approval)
@@ -82,7 +82,9 @@ def address_of(tx: Tx, conversation: Conversation) -> str | None:
     if (opt_in := opt_in_of(tx, conversation)) and (opt_in.confirmed or not opt_in.email):
         return opt_in.email
     return (
-        _vouched_for(tx.one(Visitor, conversation.visitor_id).identity) if conversation.visitor_id else None
+        _verified_email(tx.one(Visitor, conversation.visitor_id).identity)
+        if conversation.visitor_id
+        else None
     )
 
 
@@ -104,24 +106,24 @@ def check_stop_link(links: Links, conversation: Conversation, signature: str) ->
     links.check(signature, Purpose.STOP, conversation.id, conversation.visitor_id or "")
 
 
-def _vouched_for(identity: dict[str, Json] | None) -> str | None:
+def _verified_email(identity: dict[str, Json] | None) -> str | None:
     return mailbox(identity["email"] or "") if identity else None
 
 
 def _count(tx: Tx, session: Session, email: str, theirs: Words) -> None:
-    """Whoever asks may not own the address, so the sender, the receiver and the whole are each limited."""
+    """Apply the limits on confirmations, since the visitor may have typed a stranger's address."""
     for key, limit, per in (
         (("confirmations in", session.conversation), 3, timedelta(days=1)),
         (("confirmations from", session.address), 10, timedelta(days=1)),
-        (("confirmations to", _inbox(email)), 3, timedelta(days=7)),
+        (("confirmations to", _mailbox_key(email)), 3, timedelta(days=7)),
         (("confirmations of", session.agent), 100, timedelta(hours=1)),
     ):
         if not rates.allow(tx, *key, limit=limit, per=per):
             raise RateLimited(theirs.gettext("No email can be sent right now. You will get the answer here."))
 
 
-def _inbox(email: str) -> str:
-    """The same for the spellings that commonly reach one person."""
+def _mailbox_key(email: str) -> str:
+    """The address without case, dots and +tags, which commonly reach the same mailbox."""
     local, _, domain = email.lower().partition("@")
     return f"{local.partition('+')[0].replace('.', '')}@{domain}"
 

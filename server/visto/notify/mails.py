@@ -1,4 +1,4 @@
-"""Words a delivery when its turn comes, from what is true then. None: it should no longer be sent."""
+"""Writes a mail or a Slack message just before it is sent, or gives None if it is no longer needed."""
 
 from dataclasses import replace
 
@@ -12,7 +12,7 @@ from visto.notify import team_mails, visitor_mails
 from visto.notify.notification import Link, Links, Notification, Purpose
 from visto.team import Permission, access_of, members
 
-_HAND_OVER_LETTERS = {
+_HAND_OVER_MAILS = {
     About.NEEDS_PERSON: team_mails.hand_over,
     About.NEEDS_PERSON_SUMMARY: team_mails.hand_over_summary,
 }
@@ -20,7 +20,7 @@ _HAND_OVER_LETTERS = {
 
 def write(tx: Tx, catalog: Catalog, links: Links, delivery: Delivery) -> Notification | None:
     config = catalog.config
-    if not tx.get(Delivery, delivery.id):  # It went with its conversation.
+    if not tx.get(Delivery, delivery.id):  # It was erased with its conversation.
         return None
     if delivery.about is About.CONFIRMATION:
         return visitor_mails.confirmation(tx, config, links, delivery)
@@ -28,7 +28,7 @@ def write(tx: Tx, catalog: Catalog, links: Links, delivery: Delivery) -> Notific
         return visitor_mails.outcome(tx, config, links, delivery)
     language = config.agents[delivery.agent].languages[0] if delivery.agent in config.agents else "en"
     if delivery.route is Route.SLACK:
-        write_for_team = _HAND_OVER_LETTERS.get(delivery.about, team_mails.request)
+        write_for_team = _HAND_OVER_MAILS.get(delivery.about, team_mails.request)
         return write_for_team(tx, config, links, delivery, words(language))
     return _for_member(tx, catalog, links, delivery, language)
 
@@ -41,7 +41,7 @@ def _for_member(
         return None
     theirs, notification = words(access.member.language or language), None
     reason = N_("You get this email because you may decide requests in Visto.")
-    if write_hand_over := _HAND_OVER_LETTERS.get(delivery.about):
+    if write_hand_over := _HAND_OVER_MAILS.get(delivery.about):
         reason = N_("You get this email because you may reply to visitors in Visto.")
         if access.may_answer(delivery.agent):
             notification = write_hand_over(tx, catalog.config, links, delivery, theirs)

@@ -12,8 +12,8 @@ from visto.i18n import Words
 
 Row = tuple[str, str]
 
-# Line breaks, other controls, and the marks that would turn around the text which follows them.
-_UNRULY = re.compile(r"[\x00-\x20\x7f-\x9f\u2028-\u202e\u2066-\u2069]+")
+# Line breaks, other control characters, and the marks that reverse the direction of text.
+_CONTROLS = re.compile(r"[\x00-\x20\x7f-\x9f\u2028-\u202e\u2066-\u2069]+")
 
 
 class Link(NamedTuple):
@@ -39,8 +39,8 @@ class Notification:
 
 
 def one_line(text: str, limit: int) -> str:
-    """Someone's words, unable to pass for a line of Visto's own."""
-    text = _UNRULY.sub(" ", text).strip()
+    """Put someone's words on one line, so that they cannot pass for a line that Visto wrote."""
+    text = _CONTROLS.sub(" ", text).strip()
     return text if len(text) <= limit else f"{text[: limit - 1]}…"
 
 
@@ -72,7 +72,7 @@ class Links:
         return f"{self.base}/inbox/conversations?status=open"
 
     def signed(self, purpose: Purpose, id: str, *terms: str) -> str:
-        """It works for as long as its `terms` stay as they are."""
+        """A signed link. It stops working when its `terms` change."""
         return f"{self.base}/mail/{purpose}/{id}/{self.signer.sign('mail link', purpose, id, *terms)}"
 
     def check(self, signature: str, purpose: Purpose, id: str, *terms: str) -> None:

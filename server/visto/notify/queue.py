@@ -1,4 +1,4 @@
-"""Deliveries wait in lanes. Each is claimed under a lease, tried, and then ended or tried again."""
+"""The queue of deliveries, with a lane for each server: claiming, posting over HTTP, and retrying."""
 
 import asyncio
 import random
@@ -24,6 +24,8 @@ LEASE = Lease(Delivery, number="tries", deadline="due_at")
 LEASE_SPAN = timedelta(seconds=60)
 GAPS = [timedelta(seconds=5), *(timedelta(minutes=gap) for gap in (0.5, 2, 10, 30, 60, 120, 240, 480, 480))]
 SLACK_PAUSE = timedelta(seconds=1)
+TIMEOUT = 15
+LONGEST_PAUSE = 3600
 
 _IS_DUE = col(Delivery.due_at) <= sa.bindparam("now")
 _TAKEN = select(Lane.name).where(col(Lane.free_at) > sa.bindparam("now"))
@@ -35,9 +37,6 @@ _OLDEST = (
     .limit(1)
     .with_for_update()
 )
-
-TIMEOUT = 15
-LONGEST_PAUSE = 3600
 
 
 @dataclass(eq=False)
@@ -97,7 +96,7 @@ def ready_lanes(tx: Tx) -> list[str]:
 
 
 def lock_lane(tx: Tx, name: str) -> Lane:
-    """Take it before any of its deliveries."""
+    """Lock a lane. Do this before locking any of its deliveries."""
     while not (lane := tx.lock(Lane, name)):
         tx.insert_if_new(Lane, name=name, free_at=tx.now)
     return lane
@@ -119,7 +118,7 @@ def record(tx: Tx, claimed: Delivery, result: Progress | Undelivered) -> None:
     """The updates are guarded, so a node that outlived its lease changes nothing."""
     pause = SLACK_PAUSE if claimed.route is Route.SLACK and result is not Progress.DROPPED else timedelta()
     if isinstance(result, Undelivered):
-        pause, changes = max(pause, result.retry_after), _setback(tx, claimed, result)
+        pause, changes = max(pause, result.retry_after), _after_failure(tx, claimed, result)
     else:
         changes = {"state": result, "due_at": None, "ended_at": tx.now, "body": None, "cause": None}
     is_ours = tx.update_if(Lane, claimed.lane, {"free_at": claimed.due_at}, free_at=tx.now + pause)
@@ -132,7 +131,7 @@ def record(tx: Tx, claimed: Delivery, result: Progress | Undelivered) -> None:
 
 
 def _set_aside(tx: Tx, lane: str) -> None:
-    """What is due for a disabled webhook is listed as failed, and goes out when a member turns it on."""
+    """Mark a disabled webhook's due deliveries as failed. They are sent when a member enables it."""
     due = select(Delivery.id).where(col(Delivery.lane) == lane, col(Delivery.due_at) <= tx.now)
     ids = due.with_for_update(skip_locked=True).correlate(None)
     ending = {
@@ -147,7 +146,7 @@ def _set_aside(tx: Tx, lane: str) -> None:
         tx.signal(SignalKind.DELIVERY, agent)
 
 
-def _setback(tx: Tx, claimed: Delivery, failure: Undelivered) -> Status:
+def _after_failure(tx: Tx, claimed: Delivery, failure: Undelivered) -> Status:
     why: Status = {"cause": failure.cause, "detail": failure.detail}
     if failure.is_final or claimed.tries > len(GAPS):
         return why | {"state": Progress.FAILED, "due_at": None, "ended_at": tx.now}

@@ -20,7 +20,7 @@ from visto.notify.notification import Links
 from visto.team import Access, Permission
 
 MOST = 10_000
-"""At one press, the oldest first. A statement takes only so many ids."""
+"""How many deliveries one click retries, oldest first. A statement takes a limited number of ids."""
 
 
 class Plan(NamedTuple):
@@ -100,7 +100,7 @@ def _carry_out(tx: Tx, access: Access, plan: Plan) -> None:
 
 
 def _clear_lane(tx: Tx, access: Access, name: str) -> None:
-    """A member overrules the server's Retry-After and its 410, but not another node's lease."""
+    """Lift a Retry-After or a 410 on the lane. Another node's lease on it stays."""
     lane = queue.lock_lane(tx, name)
     under_way = select(Delivery).where(col(Delivery.lane) == name, col(Delivery.state) == Progress.SENDING)
     if lane.free_at > tx.now + queue.SLACK_PAUSE and not tx.first(under_way):
@@ -110,7 +110,7 @@ def _clear_lane(tx: Tx, access: Access, name: str) -> None:
 
 
 def _move(tx: Tx, deliveries: Sequence[Delivery], **columns: Unpack[queue.Status]) -> None:
-    """One that is being sent, or has arrived since, stays as it is."""
+    """Change the deliveries' status, except for those that are being sent or have arrived."""
     is_idle = col(Delivery.state).in_([Progress.WAITING, Progress.FAILED])
     ids = [delivery.id for delivery in deliveries]
     tx.execute(sa.update(Delivery).where(col(Delivery.id).in_(ids), is_idle).values(columns))

@@ -30,11 +30,10 @@ from visto.notify.queue import Undelivered
 from visto.protocol import storable
 
 SUBJECT_CHARS = 150
+TIMEOUT = 30
 
 # Folding would turn the long address in List-Unsubscribe into encoded words, which no mail program follows.
 _POLICY = policy.SMTP.clone(cte_type="7bit", refold_source="none")
-
-TIMEOUT = 30
 
 _THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 _ABOUT_THIS_MAIL = (aiosmtplib.SMTPRecipientRefused, aiosmtplib.SMTPDataError)
@@ -57,7 +56,7 @@ def compose(sender: Address, to: str, delivery: Delivery, notification: Notifica
 
 
 def _subject(text: str) -> str:
-    # A reader would decode "=?…?=", line breaks included. And EmailMessage's own folding can lose a space.
+    # Mail programs decode "=?…?=", even into line breaks. EmailMessage's own folding can lose a space.
     return Header(one_line(text, SUBJECT_CHARS).replace("=?", "= ?"), header_name="Subject").encode()
 
 
@@ -91,7 +90,7 @@ class Security(NamedTuple):
 
 
 def security_of(mail: Mail) -> Security:
-    """A credential never crosses a network in the clear. What stays on this machine has no need of TLS."""
+    """Require TLS for sending a credential to another machine. A server on this machine needs none."""
     if mail.url.is_tls:
         return Security(starts_tls=False, checks_certificate=True)
     if mail.url.host in _THIS_MACHINE:
@@ -115,7 +114,7 @@ class Mailer:
 
     @asynccontextmanager
     async def signed_in(self) -> AsyncIterator[aiosmtplib.SMTP]:
-        """Whatever goes wrong, on the way in or inside, is raised as `Undelivered`."""
+        """Connect and sign in. Any error, here or in the block, is raised as `Undelivered`."""
         secret = self._mail.login[1]
         try:
             async with asyncio.timeout(TIMEOUT):

@@ -26,14 +26,14 @@ NEEDS_PERSON = "conversation.needs_person"
 
 def enqueue(tx: Tx, config: Config, approval: Approval, event: OutboxEvent, about: About) -> None:
     if endpoints_of(config, approval.agent):
-        body = _body(event.event, event.at, _then(tx, approval, event))
+        body = _body(event.event, event.at, _at_event(tx, approval, event))
         _add(tx, config, about, {"body": body, "position": event.id, **queue.concerning(approval)})
 
 
 def enqueue_hand_over(tx: Tx, config: Config, conversation: Conversation, event: HandOver) -> None:
     if endpoints_of(config, conversation.agent):
         [now] = views.views(tx, None, [conversation])
-        # As it stood at the event, and without a line of the chat: an endpoint has no right to read.
+        # The conversation at the time of the event, without chat text, which an endpoint may not read.
         then = {"status": Status.OPEN, "needs_person": True, "taken_by": None, "excerpt": None}
         body = _body(NEEDS_PERSON, event.at, now.model_copy(update=then))
         _add(
@@ -75,8 +75,8 @@ def _add(tx: Tx, config: Config, about: About, details: queue.Details) -> None:
         queue.add(tx, Route.WEBHOOK, lane, queue.host_of(endpoint.url), about, **details)
 
 
-def _then(tx: Tx, approval: Approval, event: OutboxEvent) -> approvals.ApprovalView:
-    """It may have moved on before the outbox was read."""
+def _at_event(tx: Tx, approval: Approval, event: OutboxEvent) -> approvals.ApprovalView:
+    """The approval at the time of the event. It may have changed before the outbox was read."""
     columns = {name: getattr(approval, name) for name in Approval.model_fields}
     columns |= {"version": event.version, "state": event.state, **(event.standing or {})}
     if event.state not in FINAL:

@@ -28,7 +28,7 @@ class Access:
 
     @property
     def agents(self) -> list[str]:
-        """The configured agents that they see."""
+        """The configured agents that the member may see."""
         return [agent for agent in self.config.agents if self.sees(agent)]
 
     def may(self, permission: Permission | str) -> bool:
@@ -42,7 +42,7 @@ class Access:
         return self.member.agents is None or agent in self.member.agents
 
     def scope(self, agent: Mapped[Any]) -> sa.ColumnElement[bool]:
-        """A condition that keeps a query to their agents."""
+        """A condition that limits a query to the member's agents."""
         return sa.true() if self.member.agents is None else agent.in_(self.member.agents)
 
     def may_decide(self, agent: str, approvers: list[str] | None) -> bool:
@@ -54,7 +54,7 @@ class Access:
         return self.may(Permission.READ) and self.may(Permission.REPLY) and self.sees(agent)
 
     def fresh(self, tx: Tx) -> "Access":
-        """Their rights as they are in this transaction, for a write that must not outlive a removal."""
+        """Read the member's rights again, so that a write cannot succeed after their removal."""
         if not (access := access_of(tx, self.config, self.member.id)):
             raise Unauthorized("You are no longer a member.")
         return access

@@ -33,7 +33,8 @@ def create(tx: Tx, access: Access, name: str) -> tuple[AuthToken, str]:
     name = " ".join(name.split())
     if not 0 < len(name) <= MAX_NAME_CHARS:
         raise Problem(N_("Give the token a name of at most 100 characters."))
-    tx.lock(Member, access.member.id)  # A token that slipped past a removal would wake with a new invitation.
+    # A token made during a removal would start to work if the member were invited again.
+    tx.lock(Member, access.member.id)
     member = access.fresh(tx).member
     if len(auth_tokens.tokens(tx, member)) >= MOST:
         raise Conflict(N_("A member has at most 100 tokens. Revoke one first."), code="too_many_tokens")

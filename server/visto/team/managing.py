@@ -1,4 +1,4 @@
-"""What one member does to another. Nobody hands out, or takes over, more rights than their own."""
+"""Inviting, changing and removing members. Nobody can give or change rights that they lack."""
 
 from collections.abc import Sequence
 from types import EllipsisType
@@ -39,7 +39,7 @@ def member_for(tx: Tx, access: Access, member_id: str) -> Member:
 
 
 def may_give(access: Access, role: str) -> bool:
-    """Also whether they may change a member who has that role."""
+    """Whether the member may give this role, or change a member who has it."""
     return access.config.grants.get(role, frozenset()) <= access.permissions
 
 
@@ -50,7 +50,7 @@ def may_change(access: Access, member: Member) -> bool:
 
 def invite(tx: Tx, access: Access, email: str, role: str, agents: Agents) -> tuple[Member, str]:
     """Returns the new member and the secret of their link."""
-    access = _take_turn(tx, access)
+    access = _lock_team(tx, access)
     _check_grant(access, role, agents)
     member = members.add(tx, access.config, email, role, agents, by=access.email)
     return member, auth_tokens.issue(tx, member, TokenKind.PASSWORD_LINK, by=access.email)
@@ -68,7 +68,7 @@ def change(tx: Tx, access: Access, member_id: str, role: str | None, agents: Age
         return member
     changed = tx.update(Member, member.id, role=role, agents=agents)
     _keep_an_owner(tx, member)
-    # Whoever made a link may have kept it, so it must not open more than it did, or outlast their rights.
+    # Whoever made a link may have kept it, so it must not gain rights, or outlast its maker's.
     auth_tokens.revoke_all(tx, member, *auth_tokens.LINKS)
     if not may_change(Access(changed, access.config), member):
         tx.delete(AuthToken, col(AuthToken.made_by) == member.email)
@@ -95,16 +95,16 @@ def reset_password(tx: Tx, access: Access, member_id: str) -> tuple[Member, str]
 
 
 def take(tx: Tx, access: Access, member_id: str) -> tuple[Access, Member]:
-    """A member whom they may change, with their own rights as they are now."""
-    access = _take_turn(tx, access)
+    """The member to change, if the caller may change them, and the caller's current rights."""
+    access = _lock_team(tx, access)
     member = member_for(tx, access, member_id)
     if not may_give(access, member.role):
         raise Forbidden(f'The role "{member.role}" has permissions that "{access.member.role}" lacks.')
     return access, member
 
 
-def _take_turn(tx: Tx, access: Access) -> Access:
-    """Changes to the team run one at a time, or two owners could each remove the other."""
+def _lock_team(tx: Tx, access: Access) -> Access:
+    """Make changes to the team one at a time, or two owners could each remove the other."""
     tx.insert_if_new(Setting, name="team", value="")
     tx.lock(Setting, "team")
     access = access.fresh(tx)
@@ -126,7 +126,7 @@ def _check_grant(access: Access, role: str, agents: Agents) -> None:
 
 
 def _keep_an_owner(tx: Tx, was: Member) -> None:
-    """One who is limited to some agents cannot replace one who had all: nobody could give the rest back."""
+    """Keep one owner for all agents. An owner of only some could never give the others back."""
     owners = [member for member in members.everyone(tx) if member.role == OWNER]
     if was.role == OWNER and not any(owner.agents is None or was.agents is not None for owner in owners):
         raise Conflict(

@@ -33,7 +33,7 @@ def named(tx: Tx, email: str) -> Member:
 
 
 def takes_mail(member: Member) -> bool:
-    """Not before they have joined: an invitation may have a typo in its address."""
+    """Whether to mail the member. Not before they have joined, since an invitation may have a typo."""
     return member.wants_mail and member.joined_at is not None
 
 

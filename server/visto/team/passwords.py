@@ -16,11 +16,11 @@ from visto.i18n import N_
 from visto.protocol import storable
 
 MIN_CHARS, MAX_CHARS = 8, 1024
+WINDOW = timedelta(minutes=15)
 
 _hasher = PasswordHasher()
 _memory = BoundedSemaphore(2)  # Each hash takes 64 MiB.
 
-WINDOW = timedelta(minutes=15)
 
 Limits = dict[tuple[str, ...], int]
 """The most wrong tries in a window, by what they are counted under. The narrowest comes first."""
@@ -69,28 +69,28 @@ def while_signed_in(email: str) -> Limits:
 
 
 def browser_proof(signer: Signer, member: Member) -> str:
-    """For a browser in which they have signed in. A new password voids it."""
-    return signer.sign(*_proven(member))
+    """A cookie value that shows the member has signed in with this browser. A new password voids it."""
+    return signer.sign(*_proof_parts(member))
 
 
 def is_their_browser(signer: Signer, member: Member, proof: str) -> bool:
-    return signer.verify(proof, *_proven(member))
+    return signer.verify(proof, *_proof_parts(member))
 
 
 def count(tx: Tx, limits: Limits) -> None:
-    """Call it before the password is checked, so that guesses sent at once cannot pass a limit."""
+    """Count a try. Call it before checking the password, so that parallel guesses cannot pass a limit."""
     for key, limit in limits.items():
         if not rates.allow(tx, *key, limit=limit, per=WINDOW):
             raise RateLimited(N_("Too many tries. Wait 15 minutes, then try again."))
 
 
 def was_right(tx: Tx, limits: Limits) -> None:
-    """Their own typos are forgotten. The wider counts keep what others have guessed."""
+    """After a right password: reset the narrowest count, and take this try off the wider ones."""
     own, *shared = limits
     rates.forget(tx, *own)
     for key in shared:
         rates.give_back(tx, *key)
 
 
-def _proven(member: Member) -> tuple[str, ...]:
+def _proof_parts(member: Member) -> tuple[str, ...]:
     return "known browser", member.id, member.password_hash or ""

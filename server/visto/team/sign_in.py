@@ -15,7 +15,10 @@ _WRONG = N_("The email or the password is wrong.")
 
 
 async def with_password(store: Store, email: str, password: str, address: str, browser_proof: str) -> str:
-    """Returns the session's secret. A stranger's email takes the same path as a member's."""
+    """Returns the session's secret.
+
+    An unknown email is handled like a member's, so nothing tells them apart.
+    """
     email = members.normal_email(email)
     member, limits = await store.write(_count_try, store.signer, email, address, browser_proof)
     is_right = await asyncio.to_thread(passwords.matches, member.password_hash if member else None, password)
@@ -25,7 +28,7 @@ async def with_password(store: Store, email: str, password: str, address: str, b
 
 
 async def with_link(store: Store, config: Config, secret: str, password: str, language: str) -> str:
-    """Uses the link up. One that sets a password also gives a new member `language` for their mails."""
+    """Use up a one-time link. A link that sets a password also stores a new member's `language`."""
     kind, _ = await store.read(link, config, secret)
     is_new_password = kind is TokenKind.PASSWORD_LINK
     password_hash = await asyncio.to_thread(passwords.hash_password, password) if is_new_password else None
@@ -54,7 +57,8 @@ def _count_try(
 
 def _admit(tx: Tx, checked: Member, limits: passwords.Limits) -> str:
     member = tx.lock(Member, checked.id)
-    if not member or member.password_hash != checked.password_hash:  # It was reset while it was checked.
+    # The password was reset during the check.
+    if not member or member.password_hash != checked.password_hash:
         raise Unauthorized(_WRONG)
     passwords.was_right(tx, limits)
     return auth_tokens.issue(tx, member, TokenKind.SESSION)
