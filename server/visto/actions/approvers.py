@@ -15,7 +15,7 @@ _OWNERS = ["owner"]
 
 
 def of(tx: Tx, catalog: Catalog, agent: str, name: str) -> list[str] | None:
-    """None is everyone who may decide."""
+    """The roles that may decide the action's requests. None means every role with the permission `decide`."""
     if action := catalog.actions(tx, agent).get(name):
         return action.approvers
     last = _last_known(tx, agent, name)
@@ -28,7 +28,7 @@ def has_requests_open(tx: Tx, agent: str, action: str) -> bool:
 
 
 def remember(tx: Tx, config: Config) -> None:
-    """At each start, since the next one may have another visto.toml."""
+    """Store the approvers at each start, since the next visto.toml may no longer have the action."""
     for agent in sorted(config.agents):
         for name, action in sorted(config.agents[agent].actions.items()):
             key, value = _key(agent, name), json.dumps(action.approvers)
@@ -37,7 +37,7 @@ def remember(tx: Tx, config: Config) -> None:
 
 
 def forget(tx: Tx, agent: str, name: str) -> None:
-    """The name now belongs to an action from the inbox, whose versions say who its approvers were."""
+    """Forget the stored approvers: an action from the inbox has taken the name, and keeps its own."""
     tx.delete(Setting, col(Setting.name) == _key(agent, name))
 
 

@@ -23,7 +23,10 @@ SWITCHES = ("enabled", "approval", "decide_within")
 
 
 def current_stamp(tx: Tx, agent: str) -> str:
-    """Differs after every change. Random, since a count would come round again after a rollback."""
+    """A value that differs after every change.
+
+    It is random, since a counter would repeat after a rollback.
+    """
     row = tx.get(Setting, _stamp_of(agent))
     return row.value if row else ""
 
@@ -48,7 +51,7 @@ def saved_versions(tx: Tx, agent: str) -> dict[str, ActionVersion]:
 def save_version(
     tx: Tx, agent: str, name: str, change: Change, settings: dict[str, Json], author: str
 ) -> ActionVersion:
-    """The caller holds the `lock`."""
+    """The caller must hold `lock_actions`."""
     last = saved_versions(tx, agent).get(name)
     tx.update(Setting, _stamp_of(agent), value=new_id())
     tx.signal(SignalKind.ACTIONS, agent)
@@ -91,7 +94,7 @@ class Entry:
 
     @property
     def is_shadowing(self) -> bool:
-        """The file has taken the name of an action that was made in the inbox."""
+        """Whether visto.toml has taken the name of an action that was made in the inbox."""
         return bool(self.original and self.saved and self.saved.change is Change.DEFINED)
 
     @property

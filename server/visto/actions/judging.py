@@ -16,12 +16,16 @@ MAX_RESULT_CHARS = 8000
 
 
 def is_a_page(body: Json) -> bool:
-    """Such as a sign-in page or a gateway's notice, which knows nothing of the call."""
+    """Whether the reply is HTML, such as a sign-in page or a gateway's notice. That proves nothing."""
     return isinstance(body, str) and body.lstrip().startswith("<") and bool(_HTML.search(body, 0, 2000))
 
 
 def says_no(body: Json, *, to_a_write: bool) -> bool:
-    """A read may well return a record that failed or holds an error. One with an `id` counts as such."""
+    """Whether a reply reports an error.
+
+    A read may return a record that itself failed or holds an error, so a reply with an `id` counts as a
+    record.
+    """
     if is_a_page(body):
         return True
     if not to_a_write:
@@ -90,7 +94,7 @@ def _says(expression: str | None, scope: Scope, reply: Reply) -> bool:
 
 
 def may_be_sent(action: Action, scope: Scope) -> bool:
-    """Whether `require` holds. One that looks at a read's reply has to wait for it."""
+    """Whether `require` holds before the call. One that uses a read's reply is checked afterwards."""
     waits = any(path[0] in ("response", "status") for path in action.requires)
     return waits or may_be_shown(action, scope, Reply())
 

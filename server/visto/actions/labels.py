@@ -50,7 +50,7 @@ class FieldLabel(BaseModel):
 
 
 class Labels(BaseModel):
-    """Stored with each approval."""
+    """The wording of an action and its params, which is stored with each approval."""
 
     title: Text
     fields: dict[str, FieldLabel]
@@ -103,7 +103,7 @@ class Labels(BaseModel):
 
 
 def show_value(value: Json, words: Words) -> str:
-    """A value whose type is known only by its looks, such as one from a reply."""
+    """Format a value of unknown type, such as one from a reply, by what it looks like."""
     if isinstance(value, bool):
         return words.gettext("Yes") if value else words.gettext("No")
     if isinstance(value, float):

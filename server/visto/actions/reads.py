@@ -50,13 +50,16 @@ class Found:
 
 
 def check_unmasked(payload: Payload) -> None:
-    """Models and programs are shown a mask in place of a credential, and may pass it back."""
+    """Refuse a masked value.
+
+    Models and programs see a mask in place of a credential, and may send it back.
+    """
     if masked := [name for name, value in payload.items() if value == HIDDEN and is_credential(name)]:
         raise Invalid(dict.fromkeys(masked, lambda words: words.gettext("Enter the whole value again.")))
 
 
 def check_asker(action: NamedAction, asker: Asker) -> None:
-    """Every visitor field that the action uses must be there, so that two gaps never pass for a match."""
+    """Require each visitor field that the action uses, so that two missing values never count as equal."""
     document = {"visitor": asker.visitor}
     needed = action.visitor_fields | ({("visitor",)} if action.verified else set())
     if any(look_up(document, path) in (None, "") for path in needed):
@@ -74,7 +77,7 @@ class Reader:
         return shown_of(action, await self.result(action, payload, asker))
 
     async def result(self, action: NamedAction, payload: Payload, asker: Asker) -> Json:
-        """Like `read`, but whole: for a procedure, whose own steps say what is shown."""
+        """Like `read`, but give the whole result. It is for procedures, whose steps say what is shown."""
         check_asker(action, asker)
         check_unmasked(payload)
         facts = await self.facts(action, payload, asker)

@@ -50,11 +50,11 @@ class NotPermitted(Refusal):
 
 
 class Unclear(NotPermitted):
-    """The read gave no record, but did not say that there is none: it may only have been throttled."""
+    """The read gave no record, but the record may exist: the target may only have throttled the call."""
 
 
 class Declined(NotPermitted):
-    """With what the action's `refusal` picked from the reply."""
+    """The target refused. This carries what the action's `refusal` picked from the reply."""
 
     def __init__(self, reason: Sentence) -> None:
         self._reason = reason

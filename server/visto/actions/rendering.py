@@ -101,7 +101,10 @@ def render(action: Action, scope: Scope) -> Call:
 
 
 def render_masked(action: Action, scope: Scope) -> dict[str, Json]:
-    """The call for people to read. Rendered anew, since `{pin}` can hide inside a path or a sentence."""
+    """The call with credentials hidden.
+
+    It is rendered again, since `{pin}` can be inside a path or a text.
+    """
     templates = {key: _masked(getattr(action, key)) for key in ("path", "query", "headers", "body")}
     asker = replace(
         scope.asker, visitor=mask_fields(scope.asker.visitor), contact=mask_fields(scope.asker.contact)

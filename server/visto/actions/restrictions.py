@@ -1,4 +1,4 @@
-"""What an action from the inbox must keep to, beyond the checks of visto.toml."""
+"""The restrictions on an action made in the inbox, on top of the checks for visto.toml."""
 
 import re
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ from visto.i18n import N_
 from visto.masking import mask_text
 from visto.protocol import Json
 
-# These run code, lead to another host, speak for the connection, or let a write pass for a read.
+# These keys could run code, reach another host, override the connection, or disguise a write as a read.
 OPERATORS_KEYS = ("handler", "manual", "browser", "link", "headers", "effect")
 
 # No % and no ;, because servers read /%2e%2e/ and /..;/ as a step up and out of the connection's path.

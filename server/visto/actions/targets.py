@@ -1,4 +1,4 @@
-"""Carries a call to its target: an HTTP API or a Python handler. Only reads and the executor come here."""
+"""Sends a call to its target: an HTTP API or a Python handler. Only reads and the executor use this."""
 
 import asyncio
 import inspect
@@ -19,7 +19,7 @@ from visto.protocol import Json, storable
 
 log = logging.getLogger("visto")
 
-# Not the loop's own few threads, which the chat needs too: a handler that hangs keeps its thread.
+# Handlers get their own threads: one that hangs keeps its thread, and the chat needs the loop's.
 _HANDLER_THREADS = ThreadPoolExecutor(500, thread_name_prefix="visto-handler")
 
 

@@ -50,7 +50,7 @@ def _string(param: Param, value: Json, typed: bool) -> str:
 
 
 def _text(value: Json, limit: int) -> str:
-    # A model writes an order number without quotes. A longer or a broken number may have been rounded.
+    # Models write order numbers without quotes. A very long or fractional number may have been rounded.
     if type(value) is int and abs(value) < 10**_DIGITS:
         value = str(value)
     if not isinstance(value, str):

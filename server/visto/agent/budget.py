@@ -1,4 +1,4 @@
-"""An agent's model turns for a day, shared out so that no one address can use them up."""
+"""An agent's daily budget of model turns, divided so that one address cannot use it up."""
 
 from datetime import timedelta
 
@@ -12,7 +12,7 @@ _DAY = timedelta(days=1)
 
 
 def count_message(tx: Tx, config: Config, session: Session) -> None:
-    """Call it as a message arrives. The conversation is marked, so that it need not keep its address."""
+    """Count a message as it arrives. The conversation gets a flag, so that the address need not be stored."""
     budget = config.limits.model_turns_per_day
     if not (budget and config.agents[session.agent].model):
         return

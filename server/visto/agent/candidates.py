@@ -103,7 +103,7 @@ _EMAIL = re.compile(r"(?<![\w.+%-])[\w.+%-]{1,64}(?:'[\w.+%-]{1,64})?@[\w-]+(?:\
 _TOKEN = re.compile(r"#?[^\Wº]+(?:(?:[-/@]|(?<=\d)\.|\.(?!\d)|(?<=\d)[,:'](?=\d{1,3}\b))\w+)*")
 _ID = re.compile(r"(?=.*\d{3}|(?=.*\d)(?=.*[A-Z]).{5})[A-Za-z0-9]+(?:[-_/][A-Za-z0-9]+)*")
 _LONGEST_ID = 200
-_DISTINCT = 5  # Characters, from which a token is neither a year nor an everyday count.
+_DISTINCT = 5  # A token of this length is neither a year nor an everyday count.
 _SUFFIX = re.compile(r" (?!I\b)[A-Z]{1,2}\b")
 # The dot of a German date, as in "12.03.", or a unit.
 _NO_MONEY = re.compile(
@@ -141,7 +141,7 @@ def choices(field: Field, text: str) -> Iterator[Candidate]:
 
 
 def references(field: Field, text: str) -> Iterator[Candidate]:
-    """Order numbers and the like. One that is not marked as such can only cast doubt on one that is."""
+    """Find order numbers and the like. An unmarked one is never taken, but makes a marked one doubtful."""
     marked: list[Candidate] = []
     others: list[Candidate] = []
     for match in _TOKEN.finditer(text):
@@ -194,7 +194,7 @@ def _is_marked(field: Field, text: str, found: Candidate) -> bool:
 
 
 def amounts(field: Field, text: str) -> Iterator[Candidate]:
-    """Those with a currency."""
+    """Find the amounts that have a currency."""
     for found in amounts_in(text, field.param.currency):
         if found.marked or found.foreign:
             written = text[found.start : found.end]
@@ -214,7 +214,7 @@ def amounts(field: Field, text: str) -> Iterator[Candidate]:
 
 
 def bare_amounts(field: Field, text: str) -> Iterator[Candidate]:
-    """Without a currency: "refund 12.50", or an answer that is nothing but "12,50"."""
+    """Find the amounts without a currency: "refund 12.50", or a message that is only "12,50"."""
     whole = len(text.strip())
     for found in amounts_in(text, field.param.currency):
         start, end = found.start, found.end

@@ -24,7 +24,7 @@ class Gate:
         self._browser, self._procedures = BrowserActions(store, reader), Procedures(store, catalog, reader)
 
     def check(self, context: TurnContext, action: NamedAction) -> None:
-        """Refuse what is bound to be refused, before anyone is asked for data."""
+        """Refuse early what would be refused anyway, before the visitor is asked for data."""
         filing.check_accepted(context.agent, context.channel, action.needs_approval)
         check_asker(action, context.asker)
 
@@ -44,7 +44,7 @@ class Gate:
     async def run_in_page(
         self, context: TurnContext, action: NamedAction, payload: Payload, nth: int = 0
     ) -> Json:
-        """`nth` tells a turn's calls apart."""
+        """Run a browser action or a link. `nth` tells the calls of one turn apart."""
         return await self._browser.run([context.turn.message.seq, nth], action, payload, context.asker)
 
     async def link(self, context: TurnContext, action: NamedAction, payload: Payload) -> AgentReply:
@@ -56,7 +56,7 @@ class Gate:
     async def file(
         self, context: TurnContext, action: NamedAction, payload: Payload, doubt: Doubt | None = None
     ) -> Filed:
-        # What is drafted from an intake's text has been checked by nobody, and nobody is there to confirm it.
+        # Nobody has checked a draft made from an intake's text, and no visitor is there to confirm it.
         is_intake = context.channel is Channel.INTAKE
         id = intake.request_id(context.asker, action, payload) if is_intake else None
         draft = await prepare(self._reader, action, payload, context.asker, id)
@@ -71,7 +71,7 @@ class Gate:
         return await self._store.write(store)
 
     async def tell(self, context: TurnContext, sentence: str) -> None:
-        """Say something in the system's own voice, which the visitor can rely on."""
+        """Post a system message, which the visitor can rely on, unlike the agent's words."""
         await self._store.write(
             lambda tx: log.post(tx, turns.lock(tx, context.turn).id, Role.SYSTEM, sentence)
         )

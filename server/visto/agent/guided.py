@@ -89,7 +89,7 @@ class GuidedAgent:
         self._gate.check(context, action)
         payload = _complete(action, given)
         if payload is not None and not action.is_filed:
-            # No form or request will hold these, so only this note keeps them from the transcript.
+            # No form or request will store these values, so record them here to hide them in the transcript.
             private = [value for name, value in payload.items() if action.params[name].sensitive]
             await self._gate.hide_credentials(context, {"secret": private})
             return [await self._look_up(context, subject, payload)]
@@ -152,7 +152,7 @@ def _chat(context: TurnContext, talk: SmallTalk) -> AgentReply:
 
 
 def _asked_before(tx: Tx, context: TurnContext) -> str:
-    """The message that a chosen button answers, which may hold the data."""
+    """The visitor's message before they chose a button, which may hold the data."""
     match log.before(tx, context.turn.conversation.id, context.turn.message.seq, 2):
         case [asked, offer] if asked.role is Role.VISITOR and context.text in (offer.extras or {}).get(
             "choices", ()
@@ -183,7 +183,7 @@ def _introduce(form: dict[str, Json], context: TurnContext) -> str:
 
 
 def _spell_out(result: Json, words: Words) -> str:
-    """A result whose action has no `answer`."""
+    """Word a result whose action has no `answer`."""
     if not isinstance(result, dict) or not result:
         return show_value(result or None, words)
     pairs = ((as_label(name), show_value(value, words)) for name, value in result.items())

@@ -119,7 +119,7 @@ class Handlers:
         return {"type": "history", "messages": [log.frame(message) for message in messages], "more": more}
 
     def _admit_form(self, tx: Tx, frame: Submit) -> Stored | tuple[NamedAction, Payload, Asker]:
-        """Stores it too, unless its record has to be read first."""
+        """Check a form. Also store it, unless its facts have to be read first."""
         session, stored = self.session, tx.lock(Conversation, self.session.conversation)
         conversation = stored and sessions.check(session, stored)
         if earlier := log.sent_as(tx, session.conversation, frame.id):
@@ -143,7 +143,7 @@ class Handlers:
         if not action.facts:
             draft = check_draft(Draft(new_id(), action, payload, asker, Facts()))
             return self._store_form(tx, frame, action, payload, draft)
-        if not conversation:  # Or new sockets could try order numbers without any limit.
+        if not conversation:  # Otherwise new sockets could try order numbers without limit.
             arrivals.count(tx, session, self._limits, "first forms", session.address)
         return action, payload, asker
 

@@ -40,7 +40,7 @@ class BrowserActions:
         self._store, self._reader = store, reader
 
     async def run(self, occasion: Json, action: NamedAction, payload: Payload, asker: Asker) -> Json:
-        """The same occasion again, as after a crash, gives the first answer and does not run it twice."""
+        """Run the action. A repeat of the same call, as after a crash, gives the first answer instead."""
         draft = await prepare(self._reader, action, payload, asker)
         id = self._store.signer.sign(
             "page call", asker.conversation, digest([occasion, action.name, payload])

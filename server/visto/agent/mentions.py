@@ -58,7 +58,7 @@ def _plain(text: str) -> str:
 
 
 def _pieces(source: str) -> list[str | Decimal]:
-    """JSON is read as JSON: as text it hides "é" in an escape, and [12,50] would pass for an amount."""
+    """The values in a source. JSON is parsed, since as text it escapes "é", and [12,50] looks like money."""
     try:
         document = json.loads(source, parse_float=Decimal, parse_int=Decimal)
         return list(_leaves(document)) if isinstance(document, dict | list | str) else [source]

@@ -28,9 +28,10 @@ class Prefilled:
 
 
 def prefill(params: Mapping[str, Param], text: str) -> Prefilled:
-    """Takes a value only if it is marked as that kind of thing, and nothing next to it could belong to it.
+    """Fill fields from a message.
 
-    The least doubtful kinds go first, and each hides what it takes: no number serves two fields.
+    A value is taken only if it is marked as that kind of thing, and nothing next to it could be part of it.
+    The clearest kinds go first, and each removes what it takes, so that no number fills two fields.
     """
     form = _Form(params, text)
     references = {name: form.fields[name] for name, param in params.items() if _is_reference(name, param)}

@@ -31,13 +31,13 @@ logger = logging.getLogger("visto")
 
 
 def count_attempt(tx: Tx, turn: Turn) -> bool:
-    """Counted before the attempt, so that one which takes the process down counts too."""
+    """Count an attempt before it starts, so that one which crashes the process counts too."""
     key = ("attempts at a turn", turn.conversation.id, str(turn.message.seq))
     return rates.allow(tx, *key, limit=ATTEMPTS, per=timedelta(days=1))
 
 
 async def give_up(store: Store, turn: Turn) -> None:
-    """The visitor's catalog may be what fails, and so may storing any message at all."""
+    """Apologise and hand over. If that fails, try it in English, and then without any message."""
     for language in dict.fromkeys([turn.message.language, "en", None]):
         try:
             return await store.write(_end, turn, language)
@@ -105,9 +105,9 @@ class Turns(Worker):
                 async with renewing(turns.LEASE_SPAN, partial(self.store.write, turns.renew, turn)):
                     replies = await self._answer(context)
                 await self.store.write(end, context, replies)
-        except DBAPIError:  # This may pass, so the turn is taken again when its lease ends.
+        except DBAPIError:  # The database may come back, and the turn is retried when its lease ends.
             raise
-        except Exception:  # Taking it again would fail again, and block every later message.
+        except Exception:  # A retry would fail in the same way, and block every later message.
             logger.exception("A turn failed")
             await give_up(self.store, turn)
 

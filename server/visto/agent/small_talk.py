@@ -28,7 +28,10 @@ _WORD = re.compile(r"(?:[^\W_][\u0300-\u036f]*)+")
 
 
 def small_talk(text: str, languages: Sequence[str]) -> SmallTalk | None:
-    """What the message is, if it is nothing else. Only a wish for a human counts inside a longer one."""
+    """The kind of small talk, if the message is nothing else.
+
+    Asking for a person also counts in a longer message.
+    """
     clauses = [folded_words(clause) for clause in re.split(r"[,.;:!?\n]", text)]
     if any(_asks_for_person(clauses, language) for language in languages):
         return SmallTalk.PERSON
@@ -76,7 +79,7 @@ def _any_of(listed: str, language: str) -> str:
 
 
 def _made_of(words: list[str], among: tuple[str, ...], languages: tuple[str, ...]) -> set[str]:
-    """The lists that the words come from; none unless they account for every word."""
+    """The phrase lists that the words come from, or none if a word is in no list."""
     found = list(_opening(words, among, languages))
     return {listed for listed, _ in found} if sum(length for _, length in found) == len(words) else set()
 
@@ -114,5 +117,5 @@ def _first_words(among: tuple[str, ...], languages: tuple[str, ...]) -> set[str]
 
 @lru_cache(4096)
 def _undrawn(phrase: str) -> str:
-    """So that "holaaa" is "hola"."""
+    """Shorten repeated letters, so that "holaaa" is "hola"."""
     return re.sub(r"(.)\1+", r"\1", phrase)

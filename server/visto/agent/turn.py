@@ -100,7 +100,7 @@ def post(tx: Tx, conversation_id: str, reply: AgentReply, language: str) -> None
 
 
 def end(tx: Tx, context: TurnContext, replies: Sequence[AgentReply]) -> None:
-    """The answer and the turn's end commit together, so that no crash can make it be said twice."""
+    """Commit the answer together with the turn's end, so that a crash cannot make the agent answer twice."""
     turn = context.turn
     conversation = turns.lock(tx, turn)
     for reply in replies:
@@ -113,7 +113,7 @@ def end(tx: Tx, context: TurnContext, replies: Sequence[AgentReply]) -> None:
             agent=conversation.agent,
             at=tx.now,
         )
-    if context.channel is Channel.INTAKE:  # Nobody is there to answer an open question but the team.
+    if context.channel is Channel.INTAKE:  # An intake has no visitor, so open questions go to the team.
         log.open_for_team(tx, conversation.id)
     turns.finish(tx, turn)
 

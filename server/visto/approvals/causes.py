@@ -27,7 +27,7 @@ class Why(StrEnum):
     PROCEDURE_ENDED = "procedure_ended"
 
     def say(self, words: Words) -> str:
-        """For the team."""
+        """The cause as a sentence for the team."""
         return words.gettext(_SENTENCES[self])
 
 

@@ -125,7 +125,7 @@ def twin(tx: Tx, approval: Approval, fingerprint: str) -> Approval | None:
 
 
 def _swept(tx: Tx, conversation_id: str) -> list[Approval]:
-    """Like `unfinished`, but what is overdue ends now: a node whose clock lags could still approve it."""
+    """Like `unfinished`, but first expire overdue requests, which a node with a slow clock could approve."""
     found = tx.all(_UNFINISHED, conversation=conversation_id)
     swept = [
         transitions.move(tx, one, State.EXPIRED) if transitions.is_overdue(tx, one) else one for one in found
@@ -145,7 +145,10 @@ def _duplicate_of(tx: Tx, same: list[Approval], terms: Terms) -> Approval | None
 def _repeats_a_success(
     tx: Tx, conversation: Conversation, draft: Draft, terms: Terms, same: list[Approval]
 ) -> bool:
-    """People ask again when they have missed the outcome. A member is warned on the card instead."""
+    """Whether a visitor repeats a request that succeeded, as people do who missed the outcome.
+
+    A member who files a repeat sees a warning on the card instead.
+    """
     is_the_visitors = terms.by in (audit.AGENT, audit.VISITOR) and conversation.channel is not Channel.INTAKE
     earlier = (other for other in same if not terms.run_began or other.created_at < terms.run_began)
     done = (other.ended_at for other in earlier if other.state is State.SUCCEEDED)
@@ -153,7 +156,7 @@ def _repeats_a_success(
 
 
 def _takes_a_place(approval: Approval) -> bool:
-    """It is pending, or on its way and able to come back."""
+    """Whether it counts towards the cap: it is pending, or may return to pending."""
     is_on_its_way = approval.state in (State.APPROVED, State.EXECUTING) and not approval.maybe_sent
     return approval.state is State.PENDING or (is_on_its_way and approval.decided_by != audit.RULE)
 
@@ -185,7 +188,10 @@ def _insert(tx: Tx, conversation: Conversation, draft: Draft, terms: Terms) -> A
 
 
 def plan_of(agent: str, name: str, procedure: Procedure) -> str:
-    """Wording and deadlines are left out, so that correcting them ends no run."""
+    """What identifies a procedure's steps.
+
+    Wording and deadlines are left out, so editing them ends no run.
+    """
     steps = [
         step.model_dump(mode="json", exclude_none=True, exclude={"say", "decide_within"})
         for step in procedure.steps
@@ -205,7 +211,7 @@ def procedure_of(tx: Tx, config: Config, run: Run) -> Procedure | None:
 
 
 def is_abandoned(tx: Tx, config: Config, approval: Approval) -> bool:
-    """Its procedure has ended, so it is about to be withdrawn, and nobody may move it on meanwhile."""
+    """Whether the request's procedure has ended. It is then about to be withdrawn, and cannot be decided."""
     run = tx.first(_OWNER, approval=approval.id)
     return bool(run and not procedure_of(tx, config, run))
 

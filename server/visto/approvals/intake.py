@@ -66,7 +66,7 @@ class Intake:
             raise NotFound("No such agent.")
         languages = access.config.agents[item.agent].languages
         language = await asyncio.to_thread(detect, item.text or "", languages) or languages[0]
-        # Derived, so that the same source sent twice at once meets itself under one lock.
+        # The id comes from the source, so two simultaneous copies wait for the same lock.
         conversation = self._store.signer.sign("intake", item.agent, item.source_id)
         session = Session(
             item.agent, Channel.INTAKE, language, conversation=conversation, contact=item.requester
@@ -112,7 +112,7 @@ class Intake:
 
 
 def request_id(asker: Asker, action: NamedAction, payload: Payload, step: int | None = None) -> str:
-    """The same source gives the same `Idempotency-Key`, even once a restore has lost its request."""
+    """The same source gives the same `Idempotency-Key`, even after a restore has lost its request."""
     return digest([asker.conversation, action.name, fingerprint(action.params, payload), step])[:32]
 
 

@@ -1,4 +1,4 @@
-"""Asks the target what became of a paused request: now and then, and before a member resolves it."""
+"""Asks the target what became of a paused request: at intervals, and before a member resolves it."""
 
 from dataclasses import dataclass
 from datetime import timedelta
@@ -25,7 +25,7 @@ class Answers:
 
 
 def action_to_ask(tx: Tx, catalog: Catalog, approval: Approval) -> NamedAction | None:
-    """A disabled action may still be asked what happened. Another address knows nothing of the call."""
+    """The action to reconcile with. It may be disabled, but must still have the address that was called."""
     action, version = catalog.actions(tx, approval.agent).get(approval.action), versions.current(tx, approval)
     is_the_same = action and versions.fits(approval, version, action) and versions.is_at(version, action)
     return action if action and is_the_same and (action.reconcile or action.facts) else None
@@ -69,6 +69,6 @@ def succeed(tx: Tx, action: NamedAction, approval: Approval, evidence: Json) -> 
 
 
 def gap(tx: Tx, approval: Approval) -> timedelta:
-    """Until the next check: a quarter of the time since the decision, so that the gaps grow."""
+    """The time until the next check: a quarter of the time since the decision, so that the gaps grow."""
     waited = tx.now - (approval.decided_at or approval.created_at)
     return min(max(waited / 4, transitions.FIRST_CHECK), _LONGEST_GAP)

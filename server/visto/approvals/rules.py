@@ -46,7 +46,7 @@ def still_applies(approval: Approval, action: NamedAction) -> bool:
 
 
 def record_spending(tx: Tx, approval: Approval) -> None:
-    """For one that has succeeded."""
+    """Count a request that has succeeded against its visitor's allowance."""
     if approval.rule_amount and approval.visitor_id:
         spender = {"visitor_id": approval.visitor_id, "action": approval.action}
         tx.insert(Spending, approval_id=approval.id, amount=approval.rule_amount, at=tx.now, **spender)

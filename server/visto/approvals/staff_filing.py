@@ -1,4 +1,4 @@
-"""What a member does that needs the record read first, and so more than one transaction."""
+"""A member's filing, editing and resolving, which read from the target and so span several transactions."""
 
 import asyncio
 from collections.abc import Mapping
@@ -50,7 +50,7 @@ class StaffFiling:
         kept = {
             name: value for name, value in stored.items() if name in action.params and name not in changed
         }
-        # Apart, because a stored "1.250" is exact and would be ambiguous as typed text.
+        # Checked separately, because a stored "1.250" is exact but would be ambiguous as typed text.
         retyped = {name: param for name, param in action.params.items() if name not in kept}
         payload = validate(action.params, kept | validate(retyped, changed, typed=typed))
         draft = await prepare(self._reader, action, payload, asker, approval_id)
@@ -127,7 +127,7 @@ class StaffFiling:
 
     async def _file(self, access: Access, action: NamedAction, payload: Payload, asker: Asker) -> Filed:
         draft = await prepare(self._reader, action, payload, asker)
-        # A visitor's allowance is theirs to spend, so what a member files always waits for a decision.
+        # The allowance is only for the visitor's own requests, so a member's always waits for a decision.
         terms = Terms(access.email, member_decides=action.needs_approval)
 
         def store(tx: Tx) -> Filed:
@@ -143,7 +143,7 @@ class StaffFiling:
 
 
 def _changed(action: NamedAction, stored: Payload, given: Mapping[str, Json]) -> dict[str, Json]:
-    """A mask is never taken for a value, nor is a mask that somebody has typed into."""
+    """The fields that were changed. A mask never counts as a value, even if someone has typed into it."""
 
     def is_kept(name: str, value: Json) -> bool:
         is_choice = name in action.params and HIDDEN in (action.params[name].choices or ())

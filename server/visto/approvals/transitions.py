@@ -81,7 +81,7 @@ def move(
     note: str | None = None,
     **changes: Unpack[Changes],
 ) -> Approval:
-    """Make one transition. The audit calls it by its new state unless `event` says otherwise."""
+    """Make one transition. Its audit entry is named after the new state, unless `event` is given."""
     is_untrue = approval.maybe_sent and to in _SAY_NOTHING_HAPPENED and approval.state is not State.PAUSED
     if to not in _NEXT.get(approval.state, ()) or is_untrue:
         raise RuntimeError(f"approval {approval.id} cannot go from {approval.state} to {to}")
@@ -108,7 +108,7 @@ def publish(tx: Tx, approval: Approval) -> None:
 
 
 def is_overdue(tx: Tx, approval: Approval) -> bool:
-    """Past its deadline it counts as expired, whether or not a worker has said so yet."""
+    """Whether its deadline has passed. It then counts as expired, even before a worker marks it so."""
     return approval.state in UNDECIDED and approval.expires_at <= tx.now
 
 

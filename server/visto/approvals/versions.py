@@ -56,7 +56,7 @@ def was_edited(tx: Tx, approval: Approval) -> bool:
 
 
 def visitors_payload(tx: Tx, approval: Approval, state: State, number: int) -> Payload:
-    """What they asked for. A member's edit is only a proposal, and reaches them once it is approved."""
+    """The data that the visitor may see. They see a member's edit only once it is approved."""
     return tx.one(Version, (approval.id, 1 if state in _NOT_APPROVED else number)).payload
 
 
@@ -72,7 +72,10 @@ def fits(approval: Approval, version: Version, action: NamedAction) -> bool:
 
 
 def is_at(version: Version, action: NamedAction) -> bool:
-    """Whether its connection still leads where it did. Another connection counts as a changed call."""
+    """Whether the connection still has the stored address.
+
+    A different connection counts as a changed call.
+    """
     return version.call["connection"] != action.connection or version.address in (None, action.address)
 
 
@@ -109,7 +112,10 @@ def add(tx: Tx, draft: Draft, number: int, author: str) -> Current:
 
 
 def copy(tx: Tx, approval: Approval, **seen: Unpack[Seen]) -> Current:
-    """Like `add`, for the same data and call: a page that showed the old number can no longer decide."""
+    """Like `add`, with the same data and call.
+
+    The new number stops decisions from pages that are out of date.
+    """
     old = current(tx, approval)
     tx.insert(Version, **dict(old) | {"number": old.number + 1, "author": audit.SYSTEM, "at": tx.now, **seen})
     return {"version": old.number + 1}

@@ -81,7 +81,7 @@ def outcome(tx: Tx, approval: Approval) -> Message:
 
 
 def retell_outcome(tx: Tx, approval: Approval, theirs: Words, hide: Callable[[Json], Json]) -> str:
-    """For a mail, which hides more than the chat does."""
+    """The outcome's text for a mail, which hides more values than the chat does."""
     return _text(tx, approval, Kind.OUTCOME, _ending(tx, approval), theirs, hide)
 
 
@@ -144,5 +144,5 @@ def _text(
 
 
 def _has_what_it_answers(approval: Approval) -> bool:
-    """A success that rests on a member's word has no result for an `answer` to quote."""
+    """Whether `answer` can be filled in. A success that a member declared has no result to quote."""
     return approval.result is not None or not versions.labels_of(approval).quotes_result

@@ -13,7 +13,7 @@ from visto.protocol import Json, Role, Status
 
 
 def enter(tx: Tx, session: Session, limits: Limits) -> Conversation:
-    """Lock the seat's conversation, storing it first if it is new."""
+    """Lock the session's conversation, storing it first if it is new."""
     if conversation := tx.lock(Conversation, session.conversation):
         return sessions.check(session, conversation)
     if not rates.allow(

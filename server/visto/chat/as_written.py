@@ -40,7 +40,7 @@ def everywhere(markdown: MarkdownIt) -> None:
 
 
 def in_a_chat(markdown: MarkdownIt) -> None:
-    """Without what only an author of Markdown would mean: "[Note]: x", "&copy;", underlining and "\\\\"."""
+    """Turn off the Markdown that nobody means in a chat: "[Note]: x", "&copy;", underlining and "\\"."""
     markdown.disable(["reference", "entity", "lheading"])
     markdown.inline.ruler.before("escape", "backslashes", _backslashes)
 

@@ -58,7 +58,7 @@ def add(tx: Tx, conversation_id: str, event: Event) -> None:
 
 
 def publish_status(tx: Tx, conversation: Conversation) -> None:
-    """For a change without an event that sockets go by: its language, its visitor, or the end of a turn."""
+    """Tell the sockets of a change that has no event: the language, the visitor, or the end of a turn."""
     tx.publish(SignalKind.CONVERSATION, conversation.id, Update(conversation))
 
 

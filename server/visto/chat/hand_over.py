@@ -26,7 +26,7 @@ def to_team(tx: Tx, conversation_id: str, words: Words) -> None:
 
 
 def call_team(tx: Tx, conversation_id: str) -> None:
-    """Hand it over without a word to the visitor."""
+    """Hand the conversation over without telling the visitor."""
     conversation = log.lock(tx, conversation_id)
     if conversation.channel is not Channel.TEMPORARY:
         log.open_for_team(tx, conversation_id)

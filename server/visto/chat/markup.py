@@ -72,7 +72,7 @@ def from_markdown(text: str) -> str:
 
 
 def from_chat(text: str) -> str:
-    """What a member typed, who may not have meant any of it as Markdown."""
+    """Render what a member typed, which may not be meant as Markdown."""
     html: str = _chat.render(text)
     return html.strip()
 

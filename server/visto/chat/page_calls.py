@@ -28,7 +28,7 @@ _UNSENT = select(PageCall).where(
 
 
 def place(tx: Tx, id: str, conversation_id: str, action: str, payload: Payload, limit: timedelta) -> None:
-    """Placing it again, as after a crash, does not run it again."""
+    """Store a call for the page. Storing it again, as after a crash, does not run it again."""
     has_page = log.lock(tx, conversation_id).channel is not Channel.INTAKE
     times = {"created_at": tx.now, "expires_at": tx.now + limit if has_page else tx.now - ROUND_TRIP}
     tx.insert_if_new(
@@ -49,7 +49,7 @@ def is_offered(tx: Tx, call: PageCall, last_sent: int) -> bool:
 
 
 def take(tx: Tx, call: PageCall) -> dict[str, Json] | None:
-    """Its frame, for the first socket that asks."""
+    """Give the call's frame to the first socket that asks."""
     left = (call.expires_at - tx.now) // timedelta(milliseconds=1)
     # The payload may hold credentials, and is not needed again.
     if left <= 0 or not tx.update_if(PageCall, call.id, {"is_sent": False}, is_sent=True, payload={}):
@@ -61,7 +61,7 @@ def answer(tx: Tx, conversation_id: str, frame: Result) -> None:
     given = {"result": _plain(frame.result)} if frame.error is None else {"error": frame.error[:500]}
     call = tx.lock(PageCall, frame.id)
     if not call or call.conversation_id != conversation_id or not call.is_sent or outcome(tx, call.id):
-        return  # Not an error: an honest page on a slow line is late too.
+        return  # Not an error: a slow connection also makes an answer late.
     tx.update(PageCall, call.id, answer=given)
     tx.signal(SignalKind.PAGE, conversation_id)
 

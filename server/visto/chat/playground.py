@@ -1,4 +1,4 @@
-"""The ticket with which the inbox lets a member's widget open a marked conversation."""
+"""The signed ticket that marks a conversation as the playground's."""
 
 from datetime import datetime, timedelta
 from enum import StrEnum

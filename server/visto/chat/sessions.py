@@ -34,7 +34,7 @@ class IdentityExpired(Unauthorized):
 
 @dataclass
 class Session:
-    """A client's claim to a conversation, which is stored only once it holds a message."""
+    """A client's access to a conversation. The conversation is stored only once it has a message."""
 
     agent: str
     channel: Channel
@@ -55,7 +55,7 @@ class Session:
         return visitor_id_of(self.agent, self.identity["id"]) if self.identity else None
 
     def token(self, signer: Signer) -> str:
-        # A verified visitor's token is signed over who they are, so alone it opens nothing.
+        # The signature covers the visitor's id, so the token opens nothing without their JWT.
         return f"{self.conversation}.{signer.sign(*self._parts(self.conversation, self.visitor_id))}"
 
     def named_by(self, signer: Signer, token: str | None) -> str | None:
@@ -72,7 +72,7 @@ def visitor_id_of(agent: str, sub: str) -> str:
 
 
 def take(tx: Tx, signer: Signer, session: Session, token: str | None) -> Conversation | None:
-    """Point the seat at the conversation that it may open. For a verified visitor, this writes."""
+    """Point the session at the conversation that it may open. For a verified visitor, this writes."""
     named = session.named_by(signer, token)
     conversation = (tx.lock if session.identity else tx.get)(Conversation, named) if named else None
     if conversation and conversation.visitor_id not in (None, session.visitor_id):
@@ -81,7 +81,7 @@ def take(tx: Tx, signer: Signer, session: Session, token: str | None) -> Convers
         named = None
     if not conversation and session.visitor_id and session.channel is Channel.CHAT:
         conversation = tx.first(_latest_of(session.visitor_id))
-        # Derived, so that two devices which are both waiting for a first message share one conversation.
+        # The id is derived, so that a visitor's two devices share a conversation before its first message.
         named = signer.sign("first conversation", session.visitor_id)
         while not conversation and tx.get(Erased, named):
             named = signer.sign("next conversation", named)
@@ -114,7 +114,7 @@ def start(tx: Tx, session: Session, source: str | None = None) -> Conversation:
 
 
 def store_identity(tx: Tx, session: Session) -> None:
-    """After a renewal, whose claims may differ."""
+    """Store the claims of a renewed JWT, which may have changed."""
     if conversation := tx.lock(Conversation, session.conversation):
         _bind(tx, session, check(session, conversation))
 
@@ -154,7 +154,7 @@ class _Claims(BaseModel):
 
 
 def verify(agent: Agent, token: str, now: datetime) -> dict[str, Json]:
-    """The `visitor` of placeholders and expressions."""
+    """Check a JWT, and give the `visitor` that placeholders and expressions see."""
     if not agent.identity_secret:
         raise _refused("this agent has no identity_secret")
     if len(token) > _MAX_CHARS:

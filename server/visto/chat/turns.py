@@ -81,7 +81,7 @@ def silence(tx: Tx, conversation: Conversation) -> None:
 
 
 def _next(tx: Tx, conversation: Conversation, after: int) -> Message | None:
-    if conversation.seq == after + 1:  # Mostly this transaction has just written it, and still holds it.
+    if conversation.seq == after + 1:  # Usually this transaction has just written it, so no read is needed.
         last = tx.one(Message, (conversation.id, conversation.seq))
         return last if last.awaits else None
     return tx.first(_NEXT, conversation=conversation.id, after=after)

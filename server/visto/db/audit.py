@@ -16,7 +16,7 @@ log = logging.getLogger("visto")
 def record(
     tx: Tx, actor: str, event: str, *, agent: str | None = None, version: int | None = None, **details: Json
 ) -> None:
-    """Something other than an approval's step. `details` are ids and settings, never a visitor's words."""
+    """Record an event that is not a transition. `details` are ids and settings, never a visitor's words."""
     tx.insert(
         AuditEntry, at=tx.now, actor=actor, event=event, agent=agent, version=version, details=details or None
     )

@@ -22,7 +22,7 @@ OLDEST_SQLITE = (3, 35)  # The first with RETURNING.
 POSTGRESQL_OPTIONS: dict[str, Any] = {
     "application_name": "visto",
     "client_encoding": "utf8",
-    # Without these, a server that vanishes without a word holds each thread for a quarter of an hour.
+    # Without these, each thread waits a quarter of an hour for a server that has vanished.
     "connect_timeout": 5,
     "tcp_user_timeout": 10_000,
     "keepalives_idle": 5,
@@ -60,7 +60,7 @@ def reading_engine(url: str) -> sa.Engine:
 
 
 def cause_of(error: DBAPIError) -> str:
-    """For a log. The lines after the first may quote a row."""
+    """The error's first line, for a log. Later lines may quote a row."""
     return str(error.orig).partition("\n")[0]
 
 
@@ -114,7 +114,7 @@ def _sqlite(file: Path, begin: str, pragmas: list[str]) -> sa.Engine:
 
 @contextmanager
 def only_server(url: str) -> Iterator[None]:
-    """Locks an empty file beside the database. The system lets go of it when the process dies."""
+    """Keep a second server off a SQLite file, by a file lock that the system releases if the process dies."""
     if not (file := file_of(url)):
         yield
         return
@@ -140,7 +140,7 @@ def alembic_config(connection: sa.Connection) -> Config:
 
 
 def migrate(engine: sa.Engine) -> None:
-    """One transaction under one lock, so that processes may start together and a crash leaves no half."""
+    """One transaction under a lock, so that nodes can start together and a crash changes nothing."""
     with engine.begin() as connection:
         if engine.dialect.name == "postgresql":
             connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_LOCK)))

@@ -44,10 +44,10 @@ async def _try(store: Store) -> str | None:
 
 
 def _write_and_delete(tx: Tx) -> None:
-    if tx.dialect == "postgresql":  # This is the lock that any write takes, so it holds up none of them.
+    if tx.dialect == "postgresql":  # Every write takes this same lock, so it blocks none.
         tables = ", ".join(f'"{name}"' for name in Table.metadata.tables)
         tx.execute(sa.text("SET LOCAL lock_timeout = 500"))
         tx.execute(sa.text(f"LOCK TABLE {tables} IN ROW EXCLUSIVE MODE"))
-    # As large as a turn's writes, since a small one still fits where they no longer do.
+    # Write as much as a turn does, since a nearly full disk may still take less.
     row = tx.insert(Setting, name=f"health {new_id()}", value="x" * _TURN_BYTES)
     tx.delete(Setting, col(Setting.name) == row.name)

@@ -19,7 +19,7 @@ def digest(data: Json) -> str:
 
 
 class Signer:
-    """Signs with the installation's secret. The first part says what for, so no signature fits elsewhere."""
+    """Signs with the installation's secret. The first part names the purpose, so a signature has one use."""
 
     def __init__(self, secret: str) -> None:
         self._secret = secret.encode()

@@ -1,4 +1,4 @@
-"""What people outside the chat should hear of, written in the transaction that makes it true."""
+"""Events for mail, Slack and webhooks, written in the same transaction as the change that they report."""
 
 from enum import StrEnum
 

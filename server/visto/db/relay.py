@@ -30,7 +30,7 @@ class Relay:
         self._thread.start()
 
     def send(self, tx: Tx) -> None:
-        """Within the transaction, so that a process which dies after its commit has still told the others."""
+        """Notify in the transaction, so that other nodes hear even if this one dies after the commit."""
         # A turn is best taken where its message came in, since only that socket gets its previews.
         shared = [signal for signal in tx.signals if signal[0] is not SignalKind.TURN]
         for start in range(0, len(shared), _PER_NOTIFICATION):
@@ -47,7 +47,7 @@ class Relay:
                 self._listen()
             except psycopg.Error as error:
                 log.warning("Not listening to PostgreSQL (%s); trying again", type(error).__name__)
-                # Nobody is heard meanwhile, so everybody looks for themselves.
+                # No signals arrive meanwhile, so every listener must read for itself.
                 self._signals.wake_all()
                 self._stopped.wait(1)
 
@@ -55,12 +55,12 @@ class Relay:
         _, options = self._engine.dialect.create_connect_args(self._engine.url)
         with psycopg.connect(**{**POSTGRESQL_OPTIONS, **options}, autocommit=True) as connection:
             connection.execute(f"LISTEN {_CHANNEL}")
-            self._signals.wake_all()  # What was sent while nobody listened is gone.
+            self._signals.wake_all()  # Signals sent while disconnected are lost.
             checked = monotonic()
             while not self._stopped.is_set():
                 for notification in connection.notifies(timeout=0.1):
                     self._hear(notification.payload)
-                if monotonic() - checked > _CHECK_EVERY:  # A dead line is silent, just like a quiet one.
+                if monotonic() - checked > _CHECK_EVERY:  # A dead connection looks like an idle one.
                     connection.execute("SELECT 1")
                     checked = monotonic()
 

@@ -1,6 +1,7 @@
-"""Empties SQLite's write-ahead log after an erasure, since it holds the pages as they were before.
+"""Empties SQLite's write-ahead log after an erasure, since it still holds the old pages.
 
-`secure_delete` overwrites the rows and free pages. The wish is stored, to outlast a crash or a long reader.
+`secure_delete` overwrites the rows and free pages. The need to scrub is stored, so that it survives a crash
+or a long read.
 """
 
 import asyncio
@@ -32,7 +33,7 @@ def wish(tx: Tx) -> Setting | None:
 
 
 async def scrub(store: Store) -> None:
-    """If the database is busy, the wish stays for the next call."""
+    """If the database is busy, the next call tries again."""
     file, asked = file_of(store.url), await store.read(wish)
     if not (file and asked):
         return

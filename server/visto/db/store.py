@@ -117,7 +117,7 @@ class Store:
                 results = [attempt(connection, write) for write in writes]
         except Exception as error:
             results = [(None, error)] * len(writes)
-        # Nobody hears of a write before this point, so what was acknowledged is on disk.
+        # Announce only after the commit, so that whatever was acknowledged is on disk.
         self._announce([tx for tx, _ in results if tx], [*map(_settlement, writes, results)])
 
     def _run(self, connection: sa.Connection, write: _Write) -> tuple[Tx | None, Any]:
@@ -146,7 +146,7 @@ class Store:
         return result
 
     def _announce(self, committed: list[Tx], settlements: list[tuple[_Write, Callable[[], None]]]) -> None:
-        """The callers come last, so that each finds its events already at the sockets."""
+        """Events and signals go first, so that a caller resumes with its events already at the sockets."""
         for report in (report for tx in committed for report in tx.reports):
             report()
         signals = {signal for tx in committed for signal in tx.signals}
@@ -166,7 +166,7 @@ class Store:
 
 
 def _settlement(write: _Write, result: tuple[Tx | None, Any]) -> tuple[_Write, Callable[[], None]]:
-    """Without a transaction, the value is the error."""
+    """If the write failed, its transaction is None and its value is the error."""
     return write, partial(_settle, write.future, *result)
 
 

@@ -1,4 +1,4 @@
-"""The loop that every background worker shares: a signal makes it quick, and a poll makes it sure."""
+"""The loop that every background worker shares. Signals wake it, and it polls in case one was lost."""
 
 import asyncio
 import logging
@@ -44,10 +44,10 @@ class Worker:
         raise NotImplementedError
 
     async def close(self) -> None:
-        """Let go of what it holds, once its last work has ended."""
+        """Release the worker's resources, after its last job has ended."""
 
     def claim(self, tx: Tx, key: str) -> Job | None:
-        """For `claims_at_commit`: take work where it was made due, and give what is left to do."""
+        """For `claims_at_commit`: claim work in the transaction that made it due, and return its job."""
         raise NotImplementedError
 
     @asynccontextmanager
@@ -71,7 +71,7 @@ class Worker:
         return self._running_on is not None and len(self._busy) < self.capacity
 
     def _claim_if_room(self, tx: Tx, key: str) -> bool:
-        """The work starts at the commit, even if nobody waits for that any more."""
+        """The job starts at the commit, even if the caller has stopped waiting."""
         if not ((loop := self._running_on) and self.has_room):
             return False
         if job := self.claim(tx, key):

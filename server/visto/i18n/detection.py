@@ -16,7 +16,7 @@ from visto.i18n.words import N_, words
 _CONFIDENT = 0.7
 _OUTDONE = 3
 _ENOUGH_CHARS = 400
-# Always in the running, so that an agent with one or two languages is not sure of every message.
+# Always candidates, or an agent with one or two languages would be sure of every message.
 _RIVALS = frozenset({"en", "es", "de", "fr", "it"})
 _LONG_SENTENCE = 5
 # Translators: Single words that show a visitor to be writing this language: pronouns, verbs, questions.
@@ -47,7 +47,7 @@ def detect(text: str, offered: Sequence[str]) -> str | None:
 
 
 async def detect_soon(text: str, offered: Sequence[str]) -> str | None:
-    """For the event loop. Only loading the model is worth the trip to a thread."""
+    """`detect` for the event loop. Only loading the model is slow enough to need a thread."""
     return (
         detect(text, offered)
         if _model.cache_info().currsize

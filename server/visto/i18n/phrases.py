@@ -35,7 +35,7 @@ ASKING = N_(
     "talk to X, talk with X, speak to X, speak with X, chat to X, chat with X, contact X, reach X, "
     "connect me X, transfer me X, put me through X, pass me X, in touch with X, get me X"
 )
-# Translators: The other words of a bare wish for a human, as in "I need a real person now, please".
+# Translators: The other words of a bare request for a human, as in "I need a real person now, please".
 WISHES = N_(
     "i, i'd, want, need, would, like, can, could, get, give, have, me, a, an, the, real, live, actual, "
     "please, now, just"

@@ -132,7 +132,7 @@ def _plain(heading: str, start: int) -> str:
 
 
 def _take_out_comments(lines: list[str], tokens: list[Token]) -> None:
-    """Answers are shown with HTML off, so a note to colleagues would reach visitors as text."""
+    """Remove HTML comments. Answers are shown with HTML off, so visitors would see them as text."""
     for token in tokens:
         if token.type in ("inline", "html_block") and token.map and "<!--" in token.content:
             start, end = token.map
@@ -160,7 +160,7 @@ def _blanked(match: re.Match[str]) -> str:
 
 
 def _comment(state: StateBlock, line: int, end: int, silent: bool) -> bool:
-    """The only HTML that counts. Any other block of it would swallow the heading on the next line."""
+    """Parse comments, and no other HTML: any other block would swallow the heading on the next line."""
     return state.src.startswith("<!--", state.bMarks[line] + state.tShift[line]) and html_block(
         state, line, end, silent
     )

@@ -15,13 +15,13 @@ from visto.knowledge.similarity import Space, Words
 
 T = TypeVar("T", bound=Hashable)
 
-# Chosen on tests/language/shop, as docs/knowledge.md describes.
+# Chosen on tests/knowledge/shop, as docs/knowledge.md describes.
 SURE = 0.37
 LEAD = 0.1
 NEAR = 0.15
 RELEVANT = 0.1
 OTHER_LANGUAGE = 0.65
-_VERBATIM = 2  # Above any score: a button sends its question back word for word, and that must settle it.
+_VERBATIM = 2  # Above any score, so that a button, which sends its question word for word, always wins.
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ class Index(Generic[T]):
         own, unlabelled, other = self._by_language(text, _base(language), limit)
         if own and own[0].score == _VERBATIM:
             unlabelled = [match for match in unlabelled if match.score < _VERBATIM]
-        # Other languages mostly hold translations. One is heard only where it does clearly better,
+        # Other languages mostly hold translations. One is used only where it matches clearly better,
         # and then in place of the visitor's, so that an answer never competes with itself.
         is_better = _best(other) * OTHER_LANGUAGE > _best(own + unlabelled)
         heard = unlabelled + (other if is_better and (_best(other) >= SURE or _best(own) < NEAR) else own)

@@ -13,7 +13,7 @@ Words = Sequence[str]
 _Floats = NDArray[np.floating]
 _Ints = NDArray[np.integer]
 
-# Chosen on tests/language/shop, as docs/knowledge.md describes.
+# Chosen on tests/knowledge/shop, as docs/knowledge.md describes.
 _PIECE_SIZES = range(2, 7)
 _PIECE_DAMPING = 0.3  # A long word counts for more than a short one, but not by its number of pieces.
 _COMMON_WORD = 0.6
@@ -42,7 +42,7 @@ class _Term(NamedTuple):
 
 
 class Space:
-    """The topics of several languages, numbered through, so that one pass scores them all."""
+    """The topics of all languages in one numbering, so that they are scored together."""
 
     def __init__(self, languages: Sequence[tuple[Sequence[Sequence[Words]], Set[str]]]) -> None:
         """Each language is its topics' examples, and its common words."""
@@ -64,13 +64,13 @@ class Space:
 
     def scores(self, words: Words) -> _Floats:
         """From 0 to 1 for each topic: the cosine, blended with how much of the message it covers."""
-        # An unknown number is an order's. A known one, such as a model's, tells topics apart.
+        # An unknown number is probably an order's. A known one, such as a product's, tells topics apart.
         terms = [self._look_up(term) for term in _terms(words) if not term.isdigit() or term in self._numbers]
         if not any(len(term.columns) for term in terms):
             return np.zeros(self.firsts[-1])
         columns, squares = _summed(terms)
         language = self._language[columns]
-        # What no topic has still counts in the length: that keeps a stray question far from them all.
+        # Unknown features still count in the length, which keeps an off-topic question far from every topic.
         unseen = np.add.reduce([term.unseen for term in terms])
         shares = squares / (np.bincount(language, squares, len(unseen)) + unseen)[language]
         counts = self._counts[columns]

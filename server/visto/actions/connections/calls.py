@@ -13,7 +13,7 @@ from visto.protocol import Json
 
 
 class Call(BaseModel):
-    """Everything that is sent, but for the connection's address and credentials. This is stored."""
+    """The stored form of a call: all that is sent, except the connection's address and credentials."""
 
     model_config = ConfigDict(frozen=True)
 

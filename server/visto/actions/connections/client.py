@@ -1,4 +1,4 @@
-"""Sends one call, once, and says honestly whether it can have arrived."""
+"""Sends one call, once, and reports whether it may have arrived."""
 
 import asyncio
 import logging
@@ -113,7 +113,7 @@ def parse_body(content: bytes | bytearray, charset: str | None = None) -> Json:
 
 
 def _without(body: Json, secrets: list[str]) -> Json:
-    """Targets echo credentials ("invalid key …"), and a reply is stored with its request."""
+    """Remove our credentials from a reply. Targets echo them ("invalid key …"), and replies are stored."""
     if isinstance(body, dict):
         return {name: _without(value, secrets) for name, value in body.items()}
     if isinstance(body, list):

@@ -14,7 +14,7 @@ from visto.masking import HIDDEN, is_credential
 
 
 class NoToken(Exception):
-    """Its message gives the token server's reason, and holds no secret."""
+    """No OAuth2 token was granted. The message gives the server's reason, and holds no secret."""
 
 
 class _Grant(BaseModel):

@@ -31,7 +31,7 @@ _IN_USE = N_("Another action takes its facts from this one, and would stop worki
 
 
 def read(given: dict[str, Json]) -> dict[str, Json]:
-    """The definition as it is stored. Unlike the file, it never passes through the environment."""
+    """The definition as it is stored. Unlike in visto.toml, `${NAME}` is not expanded."""
     text = json.dumps(given, default=float, ensure_ascii=False)
     if len(text) > MAX_CHARS:
         raise refusal([Fault("definition", N_("An action has at most 20,000 characters."))])
@@ -52,7 +52,7 @@ def refusal(faults: Iterable[Fault]) -> Invalid:
 
 
 def say(message: str, words: Words) -> str:
-    """The checks that the file shares speak English, as `visto check` does."""
+    """Faults from the checks shared with visto.toml stay in English, as in `visto check`."""
     if (translated := words.gettext(message)) != message or (message[0].isupper() and message[-1] == "."):
         return translated
     return words.gettext("Not valid: {cause}", cause=message)
@@ -96,7 +96,8 @@ def create(tx: Tx, catalog: Catalog, access: Access, agent: str, name: str, give
     if approvers.has_requests_open(tx, agent, name) and not access.may_decide(
         agent, approvers.of(tx, catalog, agent, name)
     ):
-        raise views.NotAnApprover  # Or they would inherit the requests of a removed action.
+        # Otherwise the member could decide the requests of a removed action with this name.
+        raise views.NotAnApprover
     approvers.forget(tx, agent, name)
     made = _define(tx, catalog, access, agent, name, read(given))
     _record(tx, access, "action_created", made.saved)
@@ -187,7 +188,7 @@ def _save(
 ) -> Mapping[str, Entry]:
     before = catalog.entries(tx, agent)
     save_version(tx, agent, name, change, settings, access.email)
-    # Not through the catalog, which would keep what may yet be undone.
+    # Bypass the catalog: it would cache a change that may still be rolled back.
     after = assemble(catalog.config, agent, saved_versions(tx, agent))
     is_sound = name not in after or not after[name].faults
     if is_sound and _without_facts(after) - _without_facts(before) - {name}:

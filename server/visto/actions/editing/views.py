@@ -32,12 +32,18 @@ def check_agent(access: Access, agent: str, permission: Permission) -> None:
 
 
 def connections(access: Access) -> list[str]:
-    """Those that they may make actions on. Any call of a connection can be imitated by another path."""
+    """The connections on which the member may make actions.
+
+    A new action could imitate any other call on its connection.
+    """
     return [name for name in access.config.connections if _is_open(access, name)]
 
 
 def has_a_say(access: Access, entry: Entry) -> bool:
-    """Whether they may change it at will. Any editor may switch it off, or make it need approval."""
+    """Whether the member may change the action freely.
+
+    Any editor may switch it off, or make it need approval.
+    """
     if not access.may(Permission.EDIT_ACTIONS):
         return False
     if not entry.action:
@@ -126,7 +132,7 @@ def view(entry: Entry) -> ActionView:
 
 
 def history(tx: Tx, access: Access, agent: str, name: str, paging: Paging) -> Page[ActionVersionView]:
-    """Newest first. It outlives the action."""
+    """The action's versions, newest first. They remain after it is deleted."""
     check_agent(access, agent, Permission.DECIDE)
     query = select(ActionVersion).where(col(ActionVersion.agent) == agent, col(ActionVersion.name) == name)
     return paging.read(tx, query, col(ActionVersion.number)).map(

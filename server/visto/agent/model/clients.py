@@ -45,7 +45,7 @@ def known_settings(settings: ModelSettings) -> set[str]:
 
 
 def _provider(settings: ModelSettings) -> str:
-    """A well-known host gets its own provider's rules."""
+    """A well-known host gets that provider's own class."""
     if settings.provider == "openai" and settings.api != "responses":
         return _OWN_HOSTS.get(urlsplit(settings.address or "").hostname or "", "openai")
     return settings.provider
@@ -155,7 +155,7 @@ def _azure_url(address: str, settings: ModelSettings) -> str:
 
 
 def _key(settings: ModelSettings) -> str:
-    """Never empty, or the SDKs would send a key from the environment to whatever `base_url` names."""
+    """The key is never empty, or the SDKs would send one from the environment to the `base_url`."""
     return (settings.api_key and settings.api_key.get_secret_value()) or "none"
 
 

@@ -113,7 +113,7 @@ class ModelAgent:
 
 
 async def _answers(response: ModelResponse, tools: Tools) -> ModelRequest:
-    """Every call gets its answer, or providers refuse the history."""
+    """Answer every tool call, since providers refuse a history with an unanswered one."""
     returns = []
     for number, call in enumerate(response.tool_calls):
         if number >= MAX_CALLS_PER_STEP:

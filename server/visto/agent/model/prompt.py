@@ -60,13 +60,13 @@ MOST = 6
 
 
 def own_words(reply: str) -> str:
-    """Without the lines that have a label, or reasoning whose opening tag was part of the prompt."""
+    """The reply without labelled lines, and without reasoning whose opening tag was in the prompt."""
     lines = reply.rpartition("</think>")[2].splitlines()
     return "\n".join(line for line in lines if not any(one in line.casefold() for one in _WHOLE)).strip()
 
 
 class OwnPieces:
-    """Passes a reply on as it is written, but for a label and the rest of its line."""
+    """Streams a reply on, leaving out each label and the rest of its line."""
 
     def __init__(self, show: Callable[[str], None]) -> None:
         self._show = show
@@ -128,7 +128,7 @@ def instructions(context: TurnContext, memory: Memory, knowledge: Iterable[Answe
 
 
 def messages(context: TurnContext, memory: Memory) -> list[ModelMessage]:
-    """One for each change of speaker, since some models refuse two in a row from the same one."""
+    """One message for each change of speaker, since some models refuse two in a row from the same one."""
     found: list[ModelMessage] = []
     for is_visitor, run in groupby(_history(context, memory), lambda message: message.role is Role.VISITOR):
         text = "\n\n".join(LABELS.get(message.role, "") + message.text for message in run)
@@ -154,7 +154,7 @@ def _sections(context: TurnContext, memory: Memory, knowledge: Iterable[Answer])
 
 
 def _history(context: TurnContext, memory: Memory) -> list[Message]:
-    """It ends with the message to answer. Later ones of the visitor get turns of their own."""
+    """The history ends with the message to answer. The visitor's later messages get their own turns."""
     question = context.turn.message
     earlier = [
         message
@@ -197,7 +197,7 @@ def _json(value: Json) -> str:
 
 
 def relevant(knowledge: KnowledgeIndex, context: TurnContext, memory: Memory) -> list[Answer]:
-    """Best first: near this message, or near the one before, which it may be following up."""
+    """The answers that match this message or the one before it, which it may follow up. Best first."""
     seq, language = context.turn.message.seq, context.words.language
     before = [
         message.text for message in memory.messages if message.role is Role.VISITOR and message.seq < seq
@@ -210,6 +210,6 @@ def relevant(knowledge: KnowledgeIndex, context: TurnContext, memory: Memory) ->
     found = [
         subject for subject in chain.from_iterable(zip_longest(*rankings)) if isinstance(subject, Answer)
     ]
-    # Little enough is shown whole: a model can find what shares no word with the question.
+    # Small knowledge is shown whole, since a model can find an answer that shares no word with the question.
     rest = knowledge.answers if knowledge.chars <= KNOWLEDGE_CHARS / 2 else []
     return [*dict.fromkeys([*[*dict.fromkeys(found)][:MOST], *rest])]

@@ -75,7 +75,7 @@ def reason_for(
 
 
 def _sentences(body: object) -> Iterator[str]:
-    """Only the fields that explain. Others, such as `input`, repeat the request."""
+    """The fields of an error that explain it. Others, such as `input`, repeat the request."""
     match body:
         case str() if body.startswith(("{", "[")):
             try:
@@ -93,7 +93,7 @@ def _sentences(body: object) -> Iterator[str]:
 
 
 def _causes(error: BaseException) -> str:
-    """An SDK says "Connection error", and the error under it says which."""
+    """The chain of causes. An SDK says only "Connection error", and its cause has the details."""
     if getattr(error, "body", None):
         return type(error).__name__
     deepest = error
@@ -167,7 +167,7 @@ class Provider:
         parameters: ModelRequestParameters,
         show: Callable[[str], None],
     ) -> ModelResponse:
-        """The SDKs' own retries are off: they miss an error that comes inside a stream."""
+        """Try the request twice. The SDKs' own retries are off, since they miss an error inside a stream."""
         first = _Progress()
         try:
             return await self._stream(messages, parameters, show, first)
@@ -176,7 +176,7 @@ class Provider:
             if not _may_pass(error, first) or pause >= self._settings.timeout.total_seconds() / 2:
                 raise
         await asyncio.sleep(pause)
-        # A preview cannot be taken back, so a second one would be glued to the first.
+        # A preview cannot be taken back, so a retry's text would be appended to it.
         return await self._stream(messages, parameters, (lambda _: None) if first.has_shown else show, first)
 
     async def _stream(

@@ -19,7 +19,7 @@ _PHONE = re.compile(r"\+?\d(?:[ ()./-]{0,2}\d){4,}")
 
 
 class Sources:
-    """For one turn."""
+    """The addresses that a model may link to in one turn."""
 
     def __init__(
         self, context: TurnContext, memory: Memory, knowledge: Sequence[Answer], look_ups: Sequence[ToolCall]

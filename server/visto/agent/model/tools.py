@@ -95,7 +95,7 @@ def _anchored(pattern: str) -> str:
 
 
 class Tools:
-    """For one turn."""
+    """The tools of one turn."""
 
     def __init__(self, store: Store, gate: Gate, context: TurnContext, memory: Memory) -> None:
         self._store, self._gate, self._context = store, gate, context
@@ -168,7 +168,7 @@ class Tools:
         return self._answered[same]
 
     async def _in_page(self, action: NamedAction, payload: Payload) -> str:
-        """Never recorded as a read's result, so that no forged value counts as mentioned."""
+        """The result is not recorded as a read's, so that a forged value never counts as mentioned."""
         if action.link:
             if (offer := await self._gate.link(self._context, action, payload)) not in self.links:
                 self.links.append(offer)

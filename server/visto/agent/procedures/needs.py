@@ -15,7 +15,7 @@ def check_visitor(procedure: Procedure, asker: Asker) -> None:
 
 
 def offered_params(procedure: Procedure, actions: Mapping[str, NamedAction]) -> dict[str, Param]:
-    """As an agent may give them: any may be left out, and none is less guarded than in a step's action."""
+    """The params as an agent may give them: all optional, and checked as strictly as in the actions."""
     guarded = {
         name
         for step in procedure.steps

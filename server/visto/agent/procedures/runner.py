@@ -61,7 +61,7 @@ class Procedures(Worker):
             await self.store.write(steps.refused, action_step, refusal)
         except DBAPIError:
             raise
-        except Exception:  # Taking it again would fail again, for ever.
+        except Exception:  # A retry would fail in the same way, for ever.
             log.exception("A step of the procedure %s failed", action_step.run.procedure)
             await self.store.write(steps.refused, action_step, Unreadable())
         return None

@@ -42,7 +42,7 @@ def check(context: TurnContext, procedure: Procedure) -> None:
 def open_run(
     tx: Tx, catalog: Catalog, context: TurnContext, opening: Opening
 ) -> tuple[str, ActionStep | None]:
-    """The conversation's run from here on, and its first errand."""
+    """Start or continue the conversation's run. Gives the run, and the first action step that it needs."""
     turns.mark_filed(tx, context.turn)
     procedure, run = context.agent.procedures[opening.name], _under_way(tx, catalog, context)
     is_same = bool(run and run.procedure == opening.name and _agrees(run, procedure, opening))
@@ -55,7 +55,7 @@ def open_run(
 
 
 def _under_way(tx: Tx, catalog: Catalog, context: TurnContext) -> Run | None:
-    """A run that is over ends now, whether or not a worker has come by."""
+    """The run that is under way. One that is over is ended here, without waiting for a worker."""
     if not (run := status.current(tx, context.turn.conversation.id)):
         return None
     approval = status.request_of(tx, run)
@@ -69,7 +69,7 @@ def _under_way(tx: Tx, catalog: Catalog, context: TurnContext) -> Run | None:
 
 
 def _agrees(run: Run, procedure: Procedure, opening: Opening) -> bool:
-    """Other data means starting over, because the steps so far checked the old data."""
+    """Whether the data fits the run. Different data means starting over, since earlier steps used the old."""
     told = opening.suggested.values | opening.values
     return all(
         told[name] in (run.given[name], run.payload.get(name))
@@ -79,7 +79,10 @@ def _agrees(run: Run, procedure: Procedure, opening: Opening) -> bool:
 
 
 def _gives_way(tx: Tx, run: Run, *, is_repeat: bool) -> bool:
-    """Only a run that waits for the visitor does. No agent's word takes a request back from the team."""
+    """Whether the run may be replaced, which it may only while it waits for the visitor.
+
+    An agent cannot take a request back from the team.
+    """
     approval = status.request_of(tx, run)
     if approval and is_repeat:
         filing.fold(tx, approval, audit.AGENT)

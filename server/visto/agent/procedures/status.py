@@ -68,7 +68,7 @@ def lock(tx: Tx, run_id: str) -> Run | None:
 
 
 def lock_if_current(tx: Tx, run: Run) -> bool:
-    """Lock it, and say whether nobody has written to it since it was read."""
+    """Lock the run, and say whether it is unchanged since it was read."""
     stored = lock(tx, run.id)
     return bool(stored and LEASE.is_current(run, stored))
 
@@ -82,7 +82,10 @@ def request_of(tx: Tx, run: Run) -> Approval | None:
 
 
 def end(tx: Tx, run: Run, why: Why | None = None) -> None:
-    """Its request is withdrawn: now, or if it has been approved already, should it ever come back."""
+    """End the run and withdraw its request.
+
+    An approved request is withdrawn only if it returns to the team.
+    """
     approval = request_of(tx, run) if run.owns_approval else None
     if approval and transitions.is_overdue(tx, approval):
         approval = transitions.move(tx, approval, State.EXPIRED)
@@ -106,7 +109,7 @@ def under_way(tx: Tx, conversation_id: str) -> dict[str, Json] | None:
 
 
 def describe(tx: Tx, run_id: str) -> dict[str, Json] | None:
-    """For a model. It holds no step's response, which may be more than the visitor is meant to learn."""
+    """Describe the run to a model. Responses are left out, since the visitor may not be meant to see them."""
     if not (run := tx.get(Run, run_id)):
         return None
     if run.ended_at:

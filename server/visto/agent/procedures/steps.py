@@ -88,9 +88,9 @@ def stop(tx: Tx, run: Run, sentence: str, cause: str = "") -> None:
 
 
 def _take_step(tx: Tx, catalog: Catalog, run: Run, procedure: Procedure) -> Run | ActionStep | None:
-    """The run at its next step, the errand that this one needs, or None if it waits or has ended."""
+    """Gives the run at its next step, the action that this step needs, or None if it waits or has ended."""
     step, conversation = procedure.steps[run.step], tx.one(Conversation, run.conversation_id)
-    if conversation.taken_by:  # They may well do the remaining steps by hand.
+    if conversation.taken_by:  # The member may do the remaining steps by hand.
         stop(tx, run, _TAKEN_OVER)
         return None
     asker = Asker.of(tx, conversation)
@@ -206,7 +206,7 @@ def _stands(tx: Tx, catalog: Catalog, action_step: ActionStep) -> bool:
 
 
 def _is_doubted(tx: Tx, run: Run, draft: Draft) -> bool:
-    """Whether it would be filed on a matcher's guess, or be a model's repeat of what was settled."""
+    """Whether the request rests on the matcher's guess, or a model is repeating one that has ended."""
     if run.has_filed:
         return False
     question = tx.one(Message, (run.conversation_id, run.question))

@@ -40,7 +40,7 @@ def name_missing(tx: Tx, run: Run, procedure: Procedure, names: list[str]) -> No
 
 
 def announce(tx: Tx, run: Run, sentence: str, cause: str = "") -> None:
-    """In the system's voice. The sentence names its `{procedure}`."""
+    """Post a system message. The sentence has a `{procedure}` placeholder."""
     theirs = _words(tx, run)
     text = f"{cause}\n{theirs.gettext(sentence, procedure=theirs.pick(run.title))}"
     log.post(tx, run.conversation_id, Role.SYSTEM, text.strip())

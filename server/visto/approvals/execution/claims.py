@@ -1,4 +1,4 @@
-"""Takes what is due and checks that its decision still stands, up to the point where its call may leave."""
+"""Claims due approvals, and checks that each decision still stands before its call is sent."""
 
 from dataclasses import replace
 from datetime import timedelta
@@ -47,7 +47,7 @@ def hold_record(tx: Tx, job: Job) -> bool:
 
 
 def unchanged(tx: Tx, job: Job, facts: Facts) -> bool:
-    """Whether the record and the call are what the decider saw. If not, the approval has moved."""
+    """Whether the record and the call are what the decider saw. If not, the approval fails or goes back."""
     approval, version = job.approval, job.version
     draft = Draft(approval.id, job.action, version.payload, versions.asker_of(approval), facts)
     try:
@@ -74,7 +74,7 @@ def _decider_has_the_right(tx: Tx, catalog: Catalog, approval: Approval, action:
 
 
 def take(tx: Tx, catalog: Catalog, approval_id: str) -> Job | None:
-    """The job's state says what is left to do: read its facts, send its call, or find out what happened."""
+    """Claim a due approval. Its state says what comes next: read the facts, send the call, or reconcile."""
     approval = transitions.lock(tx, approval_id)
     if not approval or not LEASE.is_due(tx, approval):
         return None
@@ -92,10 +92,10 @@ def take(tx: Tx, catalog: Catalog, approval_id: str) -> Job | None:
 
 
 def begin(tx: Tx, catalog: Catalog, job: Job, read: Facts | Refusal) -> Job | None:
-    """Go on from a facts read. Time has passed, so everything is checked again."""
+    """Continue after reading the facts. Time has passed, so everything is checked again."""
     approval = job.lock_if_current(tx)
     if not approval or LEASE.is_due(tx, approval):
-        return None  # After its lease the read is too old to act on, even if no other worker has come.
+        return None  # The lease has ended, so the facts are too old to act on.
     if not (fresh := still_valid(tx, catalog, approval)):
         return None
     if isinstance(read, Facts):
@@ -115,7 +115,7 @@ def address_of(catalog: Catalog, job: Job) -> str:
 
 
 def has_moved(tx: Tx, catalog: Catalog, job: Job) -> bool:
-    """Whether the target is no longer the one that the last attempt went to, and that knows its key."""
+    """Whether the target's address has changed since the last attempt. A new target does not know the key."""
     return tx.one(Attempt, (job.approval.id, job.approval.attempts)).address != address_of(catalog, job)
 
 
@@ -145,7 +145,7 @@ def _resend(tx: Tx, catalog: Catalog, job: Job) -> Job | None:
 
 def _take_uncertain(tx: Tx, catalog: Catalog, approval: Approval) -> Job | None:
     version = versions.current(tx, approval)
-    # A disabled action may still be asked what happened; it is not sent again.
+    # A disabled action can still be reconciled, but is not sent again.
     action = catalog.actions(tx, approval.agent).get(approval.action)
     if not action or not versions.fits(approval, version, action):
         jobs.pause(tx, approval, Why(approval.why or Why.NO_CLEAR_ANSWER))

@@ -32,7 +32,7 @@ class Executor(Worker):
     woken_by = (SignalKind.JOB,)
     claims_at_commit = SignalKind.JOB
     capacity = 500
-    grace = timedelta(minutes=10)  # Each call has a time limit of its own, and one that is cut short pauses.
+    grace = timedelta(minutes=10)  # Calls have their own time limits, and cutting one short would pause it.
 
     def __init__(self, store: Store, catalog: Catalog, targets: Targets) -> None:
         super().__init__(store)
@@ -62,7 +62,7 @@ class Executor(Worker):
             answers = await pauses.ask(self._reader, job.action, job.approval, job.version)
             await self.store.write(records.checked, job, answers)
             return
-        # Before a member's retry as well: the first call may have landed since the target was last asked.
+        # Also reconcile before a member's retry: the first call may have arrived since the last check.
         if job.approval.state is not State.EXECUTING and await self._is_found(job):
             return
         if job.approval.state is State.APPROVED:
@@ -79,14 +79,15 @@ class Executor(Worker):
     async def _send(self, job: Job) -> Reply:
         assert job.approval.due_at
         if self.store.clock() + job.action.timeout > job.approval.due_at:
-            # This process stood still. The call could outlast its lease, and land after a member has looked.
+            # This process was frozen. Sent now, the call could arrive after a member has resolved the
+            # request.
             return Reply(error=f"held up for over {jobs.GRACE.seconds} s before sending", left=False)
         # No retry here: the target may have paid before the line dropped.
         with metrics.CALLS.labels(job.approval.agent).time():
             return await self._targets.send(job.action, job.call, job.scope)
 
     async def _record(self, job: Job, reply: Reply) -> None:
-        """Only this process knows the reply, so it keeps it through an outage of the database."""
+        """Store the reply, retrying through a database outage, since only this process has it."""
         for pause in _PAUSES_BEFORE_RECORDING_AGAIN:
             try:
                 await self.store.write(records.record, job, reply)

@@ -1,4 +1,4 @@
-"""A worker's claim on an approval, and the ways of letting go of one that cannot be sent."""
+"""A worker's claim on an approval, and what happens to an approval that cannot be sent."""
 
 from dataclasses import dataclass, replace
 from datetime import timedelta
@@ -46,7 +46,7 @@ class Job:
 
 
 def lease(tx: Tx, job: Job) -> Job:
-    """Keep other workers off it for as long as its reads may take."""
+    """Claim the approval for as long as its reads may take."""
     span = (job.action.facts_from or job.action).timeout + job.action.timeout * job.asks_first + GRACE
     return replace(job, approval=LEASE.claim(tx, job.approval, span))
 
@@ -57,13 +57,13 @@ def time_left(tx: Tx, approval: Approval, action: NamedAction) -> timedelta:
 
 
 def backoff(tx: Tx, approval: Approval, action: NamedAction, at_least: timedelta) -> timedelta:
-    """Half as long as it has waited so far, which makes the gaps grow; never past `run_within`."""
+    """The next wait: half of the time waited so far, so that the gaps grow, but never past `run_within`."""
     left = time_left(tx, approval, action)
     return min(left, max(at_least, min((action.run_within - left) / 2, _LONGEST_WAIT)))
 
 
 def wait(tx: Tx, approval: Approval, why: Why, span: timedelta) -> None:
-    """Stay approved, and be looked at again."""
+    """Leave the approval approved, and try it again after `span`."""
     LEASE.claim(tx, tx.update(Approval, approval.id, why=why), span)
 
 
@@ -84,7 +84,7 @@ def fail(tx: Tx, approval: Approval, why: Why) -> None:
 def send_back(
     tx: Tx, approval: Approval, why: Why, draft: Draft | None = None, **seen: Unpack[versions.Seen]
 ) -> None:
-    """A check failed that a new decision can mend. `draft` is what the team must look at, if that changed."""
+    """Return the approval to the team for a new decision. `draft` is the new version, if there is one."""
     if approval.decided_by == audit.RULE and not approval.maybe_sent:
         fail(tx, approval, why)
         return

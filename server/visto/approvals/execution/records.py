@@ -43,7 +43,7 @@ def record(tx: Tx, job: Job, reply: Reply) -> None:
 
 
 def found(tx: Tx, job: Job, found: Found) -> None:
-    """The target has the call: it has succeeded, or is still at work on it."""
+    """Record that reconciliation found the call: it has succeeded, or the target is still working on it."""
     if not (approval := job.lock_if_current(tx)):
         return
     if found.is_pending:
@@ -72,7 +72,10 @@ def resend(tx: Tx, job: Job) -> bool:
 
 
 def give_up(tx: Tx, job: Job, facts: Facts | None) -> None:
-    """Pause, with the record as it is now: its change is a member's best clue."""
+    """Pause the approval.
+
+    The current facts are stored, since a change in them shows a member what happened.
+    """
     if approval := job.lock_if_current(tx):
         seen: Seen = {"facts": facts.values} if facts and facts.key == job.version.facts_key else {}
         approval = tx.update(Approval, approval.id, checked_at=tx.now) if seen else approval
@@ -110,7 +113,10 @@ def _refuse(tx: Tx, approval: Approval, why: Why, result: Json = None, shown: Js
 
 
 def _take_late_success(tx: Tx, approval: Approval, job: Job, reply: Reply) -> None:
-    """A worker that woke late may still bring the evidence. It overrules no member, but they must hear."""
+    """Record a success from a worker whose lease had ended.
+
+    It never overrules a member's resolution, but the team is told.
+    """
     is_last = approval.attempts == job.approval.attempts
     if is_last and approval.state in _AWAITING_EVIDENCE:
         _succeed(tx, approval, job, reply)

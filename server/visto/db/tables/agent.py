@@ -18,7 +18,7 @@ class Change(StrEnum):
 
 
 class ActionVersion(Table, table=True):
-    """What a member made of an action. The highest number is in force. Never changed."""
+    """One saved version of an action. It is never changed, and the highest number applies."""
 
     __tablename__ = "action_version"
 

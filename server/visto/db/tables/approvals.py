@@ -10,7 +10,7 @@ MAY_REPEAT = sa.text("state NOT IN ('rejected', 'withdrawn', 'expired', 'failed'
 
 
 class Approval(Table, table=True):
-    """A request's present position. Its data is in the `Version` of the same number."""
+    """A request's current state. Its data is in the `Version` of the same number."""
 
     __table_args__ = (
         sa.Index(None, "created_at", "id"),
@@ -104,7 +104,7 @@ class Attempt(Table, table=True):
 
 
 class RequestChange(Table, table=True):
-    """An event of a conversation. The numbers in between belong to its messages."""
+    """A request's change, as an event of its conversation. Messages take the other event numbers."""
 
     __tablename__ = "request_change"
     __table_args__ = ({"sqlite_with_rowid": False},)

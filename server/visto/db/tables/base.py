@@ -30,5 +30,5 @@ def enum_column(kind: type[StrEnum], *, nullable: bool = False, default: StrEnum
 
 
 def part_of(parent: str, **options: Any) -> Any:
-    """A foreign key to a row that takes this one with it when erased."""
+    """A foreign key with a cascading delete."""
     return Field(foreign_key=parent, ondelete="CASCADE", **options)

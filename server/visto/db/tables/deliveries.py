@@ -79,7 +79,7 @@ class Delivery(Table, table=True):
 
 
 class Lane(Table, table=True):
-    """The way to one server. It carries one delivery at a time, whichever node sends it."""
+    """The queue for one server. It sends one delivery at a time, across all nodes."""
 
     name: str = Field(primary_key=True)
     free_at: datetime

@@ -26,7 +26,7 @@ class AuditEntry(Table, table=True):
 
 
 class AuditNote(Table, table=True):
-    """A member's words on a step, kept apart so that they can be erased."""
+    """A member's note on an audit entry, kept apart so that it can be erased."""
 
     __tablename__ = "audit_note"
 

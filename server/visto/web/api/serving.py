@@ -1,4 +1,4 @@
-"""Answers a call: who asks (401), whether they may (403), and only then what they ask (404, 422)."""
+"""Answers a call. It checks the token (401), then the permission (403), and then the input (404, 422)."""
 
 import logging
 from http import HTTPStatus

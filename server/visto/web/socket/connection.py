@@ -245,7 +245,7 @@ class Connection:
             await self._socket.close(code)
 
     async def _reply(self, frame: dict[str, Json]) -> None:
-        """A client that has left still gets the rest of its frames handled."""
+        """Send a frame, ignoring a disconnection, so that the client's remaining frames are still handled."""
         with suppress(WebSocketDisconnect):
             await self._send(frame)
 

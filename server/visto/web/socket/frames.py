@@ -71,7 +71,7 @@ class MinuteCounts:
 
 
 class FrameRates:
-    """One socket's. `messages_per_minute = 0` turns them all off."""
+    """The frame limits of one socket. `messages_per_minute = 0` turns them all off."""
 
     def __init__(self, limits: Limits, clock: Clock, addresses: MinuteCounts, address: str) -> None:
         self._messages, self._own = limits.messages_per_minute, MinuteCounts(clock)

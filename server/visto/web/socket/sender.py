@@ -61,7 +61,7 @@ class Sender:
         self._acknowledges = acknowledges
 
     def hear(self, update: object) -> None:
-        """A slow client is queued only so much. After that it is just further behind."""
+        """Queue an update. Once the queue is full, a slow client catches up from the database instead."""
         if isinstance(update, Update) and len(self._updates) < BATCH:
             self._updates.append(update)
         else:
@@ -80,7 +80,7 @@ class Sender:
         self._received += 1
 
     def handled(self, question: int = 0) -> None:
-        """Owe the client an `idle`, once the agent has answered the message of this number."""
+        """Send `idle` once the agent has answered the message of this number."""
         self._handled += 1
         self._last_sent = max(self._last_sent, question)
         self._idle_after = max(self._idle_after or 0, question)
@@ -114,7 +114,7 @@ class Sender:
                 self._store, self.replay.session, self._last_sent, self.page_called
             ):
                 await self._send(frame)
-        # Only a pass that began after the last frame was handled has sent all that it caused.
+        # Send `idle` only if no frame came in meanwhile, since its events may still be unsent.
         is_answered = self._idle_after is not None and self._idle_after <= self.replay.answered
         if is_answered and handled == self._received:
             self._idle_after = None
