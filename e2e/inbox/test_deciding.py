@@ -131,7 +131,7 @@ def test_a_repeat_always_takes_a_confirmation(visto, refund, inbox, page, omar, 
     asked = []
     page.on("dialog", lambda dialog: (asked.append(dialog.message), dialog.dismiss()))
     card = inbox.open_approvals().request(state="paused")
-    expect(card.get_by_test_id("checked")).to_be_visible()
+    expect(card.get_by_test_id("checked")).to_contain_text("cannot ask about it")
 
     card.get_by_test_id("resolve-retry").click()
 

@@ -103,8 +103,9 @@ def test_refusal_picks_what_they_may_read(visto, model, maya, shop):
 
 def test_the_starter_keeps_an_order_to_its_owner(command, tmp_path):
     command("init", tmp_path)
+    order = {"email": "lucia@example.com", "status": "shipped", "total": 20, "refunded": 15}
     with Visto(tmp_path / "visto.toml") as visto:
-        visto.api().on("GET /orders/7", {"email": "lucia@example.com", "status": "shipped", "total": 20})
+        visto.api().on("GET /orders/7", order)
 
         def as_(name):
             return visto.visitor(identity=name and visto.identity(name, email=f"{name}@example.com"))
@@ -113,4 +114,7 @@ def test_the_starter_keeps_an_order_to_its_owner(command, tmp_path):
         for stranger in (None, "sam"):
             assert "shipped" not in str(as_(stranger).submit("order_status", order_id="7").frames)
             assert as_(stranger).submit("refund", order_id="7", amount="5").error["code"] == "not_allowed"
+        assert as_("lucia").submit("refund", order_id="7", amount="5.01").error["code"] == "not_allowed"
+        assert as_("lucia").submit("refund", order_id="7", amount="5").approval["state"] == "pending"
+        assert as_(None).say("Bitte rufen Sie mich morgen an").form["action"] == "call_back"
         assert as_(None).say("Please call me back").form["action"] == "call_back"

@@ -76,6 +76,7 @@ def test_when_data_is_missing_a_member_completes_the_request(omar, shop):
         answer["conversation"]
     ]
     assert omar.get(f"{conversation}/messages").json()["items"][-1]["text"].endswith("still needed: Amount.")
+    assert omar.get(conversation).json()["needs_person"]
 
     filed = omar.post(f"{conversation}/approvals", {"action": "refund", "payload": DATA}).json()
     omar.wait_for(omar.approve(filed), "succeeded")

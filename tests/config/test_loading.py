@@ -47,6 +47,11 @@ def read(tmp_path):
         ('require = "params.amount <= facts.total"', f"{REFUND}.require", "has no facts"),
         ('require = "params.amount <"', f"{REFUND}.require", "not JMESPath"),
         ('require = "response.ok"', f"{REFUND}.require", "Use facts"),
+        (
+            'facts = { action = "refund", pick = "response.{total: total}" }\nrequire = "facts.totl"',
+            f"{REFUND}.require",
+            'Did you mean "total"?',
+        ),
         ('facts = { action = "refund" }', f"{REFUND}.facts.action", "not a read"),
         (
             'auto_approve = { param = "amount", up_to_per_day = "20" }',

@@ -30,7 +30,9 @@ def says_no(body: Json, *, to_a_write: bool) -> bool:
         return True
     if not to_a_write:
         return isinstance(body, dict) and "id" not in body and _has_error(body)
-    return body is False or any(_has_error(table) or _has_failed(table) for table in _tables(body))
+    if body is False or (isinstance(body, dict) and "id" not in body and _was_not_done(body)):
+        return True
+    return any(_has_error(table) or _has_failed(table) for table in _tables(body))
 
 
 def is_something(value: Json) -> bool:
@@ -41,10 +43,11 @@ def is_something(value: Json) -> bool:
 
 
 def _tables(body: Json) -> list[dict[str, Json]]:
-    """The reply or its items, its `data`, and each GraphQL mutation's part of that."""
+    """The reply or its items, the record that it wraps, its `data`, and each GraphQL mutation's part."""
     data = body.get("data") if isinstance(body, dict) else None
     found = [
         *(body if isinstance(body, list) else [body, data]),
+        *(body.values() if isinstance(body, dict) and "id" not in body else ()),
         *(data.values() if isinstance(data, dict) else ()),
     ]
     return [table for table in found if isinstance(table, dict)]
@@ -57,6 +60,12 @@ def _has_error(table: dict[str, Json]) -> bool:
         for key, value in table.items()
         for name in [key.lower().replace("_", "")]
     )
+
+
+def _was_not_done(table: dict[str, Json]) -> bool:
+    """As in {"refunded": false}."""
+    said = [value for name, value in table.items() if name.endswith("ed") and name not in _FAILED]
+    return any(value is False for value in said) and not any(value is True for value in said)
 
 
 def _has_failed(table: dict[str, Json]) -> bool:

@@ -95,7 +95,7 @@ class Turns(Worker):
 
     def claim(self, tx: Tx, key: str) -> Job | None:
         turn = claim(tx, self._catalog, key)
-        return turn and partial(self._take, turn, context_of(tx, self._catalog, turn))
+        return partial(self._take, turn, context_of(tx, self._catalog, turn)) if turn else None
 
     async def _take(self, turn: Turn, context: TurnContext | None = None) -> None:
         logs.about(conversation=turn.conversation.id)

@@ -8,7 +8,8 @@ from functools import cached_property
 from visto.actions import Asker, Catalog, NamedAction
 from visto.actions.catalog import on_offer, procedures_on_offer
 from visto.agent.small_talk import SmallTalk, small_talk
-from visto.chat import log, turns
+from visto.approvals import filing
+from visto.chat import hand_over, log, turns
 from visto.chat.playground import Move
 from visto.chat.turns import Turn
 from visto.config import Agent, Procedure
@@ -114,7 +115,8 @@ def end(tx: Tx, context: TurnContext, replies: Sequence[AgentReply]) -> None:
             at=tx.now,
         )
     if context.channel is Channel.INTAKE:  # An intake has no visitor, so open questions go to the team.
-        log.open_for_team(tx, conversation.id)
+        has_filed = filing.unfinished(tx, conversation.id)
+        (log.open_for_team if has_filed else hand_over.call_team)(tx, conversation.id)
     turns.finish(tx, turn)
 
 

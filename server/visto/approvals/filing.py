@@ -70,12 +70,12 @@ def file(tx: Tx, agent: Agent, draft: Draft, terms: Terms) -> Filed:
         if other.state is State.UNCONFIRMED and other.action == draft.action.name:
             transitions.move(tx, other, State.WITHDRAWN, why=Why.REPLACED)
     approval = _insert(tx, conversation, draft, terms)
-    is_repeat = _repeats_a_success(tx, conversation, draft, terms, same)
-    if not (terms.confirm or is_repeat):
+    repeated = _repeated_success(tx, conversation, draft, terms, same)
+    if not (terms.confirm or repeated):
         return Filed(submit(tx, approval, draft.action, terms.by, "requested", others), is_new=True)
     audit.record_transition(tx, terms.by, "requested", approval)
     transitions.publish(tx, approval)
-    visitor_messages.ask_to_confirm(tx, approval, is_repeat=is_repeat)
+    visitor_messages.ask_to_confirm(tx, approval, repeated)
     return Filed(approval, is_new=True)
 
 
@@ -142,17 +142,18 @@ def _duplicate_of(tx: Tx, same: list[Approval], terms: Terms) -> Approval | None
     return None
 
 
-def _repeats_a_success(
+def _repeated_success(
     tx: Tx, conversation: Conversation, draft: Draft, terms: Terms, same: list[Approval]
-) -> bool:
-    """Whether a visitor repeats a request that succeeded, as people do who missed the outcome.
+) -> Approval | None:
+    """The request that succeeded and that a visitor now repeats, as people do who missed the outcome.
 
     A member who files a repeat sees a warning on the card instead.
     """
     is_the_visitors = terms.by in (audit.AGENT, audit.VISITOR) and conversation.channel is not Channel.INTAKE
     earlier = (other for other in same if not terms.run_began or other.created_at < terms.run_began)
-    done = (other.ended_at for other in earlier if other.state is State.SUCCEEDED)
-    return is_the_visitors and draft.action.writes and any(at and at > tx.now - lists.RECENTLY for at in done)
+    done = (other for other in earlier if other.state is State.SUCCEEDED)
+    lately = (other for other in done if other.ended_at and other.ended_at > tx.now - lists.RECENTLY)
+    return next(lately, None) if is_the_visitors and draft.action.writes else None
 
 
 def _takes_a_place(approval: Approval) -> bool:

@@ -117,5 +117,18 @@ def copy(tx: Tx, approval: Approval, **seen: Unpack[Seen]) -> Current:
     The new number stops decisions from pages that are out of date.
     """
     old = current(tx, approval)
-    tx.insert(Version, **dict(old) | {"number": old.number + 1, "author": audit.SYSTEM, "at": tx.now, **seen})
+    tx.insert(
+        Version,
+        approval_id=old.approval_id,
+        number=old.number + 1,
+        payload=old.payload,
+        fingerprint=old.fingerprint,
+        call=old.call,
+        shown_call=old.shown_call,
+        address=seen.get("address", old.address),
+        facts=seen.get("facts", old.facts),
+        facts_key=old.facts_key,
+        author=audit.SYSTEM,
+        at=tx.now,
+    )
     return {"version": old.number + 1}

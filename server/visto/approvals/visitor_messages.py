@@ -37,8 +37,18 @@ def card(approval: Approval, state: State, payload: Payload, words: Words) -> di
     }
 
 
-def ask_to_confirm(tx: Tx, approval: Approval, *, is_repeat: bool) -> None:
-    if is_repeat:
+def ask_to_confirm(tx: Tx, approval: Approval, repeated: Approval | None) -> None:
+    """`repeated` is an earlier request for the same, which was carried out."""
+    if repeated and repeated.fingerprint != approval.fingerprint:
+        sentence = N_(
+            "The team changed this request, and it has already been carried out as follows: {done}. "
+            "Confirm only if you want this as well: {request}."
+        )
+        theirs = words(tx.one(Conversation, approval.conversation_id).language)
+        done = versions.labels_of(repeated).summary(versions.current(tx, repeated).payload, theirs)
+        _tell(tx, approval, Kind.CONFIRM, sentence, done)
+        return
+    if repeated:
         sentence = N_(
             "This has already been carried out: {request}. Confirm only if you want it a second time."
         )
@@ -108,11 +118,11 @@ def _ending(tx: Tx, approval: Approval) -> str:
     return N_("Your request could not be carried out: {request}.")
 
 
-def _tell(tx: Tx, approval: Approval, kind: Kind, sentence: str) -> Message:
+def _tell(tx: Tx, approval: Approval, kind: Kind, sentence: str, done: str = "") -> Message:
     theirs = words(tx.one(Conversation, approval.conversation_id).language)
     payload = versions.visitors_payload(tx, approval, approval.state, approval.version)
     extras = {"approval": card(approval, approval.state, payload, theirs)}
-    text = _text(tx, approval, kind, sentence, theirs)
+    text = _text(tx, approval, kind, sentence, theirs, done=done)
     return log.post(tx, approval.conversation_id, Role.SYSTEM, text, kind=kind, extras=extras)
 
 
@@ -123,10 +133,11 @@ def _text(
     sentence: str,
     theirs: Words,
     hide: Callable[[Json], Json] = lambda data: data,
+    done: str = "",
 ) -> str:
     labels = versions.labels_of(approval)
     payload = hide(versions.visitors_payload(tx, approval, approval.state, approval.version))
-    lines: list[str | None] = [theirs.gettext(sentence, request=labels.summary(payload, theirs))]
+    lines: list[str | None] = [theirs.gettext(sentence, request=labels.summary(payload, theirs), done=done)]
     if kind is Kind.OUTCOME and approval.state is State.SUCCEEDED and _has_what_it_answers(approval):
         context = {
             "result": approval.result,

@@ -30,9 +30,14 @@ _UNSENT = select(PageCall).where(
 def place(tx: Tx, id: str, conversation_id: str, action: str, payload: Payload, limit: timedelta) -> None:
     """Store a call for the page. Storing it again, as after a crash, does not run it again."""
     has_page = log.lock(tx, conversation_id).channel is not Channel.INTAKE
-    times = {"created_at": tx.now, "expires_at": tx.now + limit if has_page else tx.now - ROUND_TRIP}
     tx.insert_if_new(
-        PageCall, id=id, conversation_id=conversation_id, action=action, payload=payload, **times
+        PageCall,
+        id=id,
+        conversation_id=conversation_id,
+        action=action,
+        payload=payload,
+        created_at=tx.now,
+        expires_at=tx.now + limit if has_page else tx.now - ROUND_TRIP,
     )
     tx.signal(SignalKind.PAGE, conversation_id)
 

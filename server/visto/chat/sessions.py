@@ -132,7 +132,7 @@ def _latest_of(visitor_id: str) -> SelectOfScalar[Conversation]:
 
 
 def _bind(tx: Tx, session: Session, conversation: Conversation) -> Conversation:
-    assert session.visitor_id
+    assert session.visitor_id and session.identity is not None
     while not tx.update_if(Visitor, session.visitor_id, {}, identity=session.identity):
         tx.insert_if_new(Visitor, id=session.visitor_id, agent=session.agent, identity=session.identity)
     if conversation.seq and not conversation.visitor_id:

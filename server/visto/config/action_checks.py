@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 
 from visto.config.actions import Action
-from visto.config.expressions import Path, paths_in_expression, paths_in_template
+from visto.config.expressions import Path, fields_of, paths_in_expression, paths_in_template
 from visto.config.handlers import context_for, find_handler
 from visto.config.values import Fault, suggest
 
@@ -180,6 +180,8 @@ def _unknown(action: Action, path: Path, known: Collection[str]) -> str | None:
         fields = _FORMS.get(action.params[root].type, ())
     elif root == "params":
         fields = action.params
+    elif root == "facts" and action.facts and action.facts.pick:
+        fields = fields_of(action.facts.pick)
     if rest and fields is not None and rest[0] not in fields:
         return f'{root} has no "{rest[0]}". {suggest(rest[0], fields)}'
     return None

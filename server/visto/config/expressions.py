@@ -97,6 +97,14 @@ def paths_in_expression(expression: str) -> set[Path]:
     return set(_paths(jmespath.compile(expression).parsed))
 
 
+def fields_of(expression: str) -> list[str] | None:
+    """The names in the table that an expression such as {a: x, b: y} makes. None for any other."""
+    node = jmespath.compile(expression).parsed
+    while node["type"] in ("subexpression", "pipe"):
+        node = node["children"][-1]
+    return [pair["value"] for pair in node["children"]] if node["type"] == "multi_select_dict" else None
+
+
 def _paths(node: Any) -> Iterator[Path]:
     children = node["children"]
     if node["type"] == "field":

@@ -23,14 +23,28 @@ def record(
 
 
 def record_about(tx: Tx, actor: str, event: str, conversation: Conversation) -> None:
-    about = {"agent": conversation.agent, "conversation_id": conversation.id}
-    tx.insert(AuditEntry, at=tx.now, actor=actor, event=event, **about)
+    tx.insert(
+        AuditEntry,
+        at=tx.now,
+        actor=actor,
+        event=event,
+        agent=conversation.agent,
+        conversation_id=conversation.id,
+    )
 
 
 def record_remark(tx: Tx, event: str, approval: Approval) -> None:
     """Part of an approval's history that changes no state."""
-    about = {"agent": approval.agent, "conversation_id": approval.conversation_id, "approval_id": approval.id}
-    entry = tx.insert(AuditEntry, at=tx.now, actor=SYSTEM, event=event, version=approval.version, **about)
+    entry = tx.insert(
+        AuditEntry,
+        at=tx.now,
+        actor=SYSTEM,
+        event=event,
+        version=approval.version,
+        agent=approval.agent,
+        conversation_id=approval.conversation_id,
+        approval_id=approval.id,
+    )
     tx.reports.append(partial(_report, entry))
 
 

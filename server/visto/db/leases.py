@@ -70,8 +70,9 @@ async def renewing(span: timedelta, renew: Callable[[], Awaitable[None]]) -> Asy
             try:
                 yield
             finally:
-                for pending in (timer, *tasks):
-                    pending.cancel()
+                timer.cancel()
+                for task in tasks:
+                    task.cancel()
     except TimeoutError:
         if failures:
             raise failures[0] from None

@@ -111,7 +111,9 @@ class Tx:
         if not (row := self._locked.get((model, key))):
             return _found(self._update(model, key, {}, columns))
         self._unsent.setdefault((model, key), {}).update(columns)
-        return _found(self._keep(key, rows.changed(row, columns)))
+        changed: R = rows.changed(row, columns)
+        self._keep(key, changed)
+        return changed
 
     def update_if(
         self, model: type[R], key: Key, guard: Mapping[str, object], /, **columns: object

@@ -36,6 +36,7 @@ TIMEOUT = 30
 _POLICY = policy.SMTP.clone(cte_type="7bit", refold_source="none")
 
 _THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
+_CHECK_THE_ADDRESS = "Check the host and port. Port 465 takes smtps://, and ports 587 and 25 take smtp://"
 _ABOUT_THIS_MAIL = (aiosmtplib.SMTPRecipientRefused, aiosmtplib.SMTPDataError)
 
 
@@ -161,7 +162,8 @@ async def sign_in(config: Config) -> None:
         async with new_http_client() as http, Mailer(config.mail, http, system_clock).signed_in():
             pass
     except Undelivered as failure:
-        raise Problem(failure.detail or f"no answer within {TIMEOUT} seconds") from None
+        cause = failure.detail or f"no answer within {TIMEOUT} seconds"
+        raise Problem(cause if failure.cause is Cause.REFUSED else f"{cause}. {_CHECK_THE_ADDRESS}") from None
 
 
 def _failure(error: Exception, secret: str) -> Undelivered:

@@ -58,16 +58,22 @@ def add(
     if len(email) > 254 or not re.fullmatch(r"[\w.!#$%&'*+/^`{|}~-]+@[\w-]+(\.[\w-]+)*", email):
         raise Problem(f'"{email[:254]}" is not an email address.', code="bad_email")
     check_rights(config, role, agents)
-    rights = {"role": role, "agents": sorted(set(agents)) if agents else None}
+    seen = sorted(set(agents)) if agents else None
     if not (member := _ever(tx, email)):
-        member = tx.insert(Member, id=new_id(), email=email, created_at=tx.now, **rights)
+        member = tx.insert(Member, id=new_id(), email=email, created_at=tx.now, role=role, agents=seen)
     elif not member.removed_at:
         raise Conflict(f"{email} is already a member.", code="already_member")
-    audit.record(tx, by, "member_added", member=email, role=role, agents=rights["agents"])
+    audit.record(tx, by, "member_added", member=email, role=role, agents=seen)
     tx.signal(SignalKind.MEMBER, member.id)
     joined_at = tx.now if password_hash else None
     return tx.update(
-        Member, member.id, password_hash=password_hash, joined_at=joined_at, removed_at=None, **rights
+        Member,
+        member.id,
+        password_hash=password_hash,
+        joined_at=joined_at,
+        removed_at=None,
+        role=role,
+        agents=seen,
     )
 
 

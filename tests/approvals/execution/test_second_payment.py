@@ -21,6 +21,14 @@ def test_a_refund_that_was_just_paid_takes_a_confirmation(visitor, refund, maya,
     assert ask(visitor, "13").approval["state"] == "pending"
 
 
+def test_asking_again_after_an_edit_names_what_was_paid(visitor, refund, maya):
+    maya.wait_for(maya.approve(maya.edit(refund, amount="5")), "succeeded")
+
+    paid, asked = ask(visitor, "12,5").text.split("Confirm only")
+
+    assert "€5.00" in paid and "12.50" not in paid and "€12.50" in asked
+
+
 def test_a_rule_does_not_repeat_a_write_unasked_either(visitor, shop):
     visitor.outcome(visitor.submit("add_note", order_id="48213", text="Ring twice.").approval)
 

@@ -54,7 +54,7 @@ class Executor(Worker):
 
     def claim(self, tx: Tx, key: str) -> workers.Job | None:
         job = claims.take(tx, self._catalog, key)
-        return job and partial(self._carry_on, job)
+        return partial(self._carry_on, job) if job else None
 
     async def _carry_on(self, job: Job) -> None:
         logs.about(approval=job.approval.id)
