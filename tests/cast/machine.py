@@ -5,10 +5,11 @@ import secrets
 import shutil
 import signal
 import subprocess
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import psutil
 import psycopg
 import pytest
 
@@ -37,6 +38,7 @@ class PostgreSQL:
         self.folder, self._program, self._options = folder, program, options
 
     def start(self, durable=False):
+        self._is_durable = durable
         serve = [
             "-D",
             "data",
@@ -56,6 +58,17 @@ class PostgreSQL:
         """SIGQUIT is a crash, from which it recovers at its next start."""
         self._server.send_signal(how)
         self._server.wait()
+
+    def crash(self):
+        """`kill -9` for each of its processes. Returns once it has started again and recovered."""
+        self._server.send_signal(signal.SIGSTOP)  # Or it would shut the others down, or start new ones.
+        children = psutil.Process(self._server.pid).children(recursive=True)
+        for child in children:
+            with suppress(psutil.NoSuchProcess):
+                child.kill()
+        self.stop(signal.SIGKILL)
+        wait_until(lambda: all(map(_is_dead, children)), "PostgreSQL's processes to die", 60)
+        self.start(self._is_durable)
 
     def url(self, database):
         return f"postgresql://postgres@/{database}?host={self.folder}"
@@ -79,8 +92,15 @@ class PostgreSQL:
         self.run(f"DROP DATABASE {name} WITH (FORCE)")
 
 
+def _is_dead(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
 @contextmanager
-def postgresql_cluster():
+def postgresql_cluster(durable=False):
     found = [*Path("/usr/lib/postgresql").glob("*/bin/initdb"), *filter(None, [shutil.which("initdb")])]
     if not found:
         missing("PostgreSQL")
@@ -94,7 +114,7 @@ def postgresql_cluster():
         subprocess.run([programs / "initdb", *create], check=True, **options | {"stderr": None})
         cluster = PostgreSQL(folder, programs / "postgres", options)
         try:
-            cluster.start()
+            cluster.start(durable)
             yield cluster
         finally:
             cluster.stop()

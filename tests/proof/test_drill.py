@@ -3,6 +3,7 @@
 from copy import deepcopy
 from dataclasses import replace
 
+from tests.cast.machine import postgresql_cluster
 from tools.drill.running import run
 
 CLEAN = {
@@ -34,9 +35,10 @@ def test_a_short_drill_on_sqlite_and_that_each_check_can_fail(tmp_path):
         assert tampered.faults()[check], check
 
 
-def test_a_short_drill_on_two_postgresql_nodes(postgresql, tmp_path):
-    with postgresql.database() as database:
-        evidence = run(database, tmp_path, nodes=2, requests=24, kills=2, seed=1)
+def test_a_short_drill_that_kills_two_nodes_and_their_postgresql(tmp_path):
+    with postgresql_cluster(durable=True) as cluster, cluster.database() as url:
+        evidence = run(url, tmp_path, nodes=2, requests=24, kills=3, seed=1, crash_database=cluster.crash)
 
-    assert (evidence.faults(), len(evidence.stories), evidence.kills) == (CLEAN, 24, 2)
+    assert (evidence.faults(), len(evidence.stories)) == (CLEAN, 24)
+    assert (evidence.kills, evidence.database_kills) == (3, 1)
     assert any(story.effects for story in evidence.stories.values())

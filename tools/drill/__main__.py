@@ -5,7 +5,7 @@ import signal
 import sys
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import mkdtemp
@@ -25,15 +25,23 @@ NODES = {"sqlite": 1, "postgresql": 2}
 @click.option("--kills", type=click.IntRange(0), default=60, show_default=True)
 @click.option("--seed", default=1, show_default=True)
 def main(kinds: tuple[str, ...], requests: int, kills: int, seed: int) -> None:
-    """Kill real servers while they carry out requests, then check the books."""
+    """Kill real servers, and PostgreSQL, while they carry out requests, then check the books."""
     if kills >= requests:
         raise click.UsageError("Give more requests than kills.")
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # Or its servers would outlive it.
     for kind in kinds or NODES:
         folder, began = Path(mkdtemp(prefix="visto-drill-")), time.monotonic()
         print(f"{kind}, {NODES[kind]} node(s), seed {seed}. This takes minutes; logs: {folder}", flush=True)
-        with _database(kind, folder) as url:
-            evidence = run(url, folder, nodes=NODES[kind], requests=requests, kills=kills, seed=seed)
+        with _database(kind, folder) as (url, crash):
+            evidence = run(
+                url,
+                folder,
+                nodes=NODES[kind],
+                requests=requests,
+                kills=kills,
+                seed=seed,
+                crash_database=crash,
+            )
         for name, figure in {**figures(evidence), "seconds": round(time.monotonic() - began)}.items():
             print(f"  {name:<44}{figure:>6}")
         for check, faults in (found := evidence.faults()).items():
@@ -52,6 +60,7 @@ def figures(evidence: Evidence) -> dict[str, int]:
     return {
         "requests": len(stories),
         "kills": evidence.kills,
+        "of them, kills of PostgreSQL": evidence.database_kills,
         "attempts cut off by a kill": sum(
             not one["ended_at"] for each in approvals for one in each["attempts"]
         ),
@@ -63,18 +72,18 @@ def figures(evidence: Evidence) -> dict[str, int]:
         "calls that it mistreated": sum(call.fate not in ("answers", "answers slowly") for call in calls),
         "effects": sum(len(story.effects) for story in stories),
         "messages": sum(len(chat.transcript) for chat in evidence.chats),
-        **{f"steps: {event}": events[event] for event in ("returned", "resending", "reconciled", "paused")},
+        **{f"audited: {event}": events[event] for event in ("returned", "resending", "reconciled", "paused")},
         **Counter(sorted(f"in the end: {approval['state']}" for approval in approvals)),
     }
 
 
 @contextmanager
-def _database(kind: str, folder: Path) -> Iterator[str]:
+def _database(kind: str, folder: Path) -> Iterator[tuple[str, Callable[[], None] | None]]:
     if kind == "sqlite":
-        yield f"sqlite:///{folder / 'visto.db'}"
+        yield f"sqlite:///{folder / 'visto.db'}", None
     else:
-        with postgresql_cluster() as cluster, cluster.database() as url:
-            yield url
+        with postgresql_cluster(durable=True) as cluster, cluster.database() as url:
+            yield url, cluster.crash
 
 
 if __name__ == "__main__":

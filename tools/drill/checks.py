@@ -37,6 +37,8 @@ class Chat:
 @dataclass
 class Evidence:
     kills: int
+    database_kills: int
+    """Those of the kills that hit PostgreSQL."""
     chats: list[Chat]
     stories: dict[str, Story] = field(default_factory=lambda: defaultdict(Story))
 
@@ -95,7 +97,13 @@ def _forgotten(story: Story) -> Iterator[str]:
     if len(story.approvals) != 1:
         yield f"it is stored {len(story.approvals)} times"
     events = Counter(entry["event"] for entry in story.audit)
-    won = Counter(_EVENTS.get(c.verb, f"resolved_as_{c.verb}") for c in story.clicks if c.status == 200)
+    # Visto asks the shop before it resolves a pause, and what it finds there ends the request instead.
+    found = {entry["version"] for entry in story.audit if entry["event"] == "reconciled"}
+    won = Counter(
+        _EVENTS.get(click.verb, f"resolved_as_{click.verb}")
+        for click in story.clicks
+        if click.status == 200 and not (click.verb == "succeeded" and click.page["version"] in found)
+    )
     for event in won - events:
         yield f"an acknowledged decision is not in the audit: {event}"
 

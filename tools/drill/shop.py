@@ -1,7 +1,7 @@
 """The target. It keeps its own books, and treats calls as badly as a real network can."""
 
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from random import Random
 from threading import Lock
@@ -47,7 +47,10 @@ class Shop:
     def __init__(self, seed: int) -> None:
         self.arrivals: list[Arrival] = []
         self.effects: list[Arrival] = []
-        self._seed, self._under_way, self._lock = seed, Counter[str](), Lock()
+        self._seed, self._lock = seed, Lock()
+        self._calls, self._under_way = Counter[str](), list[str]()
+        self._paid, self._checked_refunds = set[str](), Counter[str]()
+        self._effects_by_key = defaultdict[str, list[Arrival]](list)
         self._listener = Listener(
             lambda call: self._read(call) if call.method == "GET" else self._write(call)
         )
@@ -57,38 +60,36 @@ class Shop:
         self._listener.close()
 
     def is_busy(self) -> bool:
-        with self._lock:
-            return any(self._under_way.values())
+        return bool(self._under_way)
 
     def look_up(self, ref: str) -> bool | None:
         """What a careful member finds: whether it happened, or None while a call is still being handled."""
         with self._lock:
-            return None if self._under_way[ref] else any(effect.ref == ref for effect in self.effects)
+            return None if ref in self._under_way else ref in self._paid
 
     def _read(self, call: Call) -> Response:
         _, kind, name = call.path.split("/")
-        if kind == "effects":
-            return Response(200, [effect.body for effect in self.effects if effect.key == name])
-        paid = [
-            effect for effect in self.effects if effect.path == "/checked" and effect.body["order"] == name
-        ]
-        return Response(200, {"refunds": len(paid)})
+        with self._lock:
+            if kind == "effects":
+                return Response(200, [effect.body for effect in self._effects_by_key[name]])
+            return Response(200, {"refunds": self._checked_refunds[name]})
 
     def _write(self, call: Call) -> Response:
         if len(call.content) < int(call.headers["Content-Length"]):  # Its sender died halfway.
             raise HangUp
         ref = call.body["ref"]
         with self._lock:
-            dice = Random(f"{self._seed} {ref} {sum(earlier.ref == ref for earlier in self.arrivals)}")
+            dice = Random(f"{self._seed} {ref} {self._calls[ref]}")
             [fate] = dice.choices([*_FATES], [*_FATES.values()])
             arrival = Arrival(call.path, call.headers["Idempotency-Key"], call.body, fate, time.monotonic())
             self.arrivals.append(arrival)
-            self._under_way[ref] += 1
+            self._calls[ref] += 1
+            self._under_way.append(ref)
         try:
             return self._handle(arrival)
         finally:
             with self._lock:
-                self._under_way[ref] -= 1
+                self._under_way.remove(ref)
 
     def _handle(self, arrival: Arrival) -> Response:
         time.sleep({"answers slowly": 1, "stalls and commits": STALL}.get(arrival.fate, 0))
@@ -102,5 +103,10 @@ class Shop:
 
     def _commit(self, arrival: Arrival) -> None:
         with self._lock:
-            if not (arrival.path == "/keyed" and any(effect.key == arrival.key for effect in self.effects)):
-                self.effects.append(arrival)
+            if arrival.path == "/keyed" and self._effects_by_key[arrival.key]:
+                return
+            self.effects.append(arrival)
+            self._effects_by_key[arrival.key].append(arrival)
+            self._paid.add(arrival.ref)
+            if arrival.path == "/checked":
+                self._checked_refunds[arrival.body["order"]] += 1

@@ -8,7 +8,7 @@ from random import Random
 
 import httpx2
 
-from tools.drill.nodes import Cluster
+from tools.drill.cluster import Cluster
 from tools.drill.shop import Shop
 from tools.drill.visitors import some_amount
 from visto.protocol import Json
@@ -24,7 +24,7 @@ _DISPUTES: dict[tuple[str, ...], int] = {
 
 @dataclass
 class Click:
-    """`page` is the request as the member saw it, and `status` is None if no answer came."""
+    """`page` is the request as the member saw it, and `status` is None if its result is unknown."""
 
     verb: str
     page: Json
@@ -41,12 +41,13 @@ class Team:
         self._cluster, self._shop, self._tokens, self._http, self._seed = cluster, shop, tokens, http, seed
         self.clicks: list[Click] = []
 
-    async def work(self) -> None:
+    async def work(self, state: str) -> None:
         while True:
-            pages = await self.read("approvals", state="pending") + await self.read(
-                "approvals", state="paused"
-            )
-            await asyncio.gather(*map(self._dispute, filter(self._is_theirs, pages)), asyncio.sleep(0.3))
+            pages = await self.read("approvals", state=state)
+            theirs = [*filter(self._is_theirs, pages)]
+            # The pauses that are left pile up, and reading them must not come to take all the time.
+            rest = 0.2 + (len(pages) - len(theirs)) / 50
+            await asyncio.gather(*map(self._dispute, theirs), asyncio.sleep(rest))
 
     async def is_done(self) -> bool:
         """Two looks, because a request can move from a list not yet read to one already read."""
@@ -57,10 +58,11 @@ class Team:
 
     async def read(self, path: str, **query: str) -> list[Json]:
         page = await self._get(path, query)
-        return [
-            *page["items"],
-            *(await self.read(path, **query | {"cursor": page["next"]}) if page["next"] else []),
-        ]
+        items: list[Json] = page["items"]
+        while page["next"]:
+            page = await self._get(path, query | {"cursor": page["next"]})
+            items += page["items"]
+        return items
 
     def _is_theirs(self, page: Json) -> bool:
         """Some pauses are left for good, to see that nothing moves them. None that holds up its order is."""
@@ -89,6 +91,8 @@ class Team:
         self.clicks.append(click := Click(verb, page, time.monotonic()))
         with suppress(httpx2.TransportError):
             answer = await self._http.post(url, json={"version": page["version"], **body}, headers=_as(token))
+            if answer.status_code == 503 and self._cluster.had_outage(click.at):
+                return  # The database may have died just after it committed.
             click.status = answer.status_code
             if answer.is_server_error and not (verb == "edit" and answer.status_code == 503):
                 raise RuntimeError(f"{verb} was answered with {answer.status_code}. See the logs.")
@@ -96,9 +100,11 @@ class Team:
     async def _get(self, path: str, query: dict[str, str]) -> Json:
         while True:
             url, headers = f"{await self._cluster.url()}/api/{path}", _as(self._tokens[0])
+            began = time.monotonic()
             with suppress(httpx2.TransportError):
                 answer = await self._http.get(url, params={"limit": 200, **query}, headers=headers)
-                return answer.raise_for_status().json()
+                if not (answer.status_code == 503 and self._cluster.had_outage(began)):
+                    return answer.raise_for_status().json()
             await asyncio.sleep(0.1)
 
 

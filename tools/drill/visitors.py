@@ -9,7 +9,7 @@ from random import Random
 from websockets import WebSocketException
 from websockets.asyncio.client import ClientConnection, connect
 
-from tools.drill.nodes import Cluster
+from tools.drill.cluster import Cluster
 from visto.protocol import Json
 
 REQUESTS_EACH = 3
@@ -38,7 +38,7 @@ class Visitor:
         self._states: dict[str, str] = {}
 
     async def visit(self) -> None:
-        """Stay until every request is decided."""
+        """Stay until the greeting is answered and every request is decided."""
         await self._send(self.greeting)
         for form in self.forms:
             await self._cluster.admit()
@@ -54,7 +54,8 @@ class Visitor:
                     self.transcript.append(frame)
 
     def _is_decided(self) -> bool:
-        return len(self._states) >= len(self.forms) and "pending" not in self._states.values()
+        is_answered = any(message["role"] == "agent" for message in self.seen)
+        return is_answered and len(self._states) >= len(self.forms) and "pending" not in self._states.values()
 
     async def _send(self, frame: Json) -> None:
         await self._persist(frame, lambda: any(message.get("id") == frame["id"] for message in self.seen))
@@ -69,24 +70,31 @@ class Visitor:
                     while not is_done():
                         self._hear(json.loads(await socket.recv()))
                     return
-            await asyncio.sleep(0.1)
+            await asyncio.sleep(0.3)
 
     def _hear(self, frame: Json) -> None:
         if frame["type"] == "message":
             self.seen.append(frame)
         if frame["type"] == "error" and frame.get("id"):
-            raise ConnectionError(frame["message"]) if frame["code"] == "unavailable" else RuntimeError(frame)
+            raise _failure(frame)
         if approval := frame if frame["type"] == "approval" else frame.get("approval"):
             self._states[approval["id"]] = approval["state"]
 
     @asynccontextmanager
     async def _connected(self, after: int) -> AsyncIterator[tuple[ClientConnection, int]]:
         url = (await self._cluster.url()).replace("http", "ws")
-        async with connect(f"{url}/ws/drill", proxy=None, max_queue=None) as socket:
+        async with connect(f"{url}/ws/drill", proxy=None, max_queue=None, compression=None) as socket:
             await socket.send(json.dumps({"type": "hello", "token": self._token, "after": after}))
             welcome = json.loads(await socket.recv())
+            if welcome["type"] == "error":
+                raise _failure(welcome)
             self._token = welcome["token"]
             yield socket, welcome["seq"]
+
+
+def _failure(error: Json) -> Exception:
+    """A visitor tries again after a ConnectionError. Any other error ends the drill."""
+    return ConnectionError(error["message"]) if error["code"] == "unavailable" else RuntimeError(error)
 
 
 def some_amount(dice: Random) -> str:
