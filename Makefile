@@ -4,14 +4,18 @@ JS := tools/node_modules/.bin
 PORT ?= 8000
 unexport PYTHONDONTWRITEBYTECODE # The tests start many servers, and each would compile the source again.
 
-.PHONY: demo test wheel drill bench lint format catalogs pins browser
+.PHONY: demo quick test wheel drill bench lint format catalogs pins browser
 
 demo: .venv/runtime
 	$(BIN)/visto demo --port $(PORT) $(ARGS)
 
+quick: lint
+	$(BIN)/pytest tests -q -m quick -n 2 --dist worksteal
+
+# Two runs, because Playwright keeps an event loop in the main thread, where other tests start their own.
 test: .venv/development browser
-	$(BIN)/pytest tests -n auto
-	$(BIN)/pytest e2e -n auto --tracing retain-on-failure
+	$(BIN)/pytest tests -n auto --dist worksteal
+	$(BIN)/pytest e2e -n auto --dist worksteal --screenshot only-on-failure
 
 drill: .venv/development
 	$(BIN)/python -m tools.drill $(ARGS)

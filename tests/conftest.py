@@ -11,7 +11,10 @@ from click.testing import CliRunner
 
 from tests.cast.machine import postgresql_cluster, with_browser
 from tests.cast.shop import stock
+from tests.cast.speed import *  # noqa: F403
 from visto.cli import main
+from visto.config.root import with_driver
+from visto.testing.serving import empty_database, migrate
 
 
 @pytest.fixture
@@ -30,13 +33,29 @@ def postgresql():
         yield cluster
 
 
+@pytest.fixture(scope="session")
+def migrated_template(postgresql):
+    """The name of a database to copy, which is much quicker than migrating."""
+    postgresql.run("CREATE DATABASE migrated")
+    migrate(with_driver(postgresql.url("migrated")))
+    return "migrated"
+
+
 @pytest.fixture(params=["sqlite", "postgresql"])
 def database(request, tmp_path):
-    """The address of an empty database, as visto.toml would have it."""
+    """The address of an empty database, as visto.toml would have it.
+
+    For `visto` it has its tables already, unless a released version's data is to be loaded first.
+    """
+    has_tables = "visto" in request.fixturenames and request.path.parent.name != "released"
     if request.param == "sqlite":
+        if has_tables:
+            (tmp_path / "visto.db").touch(mode=0o600)
+            (tmp_path / "visto.db").write_bytes(empty_database())
         yield f"sqlite:///{tmp_path / 'visto.db'}"
     else:
-        with request.getfixturevalue("postgresql").database() as url:
+        template = request.getfixturevalue("migrated_template") if has_tables else "template1"
+        with request.getfixturevalue("postgresql").database(template) as url:
             yield url
 
 

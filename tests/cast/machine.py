@@ -85,9 +85,9 @@ class PostgreSQL:
         return True
 
     @contextmanager
-    def database(self):
+    def database(self, template="template1"):
         name = f"test_{secrets.token_hex(6)}"
-        self.run(f"CREATE DATABASE {name}")
+        self.run(f"CREATE DATABASE {name} TEMPLATE {template}")
         yield self.url(name)
         self.run(f"DROP DATABASE {name} WITH (FORCE)")
 

@@ -3,12 +3,13 @@
 import os
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import ExitStack, closing
-from functools import cache, reduce
+from functools import reduce
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import jwt
+from argon2 import PasswordHasher
 
 from visto.app import App
 from visto.config import Config
@@ -17,7 +18,6 @@ from visto.config.loading import build, read
 from visto.config.values import read_duration, suggest
 from visto.db import Store, Tx
 from visto.team import auth_tokens, members
-from visto.team.passwords import hash_password
 from visto.testing.api import Api, HostSite
 from visto.testing.http import Port
 from visto.testing.sealing import Handler, StandIns, dummies, merged, tables
@@ -33,7 +33,8 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-_hashed = cache(hash_password)
+# The cheapest Argon2 there is, since a hash says how much work each sign-in takes.
+_HASH = PasswordHasher(time_cost=1, memory_cost=8, parallelism=1).hash(PASSWORD)
 
 
 class Visto:
@@ -123,11 +124,10 @@ class Visto:
         self, email: str = "owner@example.com", role: str = "owner", agents: Sequence[str] | None = None
     ) -> Member:
         """Add a member, unless they are one already, and give them a new API token."""
-        password_hash = _hashed(PASSWORD)
 
         def add(tx: Tx) -> str:
             member = members.find(tx, email)
-            member = member or members.add(tx, self.config, email, role, agents, password_hash=password_hash)
+            member = member or members.add(tx, self.config, email, role, agents, password_hash=_HASH)
             return auth_tokens.issue(tx, member, auth_tokens.TokenKind.TOKEN)
 
         return self._open.enter_context(closing(Member(self.url, email, self.store.write_now(add))))

@@ -45,7 +45,7 @@ class Serving(Server):
         self._thread.join()
 
     async def main_loop(self) -> None:
-        # uvicorn's own loop looks for the wish to stop ten times a second, which every test would wait for.
+        # uvicorn's own loop checks only ten times a second whether to stop, and every test would wait.
         ticking = asyncio.create_task(super().main_loop())
         self._ready.set_result(asyncio.get_running_loop())
         await self._leave.wait()
@@ -61,11 +61,16 @@ class Serving(Server):
             self._ready.set_exception(failure if isinstance(error, SystemExit) else error)
 
 
+def migrate(url: str) -> None:
+    """Prepare a database to be copied."""
+    with Store(url) as store:
+        store.write_now(lambda tx: tx.delete(Setting))  # So that no two servers share a signing secret.
+
+
 @cache
 def empty_database() -> bytes:
     """A migrated SQLite file, since copying one is much quicker than migrating."""
     with TemporaryDirectory() as folder:
         file = Path(folder, "visto.db")
-        with Store(f"sqlite:///{file}") as store:
-            store.write_now(lambda tx: tx.delete(Setting))  # So that no two servers share a signing secret.
+        migrate(f"sqlite:///{file}")
         return file.read_bytes()
