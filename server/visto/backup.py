@@ -15,6 +15,7 @@ from visto.db.engines import file_of
 from visto.db.rows import table_of
 from visto.db.tables import Approval, Attempt, Conversation, Run, Setting, Table
 from visto.errors import Conflict, NotFound, Problem
+from visto.helpdesk import search_index
 from visto.protocol import UNFINISHED, State, Verdict
 
 _BATCH = 1000
@@ -62,7 +63,9 @@ def back_up(url: str, file: Path) -> int:
             if original := file_of(url):
                 _snapshot(original, draft)
             with Store(f"sqlite:///{draft}") as copy:
-                if not original:
+                if original:  # So that it holds no erased words, and opens with an older SQLite too.
+                    copy.write_now(search_index.rebuild, secure_delete=False)
+                else:
                     _copy(source, copy)
                 paused = copy.write_now(pause_unfinished)
         with closing(sqlite3.connect(draft)) as connection:

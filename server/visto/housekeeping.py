@@ -13,13 +13,15 @@ from visto.db import Store, Tx, rates, scrubbing
 from visto.db.tables import Approval, AuthToken, Conversation, Tally
 from visto.db.tables.conversations import TEMPORARY
 from visto.db.workers import Worker
-from visto.helpdesk import handling, indexing
+from visto.helpdesk import handling, search, search_index
 from visto.protocol import UNFINISHED
 from visto.reports import erasure
 from visto.team import auth_tokens
 
 TEMPORARY_LIFE = timedelta(minutes=30)
 BATCH = 50
+REBUILD_PAUSE = 1000
+"""Rebuilding the search index holds up all writes, so the next rebuild waits this many times as long."""
 
 
 class Housekeeping(Worker):
@@ -30,7 +32,7 @@ class Housekeeping(Worker):
     def __init__(self, store: Store, config: Config) -> None:
         super().__init__(store)
         self._config, self._retention = config, config.server.retention
-        self._scrub_from = 0.0
+        self._scrub_from = self._rebuild_from = 0.0
 
     async def due(self) -> list[str]:
         return await self.store.read(self._chores)
@@ -42,32 +44,40 @@ class Housekeeping(Worker):
             case "scrub":  # It holds up writes for a moment, so it leaves a gap before its next try.
                 self._scrub_from = monotonic() + self.poll
                 await scrubbing.scrub(self.store)
+            case "rebuild":
+                await self.store.write(self._rebuild_index)
             case "index":
-                await self._each(_quiet, indexing.take_in)
+                await self._each(_quiet, search.index)
             case "takeovers":  # A command or visto.toml has taken a member's rights away.
                 await self._each(self._abandoned, lambda tx, id: handling.release(tx, self._config, id))
             case "tallies":
                 await self.store.write(rates.drop_ended, limit=10 * BATCH)
             case "spending":
                 await self.store.write(rules.drop_old_spending)
-            case "passes":
+            case "tokens":
                 await self.store.write(auth_tokens.drop_expired, limit=10 * BATCH)
 
-    async def _each(self, find: Callable[[Tx], list[str]], rule: Callable[[Tx, str], None]) -> None:
+    async def _each(self, find: Callable[[Tx], list[str]], change: Callable[[Tx, str], None]) -> None:
         for id in await self.store.read(find):
-            await self.store.write(rule, id)
+            await self.store.write(change, id)
 
     def _chores(self, tx: Tx) -> list[str]:
         found = {
             "erase": self._outlived(tx),
             "scrub": monotonic() >= self._scrub_from and scrubbing.wish(tx),
+            "rebuild": monotonic() >= self._rebuild_from and search_index.holds_erased_words(tx),
             "index": _quiet(tx),
             "takeovers": self._abandoned(tx),
             "tallies": tx.first(select(Tally).where(col(Tally.ends_at) < tx.now).limit(1)),
             "spending": rules.old_spending(tx),
-            "passes": tx.first(select(AuthToken).where(col(AuthToken.expires_at) < tx.now).limit(1)),
+            "tokens": tx.first(select(AuthToken).where(col(AuthToken.expires_at) < tx.now).limit(1)),
         }
         return [chore for chore, rows in found.items() if rows]
+
+    def _rebuild_index(self, tx: Tx) -> None:
+        start = monotonic()
+        search_index.drop_erased_words(tx)
+        self._rebuild_from = start + (monotonic() - start) * REBUILD_PAUSE
 
     def _abandoned(self, tx: Tx) -> list[str]:
         return handling.abandoned(tx, self._config)[:BATCH]
@@ -91,4 +101,4 @@ class Housekeeping(Worker):
 
 
 def _quiet(tx: Tx) -> list[str]:
-    return indexing.quiet(tx, BATCH)
+    return search.quiet(tx, BATCH)

@@ -60,6 +60,16 @@ def test_a_restored_backup_sends_nothing_by_itself(database, visto, run, visitor
     assert len(shop.refunds) == 3
 
 
+def test_a_backup_is_searched_like_its_original(database, visto, run, visitor, maya, find, tmp_path):
+    visitor.say("Mi sartén llegó rota")
+    assert find(maya, q="sart") == [visitor.conversation]
+
+    run("backup", file := tmp_path / "copy.db")
+    serve_from(visto, f"sqlite:///{file}")
+
+    assert find(maya, q="sart rota") == [visitor.conversation]
+
+
 def test_a_backup_is_one_private_file_and_replaces_none(run, refund, tmp_path):
     run("backup", file := tmp_path / "copy.db")
     content = file.read_bytes()
@@ -95,10 +105,11 @@ def test_after_a_restore_nothing_goes_on_until_a_member_says_so(
 
 
 def test_an_installation_moves_to_postgresql_whole(
-    visto, run, postgresql, lucia, visitor, refund, maya, shop
+    visto, run, postgresql, lucia, visitor, refund, maya, shop, find
 ):
     lucia.say("¿Cuánto tarda el envío? 📦")
     maya.reject(lucia.submit("refund", order_id="48214", amount=1).approval, "No")
+    assert find(maya, q="envio") == [lucia.conversation]
     with postgresql.database() as target:
         assert "Stop Visto first" in run("copy", target).output
         visto.stop()
@@ -109,6 +120,7 @@ def test_an_installation_moves_to_postgresql_whole(
         assert every_row(with_driver(target)) == every_row(visto.database)
         assert "already holds data" in run("copy", target).output
         serve_from(visto, target)
+        assert find(maya, q="cuanto env") == [lucia.conversation]
         visitor.reconnect()
         maya.approve(refund)
         assert visitor.outcome(refund)["approval"]["state"] == "succeeded"

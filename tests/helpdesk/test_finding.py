@@ -1,9 +1,15 @@
+from datetime import UTC, datetime
+
 import pytest
+import sqlalchemy as sa
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from sqlmodel import select
 
+from visto.db import Paging, new_id
+from visto.db.engines import file_of
 from visto.db.tables import Conversation, SearchEntry
-from visto.helpdesk import indexing, search
+from visto.helpdesk import search, search_index
 from visto.testing import wait_until
 
 SIGN_IN = {
@@ -87,12 +93,79 @@ def test_search_ignores_case_and_accents_and_takes_beginnings(database, visto, l
     assert find(omar, q="zm@example.org") == [one.conversation]
 
 
-@settings(derandomize=True, max_examples=200, deadline=None)
-@given(st.text(max_size=100), st.integers(search.SHORTEST_BEGINNING, 70))
-def test_the_filter_never_rules_out_a_word_that_is_there(text, length):
-    words = search.words_of(text)
-    whole, wanted = search.signature(words), search.signature(word[:length] for word in words)
-    assert all(whole[column] & bits == bits and 0 <= bits < 2**63 for column, bits in wanted.items())
+def test_what_is_typed_is_never_query_syntax(database, visto, omar, find):
+    one = chat(visto, "kettle or pan, not near the oven")
+    chat(visto, "kettle")
+    for text in (
+        "kettle OR pan",
+        "kettle NOT pan",
+        "NEAR(kettle pan)",
+        '"kettle -pan',
+        "!pan | kettle:* & \\'",
+    ):
+        assert find(omar, q=text) == [one.conversation], text
+    for text in ("kettle OR zeppelin", "words:kettle", "ke*", "ke:*", "*", '""'):
+        assert find(omar, q=text) == [], text
+
+
+def index(tx, words, at):
+    conversation = tx.insert(
+        Conversation,
+        id=new_id(),
+        agent="support",
+        channel="chat",
+        language="en",
+        created_at=at,
+        updated_at=at,
+    )
+    search_index.add(tx, conversation, words)
+    return conversation.id
+
+
+def found(visto, text):
+    page = visto.store.read_now(search.find, text, Paging(500))
+    return [entry.conversation_id for entry in page.items]
+
+
+def test_the_words_of_any_script_are_found(database, visto):
+    @settings(derandomize=True, max_examples=40, deadline=None)
+    @given(st.text(st.characters(codec="utf-8"), max_size=60).filter(search.words_of))
+    def check(text):
+        id = visto.store.write_now(index, search.words_of(text), visto.clock())
+        assert id in found(visto, text)
+
+    check()
+
+
+def test_conversations_of_one_moment_are_all_found(database, visto):
+    at = datetime(2026, 1, 1, tzinfo=UTC)
+    ids = [visto.store.write_now(index, ["kettle"], at) for _ in range(3)]
+    assert found(visto, "kettle") == ids[::-1]
+
+
+def test_a_conversation_with_too_many_words_is_found_by_its_first(database, visto):
+    id = visto.store.write_now(index, [f"{n:060}" for n in range(20_000)], visto.clock())
+    assert (found(visto, f"{8000:060}"), found(visto, f"{19_999:060}")) == ([id], [])
+
+
+def test_erased_words_leave_the_index_and_the_file(visto, maya, find):
+    def in_the_index(tx):
+        return b"".join(tx.execute(sa.text("SELECT block FROM search_index_data")).scalars())
+
+    kept = chat(visto, "kettle")
+    for word in "zyzzyva", "quokka":  # Where SQLite has secure-delete, the second erasure uses it.
+        erased = chat(visto, f"kettle {word}")
+        assert find(maya, q=word) == [erased.conversation]
+        stored = word[1:].encode()  # FTS5 leaves out the letters that a word shares with the one before.
+        assert stored in visto.store.read_now(in_the_index)
+
+        maya.http.delete(f"/conversations/{erased.conversation}").raise_for_status()
+
+        assert (find(maya, q=word), find(maya, q="kettle")) == ([], [kept.conversation])
+        wait_until(lambda stored=stored: stored not in visto.store.read_now(in_the_index))
+        visto.stop()
+        assert stored not in file_of(visto.database).read_bytes()
+        visto.start()
 
 
 @pytest.mark.visto({"agents.support.actions.sign_in": SIGN_IN})
@@ -166,8 +239,8 @@ def test_another_agents_chat_and_a_temporary_one_do_not_exist(database, visto, m
 
 def test_a_conversation_is_indexed_once_it_is_quiet_and_not_by_its_turn(database, visto):
     id = chat(visto, "kettle").conversation
-    now = visto.store.read_now(lambda tx: (tx.now, tx.one(Conversation, id), tx.get(SearchEntry, id)))
-    assert now[2] is None or now[0] - now[1].updated_at >= indexing.QUIET
+    now = visto.store.read_now(lambda tx: (tx.now, tx.one(Conversation, id), tx.first(select(SearchEntry))))
+    assert now[2] is None or now[0] - now[1].updated_at >= search.QUIET
     visto.clock.advance("1m")
-    entry = wait_until(lambda: visto.store.read_now(lambda tx: tx.get(SearchEntry, id)))
-    assert " kettle " in entry.words
+    entry = wait_until(lambda: visto.store.read_now(lambda tx: tx.first(select(SearchEntry))))
+    assert "kettle" in entry.words.split()

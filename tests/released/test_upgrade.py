@@ -12,9 +12,10 @@ import sqlalchemy as sa
 
 from tests.cast.pages import Pages
 from visto.config.root import with_driver
-from visto.db import Store
+from visto.db import Paging, Store
 from visto.db.engines import file_of
 from visto.db.ids import digest
+from visto.helpdesk import search
 from visto.protocol import State
 from visto.testing import Member, wait_until
 
@@ -22,6 +23,11 @@ HERE = Path(__file__).parent
 ACTIONS = "/agents/support/actions"
 WORKERS_MARKS = {"conversation": {"indexed"}, "approval": {"due_at"}}
 """A migration may set these, to have a worker look at a row again."""
+DROPPED = {
+    "conversation": {"last_step"},
+    "search_entry": {"at", "words", *(f"bits{number}" for number in range(29))},
+}
+"""These were derived from other columns, and are gone or have another form."""
 
 
 @pytest.fixture
@@ -104,7 +110,7 @@ def test_the_migrations_keep_every_row_and_value(database, known):
         table: [
             one["name"]
             for one in released.get_columns(table)
-            if one["name"] not in WORKERS_MARKS.get(table, ())
+            if one["name"] not in {*WORKERS_MARKS.get(table, ()), *DROPPED.get(table, ())}
         ]
         for table in set(released.get_table_names()) - {"visto_version"}
     }
@@ -118,6 +124,33 @@ def test_the_migrations_keep_every_row_and_value(database, known):
         pass
 
     assert rows_of(database, columns) == before
+
+
+def test_what_was_findable_is_found_at_once_and_in_the_same_order(database, known):
+    """make.py left no conversation quiet for long enough, so these entries are written as the release did."""
+    stored = [
+        ("2026-01-01 10:00:00.000100", " kettle sarten 壊れた "),
+        ("2026-01-01 10:00:00.000200", " kettles "),
+        ("2026-01-01 10:00:00.001000", " 48213 kettle "),
+        ("2026-02-01 09:00:00.999999", " kettle "),
+        ("2026-03-01 09:00:00.000000", "  "),
+    ]
+    with engine_of(database).begin() as connection:
+        entries = sa.Table("search_entry", sa.MetaData(), autoload_with=connection)
+        ids = connection.scalars(sa.text("SELECT id FROM conversation ORDER BY id DESC LIMIT 5")).all()
+        for id, (at, words) in zip(ids, stored, strict=True):
+            row = {
+                "conversation_id": id,
+                "agent": "support",
+                "at": datetime.fromisoformat(at),
+                "words": words,
+            }
+            connection.execute(entries.insert(), dict.fromkeys(entries.c.keys(), 0) | row)
+
+    with Store(database if file_of(database) else with_driver(database)) as store:
+        for text, wanted in {"kett": [3, 2, 1, 0], "sartén 壊れた": [0], "48213": [2], "48": []}.items():
+            found = store.read_now(search.find, text, Paging()).items
+            assert [ids.index(entry.conversation_id) for entry in found] == wanted
 
 
 def test_members_and_visitors_get_in_as_before_and_every_page_opens(visto, maya, known):

@@ -4,17 +4,26 @@ from collections import defaultdict
 from datetime import timedelta
 from itertools import accumulate
 from random import Random
-from types import SimpleNamespace
-from typing import Any, cast
+from typing import Any
 
 import sqlalchemy as sa
-from sqlmodel import SQLModel, select
+from sqlmodel import select
 
 from visto.chat import markup
 from visto.db import Tx
 from visto.db.rows import table_of
-from visto.db.tables import Approval, Conversation, Message, ReadMark, SearchEntry, Version
-from visto.helpdesk import indexing, search
+from visto.db.tables import (
+    Approval,
+    AuditEntry,
+    Conversation,
+    Message,
+    ReadMark,
+    SearchEntry,
+    Table,
+    Unanswered,
+    Version,
+)
+from visto.helpdesk import search
 
 MESSAGES_EACH = 10
 COMMON = "the my order a is it to refund please and shipping you not arrived broken sartén".split()  # noqa: SIM905
@@ -22,11 +31,11 @@ _SYLLABLES = [
     first + vowel + last for first in "bcdfglmnprstv" for vowel in "aeiou" for last in ("", "n", "r")
 ]
 
-Rows = dict[type[SQLModel], list[dict[str, Any]]]
+Rows = dict[type[Table], list[dict[str, Any]]]
 
 
 class History:
-    """Words follow Zipf's law. One conversation in five has a request, copied from a real one."""
+    """Words follow Zipf's law. One conversation in five has a request, one in twenty an unanswered text."""
 
     def __init__(self, count: int, reader: str) -> None:
         self._count, self._reader, self._random = count, reader, Random(1)
@@ -66,8 +75,11 @@ class History:
             | {"text": text, "html": markup.from_plain(text), "language": "en", "at": at}
             for seq, text in enumerate(texts, 1)
         ]
-        stored = cast(Conversation, SimpleNamespace(**conversation))
-        rows[SearchEntry].append(indexing.entry(stored, search.words_of(" ".join(texts))))
+        words = " ".join(sorted(search.words_of(" ".join(texts))))
+        its_own = {"conversation_id": id, "agent": conversation["agent"]}
+        rows[SearchEntry].append(its_own | {"position": int(at.timestamp() * 1000), "words": words})
+        if number % 20 == 1:
+            rows[Unanswered].append(its_own | {"seq": 3, "at": at})
         if number % 10:
             rows[ReadMark].append({"conversation_id": id, "member_id": self._reader, "seq": MESSAGES_EACH})
         return conversation
@@ -76,12 +88,19 @@ class History:
         self, rows: Rows, conversation: dict[str, Any], approval: dict[str, Any], version: dict[str, Any]
     ) -> None:
         id, at = self._random.randbytes(16).hex(), conversation["created_at"]
+        events = [("visitor", "requested", "pending")]
         if conversation["status"] == "open":
             approval |= {"expires_at": at + timedelta(days=3650), "due_at": at + timedelta(days=3650)}
         else:
+            decider = self._random.choice(["rule", "maya@example.com"])
+            events += [
+                (decider, "approved", "approved"),
+                ("system", "started", "executing"),
+                ("system", "succeeded", "succeeded"),
+            ]
             approval |= {
                 "state": "succeeded",
-                "decided_by": "rule",
+                "decided_by": decider,
                 "decided_at": at,
                 "ended_at": at,
                 "due_at": None,
@@ -94,6 +113,12 @@ class History:
         }
         rows[Approval].append(approval | own | {"created_at": at})
         rows[Version].append(version | {"approval_id": id, "fingerprint": id})
+        about = {"approval_id": id, "conversation_id": conversation["id"], "agent": conversation["agent"]}
+        rows[AuditEntry] += [
+            about
+            | {"at": at + timedelta(seconds=n), "actor": actor, "event": event, "state": state, "version": 1}
+            for n, (actor, event, state) in enumerate(events)
+        ]
 
     def _text(self) -> str:
         return " ".join(

@@ -20,7 +20,6 @@ from visto.team import members
 from visto.testing import Member, Visto
 
 CONFIG = Path(__file__).parents[2] / "tests" / "cast" / "visto.toml"
-TARGET_MS = 100
 ROUNDS = 15
 READER = "bench@example.com"
 PAGES = {
@@ -34,7 +33,13 @@ PAGES = {
     "search: a word that is nowhere": "/inbox/conversations?q=zeppelin",
     "search: a common word, mistyped": "/inbox/conversations?q=refunf",
     "search: among the open": "/inbox/conversations?q=order&status=open",
+    "search: a rare agent's": "/inbox/conversations?q=order&agent=helper",
+    "search: among mine": "/inbox/conversations?q=order&only=mine",
     "approvals": "/inbox/approvals",
+    "insights: 30 days": "/inbox/insights?days=30",
+    "insights: 90 days": "/inbox/insights?days=90",
+    "audit log": "/inbox/audit",
+    "audit log: a rare event": "/inbox/audit?event=paused",
     "API: conversations": "/api/conversations",
     "API: search": "/api/conversations?q=refund",
     "API: approvals": "/api/approvals",
@@ -59,7 +64,7 @@ def main() -> None:
         print(f"{'':34}{'wall':>6}{'best':>6}{'CPU':>6}")
         with signed_in(visto, visto.member(READER)) as http:
             slowest = max(report(visto, http, name, path) for name, path in PAGES.items())
-    print(f"The slowest took {slowest:.0f} ms; the target is {TARGET_MS}. Load: {os.getloadavg()[0]:.1f}")
+    print(f"The slowest took {slowest:.0f} ms. Load: {os.getloadavg()[0]:.1f}")
 
 
 def fill(visto: Visto, conversations: int) -> None:

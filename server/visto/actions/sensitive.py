@@ -10,23 +10,19 @@ from sqlmodel import col, select
 
 from visto.actions import Catalog
 from visto.actions.labels import FieldLabel
-from visto.chat import credentials
 from visto.config import Action, Procedure
 from visto.db import Tx
 from visto.db.tables import Approval, Conversation, Message, Run, SearchEntry, Setting, ToolCall, Version
 from visto.i18n import words
 from visto.protocol import Json
-from visto.team import Access, Permission
 
 _Fields = dict[str, dict[str, Json]]
 """By action or procedure, and then by param: each one's `FieldLabel`."""
 
 
-def hidden_from(tx: Tx, access: Access | None, rows: Sequence[Conversation]) -> defaultdict[str, list[str]]:
-    """For each conversation, the values that this member must not read. None is for search and webhooks."""
-    known = credentials.of_each(tx, [row.id for row in rows])
-    if access and access.may(Permission.DECIDE):
-        return known
+def values_in(tx: Tx, rows: Sequence[Conversation]) -> defaultdict[str, list[str]]:
+    """By conversation, in each spelling that its messages may hold."""
+    known: defaultdict[str, list[str]] = defaultdict(list)
     fields = {agent: _fields(tx, agent) for agent in {row.agent for row in rows}}
     theirs = {row.id: row for row in rows if fields[row.agent]}
     for id, name, data in _data(tx, [*theirs]) if theirs else ():

@@ -1,18 +1,21 @@
 """An approval as the team and other programs see it, with credentials hidden."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import sqlalchemy as sa
 from pydantic import BaseModel
 from sqlmodel import col, select
 
+from visto.actions import Labels
+from visto.actions.masks import Mask
 from visto.approvals import lists, transitions, versions
 from visto.approvals.causes import Why
 from visto.clock import Moment
 from visto.db import Tx
 from visto.db.tables import Approval, Attempt, Conversation, Version
-from visto.masking import HIDDEN, credentials_in, mask, mask_fields, mask_params
+from visto.masking import HIDDEN
 from visto.protocol import Channel, Json, Payload, State, Verdict
 from visto.team import Access, Permission
 
@@ -58,14 +61,26 @@ class ApprovalView(BaseModel):
     repeats: list[str]
 
 
+class Shown(NamedTuple):
+    """A view with what was read to make it, so that a page need not read that again."""
+
+    view: ApprovalView
+    labels: Labels
+    mask: Mask
+    history: list[Version]
+    repeats: list[Approval]
+
+
 def view(tx: Tx, approval: Approval, *, outward: bool = False) -> ApprovalView:
     """`outward` is for mail, Slack and webhooks, where `sensitive` values are hidden as well."""
     history, channel = versions.history(tx, approval), tx.one(Conversation, approval.conversation_id).channel
-    return _view(tx, approval, history, channel, attempts(tx, approval), outward)
+    return _show(tx, approval, history, channel, attempts(tx, approval), outward).view
 
 
-def each(tx: Tx, approvals: Sequence[Approval]) -> list[ApprovalView]:
-    """`view` for a list."""
+def each(tx: Tx, approvals: Sequence[Approval]) -> list[Shown]:
+    """For a decider."""
+    if not approvals:
+        return []
     histories = versions.histories(tx, approvals)
     conversations = tx.execute(_CHANNELS, ids=[approval.conversation_id for approval in approvals])
     channels = {row.id: row.channel for row in conversations}
@@ -73,7 +88,7 @@ def each(tx: Tx, approvals: Sequence[Approval]) -> list[ApprovalView]:
     for attempt in tx.all(_ATTEMPTS, ids=[approval.id for approval in approvals if approval.attempts]):
         tried[attempt.approval_id].append(attempt)
     return [
-        _view(tx, row, histories[row.id], channels[row.conversation_id], tried[row.id], False)
+        _show(tx, row, histories[row.id], channels[row.conversation_id], tried[row.id], False)
         for row in approvals
     ]
 
@@ -81,7 +96,7 @@ def each(tx: Tx, approvals: Sequence[Approval]) -> list[ApprovalView]:
 def for_member(tx: Tx, access: Access, approvals: Sequence[Approval]) -> list[ApprovalView]:
     """Whoever may only file gets no record, no reply of the target's, and no other request's id."""
     if access.may(Permission.DECIDE):
-        return each(tx, approvals)
+        return [shown.view for shown in each(tx, approvals)]
     withheld: dict[str, Json] = {
         "call": {},
         "facts": None,
@@ -90,37 +105,32 @@ def for_member(tx: Tx, access: Access, approvals: Sequence[Approval]) -> list[Ap
         "repeats": [],
     }
     return [
-        whole.model_copy(update=withheld | {"result": mask(approval.shown_result)})
-        for whole, approval in zip(each(tx, approvals), approvals, strict=True)
+        shown.view.model_copy(update=withheld | {"result": Mask().data(approval.shown_result)})
+        for shown, approval in zip(each(tx, approvals), approvals, strict=True)
     ]
 
 
-def _view(
+def _show(
     tx: Tx,
     approval: Approval,
     history: list[Version],
     channel: Channel,
     tried: list[Attempt],
     outward: bool,
-) -> ApprovalView:
-    version = history[approval.version - 1]
-    known, sensitive = _to_hide(approval, history, outward)
-    call = version.shown_call
-
-    def hide(data: Json, for_deciders: Callable[[Json], Json]) -> Json:
-        """No value that a visitor chose may hide from a decider what they decide on."""
-        return mask(data, known, sensitive) if outward else for_deciders(data)
-
-    if sensitive & version.payload.keys():
+) -> Shown:
+    version, labels = history[approval.version - 1], versions.labels_of(approval)
+    mask = Mask.of_request(labels, (old.payload for old in history), is_for_decider=not outward)
+    call, repeats = version.shown_call, lists.repeats(tx, approval)
+    if mask.names & version.payload.keys():
         call = call | {key: HIDDEN for key in ("path", "query", "headers", "body") if call[key]}
-    return ApprovalView(
+    view = ApprovalView(
         id=approval.id,
         agent=approval.agent,
         conversation=approval.conversation_id,
         channel=channel,
         action=approval.action,
-        payload=hide(version.payload, mask_params),
-        call=mask(call, known) if outward else call,
+        payload=mask.payload(version.payload),
+        call=Mask(mask.values).data(call) if outward else call,
         version=approval.version,
         state=transitions.state_of(tx, approval),
         why=Why(approval.why) if approval.why else None,
@@ -130,19 +140,19 @@ def _view(
         checked_at=approval.checked_at,
         decided_by=approval.decided_by,
         decided_at=approval.decided_at,
-        reason=mask(approval.reason, known) if outward else approval.reason,
-        result=mask(approval.result, known, sensitive),
-        facts=hide(version.facts, mask_fields),
-        previous_facts=hide(_previous_facts(history, version), mask_fields),
-        attempts=[_attempt(attempt, known, sensitive) for attempt in tried],
-        repeats=[other.id for other in lists.repeats(tx, approval)],
+        reason=mask.data(approval.reason) if outward else approval.reason,
+        result=mask.data(approval.result),
+        facts=mask.record(version.facts),
+        previous_facts=mask.record(_previous_facts(history, version)),
+        attempts=[_attempt(attempt, mask) for attempt in tried],
+        repeats=[other.id for other in repeats],
     )
+    return Shown(view, labels, mask, history, repeats)
 
 
-def outward_mask(tx: Tx, approval: Approval) -> Callable[[Json], Json]:
-    """Hides in any value what an outward view hides."""
-    known, sensitive = _to_hide(approval, versions.history(tx, approval), outward=True)
-    return lambda data: mask(data, known, sensitive)
+def outward_mask(tx: Tx, approval: Approval) -> Mask:
+    payloads = (version.payload for version in versions.history(tx, approval))
+    return Mask.of_request(versions.labels_of(approval), payloads, is_for_decider=False)
 
 
 def attempts(tx: Tx, approval: Approval) -> list[Attempt]:
@@ -155,18 +165,6 @@ def _previous_facts(history: list[Version], version: Version) -> Json:
     return next((old.facts for old in earlier if old.facts != version.facts), None)
 
 
-def _to_hide(approval: Approval, history: list[Version], outward: bool) -> tuple[list[str], set[str]]:
-    fields = versions.labels_of(approval).fields
-    sensitive = {name for name, field in fields.items() if outward and field.sensitive}
-    # Targets echo what they were sent, so these are also hidden wherever else they turn up.
-    return [value for old in history for value in _secrets(old.payload, sensitive)], sensitive
-
-
-def _secrets(payload: Payload, sensitive: set[str]) -> list[str]:
-    values = [payload[name] for name in sensitive & payload.keys()]
-    return [*credentials_in(payload), *credentials_in(values, "secret")]
-
-
-def _attempt(attempt: Attempt, known: list[str], sensitive: set[str]) -> AttemptView:
+def _attempt(attempt: Attempt, mask: Mask) -> AttemptView:
     fields = {name: getattr(attempt, name) for name in AttemptView.model_fields}
-    return AttemptView(**fields | {"response": mask(attempt.response, known, sensitive)})
+    return AttemptView(**fields | {"response": mask.data(attempt.response)})

@@ -35,7 +35,9 @@ class Paging:
     limit: int = 50
     cursor: str | None = None
 
-    def read(self, tx: Tx, query: SelectOfScalar[R], *order: Mapped[Any], descending: bool = True) -> Page[R]:
+    def read(
+        self, tx: Tx, query: SelectOfScalar[R], *order: Mapped[Any] | sa.Column[Any], descending: bool = True
+    ) -> Page[R]:
         """One page of the query. The columns of `order` must be unique together."""
         columns: list[Any] = [*order]
         if self.cursor:
@@ -62,6 +64,8 @@ class Paging:
 
 def _kind(column: Any) -> TypeAdapter[Any]:
     stored = getattr(column.type, "impl", column.type)
+    if isinstance(stored, sa.BigInteger):
+        return _BIG_NUMBER
     return (
         _MOMENT if isinstance(stored, sa.DateTime) else _NUMBER if isinstance(stored, sa.Integer) else _TEXT
     )
@@ -71,4 +75,5 @@ _EARLIEST, _LATEST = datetime(1970, 1, 1, tzinfo=UTC), datetime(9000, 1, 1, tzin
 _LIST = TypeAdapter(list[Any])
 _TEXT: TypeAdapter[Any] = TypeAdapter(Storable)
 _NUMBER: TypeAdapter[Any] = TypeAdapter(Annotated[int, Field(ge=0, lt=2**31)])
+_BIG_NUMBER: TypeAdapter[Any] = TypeAdapter(Annotated[int, Field(ge=0, lt=2**63)])
 _MOMENT: TypeAdapter[Any] = TypeAdapter(Annotated[AwareDatetime, Field(gt=_EARLIEST, lt=_LATEST)])

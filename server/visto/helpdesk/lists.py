@@ -82,11 +82,10 @@ def _seen(access: Access, conversation: Conversation | None) -> Conversation:
 
 
 def _found(tx: Tx, access: Access, filters: Filters, paging: Paging) -> Page[Conversation]:
-    query = search.entries(tx, filters.q).where(*_of_agents(access, filters, col(SearchEntry.agent)))
+    where = _of_agents(access, filters, col(SearchEntry.agent))
     if narrowing := _narrowing(access, filters):
-        its_own = col(Conversation.id) == col(SearchEntry.conversation_id)
-        query = query.where(sa.exists().where(its_own, *narrowing))
-    entries = paging.read(tx, query, col(SearchEntry.at), col(SearchEntry.conversation_id))
+        where.append(sa.exists().where(col(Conversation.id) == col(SearchEntry.conversation_id), *narrowing))
+    entries = search.find(tx, filters.q, paging, *where)
     ids = entries.map(lambda entry: entry.conversation_id)
     rows = {row.id: row for row in tx.all(select(Conversation).where(col(Conversation.id).in_(ids.items)))}
     return ids.map(rows.__getitem__)

@@ -19,10 +19,17 @@ def add(tx: Tx, access: Access, id: str, text: str, client_id: str | None = None
             return note, False
     credentials.ask_reindex(tx, id)
     tx.signal(SignalKind.CONVERSATION, id)
-    place = {"conversation_id": id, "number": len(notes) + 1, "after": conversation.seq}
-    return tx.insert(
-        Note, **place, member_id=access.member.id, text=text, at=tx.now, client_id=client_id or None
-    ), True
+    note = tx.insert(
+        Note,
+        conversation_id=id,
+        number=len(notes) + 1,
+        after=conversation.seq,
+        member_id=access.member.id,
+        text=text,
+        at=tx.now,
+        client_id=client_id or None,
+    )
+    return note, True
 
 
 def of(tx: Tx, conversation_id: str) -> list[Note]:

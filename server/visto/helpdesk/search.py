@@ -1,77 +1,79 @@
-"""Finds conversations by the beginnings of words, in the same way on both databases.
+"""Finds conversations by their words. They are indexed when quiet or before a search, never in a turn."""
 
-Each conversation has one entry: its words, and a Bloom filter of their beginnings. A search walks the index
-of the filters, newest first, and reads the words only where the filter says "maybe".
-"""
-
-from collections.abc import Iterable
-from functools import lru_cache, reduce
-from hashlib import blake2b
-from operator import or_
-from typing import cast
+import asyncio
+from collections.abc import Iterator
+from datetime import timedelta
 
 import sqlalchemy as sa
 from sqlmodel import col, select
-from sqlmodel.sql.expression import SelectOfScalar
 
-from visto.db import Tx
-from visto.db.rows import table_of
-from visto.db.tables import SearchEntry
-from visto.db.tables.helpdesk import SIGNATURE
+from visto.actions.masks import Mask
+from visto.db import Page, Paging, Store, Tx
+from visto.db.tables import Conversation, Message, Note, SearchEntry, Visitor
+from visto.db.tables.conversations import UNINDEXED
 from visto.errors import Problem
+from visto.helpdesk import search_index
 from visto.i18n import N_
 from visto.i18n.spelling import folded_words
 
 MAX_CHARS = 200
-SHORTEST_BEGINNING = 3
-"""A shorter term must be a whole word."""
+QUIET = timedelta(seconds=15)
+MOST_BEFORE_A_SEARCH = 25
 
-_LONGEST_BEGINNING = 12
 _LONGEST_WORD = 64
-_WIDTH = 63  # The sign takes the last bit of a BIGINT.
-_STORED = table_of(SearchEntry).alias()
+_BEHIND = (
+    select(Conversation.id, Conversation.updated_at)
+    .where(UNINDEXED)
+    .order_by(col(Conversation.indexed))  # Only so that the planner takes the small index.
+    .limit(1000)
+)
 
 
-def words_of(text: str) -> set[str]:
-    return {word[:_LONGEST_WORD] for word in folded_words(text)}
+def words_of(text: str) -> list[str]:
+    """Each once, folded, and of letters and digits only."""
+    return [*dict.fromkeys(word[:_LONGEST_WORD] for word in folded_words(text))]
 
 
-def fits(term: str, word: str) -> bool:
-    return word == term if len(term) < SHORTEST_BEGINNING else word.startswith(term)
-
-
-def entries(tx: Tx, text: str) -> SelectOfScalar[SearchEntry]:
-    """The time and id of each entry that has all the text's words."""
+def find(tx: Tx, text: str, paging: Paging, *where: sa.ColumnElement[bool]) -> Page[SearchEntry]:
+    """The entries that have all the text's words, newest first."""
     if len(text) > MAX_CHARS:
         raise Problem(N_("Search for at most 200 characters."), code="too_long")
-    terms = sorted(words_of(text))
-    query = cast(SelectOfScalar[SearchEntry], select(SearchEntry.at, SearchEntry.conversation_id))
-    if not terms:
-        return query.where(sa.false())
-    masks = zip(SIGNATURE, signature(terms).values(), strict=True)
-    may_have = [column.bitwise_and(mask) == mask for column, mask in masks if mask]
-    patterns = [f"% {term}{' ' if len(term) < SHORTEST_BEGINNING else ''}%" for term in terms]
-    if tx.dialect == "sqlite":
-        return query.where(*may_have, *map(col(SearchEntry.words).like, patterns))
-    # PostgreSQL fetches every row before it tests the filter, unless the outer query needs only the index.
-    has = select(sa.and_(*map(_STORED.c.words.like, patterns))).where(
-        _STORED.c.conversation_id == col(SearchEntry.conversation_id)
-    )
-    return query.where(*may_have, has.scalar_subquery())
+    terms = words_of(text)
+    return search_index.matches(tx, terms, paging, *where) if terms else Page([], None)
 
 
-def signature(words: Iterable[str]) -> dict[str, int]:
-    bits = reduce(or_, map(_bits_of, words), 0)
-    return {column.name: (bits >> n * _WIDTH) % 2**_WIDTH for n, column in enumerate(SIGNATURE)}
+def quiet(tx: Tx, limit: int) -> list[str]:
+    """Conversations that are due for `index`."""
+    return [row.id for row in tx.execute(_BEHIND) if row.updated_at <= tx.now - QUIET][:limit]
 
 
-@lru_cache(10_000)
-def _bits_of(word: str) -> int:
-    """Two for each of its beginnings. Stored entries depend on exactly this."""
-    lengths = range(SHORTEST_BEGINNING, min(len(word), _LONGEST_BEGINNING) + 1)
-    bits = 0
-    for beginning in [word[:length] for length in lengths] or [word]:
-        number = int.from_bytes(blake2b(beginning.encode(), digest_size=8).digest())
-        for half in divmod(number, 2**32):
-            bits |= 1 << half % (_WIDTH * len(SIGNATURE))
-    return bits
+async def catch_up(store: Store) -> None:
+    """Before a search, so that it finds what was just written."""
+    behind = await store.read(lambda tx: tx.execute(_BEHIND).all())
+    latest = sorted(behind, key=lambda row: row.updated_at)[-MOST_BEFORE_A_SEARCH:]
+    await asyncio.gather(*(store.write(index, row.id) for row in latest))
+
+
+def index(tx: Tx, conversation_id: str) -> None:
+    conversation = tx.lock(Conversation, conversation_id)
+    if not conversation or conversation.indexed >= conversation.seq:
+        return
+    mask, its_own = Mask.of(tx, None, conversation), col(SearchEntry.conversation_id) == conversation.id
+    # A credential may have become known since, and must leave the words of earlier messages too.
+    may_add = conversation.indexed and not mask.values
+    earlier = tx.first(select(SearchEntry).where(its_own)) if may_add else None
+    words = earlier.words.split() if earlier else []
+    for text in _texts(tx, conversation, mask, conversation.indexed if earlier else 0):
+        words += words_of(mask.text(text))
+    tx.delete(SearchEntry, its_own)
+    search_index.add(tx, conversation, words)
+    tx.update(Conversation, conversation.id, indexed=conversation.seq)
+
+
+def _texts(tx: Tx, conversation: Conversation, mask: Mask, after: int) -> Iterator[str]:
+    identity = tx.one(Visitor, conversation.visitor_id).identity if conversation.visitor_id else {}
+    yield from filter(None, map(identity.get, ("id", "email", "name")))
+    yield from mask.data(conversation.contact or {}).values()
+    yield from tx.all(select(Note.text).where(col(Note.conversation_id) == conversation.id))
+    new = col(Message.conversation_id) == conversation.id, col(Message.seq) > after
+    yield from tx.all(select(Message.text).where(*new).order_by(col(Message.seq)))

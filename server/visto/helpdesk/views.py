@@ -6,13 +6,12 @@ import sqlalchemy as sa
 from pydantic import BaseModel, Field
 from sqlmodel import col, select
 
-from visto.actions import sensitive
+from visto.actions.masks import Mask
 from visto.chat import markup
 from visto.clock import Moment
 from visto.db import Page, Paging, Tx
 from visto.db.tables import Approval, Conversation, Member, Message, Note, Visitor
-from visto.helpdesk import lists, search
-from visto.masking import mask, mask_params, mask_text
+from visto.helpdesk import lists, search, search_index
 from visto.protocol import Channel, Json, Kind, Payload, Role, State, Status
 from visto.team import Access, Permission
 
@@ -58,7 +57,7 @@ def view(tx: Tx, access: Access, id: str) -> ConversationView:
 def views(tx: Tx, access: Access | None, rows: Sequence[Conversation], q: str = "") -> list[ConversationView]:
     """For rows that came through `lists`, which checks the member's right. `access` is None for a webhook."""
     ids, terms = [row.id for row in rows], search.words_of(q)
-    known, team = sensitive.hidden_from(tx, access, rows), members(tx, (row.taken_by for row in rows))
+    masks, team = Mask.of_each(tx, access, rows), members(tx, (row.taken_by for row in rows))
     theirs = select(Visitor).where(col(Visitor.id).in_([row.visitor_id for row in rows if row.visitor_id]))
     visitors = {visitor.id: VisitorView(**visitor.identity) for visitor in tx.all(theirs)}
     unread = _unread(tx, access, ids) if access else ids
@@ -72,12 +71,12 @@ def views(tx: Tx, access: Access | None, rows: Sequence[Conversation], q: str = 
             language=row.language,
             verified=bool(row.visitor_id),
             visitor=visitors.get(row.visitor_id or ""),
-            contact=mask(row.contact or {}, known[row.id]),
+            contact=masks[row.id].data(row.contact or {}),
             taken_by=team[row.taken_by].email if row.taken_by else None,
             needs_person=row.needs_person_since is not None,
             unread=row.id in unread,
             seq=row.seq,
-            excerpt=_excerpt(latest[row.id], terms, known[row.id]),
+            excerpt=_excerpt(latest[row.id], terms, masks[row.id]),
             created_at=row.created_at,
             updated_at=row.updated_at,
         )
@@ -94,27 +93,29 @@ def _unread(tx: Tx, access: Access, ids: list[str]) -> list[str]:
     return [*tx.execute(new_to_them).scalars()]
 
 
-def _latest(tx: Tx, ids: list[str], count: int) -> dict[str, list[Message]]:
-    """Each conversation's last messages, newest first."""
+def _latest(tx: Tx, ids: list[str], count: int) -> dict[str, list[Excerpt]]:
+    """Each conversation's last messages, newest first, and not yet masked."""
     is_late = sa.and_(
         col(Message.conversation_id) == col(Conversation.id), col(Message.seq) > col(Conversation.seq) - count
     )
     query = select(Message.conversation_id, Message.role, Message.text).join(Conversation, is_late)
-    latest: dict[str, list[Message]] = {id: [] for id in ids}
-    for message in tx.execute(query.where(col(Conversation.id).in_(ids)).order_by(col(Message.seq).desc())):
-        latest[message.conversation_id].append(message)  # type: ignore[arg-type]
+    latest: dict[str, list[Excerpt]] = {id: [] for id in ids}
+    for id, role, text in tx.execute(
+        query.where(col(Conversation.id).in_(ids)).order_by(col(Message.seq).desc())
+    ):
+        latest[id].append(Excerpt(role=role, text=text))
     return latest
 
 
-def _excerpt(messages: list[Message], terms: set[str], known: list[str]) -> Excerpt | None:
-    def fit(message: Message) -> int:
-        words = search.words_of(mask_text(message.text, known) if known else message.text)
-        return sum(any(search.fits(term, word) for word in words) for term in terms)
+def _excerpt(messages: list[Excerpt], terms: list[str], mask: Mask) -> Excerpt | None:
+    def fit(message: Excerpt) -> int:
+        words = search.words_of(mask.text(message.text) if mask.values else message.text)
+        return sum(any(search_index.fits(term, word) for word in words) for term in terms)
 
     if not messages:
         return None
     best = max(messages, key=fit) if terms else messages[0]
-    text = " ".join(mask_text(best.text, known).split())
+    text = " ".join(mask.text(best.text).split())
     return Excerpt(role=best.role, text=text if len(text) <= _EXCERPT_CHARS else f"{text[:_EXCERPT_CHARS]}…")
 
 
@@ -158,15 +159,15 @@ def message_views(tx: Tx, access: Access, rows: Sequence[Message]) -> list[Messa
     if not rows:
         return []
     id = rows[0].conversation_id
-    known, team = hidden_from(tx, access, id), members(tx, (row.member_id for row in rows))
+    mask, team = Mask.of(tx, access, tx.one(Conversation, id)), members(tx, (row.member_id for row in rows))
     confirmed = select(Approval.id).where(col(Approval.conversation_id) == id, col(Approval.confirmed))
     theirs = {*tx.execute(confirmed).scalars()} if access.may(Permission.DECIDE) else set()
 
     def view(row: Message) -> MessageView:
-        text, extras = mask_text(row.text, known), row.extras or {}
+        text, extras = mask.text(row.text), row.extras or {}
         approval: Json = extras.get("approval")
         # Markup can split or escape a credential, so where there is one the HTML is made anew.
-        is_clean = text == row.text and mask_text(row.html, known) == row.html
+        is_clean = text == row.text and mask.text(row.html) == row.html
         return MessageView(
             seq=row.seq,
             role=row.role,
@@ -177,7 +178,7 @@ def message_views(tx: Tx, access: Access, rows: Sequence[Message]) -> list[Messa
             at=row.at,
             author=extras.get("author"),
             member=team[row.member_id].email if row.member_id else None,
-            approval=approval | {"payload": mask_params(approval["payload"])}
+            approval=approval | {"payload": mask.payload(approval["payload"])}
             if approval and approval["id"] in theirs
             else None,
         )
@@ -187,19 +188,17 @@ def message_views(tx: Tx, access: Access, rows: Sequence[Message]) -> list[Messa
 
 def note_views(tx: Tx, rows: Sequence[Note], access: Access) -> list[NoteView]:
     """For rows of one conversation that the member may see."""
-    known = hidden_from(tx, access, rows[0].conversation_id) if rows else []
+    if not rows:
+        return []
+    mask = Mask.of(tx, access, tx.one(Conversation, rows[0].conversation_id))
     team = members(tx, (row.member_id for row in rows))
     return [
         NoteView(
             number=row.number,
             after=row.after,
             member=team[row.member_id].email,
-            text=mask_text(row.text, known),
+            text=mask.text(row.text),
             at=row.at,
         )
         for row in rows
     ]
-
-
-def hidden_from(tx: Tx, access: Access, id: str) -> list[str]:
-    return sensitive.hidden_from(tx, access, [tx.one(Conversation, id)])[id]

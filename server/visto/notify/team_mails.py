@@ -42,13 +42,13 @@ def request(tx: Tx, config: Config, links: Links, delivery: Delivery, words: Wor
     state = State.PAUSED if delivery.about is About.PAUSED else State.PENDING
     if transitions.state_of(tx, approval) is not state or approval.expires_at != delivery.until:
         return None
-    hide, labels = views.outward_mask(tx, approval), versions.labels_of(approval)
-    payload = hide(versions.current(tx, approval).payload)
+    mask, labels = views.outward_mask(tx, approval), versions.labels_of(approval)
+    payload = mask.payload(versions.current(tx, approval).payload)
     details, (heading, line) = labels.details(payload, words), _WORDING[delivery.about]
     channel = tx.one(Conversation, approval.conversation_id).channel
     context = [
         (words.gettext("Agent"), agent_name(config, approval.agent, words)),
-        (words.gettext("Visitor"), describe_visitor(hide(approval.asker), words)),
+        (words.gettext("Visitor"), describe_visitor(mask.record(approval.asker), words)),
         *([(words.gettext("Expires"), words.moment(approval.expires_at))] if state is State.PENDING else []),
     ]
     data = [(label, one_line(value, VALUE_CHARS)) for _, label, value in details[:MOST_VALUES]]

@@ -45,6 +45,7 @@ def outcome(tx: Tx, config: Config, links: Links, delivery: Delivery) -> Notific
     ):
         return None
     theirs = words(conversation.language)
+    mask = views.outward_mask(tx, approval)
     title = theirs.pick(versions.labels_of(approval).title)
     heading = theirs.gettext("The outcome of your request: {request}", request=title)
     footer = theirs.gettext(
@@ -56,7 +57,7 @@ def outcome(tx: Tx, config: Config, links: Links, delivery: Delivery) -> Notific
         theirs,
         heading,
         heading,
-        visitor_messages.retell_outcome(tx, approval, theirs, views.outward_mask(tx, approval)).splitlines(),
+        visitor_messages.retell_outcome(tx, approval, theirs, mask.data).splitlines(),
         footer=footer,
         stop=Link(theirs.gettext("Stop these emails"), mail_opt_in.stop_link(links, conversation)),
     )

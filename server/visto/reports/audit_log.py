@@ -13,11 +13,10 @@ from pydantic import BaseModel
 from sqlmodel import col, select
 from sqlmodel.sql.expression import SelectOfScalar
 
-from visto.chat import credentials
+from visto.actions.masks import Mask
 from visto.clock import Moment
 from visto.db import Page, Paging, Store, Tx
 from visto.db.tables import Approval, AuditEntry, AuditNote
-from visto.masking import mask_text
 from visto.protocol import Json, State
 from visto.team import Access, Permission
 
@@ -42,7 +41,7 @@ class EntryView(BaseModel):
 
 
 def visible(access: Access) -> SelectOfScalar[AuditEntry]:
-    """The entries of their agents, without the steps of requests that the team never saw."""
+    """The entries of their agents, without the transitions of requests that the team never saw."""
     access.require(Permission.AUDIT)
     unconfirmed = sa.exists().where(col(Approval.id) == col(AuditEntry.approval_id), ~col(Approval.confirmed))
     return select(AuditEntry).where(access.scope(col(AuditEntry.agent)), ~unconfirmed)
@@ -65,8 +64,8 @@ def views(tx: Tx, entries: list[AuditEntry]) -> list[EntryView]:
     conversations = {entry.id: entry.conversation_id for entry in entries}
     noted = select(AuditNote).where(col(AuditNote.entry_id).in_([entry.id for entry in entries]))
     written = [(note, conversations[note.entry_id] or "") for note in tx.all(noted)]
-    known = credentials.of_each(tx, {id for _, id in written}) if written else {}
-    notes = {note.entry_id: mask_text(note.text, known[id]) for note, id in written}
+    masks = Mask.for_deciders(tx, {id for _, id in written})
+    notes = {note.entry_id: masks[id].text(note.text) for note, id in written}
     return [
         EntryView(
             at=entry.at,

@@ -12,7 +12,7 @@ from visto.chat.sessions import visitor_id_of
 from visto.db import SignalKind, Store, Tx, audit, scrubbing
 from visto.db.tables import Approval, Conversation, Erased, Visitor
 from visto.errors import Conflict, NotFound
-from visto.helpdesk import lists
+from visto.helpdesk import lists, search_index
 from visto.protocol import UNFINISHED, Channel, State
 from visto.team import Access, Permission
 
@@ -69,6 +69,7 @@ def erase(tx: Tx, conversation: Conversation, *, by: str = audit.SYSTEM) -> None
         _end(tx, approval, by)
     if conversation.channel is not Channel.TEMPORARY:
         audit.record_about(tx, by, "conversation_erased", conversation)
+        search_index.note_erasure(tx)
     tx.insert(Erased, id=conversation.id)
     tx.delete(Conversation, col(Conversation.id) == conversation.id)
     events.publish_erasure(tx, conversation.id)

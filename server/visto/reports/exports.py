@@ -4,13 +4,13 @@ from pydantic import BaseModel, Field
 from sqlmodel import col, select
 
 from visto import approvals
+from visto.actions.masks import Mask
 from visto.approvals import ApprovalView
 from visto.chat import log
 from visto.clock import Moment
 from visto.db import Store, Tx, audit
 from visto.db.tables import Approval, Conversation, MailOptIn, PageCall, Run, ToolCall, Visitor
 from visto.helpdesk import lists, notes, views
-from visto.masking import mask
 from visto.protocol import Channel, Json
 from visto.reports import audit_log, erasure
 from visto.team import Access, Permission
@@ -65,12 +65,13 @@ async def _export(store: Store, access: Access, rows: list[Conversation]) -> Exp
 
 
 def _whole(tx: Tx, access: Access, id: str) -> ConversationExport:
-    row, known = lists.conversation_for(tx, access, id), views.hidden_from(tx, access, id)
+    row = lists.conversation_for(tx, access, id)
+    mask = Mask.of(tx, access, row)
     identity = tx.one(Visitor, row.visitor_id).identity if row.visitor_id else {}
     requests = select(Approval).where(col(Approval.conversation_id) == id).order_by(col(Approval.created_at))
     return ConversationExport(
         **dict(views.view(tx, access, id)),
-        identity=mask(identity.get("claims"), known),
+        identity=mask.data(identity.get("claims")),
         mail=opt_in.email if (opt_in := tx.get(MailOptIn, id)) else None,
         messages=views.message_views(tx, access, log.after(tx, id, 0, row.seq)),
         notes=views.note_views(tx, notes.of(tx, id), access),
@@ -81,7 +82,7 @@ def _whole(tx: Tx, access: Access, id: str) -> ConversationExport:
             )
             for one in tx.all(requests)
         ],
-        lookups=mask(_lookups(tx, id), known),
+        lookups=mask.data(_lookups(tx, id)),
     )
 
 

@@ -13,13 +13,12 @@ import sqlalchemy as sa
 from pydantic import BaseModel, Field
 from sqlmodel import col
 
+from visto.actions.masks import Mask
 from visto.approvals import lists
-from visto.chat import credentials
 from visto.clock import Moment
 from visto.db import Tx, audit
 from visto.db.tables import Approval, AuditEntry, Conversation, Message, Unanswered
 from visto.errors import NotFound
-from visto.masking import mask_text
 from visto.protocol import Channel
 from visto.team import Access, Permission
 
@@ -66,13 +65,15 @@ def most_asked(tx: Tx, access: Access, since: datetime, agent: str | None) -> tu
     for row in tx.execute(latest.order_by(col(Unanswered.at).desc()).limit(COMPARED)):
         words = re.findall(r"\w+", row.text.casefold()) or [row.text]
         groups.setdefault((row.agent, *words), []).append(row)
-    return total, [_question(tx, rows) for rows in sorted(groups.values(), key=len, reverse=True)[:SHOWN]]
+    commonest = sorted(groups.values(), key=len, reverse=True)[:SHOWN]
+    masks = Mask.for_deciders(tx, {rows[0].conversation_id for rows in commonest})
+    return total, [_question(rows, masks[rows[0].conversation_id]) for rows in commonest]
 
 
-def _question(tx: Tx, rows: list[Any]) -> Question:
+def _question(rows: list[Any], mask: Mask) -> Question:
     last = rows[0]
     return Question(
-        text=mask_text(last.text, credentials.of(tx, last.conversation_id)),
+        text=mask.text(last.text),
         times=len(rows),
         agent=last.agent,
         language=last.language,

@@ -6,13 +6,12 @@ from contextlib import suppress
 from pydantic import BaseModel, Field
 from sqlmodel import col, select
 
+from visto.actions.masks import Mask
 from visto.approvals import transitions
-from visto.chat import credentials
 from visto.chat.playground import Move
 from visto.db import Tx
 from visto.db.tables import Approval, Conversation, Message, ToolCall
 from visto.errors import NotFound
-from visto.masking import mask, mask_text
 from visto.protocol import Channel, Json, Role, State
 from visto.team import Access, Permission
 
@@ -59,13 +58,13 @@ def turns(tx: Tx, access: Access, conversation_id: str) -> list[TurnView]:
     made = tx.all(calls.order_by(col(ToolCall.id)))
     requests = select(Approval).where(col(Approval.conversation_id) == conversation.id)
     filed = tx.all(requests.order_by(col(Approval.created_at)))
-    known = credentials.of(tx, conversation.id)
+    mask = Mask.for_deciders(tx, [conversation.id])[conversation.id]
     return [
         TurnView(
             seq=message.seq,
-            text=mask_text(message.text, known),
+            text=mask.text(message.text),
             is_over=not message.awaits or message.seq <= conversation.answered,
-            moves=[_move(call, known) for call in made if call.question == message.seq],
+            moves=[_move(call, mask) for call in made if call.question == message.seq],
             approvals=[_filed(tx, one) for one in filed if _cause(one, messages) == message.seq],
         )
         for message in messages
@@ -83,13 +82,11 @@ def _filed(tx: Tx, approval: Approval) -> FiledView:
     return FiledView(id=approval.id, action=approval.action, state=state, confirmed=approval.confirmed)
 
 
-def _move(call: ToolCall, known: list[str]) -> MoveView:
+def _move(call: ToolCall, mask: Mask) -> MoveView:
     kind, colon, name = call.name.partition(":")
     if not (colon and kind in [*Move]):
         kind, name = Move.TOOL, call.name
     result: Json = call.answer
     with suppress(ValueError):  # What is not JSON is a sentence to the model.
         result = json.loads(call.answer)
-    return MoveView(
-        kind=Move(kind), name=name, arguments=mask(call.arguments, known), result=mask(result, known)
-    )
+    return MoveView(kind=Move(kind), name=name, arguments=mask.data(call.arguments), result=mask.data(result))

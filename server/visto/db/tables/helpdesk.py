@@ -1,6 +1,7 @@
 from datetime import datetime
 
 import sqlalchemy as sa
+from sqlalchemy.dialects.postgresql import TSVECTOR
 from sqlmodel import Field
 
 from visto.db.tables.base import Table, part_of
@@ -28,21 +29,35 @@ class ReadMark(Table, table=True):
     seq: int
 
 
+class _Words(sa.TypeDecorator[str]):
+    """Sorted words between spaces. PostgreSQL takes them as a tsvector, and gives them back in quotes."""
+
+    impl = sa.String
+    cache_ok = True
+
+    def load_dialect_impl(self, dialect: sa.Dialect) -> sa.types.TypeEngine[str]:
+        return TSVECTOR() if dialect.name == "postgresql" else sa.String()
+
+    def process_result_value(self, value: str | None, dialect: sa.Dialect) -> str | None:
+        return value and value.replace("'", "")
+
+
 class SearchEntry(Table, table=True):
-    """The words by which a conversation is found. It also has the columns of `SIGNATURE`."""
+    """The words by which a conversation is found. It is replaced, never updated: FTS5 would not notice."""
 
     __tablename__ = "search_entry"
 
-    conversation_id: str = part_of("conversation.id", primary_key=True)
+    position: int = Field(
+        sa_column=sa.Column(
+            sa.BigInteger().with_variant(sa.Integer(), "sqlite"), primary_key=True, autoincrement=False
+        )
+    )
+    """When the conversation last changed, in milliseconds, or the next number that was free."""
+    conversation_id: str = part_of("conversation.id", unique=True)
     agent: str
-    at: datetime
-    words: str
-    """Folded, each once, and each between spaces."""
+    words: str = Field(sa_column=sa.Column(_Words, nullable=False))
 
 
-_entries = Table.metadata.tables["search_entry"]
-# As many as fit: PostgreSQL allows 32 columns in an index.
-SIGNATURE = [sa.Column(f"bits{number}", sa.BigInteger, nullable=False) for number in range(29)]
-for _column in SIGNATURE:
-    _entries.append_column(_column)
-sa.Index("ix_search_entry_signature", _entries.c.at, _entries.c.conversation_id, _entries.c.agent, *SIGNATURE)
+def is_declared(name: str | None, *_: object) -> bool:
+    """For Alembic. The full-text index differs between the databases, so only its migration describes it."""
+    return not (name or "").startswith("search_index")

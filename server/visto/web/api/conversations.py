@@ -6,7 +6,7 @@ from pydantic import Field
 
 from visto.db import Tx
 from visto.db.tables import Conversation
-from visto.helpdesk import handling, indexing, lists, notes, search, views
+from visto.helpdesk import handling, lists, notes, search, views
 from visto.helpdesk.views import ConversationView, MessageView, NoteView
 from visto.protocol import Name, Status
 from visto.team import Access, Permission
@@ -49,7 +49,7 @@ async def list_conversations(caller: Caller, query: ConversationsQuery) -> Listi
         return Listing[ConversationView](items=items, next=found.next)
 
     if query.q:
-        await indexing.catch_up(caller.store)
+        await search.catch_up(caller.store)
     return await caller.store.read(look)
 
 

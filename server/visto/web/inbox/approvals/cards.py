@@ -11,13 +11,12 @@ from urllib.parse import urlsplit
 from visto.actions import Detail, Labels, NamedAction
 from visto.actions.connections.calls import Call
 from visto.actions.labels import show_value
-from visto.approvals import ApprovalView, Why, decisions, lists, versions, views, visitor_messages
+from visto.approvals import ApprovalView, Why, decisions, views, visitor_messages
 from visto.approvals.views import AttemptView
 from visto.db import Tx
 from visto.db.tables import Approval
 from visto.i18n import Words
 from visto.i18n.spelling import as_label
-from visto.masking import mask_fields, mask_params
 from visto.protocol import Json, State, Verdict
 from visto.web.inbox.approvals import editing, wording
 from visto.web.inbox.visit import Visit
@@ -156,8 +155,7 @@ class Card(Summary):
 
 
 def summaries(tx: Tx, visit: Visit, approvals: Sequence[Approval]) -> list[Summary]:
-    requests = zip(views.each(tx, approvals), approvals, strict=True)
-    return [Summary(request, versions.labels_of(approval), visit.words) for request, approval in requests]
+    return [Summary(shown.view, shown.labels, visit.words) for shown in views.each(tx, approvals)]
 
 
 def card(tx: Tx, visit: Visit, approval: Approval) -> Card:
@@ -173,23 +171,23 @@ def each(tx: Tx, visit: Visit, approvals: Sequence[Approval]) -> list[Card]:
         for kind, approval in one_of_a_kind.items()
     }
 
-    def make(request: ApprovalView, approval: Approval) -> Card:
+    def make(shown: views.Shown, approval: Approval) -> Card:
         agent = visit.config.agents.get(approval.agent)
         action, may_decide = rights[approval.agent, approval.action]
-        history = versions.history(tx, approval) if approval.version > 1 else []
+        history = shown.history
         editors = [*dict.fromkeys(new.author for old, new in pairwise(history) if new.payload != old.payload)]
         return Card(
-            request,
-            versions.labels_of(approval),
+            shown.view,
+            shown.labels,
             words,
             agent=words.pick(agent.name) if agent else approval.agent,
-            asker=mask_fields(approval.asker),
+            asker=shown.mask.record(approval.asker),
             action=action,
             may_decide=may_decide,
-            first_payload=mask_params(history[0].payload) if editors else None,
+            first_payload=shown.mask.payload(history[0].payload) if editors else None,
             editors=editors,
-            host=urlsplit(versions.current(tx, approval).address or "").netloc or None,
-            repeats=lists.repeats(tx, approval) if request.repeats else [],
+            host=urlsplit(history[approval.version - 1].address or "").netloc or None,
+            repeats=shown.repeats,
         )
 
     return [*map(make, views.each(tx, approvals), approvals)]

@@ -7,7 +7,7 @@ from starlette.responses import Response
 
 from visto.db import SignalKind, Tx
 from visto.errors import Problem
-from visto.helpdesk import handling, indexing, lists, notes, search, views
+from visto.helpdesk import handling, lists, notes, search, views
 from visto.i18n import N_
 from visto.protocol import Status
 from visto.team import Access, Permission
@@ -50,7 +50,7 @@ async def overview(visit: Visit) -> Response:
         return {"conversations": views.views(tx, visit.access, found.items, filters.q), "next": found.next}
 
     if filters.q:
-        await indexing.catch_up(visit.store)
+        await search.catch_up(visit.store)
     context = await visit.store.read(look)
     return await visit.page("conversations/overview.html", filters=filters, limit=search.MAX_CHARS, **context)
 

@@ -6,13 +6,13 @@ from typing import NamedTuple
 from sqlmodel import col
 
 from visto.actions import Labels
+from visto.actions.masks import Mask
 from visto.approvals import lists as requests
-from visto.chat import credentials, log
+from visto.chat import log
 from visto.db import Tx
 from visto.db.tables import Approval, Conversation, Message
 from visto.helpdesk import lists, notes, views
 from visto.helpdesk.views import ConversationView, MessageView, NoteView
-from visto.masking import HIDDEN, mask
 from visto.protocol import UNFINISHED, Channel, Json, Role
 from visto.team import Permission
 from visto.web.inbox.approvals import cards, editing
@@ -70,11 +70,9 @@ def thread(tx: Tx, visit: Visit, id: str, before: int | None) -> Thread:
 def _cards(tx: Tx, visit: Visit, id: str, messages: list[MessageView]) -> dict[str, cards.Card]:
     mentioned = {message.approval.id for message in messages if message.approval}
     its = requests.visible(visit.access).where(col(Approval.conversation_id) == id)
-    return {
-        approval.id: cards.card(tx, visit, approval)
-        for approval in tx.all(its.order_by(col(Approval.created_at)))
-        if approval.id in mentioned or approval.state in UNFINISHED
-    }
+    found = tx.all(its.order_by(col(Approval.created_at)))
+    shown = [approval for approval in found if approval.id in mentioned or approval.state in UNFINISHED]
+    return {card.request.id: card for card in cards.each(tx, visit, shown)}
 
 
 def _forms(
@@ -84,8 +82,7 @@ def _forms(
     last = next((row for row in reversed(rows) if row.role is Role.AGENT), None)
     asked: dict[str, Json] = (last.extras or {}).get("form", {}) if last and is_asking else {}
     found = {field["name"]: field["value"] for field in asked.get("fields", ())}
-    shown = mask(found, credentials.of(tx, conversation.id) if found else ())
-    found = {name: value for name, value in shown.items() if HIDDEN not in str(value)}
+    found = found and Mask.of(tx, visit.access, conversation).untouched(found)
     return [
         Form(
             name,

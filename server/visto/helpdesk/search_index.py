@@ -1,0 +1,84 @@
+"""The database's full-text index of the search entries: FTS5 on SQLite, GIN on PostgreSQL."""
+
+import sqlite3
+from collections.abc import Iterable, Sequence
+from itertools import accumulate
+
+import sqlalchemy as sa
+from sqlalchemy.dialects.postgresql import TSQUERY
+from sqlmodel import col, select
+
+from visto.db import Page, Paging, Tx, scrubbing
+from visto.db.tables import Conversation, SearchEntry, Setting
+
+SHORTEST_PREFIX = 3
+"""A shorter term must be a whole word."""
+MOST_BYTES = 500_000
+"""Of one conversation's different words. A tsvector holds less than a megabyte."""
+
+_FIRST_WITH_SECURE_DELETE = (3, 42)
+_REBUILD_DUE = "erased words in the search index"
+_FTS = sa.Table(
+    "search_index",
+    sa.MetaData(),
+    sa.Column("rowid", sa.BigInteger, key="position"),
+    sa.Column("search_index", sa.String, key="command"),
+    sa.Column("rank", sa.Integer, key="argument"),
+)
+_DELETES_SECURELY = sa.text("SELECT v FROM search_index_config WHERE k = 'secure-delete'")
+
+
+def add(tx: Tx, conversation: Conversation, words: Iterable[str]) -> None:
+    distinct = [*dict.fromkeys(words)]
+    room = sum(size <= MOST_BYTES for size in accumulate(len(word.encode()) for word in distinct))
+    position, text = int(conversation.updated_at.timestamp() * 1000), " ".join(sorted(distinct[:room]))
+    while not tx.insert_if_new(
+        SearchEntry, position=position, conversation_id=conversation.id, agent=conversation.agent, words=text
+    ):
+        position += 1
+
+
+def fits(term: str, word: str) -> bool:
+    return word == term if len(term) < SHORTEST_PREFIX else word.startswith(term)
+
+
+def matches(
+    tx: Tx, terms: Sequence[str], paging: Paging, *where: sa.ColumnElement[bool]
+) -> Page[SearchEntry]:
+    """The terms are from `search.words_of`, so none holds a character of either query syntax."""
+    entries = select(SearchEntry).where(*where)
+    if tx.dialect == "sqlite":
+        query = " ".join(f'"{term}"{"*" * (len(term) >= SHORTEST_PREFIX)}' for term in terms)
+        found = entries.join(_FTS, _FTS.c.position == col(SearchEntry.position))
+        # FTS5 gives its matches in this order, so it can stop when the page is full.
+        return paging.read(tx, found.where(_FTS.c.command.match(query)), _FTS.c.position)
+    query = " & ".join(f"'{term}'{':*' * (len(term) >= SHORTEST_PREFIX)}" for term in terms)
+    has_all = col(SearchEntry.words).bool_op("@@")(sa.cast(query, TSQUERY))
+    return paging.read(tx, entries.where(has_all), col(SearchEntry.position))
+
+
+def note_erasure(tx: Tx) -> None:
+    """Without its secure-delete option, FTS5 only marks words as deleted, and they stay in the file."""
+    if tx.dialect == "sqlite" and not tx.execute(_DELETES_SECURELY).scalar():
+        tx.insert_if_new(Setting, name=_REBUILD_DUE, value="")
+
+
+def holds_erased_words(tx: Tx) -> bool:
+    return tx.dialect == "sqlite" and tx.get(Setting, _REBUILD_DUE) is not None
+
+
+def drop_erased_words(tx: Tx) -> None:
+    """Where SQLite has secure-delete, this is needed only once."""
+    rebuild(tx, secure_delete=True)
+    scrubbing.ask(tx)
+
+
+def rebuild(tx: Tx, *, secure_delete: bool) -> None:
+    """Makes the FTS5 index anew. With `secure_delete`, a SQLite that lacks the option can no longer read it.
+
+    FTS5's "optimize" would be quicker, but in SQLite 3.40 its thousandth run corrupts the index.
+    """
+    if sqlite3.sqlite_version_info >= _FIRST_WITH_SECURE_DELETE:
+        tx.execute(sa.insert(_FTS).values(command="secure-delete", argument=int(secure_delete)))
+    tx.execute(sa.insert(_FTS).values(command="rebuild"))
+    tx.delete(Setting, col(Setting.name) == _REBUILD_DUE)
