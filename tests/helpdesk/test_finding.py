@@ -198,17 +198,17 @@ PIN = {"type": "string", "pattern": "^[A-Z]{3}-[0-9]{3}$"}
 def test_a_credential_that_only_a_read_was_given_is_hidden(database, visto, shop, model, omar, find, agent):
     model.call("order_status", order_id="48213", pin="KQZ-771").say("It is on its way.")
     visitor = visto.visitor(agent)
-    visitor.say("Where is my order? 48213 KQZ-771")
+    visitor.say("Where is my order 48213? Use KQZ-771")
     assert "KQZ-771" in repr(shop.calls)
-    assert "48213 Hidden" in omar.get(f"/conversations/{visitor.conversation}/messages").text
+    assert "Use Hidden" in omar.get(f"/conversations/{visitor.conversation}/messages").text
     assert find(omar, q="KQZ") == []
 
 
 @pytest.mark.visto({"agents.support.accept_requests": False, "agents.support.actions.refund.params.pin": PIN})
 def test_a_credential_for_a_refused_action_is_hidden(visto, omar):
     visitor = visto.visitor("support")
-    visitor.say("I want a refund 48213 KQZ-771")
-    assert "48213 Hidden" in omar.get(f"/conversations/{visitor.conversation}/messages").text
+    visitor.say("I want a refund for order 48213. Use KQZ-771")
+    assert "Use Hidden" in omar.get(f"/conversations/{visitor.conversation}/messages").text
 
 
 def test_a_credential_that_is_half_a_character_breaks_no_page(database, visto, shop, model, omar):
