@@ -143,6 +143,17 @@ def test_conversations_of_one_moment_are_all_found(database, visto):
     assert found(visto, "kettle") == ids[::-1]
 
 
+@pytest.mark.parametrize("count", [3, 150])
+def test_a_prefix_finds_every_word_that_begins_with_it(database, visto, count):
+    def index_all(tx):
+        for word in "ab", "abb", "abd":
+            index(tx, [word], tx.now)
+        words = ["abc", "abcя", *(f"abc{n}" for n in range(count))]
+        return [index(tx, [word], tx.now) for word in words]
+
+    assert visto.store.write_now(index_all)[::-1] == found(visto, "abc")
+
+
 def test_a_conversation_with_too_many_words_is_found_by_its_first(database, visto):
     id = visto.store.write_now(index, [f"{n:060}" for n in range(20_000)], visto.clock())
     assert (found(visto, f"{8000:060}"), found(visto, f"{19_999:060}")) == ([id], [])

@@ -1,6 +1,6 @@
 """Finds conversations for a member. A temporary chat does not exist for the team."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import sqlalchemy as sa
 from sqlalchemy.orm import Mapped
@@ -14,6 +14,7 @@ from visto.helpdesk import search
 from visto.protocol import Channel, Role, Status
 from visto.team import Access, Permission
 
+_FEW = 1000
 _NOT_TEMPORARY = col(Conversation.channel) != Channel.TEMPORARY
 
 
@@ -85,10 +86,20 @@ def _found(tx: Tx, access: Access, filters: Filters, paging: Paging) -> Page[Con
     where = _of_agents(access, filters, col(SearchEntry.agent))
     if narrowing := _narrowing(access, filters):
         where.append(sa.exists().where(col(Conversation.id) == col(SearchEntry.conversation_id), *narrowing))
-    entries = search.find(tx, filters.q, paging, *where)
+    entries = search.find(tx, filters.q, paging, where, _if_few(tx, access, filters))
     ids = entries.map(lambda entry: entry.conversation_id)
     rows = {row.id: row for row in tx.all(select(Conversation).where(col(Conversation.id).in_(ids.items)))}
     return ids.map(rows.__getitem__)
+
+
+def _if_few(tx: Tx, access: Access, filters: Filters) -> list[str] | None:
+    """The ids that the filters leave. A search for a common word would try all others to find these."""
+    narrowing = _narrowing(access, replace(filters, unread=False))  # No index knows what is unread.
+    if not (narrowing or filters.agent or access.member.agents is not None):
+        return None
+    query = select(Conversation.id).where(*_of_agents(access, filters, col(Conversation.agent)), *narrowing)
+    ids = tx.all(query.limit(_FEW + 1))
+    return ids if len(ids) <= _FEW else None
 
 
 def _of_agents(access: Access, filters: Filters, agent: Mapped[str]) -> list[sa.ColumnElement[bool]]:

@@ -1,7 +1,7 @@
 """Finds conversations by their words. They are indexed when quiet or before a search, never in a turn."""
 
 import asyncio
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import timedelta
 
 import sqlalchemy as sa
@@ -34,12 +34,18 @@ def words_of(text: str) -> list[str]:
     return [*dict.fromkeys(word[:_LONGEST_WORD] for word in folded_words(text))]
 
 
-def find(tx: Tx, text: str, paging: Paging, *where: sa.ColumnElement[bool]) -> Page[SearchEntry]:
-    """The entries that have all the text's words, newest first."""
+def find(
+    tx: Tx,
+    text: str,
+    paging: Paging,
+    where: Iterable[sa.ColumnElement[bool]] = (),
+    among: list[str] | None = None,
+) -> Page[SearchEntry]:
+    """The entries that have all the text's words, newest first. `among` holds conversations' ids."""
     if len(text) > MAX_CHARS:
         raise Problem(N_("Search for at most 200 characters."), code="too_long")
     terms = words_of(text)
-    return search_index.matches(tx, terms, paging, *where) if terms else Page([], None)
+    return search_index.matches(tx, terms, paging, where, among) if terms else Page([], None)
 
 
 def quiet(tx: Tx, limit: int) -> list[str]:

@@ -9,6 +9,7 @@ from sqlalchemy.dialects.postgresql import TSQUERY
 from sqlmodel import col, select
 
 from visto.db import Page, Paging, Tx, scrubbing
+from visto.db.rows import table_of
 from visto.db.tables import Conversation, SearchEntry, Setting
 
 SHORTEST_PREFIX = 3
@@ -25,6 +26,17 @@ _FTS = sa.Table(
     sa.Column("search_index", sa.String, key="command"),
     sa.Column("rank", sa.Integer, key="argument"),
 )
+_MOST_SPELLED_OUT = 100
+# The table has a row for each word in each entry, so this jumps from one word to the next.
+_WORDS_WITH_PREFIX = sa.text("""
+    WITH RECURSIVE found (word) AS (
+        SELECT (SELECT term FROM search_index_words WHERE term >= :prefix LIMIT 1)
+        UNION ALL
+        SELECT (SELECT term FROM search_index_words WHERE term >= word || ' ' LIMIT 1)
+        FROM found WHERE instr(word, :prefix) = 1
+    )
+    SELECT word FROM found WHERE instr(word, :prefix) = 1 LIMIT :limit
+""")
 _DELETES_SECURELY = sa.text("SELECT v FROM search_index_config WHERE k = 'secure-delete'")
 
 
@@ -43,18 +55,36 @@ def fits(term: str, word: str) -> bool:
 
 
 def matches(
-    tx: Tx, terms: Sequence[str], paging: Paging, *where: sa.ColumnElement[bool]
+    tx: Tx,
+    terms: Sequence[str],
+    paging: Paging,
+    where: Iterable[sa.ColumnElement[bool]],
+    among: list[str] | None,
 ) -> Page[SearchEntry]:
     """The terms are from `search.words_of`, so none holds a character of either query syntax."""
-    entries = select(SearchEntry).where(*where)
     if tx.dialect == "sqlite":
-        query = " ".join(f'"{term}"{"*" * (len(term) >= SHORTEST_PREFIX)}' for term in terms)
-        found = entries.join(_FTS, _FTS.c.position == col(SearchEntry.position))
-        # FTS5 gives its matches in this order, so it can stop when the page is full.
-        return paging.read(tx, found.where(_FTS.c.command.match(query)), _FTS.c.position)
-    query = " & ".join(f"'{term}'{':*' * (len(term) >= SHORTEST_PREFIX)}" for term in terms)
-    has_all = col(SearchEntry.words).bool_op("@@")(sa.cast(query, TSQUERY))
-    return paging.read(tx, entries.where(has_all), col(SearchEntry.position))
+        position = _FTS.c.position  # FTS5 gives its matches in this order, and stops when the page is full.
+        has_all = _FTS.c.command.match(" AND ".join(_fts_term(tx, term) for term in terms))
+        query = select(SearchEntry).join(_FTS, position == col(SearchEntry.position))
+    else:
+        position = table_of(SearchEntry).c.position
+        text = " & ".join(f"'{term}'" if len(term) < SHORTEST_PREFIX else f"'{term}':*" for term in terms)
+        has_all, query = col(SearchEntry.words).bool_op("@@")(sa.cast(text, TSQUERY)), select(SearchEntry)
+    if among is not None:
+        theirs = tx.all(select(SearchEntry.position).where(col(SearchEntry.conversation_id).in_(among)))
+        # Without the sum, FTS5 would run its query once for each of them.
+        query = query.where((position + 0 if tx.dialect == "sqlite" else position).in_(theirs))
+    return paging.read(tx, query.where(has_all, *where), position)
+
+
+def _fts_term(tx: Tx, term: str) -> str:
+    """FTS5 collects all matches of a prefix before it gives the first. Whole words match one by one."""
+    if len(term) < SHORTEST_PREFIX:
+        return f'"{term}"'
+    words = tx.execute(_WORDS_WITH_PREFIX, prefix=term, limit=_MOST_SPELLED_OUT + 1).scalars().all()
+    if len(words) > _MOST_SPELLED_OUT:
+        return f'"{term}"*'
+    return "({})".format(" OR ".join(f'"{word}"' for word in words or [term]))
 
 
 def note_erasure(tx: Tx) -> None:

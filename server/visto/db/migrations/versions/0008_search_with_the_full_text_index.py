@@ -29,6 +29,7 @@ SQLITE = [
         words, content=search_entry, content_rowid=position, tokenize=ascii, detail=none, columnsize=0
     )""",
     "INSERT INTO search_index (search_index) VALUES ('rebuild')",
+    "CREATE VIRTUAL TABLE search_index_words USING fts5vocab(search_index, instance)",
     """CREATE TRIGGER search_index_add AFTER INSERT ON search_entry BEGIN
         INSERT INTO search_index (rowid, words) VALUES (new.position, new.words);
     END""",
