@@ -100,6 +100,7 @@ def test_switches_survive_a_restart_and_one_put_back_follows_the_file(visto, oma
     assert (seen["enabled"], seen["decide_within"], seen["switched"]) == (False, "4h", ["decide_within"])
 
 
+@pytest.mark.parametrize("database", ["postgresql"], indirect=True)
 def test_another_node_sees_a_change_at_once(database, visto, visto_config, omar):
     with Visto(visto_config, database=database) as other:
         guest = other.visitor("support")

@@ -32,6 +32,7 @@ def compile_each_statement_once():
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "quick: needs no server, subprocess or browser; set by itself")
+    config.addinivalue_line("markers", "slow: not for `make quick`, although it runs in process")
     gc.set_threshold(20_000)
 
 
@@ -50,7 +51,7 @@ def pytest_collection_modifyitems(items):
     for item in items:
         params = item.callspec.params if hasattr(item, "callspec") else {}
         needs = {*item.fixturenames, params.get("database")}
-        if not (item.module in slow or needs & _SLOW_FIXTURES):
+        if not (item.module in slow or needs & _SLOW_FIXTURES or item.get_closest_marker("slow")):
             item.add_marker("quick")
 
 

@@ -139,8 +139,9 @@ def test_one_conversation_names_three_addresses_and_one_client_ten(visto):
 
 
 def test_what_is_not_one_address_is_refused(visto, visitor, refund):
-    for email in ("", "sam", f"{SAM}, {LUCIA}", f"{SAM}\r\nBcc: {LUCIA}", f"Sam <{SAM}>", "s" * 9000 + SAM):
+    for email in ("", "sam", f"{SAM}, {LUCIA}", f"{SAM}\r\nBcc: {LUCIA}", f"Sam <{SAM}>", "s" * 300 + SAM):
         assert mail_me(visitor, email).error["code"] == "invalid"
+    assert mail_me(visitor, "s" * 9000 + SAM).error["code"] == "bad_frame"
 
 
 def test_it_takes_a_waiting_request_and_a_mail_server(visto, visitor):

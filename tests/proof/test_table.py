@@ -138,6 +138,7 @@ BROKEN = {
 FIRST_STORY = {"a stale page decides": 9, "no cap": 51, "records are shared": 12, "calls travel": 0}
 
 
+@pytest.mark.slow  # It tests the stories, not the rules.
 @pytest.mark.parametrize("fault", BROKEN)
 def test_a_broken_guard_is_noticed(fault, tmp_path, monkeypatch):
     guard, broken, action, complaint = BROKEN[fault]

@@ -12,6 +12,9 @@ from tools.drill.nodes import Node
 from visto.testing import Response, wait_until
 from visto.testing.waiting import Stall
 
+# Only PostgreSQL takes two servers.
+on_postgresql = pytest.mark.parametrize("database", ["postgresql"], indirect=True)
+
 
 def test_a_duplicate_event_has_one_effect(database, visitor, maya, shop):
     form = {"type": "submit", "id": "f1", "action": "refund", "payload": {"order_id": "48213", "amount": "5"}}
@@ -98,6 +101,7 @@ def test_a_clean_shutdown_waits_for_the_call_under_way(visto, refund, maya, shop
     assert verdicts(maya.approval(refund)) == ["succeeded"]
 
 
+@on_postgresql
 def test_two_executors_at_once_send_each_request_once(database, visto, other_node, maya, shop):
     refunds = [ask(visto.visitor("support"), str(amount)).approval for amount in range(1, 9)]
     shop.down()  # So that they fall due by the clock, which both nodes poll.
@@ -111,6 +115,7 @@ def test_two_executors_at_once_send_each_request_once(database, visto, other_nod
     assert sorted(refund["amount"] for refund in shop.refunds) == [*range(1, 9)]
 
 
+@on_postgresql
 def test_a_worker_that_wakes_late_still_brings_its_evidence(database, request, visitor, refund, maya, shop):
     stall = shop.stall("POST /refunds")
     maya.approve(refund)
@@ -128,8 +133,9 @@ def test_a_worker_that_wakes_late_still_brings_its_evidence(database, request, v
     ("resolution", "state", "is_contradicted"),
     [("failed", "failed", True), ("retry", "succeeded", True), ("succeeded", "succeeded", False)],
 )
+@on_postgresql
 def test_a_late_reply_overrules_no_member_but_the_team_hears_of_it(
-    request, visto, visitor, refund, maya, shop, resolution, state, is_contradicted
+    database, request, visto, visitor, refund, maya, shop, resolution, state, is_contradicted
 ):
     stall = shop.stall("POST /refunds")
     maya.approve(refund)
