@@ -1,4 +1,4 @@
-"""`make bench`: drives real servers through their sockets, and prints each figure beside its target."""
+"""`make bench`: drives real servers through their sockets, and prints each figure."""
 
 import json
 import resource
@@ -24,7 +24,7 @@ from visto.team import members
 
 RIVAL = [".venv/rival/bin/python", str(Path(__file__).with_name("rival.py"))]
 MODEL = '[agents.helper.model]\nprovider = "openai"\nname = "m"\nbase_url = "${BENCH_OUTSIDE}"\n'
-Row = tuple[str, str, str]
+Row = tuple[str, str]
 
 
 @dataclass
@@ -48,40 +48,38 @@ class Bench:
             cluster.start(durable=True)
             yield Installation(url, self.outside)
 
-    def beside_rival(self, name: str, figure: float, which: int, times: int) -> Row:
-        return name, f"{figure:,.0f} = {figure / self.rival[which]:.1f} × LangGraph", f"{times} ×"
+    def beside_rival(self, name: str, figure: float, which: int) -> Row:
+        return name, f"{figure:,.0f} = {figure / self.rival[which]:.1f} × LangGraph"
 
 
 def baselines(bench: Bench) -> Iterator[Row]:
     echoes = run(trials.rate(bench.outside, Visitor.echo, bench.seconds, "/echo"))
-    yield "bare Starlette echo, frames/s", f"{echoes:,.0f}", ""
-    yield "LangGraph, turns/s and cycles/s", "{:,.0f} and {:,.0f}".format(*bench.rival), ""
+    yield "bare Starlette echo, frames/s", f"{echoes:,.0f}"
+    yield "LangGraph, turns/s and cycles/s", "{:,.0f} and {:,.0f}".format(*bench.rival)
 
 
 def sqlite(bench: Bench) -> Iterator[Row]:
     with bench.on_sqlite() as site, site.serving() as server:
-        yield bench.beside_rival(
-            "turns/s, SQLite", run(trials.rate(server, Visitor.turn, bench.seconds)), 0, 5
-        )
+        yield bench.beside_rival("turns/s, SQLite", run(trials.rate(server, Visitor.turn, bench.seconds)), 0)
         token = site.token()
-        yield bench.beside_rival("cycles/s, SQLite", run(trials.cycles(server, token, bench.seconds)), 1, 2)
-        yield "decision to outcome, p99", f"{run(trials.decisions(server, server, token))[1]:.0f} ms", "50 ms"
+        yield bench.beside_rival("cycles/s, SQLite", run(trials.cycles(server, token, bench.seconds)), 1)
+        yield "decision to outcome, p99", f"{run(trials.decisions(server, server, token))[1]:.0f} ms"
 
 
 def postgresql(bench: Bench) -> Iterator[Row]:
     with bench.on_postgresql() as site, site.serving() as server:
         turns = run(trials.rate(server, Visitor.turn, bench.seconds))
-        yield bench.beside_rival("turns/s, PostgreSQL", turns, 0, 2)
+        yield bench.beside_rival("turns/s, PostgreSQL", turns, 0)
         with site.serving() as other:
             _, across = run(trials.decisions(server, other, site.token()))
-        yield "decision to outcome, p99, across nodes", f"{across:.0f} ms", "50 ms"
+        yield "decision to outcome, p99, across nodes", f"{across:.0f} ms"
 
 
 def sockets(bench: Bench) -> Iterator[Row]:
     with bench.on_postgresql() as site, site.serving() as server, site.store() as store:
         each, without, among = run(trials.idle_sockets(server, store, 10_000))
-    yield "10,000 idle sockets, each", f"{each:.0f} KiB", "45 KiB"
-    yield "transactions/s without and with them", f"{without:.0f} and {among:.0f}", "the same"
+    yield "10,000 idle sockets, each", f"{each:.0f} KiB"
+    yield "transactions/s without and with them", f"{without:.0f} and {among:.0f}"
 
 
 def streaming(bench: Bench) -> Iterator[Row]:
@@ -91,7 +89,7 @@ def streaming(bench: Bench) -> Iterator[Row]:
         )
         with replace(site, config=config).serving() as server:
             answer, shown = run(trials.while_streaming(server, site.token()))
-    yield "a decision's p99, 50 replies streaming", f"{answer:.0f} ms at {shown:,.0f} chunks/s", "250 ms"
+    yield "a decision's p99, 50 replies streaming", f"{answer:.0f} ms at {shown:,.0f} chunks/s"
 
 
 def growth(bench: Bench) -> Iterator[Row]:
@@ -101,18 +99,25 @@ def growth(bench: Bench) -> Iterator[Row]:
             _fill(site, stored)
             with site.serving() as server:
                 costs.append(run(trials.cost_of_a_turn(server, bench.seconds)))
-    yield "a turn's CPU, 10 × the data", f"{costs[1] / costs[0]:.2f} × {costs[0]:.2f} ms", "1.2 ×"
+    yield "a turn's CPU, 10 × the data", f"{costs[1] / costs[0]:.2f} × {costs[0]:.2f} ms"
     with bench.on_sqlite() as site, site.serving() as server:
         short, long = (run(trials.cost_of_a_turn(server, bench.seconds, turns)) for turns in (5, 95))
-    yield "a turn's CPU, 10 × as long a chat", f"{long / short:.2f} × {short:.2f} ms", "1.2 ×"
+    yield "a turn's CPU, 10 × as long a chat", f"{long / short:.2f} × {short:.2f} ms"
 
 
 def start(bench: Bench) -> Iterator[Row]:
     def once() -> float:
-        with bench.on_sqlite() as site, site.serving() as server:
+        with bench.on_sqlite() as site:
+            return again(site)
+
+    def again(site: Installation) -> float:
+        with site.serving() as server:
             return server.started_in
 
-    yield "start to ready, new database", f"{median(once() for _ in range(5)):.1f} s", "2 s"
+    yield "start to ready, new database", f"{median(once() for _ in range(5)):.2f} s"
+    with bench.on_sqlite() as site:
+        site.token()
+        yield "start to ready, existing database", f"{median(again(site) for _ in range(5)):.2f} s"
 
 
 def _fill(site: Installation, conversations: int) -> None:
@@ -140,11 +145,10 @@ PARTS: dict[str, Callable[[Bench], Iterator[Row]]] = {
 def main(parts: tuple[str, ...], seconds: float) -> None:
     """Measure these parts, or all. It needs Linux, and a machine that does nothing else."""
     resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
-    print(f"{'':42}{'measured':32}target")
     with running("-m", "tools.bench.outside") as outside:
         bench = Bench(outside, seconds)
-        for name, figure, target in (row for part in parts or PARTS for row in PARTS[part](bench)):
-            print(f"{name:42}{figure:32}{target}", flush=True)
+        for name, figure in (row for part in parts or PARTS for row in PARTS[part](bench)):
+            print(f"{name:42}{figure}", flush=True)
 
 
 if __name__ == "__main__":

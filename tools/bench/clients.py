@@ -61,9 +61,8 @@ class Visitor:
 
     async def request(self) -> str:
         number = str(next(_numbers))
-        await self.send(
-            type="submit", id=number, action="refund", payload={"order_id": number, "amount": "12,50"}
-        )
+        payload = {"order_id": number, "amount": f"{number[-4:-2]}1,{number[-2:]}".lstrip("0")}
+        await self.send(type="submit", id=number, action="refund", payload=payload)
         return str((await self.until("kind", "receipt"))["approval"]["id"])
 
     async def outcome(self) -> None:

@@ -57,7 +57,8 @@ class GuidedAgent:
     async def _answer_text(self, context: TurnContext) -> list[AgentReply]:
         knowledge = await self._indexes.of(context.turn.conversation.agent, context.actions)
         if chosen := knowledge.chosen(context.text, context.words.language):
-            return await self._take_up(context, chosen, await self._store.read(_asked_before, context))
+            asked = "" if isinstance(chosen, Answer) else await self._store.read(_asked_before, context)
+            return await self._take_up(context, chosen, asked)
         if talk := context.small_talk:
             return [] if talk is SmallTalk.PERSON else [_chat(context, talk)]
         judgement = _judge(context, knowledge)

@@ -7,15 +7,15 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import sqlalchemy as sa
-from alembic import command
-from alembic.config import Config
-from alembic.util import CommandError
 from sqlalchemy.exc import DBAPIError, DisconnectionError
 
 from visto.errors import Conflict, Unavailable
+
+if TYPE_CHECKING:
+    from alembic.config import Config
 
 POOL = 8
 OLDEST_SQLITE = (3, 35)  # The first with RETURNING.
@@ -30,6 +30,7 @@ POSTGRESQL_OPTIONS: dict[str, Any] = {
 }
 
 _LOCK = int.from_bytes(b"visto")
+_MIGRATIONS = Path(__file__).with_name("migrations")
 
 
 def file_of(url: str) -> Path | None:
@@ -133,9 +134,11 @@ def only_server(url: str) -> Iterator[None]:
         yield
 
 
-def alembic_config(connection: sa.Connection) -> Config:
+def alembic_config(connection: sa.Connection) -> "Config":
+    from alembic.config import Config
+
     config = Config(attributes={"connection": connection})
-    config.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
+    config.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
     return config
 
 
@@ -144,9 +147,22 @@ def migrate(engine: sa.Engine) -> None:
     with engine.begin() as connection:
         if engine.dialect.name == "postgresql":
             connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_LOCK)))
-        try:
-            command.upgrade(alembic_config(connection), "heads")
-        except CommandError as error:
-            raise Unavailable(
-                f"The database was written by a newer Visto. Upgrade Visto. ({error})"
-            ) from None
+        if not _is_current(connection):
+            _upgrade(connection)
+
+
+def _is_current(connection: sa.Connection) -> bool:
+    """Most starts have nothing to migrate, and importing Alembic would take a tenth of their time."""
+    newest = max(file.name for file in (_MIGRATIONS / "versions").glob("[0-9]*.py")).partition("_")[0]
+    stored = sa.text("SELECT version_num FROM visto_version")
+    return sa.inspect(connection).has_table("visto_version") and connection.scalar(stored) == newest
+
+
+def _upgrade(connection: sa.Connection) -> None:
+    from alembic import command
+    from alembic.util import CommandError
+
+    try:
+        command.upgrade(alembic_config(connection), "heads")
+    except CommandError as error:
+        raise Unavailable(f"The database was written by a newer Visto. Upgrade Visto. ({error})") from None

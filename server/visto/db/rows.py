@@ -49,4 +49,5 @@ def reader_for(names: tuple[str, ...]) -> Callable[[Sequence[Any]], Any]:
     return tuple
 
 
+# class_mapper also sets up each class's attributes, without which no column can be read.
 _MODELS = {tuple(class_mapper(model).local_table.c.keys()): model for model in Table.__subclasses__()}

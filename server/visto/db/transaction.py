@@ -89,7 +89,8 @@ class Tx:
     def get(self, model: type[R], key: Key) -> R | None:
         if self.dialect == "sqlite":  # Its transactions never see another's changes.
             return self.lock(model, key)
-        return self._locked.get((model, key)) or self._row(model, _select(model), _bind(key))
+        row: R | None = self._locked.get((model, key)) or self._row(model, _select(model), _bind(key))
+        return self._keep(key, row) if model.never_changes else row
 
     def one(self, model: type[R], key: Key) -> R:
         """A row that must exist, such as one that a foreign key names."""

@@ -110,11 +110,13 @@ def add_locales(folder: Path) -> list[str]:
     if not faults and folder not in _folders:
         _folders.append(folder)
         translations.cache_clear()
+        languages.cache_clear()
     return faults
 
 
-def languages() -> set[str]:
-    return {file.parent.name for folder in _folders for file in catalog_files(folder)}
+@cache
+def languages() -> frozenset[str]:
+    return frozenset(file.parent.name for folder in _folders for file in catalog_files(folder))
 
 
 @cache

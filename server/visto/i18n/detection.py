@@ -91,7 +91,7 @@ def _is_written_in(language: str, prose: list[str], offered: Sequence[str]) -> b
     used = {*folded_words(" ".join(plain))}
     own = _sentence_words(language)
     evidence = _weight(used & own)
-    against = max(_weight(used & _sentence_words(other) - own) for other in offered)
+    against = max(_weight((used - own) & _sentence_words(other)) for other in offered)
     return len(plain) > 1 and evidence >= 1 and evidence > against
 
 

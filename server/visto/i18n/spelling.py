@@ -19,7 +19,7 @@ def normalized(form: Literal["NFC", "NFKD"], text: str) -> str:
 
 
 def fold(text: str) -> str:
-    return _MARKS.sub("", normalized("NFKD", text)).casefold()
+    return text.lower() if text.isascii() else _MARKS.sub("", normalized("NFKD", text)).casefold()
 
 
 def folded_words(text: str) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from copy import copy
 from datetime import date, datetime, timedelta
 from decimal import Decimal
-from functools import cache
+from functools import cache, lru_cache
 
 from babel import Locale, dates, lists, numbers
 
@@ -43,9 +43,7 @@ class Words:
 
     def money(self, amount: Decimal, currency: str) -> str:
         """Never rounded."""
-        pattern = copy(self.locale.currency_formats["standard"])
-        pattern.frac_prec = (written_digits(amount, currency),) * 2
-        return numbers.format_currency(amount, currency, pattern, self.locale, currency_digits=False)
+        return _money(str(amount), currency, self.locale)
 
     def number(self, value: Decimal | float) -> str:
         return numbers.format_decimal(value, locale=self.locale, decimal_quantization=False)
@@ -66,3 +64,10 @@ class Words:
 @cache
 def words(language: str) -> Words:
     return Words(language)
+
+
+@lru_cache(1024)  # One request's amount is written in its form, its receipt, its card and its outcome.
+def _money(amount: str, currency: str, locale: Locale) -> str:
+    pattern = copy(locale.currency_formats["standard"])
+    pattern.frac_prec = (written_digits(Decimal(amount), currency),) * 2
+    return numbers.format_currency(Decimal(amount), currency, pattern, locale, currency_digits=False)

@@ -20,7 +20,7 @@ from visto.agent.previews import Previews
 from visto.agent.turn import AgentReply, TurnContext
 from visto.chat import markup, model_failures
 from visto.config import Config
-from visto.config.connections import WITHOUT_PROXY
+from visto.config.connections import WITHOUT_PROXY, trusted_certificates
 from visto.db import Store
 from visto.knowledge.index import KnowledgeIndexes
 from visto.protocol import storable
@@ -39,7 +39,10 @@ class ModelAgent:
     ) -> None:
         self._store, self._gate, self._indexes, self._previews = store, gate, indexes, previews
         self._http = httpx2.AsyncClient(
-            timeout=None, mounts=WITHOUT_PROXY, event_hooks={"response": [Joiner()]}
+            verify=trusted_certificates(),
+            timeout=None,
+            mounts=WITHOUT_PROXY,
+            event_hooks={"response": [Joiner()]},
         )
         self._providers = {
             name: Provider(one.model, self._http) for name, one in config.agents.items() if one.model

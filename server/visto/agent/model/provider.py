@@ -24,7 +24,7 @@ from pydantic_ai.tools import ToolDefinition
 
 from visto.agent.model.clients import marks_its_cache, model_for
 from visto.config import ModelSettings
-from visto.config.connections import WITHOUT_PROXY
+from visto.config.connections import WITHOUT_PROXY, trusted_certificates
 from visto.config.values import write_duration
 from visto.masking import mask_text
 from visto.protocol import read_json
@@ -220,7 +220,7 @@ def _may_pass(error: exceptions.ModelAPIError, progress: _Progress) -> bool:
 
 
 async def model_fault(settings: ModelSettings) -> str | None:
-    async with httpx2.AsyncClient(timeout=None, mounts=WITHOUT_PROXY) as http:
+    async with httpx2.AsyncClient(timeout=None, mounts=WITHOUT_PROXY, verify=trusted_certificates()) as http:
         try:
             response = await Provider(settings, http).ask([_QUESTION], [_TOOL], lambda _: None, [_RULE])
         except ModelDown as cause:

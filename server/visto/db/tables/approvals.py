@@ -1,4 +1,5 @@
 from datetime import datetime
+from typing import ClassVar
 
 import sqlalchemy as sa
 from sqlmodel import Field
@@ -73,6 +74,8 @@ class Approval(Table, table=True):
 
 class Version(Table, table=True):
     """What a member was shown, and so what their decision covers. Never changed."""
+
+    never_changes: ClassVar[bool] = True
 
     approval_id: str = part_of("approval.id", primary_key=True)
     number: int = Field(primary_key=True)

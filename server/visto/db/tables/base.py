@@ -1,7 +1,7 @@
 """What the tables share."""
 
 from enum import StrEnum
-from typing import Any
+from typing import Any, ClassVar
 
 import sqlalchemy as sa
 from sqlalchemy.orm import registry
@@ -17,6 +17,10 @@ _NAMES = {
 
 class Table(SQLModel, registry=registry(metadata=sa.MetaData(naming_convention=_NAMES))):
     """Has a registry of its own, so that an app which mounts Visto keeps its tables apart."""
+
+    model_config = {"defer_build": True}  # Rows are never validated, so the start is spared that.
+    never_changes: ClassVar[bool] = False
+    """If so, a transaction reads each of its rows only once."""
 
 
 def json_column(*, nullable: bool = True) -> Any:

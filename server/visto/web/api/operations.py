@@ -31,7 +31,7 @@ class Caller:
 class Input(BaseModel):
     """A query or a body. A misspelt filter that was ignored would widen a list, so it is refused."""
 
-    model_config = ConfigDict(extra="forbid")
+    model_config = ConfigDict(extra="forbid", defer_build=True)
 
 
 class Paged(Input):
