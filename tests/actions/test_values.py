@@ -99,7 +99,7 @@ def test_a_plain_number_with_three_decimals_is_exact_unless_it_is_quoted():
 @settings(derandomize=True, deadline=None, database=None, max_examples=300)
 @given(
     st.sampled_from(["EUR", "JPY", "HUF", "KWD", "IQD", "CLF", "XAU", "DEM", None]),
-    st.integers(0, 4).flatmap(lambda places: st.decimals(1, 2000, places=places)),
+    st.one_of([st.decimals(1, 2000, places=places) for places in range(5)]),
 )
 def test_a_stored_number_is_still_valid_and_unchanged(currency, amount):
     param = {"type": "money", "currency": currency} if currency else {"type": "number"}

@@ -28,21 +28,24 @@ def step(tx, random, expected):
             assert bool(tx.insert_if_new(Setting, name=name, value=value)) == (name not in expected)
             expected.setdefault(name, value)
         case "update" if name in expected:
-            assert tx.update(Setting, name, value=value) == (name, value)
+            assert values([tx.update(Setting, name, value=value)]) == {name: value}
             expected[name] = value
         case "guarded" if name in expected:
             assert tx.update_if(Setting, name, {"value": "stale"}, value="wrong") is None
-            assert tx.update_if(Setting, name, {"value": expected[name]}, value=value) == (name, value)
+            assert values([tx.update_if(Setting, name, {"value": expected[name]}, value=value)]) == {
+                name: value
+            }
             expected[name] = value
         case "get" | "lock" as how:
-            assert getattr(tx, how)(Setting, name) == ((name, expected[name]) if name in expected else None)
+            row = getattr(tx, how)(Setting, name)
+            assert (row and (row.name, row.value)) == ((name, expected[name]) if name in expected else None)
         case "list":
             rows = random.choice(
                 [lambda: tx.all(ALL), lambda: tx.all(EVERY), lambda: tx.connection.execute(ALL)]
             )
             assert values(rows()) == expected
         case "ask" if name in expected:
-            assert tx.all(IN_A_SUBQUERY, which=name, equal=expected[name]) == [(True,)]
+            assert tx.all(IN_A_SUBQUERY, which=name, equal=expected[name]) == [True]
         case "delete":
             tx.all(DROP, which=name) if random.random() < 0.5 else tx.delete(Setting, Setting.name == name)
             expected.pop(name, None)

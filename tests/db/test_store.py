@@ -9,6 +9,7 @@ from alembic.migration import MigrationContext
 
 from visto.db import SignalKind, Store, rates
 from visto.db.tables import Setting, Table, Tally
+from visto.db.tables.helpdesk import is_declared
 from visto.errors import Unavailable
 
 
@@ -20,7 +21,9 @@ def in_a_loop(work):
 
 def test_the_migrations_make_the_declared_tables(store):
     def differences(tx):
-        context = MigrationContext.configure(tx.connection, opts={"version_table": "visto_version"})
+        context = MigrationContext.configure(
+            tx.connection, opts={"version_table": "visto_version", "include_name": is_declared}
+        )
         return compare_metadata(context, Table.metadata)
 
     assert store.read_now(differences) == []

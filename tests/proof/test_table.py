@@ -135,7 +135,14 @@ BROKEN = {
 
 
 # Only a shortcut: the search goes on from there if that story no longer notices.
-FIRST_STORY = {"a stale page decides": 9, "no cap": 51, "records are shared": 12, "calls travel": 0}
+FIRST_STORY = {
+    "a stale page decides": 9,
+    "no cap": 65,
+    "records are shared": 12,
+    "rights last": 5,
+    "silence is a no": 3,
+    "approvals last": 2,
+}
 
 
 @pytest.mark.slow  # It tests the stories, not the rules.

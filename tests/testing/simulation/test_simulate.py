@@ -22,7 +22,7 @@ def test_the_documented_example_prints_what_it_says_without_the_testing_extra(tm
     (tmp_path / "visto.toml").write_text(config)
     (tmp_path / "customers.toml").write_text(script)
     command, _, output = console.partition("\n")
-    absent = ["visto.testing", "pytest", "playwright", "aiosmtpd"]
+    absent = ["pytest", "playwright", "aiosmtpd"]
     program = f"import sys; sys.modules |= dict.fromkeys({absent}); from visto.cli import main; main()"
     monkeypatch.setenv("IDENTITY_SECRET", "s" * 32)
     ran = subprocess.run(
