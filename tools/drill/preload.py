@@ -4,7 +4,7 @@ import gc
 from importlib import import_module
 
 from visto.config.connections import trusted_certificates
-from visto.i18n import detection
+from visto.i18n import catalogs, detection
 
 for name in (
     "tools.drill.nodes",
@@ -18,6 +18,8 @@ for name in (
     "uvloop",
 ):
     import_module(name)
+for language in catalogs.languages():
+    catalogs.translations(language)
 trusted_certificates()
 detection.warm_up()
 gc.freeze()
