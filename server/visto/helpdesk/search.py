@@ -1,6 +1,7 @@
 """Finds conversations by their words. They are indexed when quiet or before a search, never in a turn."""
 
 import asyncio
+import re
 from collections.abc import Iterable, Iterator
 from datetime import timedelta
 
@@ -14,7 +15,7 @@ from visto.db.tables.conversations import UNINDEXED
 from visto.errors import Problem
 from visto.helpdesk import search_index
 from visto.i18n import N_
-from visto.i18n.spelling import folded_words
+from visto.i18n.spelling import fold, folded_words
 
 MAX_CHARS = 200
 QUIET = timedelta(seconds=15)
@@ -46,6 +47,17 @@ def find(
         raise Problem(N_("Search for at most 200 characters."), code="too_long")
     terms = words_of(text)
     return search_index.matches(tx, terms, paging, where, among) if terms else Page([], None)
+
+
+def count_found(terms: list[str], text: str) -> int:
+    """How many of the terms a search would find in this text."""
+    folded = fold(text)
+    return sum(term in folded and bool(re.search(_pattern(term), folded)) for term in terms)
+
+
+def _pattern(term: str) -> str:
+    end = r"(?![^\W_])" if len(term) < search_index.SHORTEST_PREFIX else ""
+    return rf"(?<![^\W_]){term}{end}"
 
 
 def quiet(tx: Tx, limit: int) -> list[str]:

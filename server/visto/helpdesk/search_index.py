@@ -50,10 +50,6 @@ def add(tx: Tx, conversation: Conversation, words: Iterable[str]) -> None:
         position += 1
 
 
-def fits(term: str, word: str) -> bool:
-    return word == term if len(term) < SHORTEST_PREFIX else word.startswith(term)
-
-
 def matches(
     tx: Tx,
     terms: Sequence[str],

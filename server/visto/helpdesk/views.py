@@ -11,7 +11,7 @@ from visto.chat import markup
 from visto.clock import Moment
 from visto.db import Page, Paging, Tx
 from visto.db.tables import Approval, Conversation, Member, Message, Note, Visitor
-from visto.helpdesk import lists, search, search_index
+from visto.helpdesk import lists, search
 from visto.protocol import Channel, Json, Kind, Payload, Role, State, Status
 from visto.team import Access, Permission
 
@@ -109,8 +109,7 @@ def _latest(tx: Tx, ids: list[str], count: int) -> dict[str, list[Excerpt]]:
 
 def _excerpt(messages: list[Excerpt], terms: list[str], mask: Mask) -> Excerpt | None:
     def fit(message: Excerpt) -> int:
-        words = search.words_of(mask.text(message.text) if mask.values else message.text)
-        return sum(any(search_index.fits(term, word) for word in words) for term in terms)
+        return search.count_found(terms, mask.text(message.text) if mask.values else message.text)
 
     if not messages:
         return None

@@ -14,12 +14,11 @@ from pydantic import BaseModel, Field
 from sqlmodel import col
 
 from visto.actions.masks import Mask
-from visto.approvals import lists
 from visto.clock import Moment
-from visto.db import Tx, audit
+from visto.db import Prepared, Tx, audit
 from visto.db.tables import Approval, AuditEntry, Conversation, Message, Unanswered
 from visto.errors import NotFound
-from visto.protocol import Channel
+from visto.protocol import Channel, State
 from visto.team import Access, Permission
 
 COMPARED, SHOWN = 2000, 50
@@ -29,6 +28,39 @@ MAX_DAYS = 90
 _DECISIONS = ("approved", "rejected")
 _RESOLUTIONS = ("resolved_as_succeeded", "resolved_as_failed", "resolved_as_retry")
 _ARRIVALS = ("requested", "confirmed", "returned")
+
+_Transition = tuple[int, str, str, datetime]
+"""Its number in the audit log, its request, its event and its time."""
+
+_SINCE: sa.BindParameter[datetime] = sa.bindparam("since", type_=col(Approval.created_at).type)
+_IS_OVERDUE = sa.and_(col(Approval.state) == State.PENDING, col(Approval.expires_at) <= sa.bindparam("now"))
+# Filing adds a message, so the conversation has changed since too. That lets an index answer.
+_PLAYGROUND = sa.select(col(Conversation.id)).where(
+    col(Conversation.updated_at) >= _SINCE, col(Conversation.channel) == Channel.PLAYGROUND
+)
+_FILED: Prepared[tuple[str, str, datetime, str]] = Prepared(
+    sa.select(
+        col(Approval.id),
+        col(Approval.agent),
+        col(Approval.created_at),
+        sa.case((_IS_OVERDUE, State.EXPIRED.value), else_=sa.cast(Approval.state, sa.String)).label("state"),
+    ).where(
+        col(Approval.created_at) >= _SINCE,
+        col(Approval.confirmed),
+        col(Approval.conversation_id).not_in(_PLAYGROUND),
+    )
+)
+_TRANSITIONS: Prepared[_Transition] = Prepared(
+    sa.select(
+        col(AuditEntry.id), col(AuditEntry.approval_id), col(AuditEntry.event), col(AuditEntry.at)
+    ).where(
+        col(AuditEntry.at) >= _SINCE,
+        col(AuditEntry.event).in_(
+            [*map(sa.literal, (*_ARRIVALS, *_DECISIONS, *_RESOLUTIONS, "paused", "duplicate"))]
+        ),
+        col(AuditEntry.actor) != audit.RULE,
+    )
+)
 
 
 class Question(BaseModel):
@@ -131,17 +163,10 @@ def gather(tx: Tx, access: Access, days: int, agent: str | None = None) -> Insig
         raise NotFound("No such agent.")
     first = tx.now.astimezone(UTC).date() - timedelta(days=days - 1)
     since = datetime.combine(first, time(), UTC)
-    filed = [
-        col(Approval.created_at) >= since,
-        col(Approval.confirmed),
-        col(Approval.agent) == agent if agent else access.scope(col(Approval.agent)),
-        ~sa.exists().where(
-            col(Conversation.id) == col(Approval.conversation_id),
-            col(Conversation.channel) == Channel.PLAYGROUND,
-        ),
-    ]
-    counted, steps = _count(tx, filed), _steps(tx, filed)
-    events = Counter(step.event for step in steps)
+    filed = _filed(tx, access, since, agent)
+    counted = Counter(filed.values())
+    transitions = sorted(row for row in tx.all(_TRANSITIONS, since=since) if row[1] in filed)
+    events = Counter(event for _, _, event, _ in transitions)
     by_day = [
         Day(day=day, outcomes={outcome: counted[day, outcome] for outcome in Outcome})
         for day in (first + timedelta(days=number) for number in range(days))
@@ -152,38 +177,29 @@ def gather(tx: Tx, access: Access, days: int, agent: str | None = None) -> Insig
         requests=sum(outcomes.values()),
         outcomes=outcomes,
         days=by_day,
-        to_decide=Waits.of(_waits(steps, _ARRIVALS, _DECISIONS)),
+        to_decide=Waits.of(_waits(transitions, _ARRIVALS, _DECISIONS)),
         duplicates=events["duplicate"],
         pauses=events["paused"],
-        to_resolve=Waits.of(_waits(steps, ("paused",), _RESOLUTIONS)),
+        to_resolve=Waits.of(_waits(transitions, ("paused",), _RESOLUTIONS)),
         unanswered=unanswered,
         questions=asked,
     )
 
 
-def _count(tx: Tx, filed: list[Any]) -> Counter[tuple[date, Outcome]]:
-    columns: list[Any] = [Approval.created_at, Approval.state, lists.is_overdue(tx)]
-    rows: Sequence[Any] = tx.execute(sa.select(*columns).where(*filed)).all()
+def _filed(tx: Tx, access: Access, since: datetime, agent: str | None) -> dict[str, tuple[date, Outcome]]:
+    """Each request's day and outcome, by its id."""
     ended = {outcome.value: outcome for outcome in Outcome}
-    return Counter(
-        (at.astimezone(UTC).date(), Outcome.EXPIRED if overdue else ended.get(state, Outcome.UNFINISHED))
-        for at, state, overdue in rows
-    )
+    return {
+        id: (at.astimezone(UTC).date(), ended.get(state, Outcome.UNFINISHED))
+        for id, its_agent, at, state in tx.all(_FILED, since=since, now=tx.now)
+        if (its_agent == agent if agent else access.sees(its_agent))
+    }
 
 
-def _steps(tx: Tx, filed: list[Any]) -> Sequence[Any]:
-    steps = sa.select(col(AuditEntry.approval_id), col(AuditEntry.event), col(AuditEntry.at)).where(
-        col(AuditEntry.approval_id).in_(sa.select(col(Approval.id)).where(*filed)),
-        col(AuditEntry.event).in_([*_ARRIVALS, *_DECISIONS, *_RESOLUTIONS, "paused", "duplicate"]),
-        col(AuditEntry.actor) != audit.RULE,
-    )
-    return tx.execute(steps.order_by(col(AuditEntry.id))).all()
-
-
-def _waits(steps: Sequence[Any], starts: Sequence[str], ends: Sequence[str]) -> list[timedelta]:
+def _waits(transitions: Sequence[_Transition], starts: Sequence[str], ends: Sequence[str]) -> list[timedelta]:
     began: dict[str, datetime] = {}
     waits = []
-    for approval, event, at in steps:
+    for _, approval, event, at in transitions:
         if event in starts:
             began[approval] = at
         elif event in ends and approval in began:

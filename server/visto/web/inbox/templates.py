@@ -1,7 +1,8 @@
 """Renders templates, and serves the scripts, styles and pictures that they link to."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from contextvars import ContextVar
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import cache
 from hashlib import sha256
@@ -22,8 +23,16 @@ FOLDER = Path(__file__).parent
 
 _TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
-_visit: ContextVar[Any] = ContextVar("visit")
-_now: ContextVar[datetime] = ContextVar("now")
+
+@dataclass
+class _Page:
+    visit: Any
+    now: datetime
+    repeated: dict[object, Markup] = field(default_factory=dict)
+    """Sentences and markup that many rows of a list share."""
+
+
+_page: ContextVar[_Page] = ContextVar("page")
 
 
 async def serve(request: Request) -> Response:
@@ -51,21 +60,40 @@ def _files() -> dict[str, bytes]:
     return files | {"inbox.css": b"\n".join(path.read_bytes() for path in shared_first)}
 
 
-class _Current:
-    def __init__(self, find: Callable[[], object]) -> None:
-        self._find = find
-
-    def __getattr__(self, name: str) -> object:
-        return getattr(self._find(), name)
-
-
 def render(template: str, visit: object, now: datetime, context: Mapping[str, object]) -> str:
-    with_visit, with_now = _visit.set(visit), _now.set(now)
+    token = _page.set(_Page(visit, now))
     try:
         return _environment().get_template(template).render(context)
     finally:
-        _visit.reset(with_visit)
-        _now.reset(with_now)
+        _page.reset(token)
+
+
+def _current(find: Callable[[], object]) -> object:
+    """Stands for what `find` gives during each render. Imported macros see globals, but no context."""
+
+    class Current:
+        def __getattribute__(self, name: str) -> object:
+            return getattr(find(), name)
+
+    return Current()
+
+
+def _once(macro: Callable[..., Markup], *arguments: Hashable) -> Markup:
+    """Calls a macro only once in a page for the same arguments."""
+    repeated, key = _page.get().repeated, (macro, arguments)
+    if key not in repeated:
+        repeated[key] = macro(*arguments)
+    return repeated[key]
+
+
+def _attributes(given: Mapping[str, object]) -> Markup:
+    """data_id=… is data-id, and testid is data-testid. True gives only the name; None and False nothing."""
+    written = ""
+    for name, value in given.items():
+        if value is not None and value is not False:
+            written += " data-testid" if name == "testid" else f" {escape(name.replace('_', '-'))}"
+            written += "" if value is True else f'="{escape(value)}"'
+    return Markup(written)
 
 
 @cache
@@ -75,12 +103,14 @@ def languages() -> list[str]:
 
 def _gettext(sentence: str, /, **values: object) -> Markup:
     """The sentence and its values are escaped apart, so a value may be markup that a macro made."""
-    translated = escape(_visit.get().words.gettext(sentence))
+    page = _page.get()
+    if (translated := page.repeated.get(sentence)) is None:
+        translated = page.repeated[sentence] = escape(page.visit.words.gettext(sentence))
     return translated.format(**values) if values else translated
 
 
 def _ngettext(one: str, many: str, count: int, /, **values: object) -> Markup:
-    words = _visit.get().words
+    words = _page.get().visit.words
     return escape(translations(words.language).ngettext(one, many, count)).format(
         count=words.number(count), **values
     )
@@ -88,7 +118,7 @@ def _ngettext(one: str, many: str, count: int, /, **values: object) -> Markup:
 
 def _relative(at: datetime) -> str:
     """Such as "5 minutes ago" or "in 3 hours". Babel has these whole, since German declines them."""
-    words, span = _visit.get().words, at - _now.get()
+    words, span = _page.get().visit.words, at - _page.get().now
     if abs(span) < timedelta(minutes=1):
         return str(
             words.gettext("in less than a minute") if span > timedelta() else words.gettext("just now")
@@ -110,15 +140,17 @@ def _environment() -> Environment:
     environment.globals |= {
         "_": _gettext,
         "ngettext": _ngettext,
-        "now": _now.get,
+        "now": lambda: _page.get().now,
+        "once": _once,
+        "attributes": _attributes,
         "relative": _relative,
-        "visit": _Current(_visit.get),
-        "words": _Current(lambda: _visit.get().words),
-        "url": lambda *path, **query: _visit.get().url(*path, **query),
-        "static": lambda name: _visit.get().url(f"/static/{version()}/{name}"),
+        "visit": _current(lambda: _page.get().visit),
+        "words": _current(lambda: _page.get().visit.words),
+        "url": lambda *path, **query: _page.get().visit.url(*path, **query),
+        "static": lambda name: _page.get().visit.url(f"/static/{version()}/{name}"),
         "languages": {
             code: (i18n.words(code).locale.display_name or code).capitalize() for code in languages()
         },
-        "ui": _Current(cache(lambda: environment.get_template("layout/ui.html").module)),
+        "ui": _current(cache(lambda: environment.get_template("layout/ui.html").module)),
     }
     return environment

@@ -43,7 +43,7 @@ class Guest:
         self.form = Fields()
         self.guest_key = request.cookies.get(browser.GUEST) or secrets.token_urlsafe()
 
-    @property
+    @cached_property
     def csrf_token(self) -> str:
         return self.store.signer.sign("guest form", self.guest_key)
 
@@ -63,7 +63,7 @@ class Guest:
         path: str = self.request.scope["route"].path_format.format(**values)
         return path.removeprefix("/inbox")
 
-    @property
+    @cached_property
     def here(self) -> str:
         return self.with_query()
 
@@ -74,7 +74,8 @@ class Guest:
 
     def url(self, path: str = "", /, **query: object) -> str:
         """The address of a path below /inbox. Empty values are left out of its query."""
-        given = urlencode({name: value for name, value in query.items() if value not in (None, "")})
+        filled = {name: value for name, value in query.items() if value not in (None, "")}
+        given = urlencode(filled) if filled else ""
         return f"{browser.home_of(self.request)}{path}{'?' if given else ''}{given}"
 
     def with_query(self, **changes: object) -> str:
@@ -134,7 +135,7 @@ class Visit(Guest):
         self.access = access
         self.nav = [entry for entry in nav if entry.admits(access)]
 
-    @property
+    @cached_property
     def csrf_token(self) -> str:
         return self.store.signer.sign("member form", self.request.cookies[browser.SESSION])
 

@@ -147,8 +147,8 @@ class Card(Summary):
         return wording.actor(self.request.filed_by, self.words)
 
     @property
-    def preset_reasons(self) -> dict[str, str]:
-        return {reason: self.words.gettext(reason) for reason in visitor_messages.PRESET_REASONS}
+    def preset_reasons(self) -> tuple[str, ...]:
+        return (*visitor_messages.PRESET_REASONS,)
 
     def verdict(self, attempt: AttemptView) -> str:
         return self.words.gettext(wording.VERDICTS[attempt.verdict])

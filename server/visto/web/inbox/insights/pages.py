@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
+from functools import cache
 from itertools import count
 
 from babel.dates import format_skeleton
@@ -101,6 +102,7 @@ async def show(visit: Visit) -> Response:
         periods=PERIODS,
         days=days,
         agents=agents(visit.access.agents, words),
-        short=short,
+        short=cache(short),
+        number=cache(words.number),
         span=span,
     )
