@@ -27,7 +27,7 @@ def texts(turn):
     return [message["text"] for message in turn.messages]
 
 
-@pytest.mark.parametrize("step", ["end", "situation_of"])
+@pytest.mark.parametrize("step", ["end", "context_of"])
 def test_a_fault_before_or_after_the_answer(database, visto, maya, monkeypatch, step):
     visitor = visto.visitor("helper")
     with monkeypatch.context() as broken:
@@ -36,6 +36,23 @@ def test_a_fault_before_or_after_the_answer(database, visto, maya, monkeypatch, 
 
     assert handed_over(maya)
     assert visitor.say("Hello again").text == "OK."
+
+
+def test_a_fault_in_the_next_turn_keeps_this_turns_answer(database, visto, maya, model, monkeypatch):
+    context_of, stall = runner.context_of, model.stall("First.")
+    monkeypatch.setattr(
+        runner, "context_of", lambda *given: fail() if given[-1].message.text == "Two" else context_of(*given)
+    )
+    visitor = visto.visitor("helper")
+    visitor.send({"type": "message", "id": "m1", "text": "One"})
+    stall.wait_until_reached()
+    visitor.send({"type": "message", "id": "m2", "text": "Two"})
+    visitor.wait_for("message", text="Two")
+
+    stall.release()
+
+    visitor.wait_for("message", text=APOLOGY[-1])
+    assert texts(visitor) == ["One", "Two", "First.", *APOLOGY]
 
 
 def test_a_commit_that_keeps_failing(database, visto, maya, model, monkeypatch):

@@ -132,12 +132,11 @@ class Handlers:
             (conversation.contact if conversation else session.contact) or {},
         )
         check_asker(action, asker)
-        arrivals.count(tx, session, self._limits)
-        is_first = not (
-            conversation or (action.is_filed and action.facts)
-        )  # Another tab may be sending it too.
+        # Another tab may be sending it too. Enter before counting, as a message does, or the two deadlock.
+        is_first = not (conversation or (action.is_filed and action.facts))
         if is_first and (earlier := log.sent_as(tx, arrivals.enter(tx, session, self._limits).id, frame.id)):
             return Stored(earlier, is_repeat=True)
+        arrivals.count(tx, session, self._limits)
         if not action.is_filed:
             return self._store_form(tx, frame, action, payload, None)
         if not action.facts:

@@ -1,15 +1,18 @@
 """Runs functions of a transaction off the event loop. On SQLite, all that is queued shares one commit."""
 
 import asyncio
+import logging
 import secrets
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
 from queue import SimpleQueue
 from threading import Thread
 from typing import Any, Concatenate, NamedTuple, ParamSpec, Self, TypeVar
 
 import sqlalchemy as sa
+from sqlalchemy.exc import DBAPIError
 
 from visto.clock import Clock, system_clock
 from visto.db.engines import POOL, migrate, reading_engine, writing_engine
@@ -23,10 +26,17 @@ T = TypeVar("T")
 
 _LARGEST_BATCH = 128
 
+log = logging.getLogger("visto")
+
 
 class _Write(NamedTuple):
     work: Callable[[Tx], Any]
     future: Future[Any] | asyncio.Future[Any]
+    may_claim: bool = True
+
+
+class _ClaimFailed(Exception):
+    """The write is run again without claims, since a fault in later work must not undo it."""
 
 
 class Store:
@@ -50,6 +60,7 @@ class Store:
             raise
         self._threads = ThreadPoolExecutor(POOL, thread_name_prefix="visto-store")
         self._queue: SimpleQueue[_Write | None] = SimpleQueue()
+        self._under_way: set[Future[None]] = set()
         self._writer, self._relay = None, None
         if self._writing.dialect.name == "sqlite":
             self._writer = Thread(target=self._write_batches, name="visto-writer", daemon=True)
@@ -90,9 +101,18 @@ class Store:
         with self._reading.begin() as connection:
             return work(Tx(connection, self.clock()), *args, **kwargs)
 
+    async def settled(self) -> None:
+        """Wait until the writes that have begun are announced, even those whose callers have left."""
+        if self._writer:
+            with suppress(DBAPIError):
+                await self.write(lambda _: None)
+        elif under_way := self._under_way.copy():
+            await asyncio.wait([asyncio.wrap_future(commit) for commit in under_way])
+
     def _submit(self, write: _Write) -> None:
         if not self._writer:
-            self._threads.submit(self._commit, [write])
+            self._under_way.add(commit := self._threads.submit(self._commit, [write]))
+            commit.add_done_callback(self._under_way.discard)
         elif self._writer.is_alive():
             self._queue.put(write)
         else:
@@ -118,19 +138,35 @@ class Store:
         except Exception as error:
             results = [(None, error)] * len(writes)
         # Announce only after the commit, so that whatever was acknowledged is on disk.
-        self._announce([tx for tx, _ in results if tx], [*map(_settlement, writes, results)])
+        ended, again = [], []
+        for write, result in zip(writes, results, strict=True):
+            if isinstance(result[1], _ClaimFailed):
+                again.append(write._replace(may_claim=False))
+            else:
+                ended.append(_settlement(write, result))
+        self._announce([tx for tx, _ in results if tx], ended)
+        self._commit(again)
 
     def _run(self, connection: sa.Connection, write: _Write) -> tuple[Tx | None, Any]:
         tx = Tx(connection, self.clock())
         value = write.work(tx)
         while tx.due:
             kind, key = tx.due.pop(0)
-            if not ((claim := self.claimers.get(kind)) and claim(tx, key)):
+            if not (write.may_claim and self._claim(tx, kind, key)):
                 tx.signal(kind, key)
         tx.flush()
         if self._relay:
             self._relay.send(tx)
         return tx, value
+
+    def _claim(self, tx: Tx, kind: SignalKind, key: str) -> bool:
+        try:
+            return bool((claim := self.claimers.get(kind)) and claim(tx, key))
+        except DBAPIError:
+            raise
+        except Exception as error:
+            log.exception("A claim failed, and is left to its worker")
+            raise _ClaimFailed from error
 
     def _in_savepoint(self, connection: sa.Connection, write: _Write) -> tuple[Tx | None, Any]:
         driver: Any = connection.connection.driver_connection

@@ -61,8 +61,11 @@ class Worker:
             try:
                 yield
             finally:
-                self._running_on = None
                 await _stop([loop], 0)
+                if self.claims_at_commit:  # A job that is claimed but never started would look like a crash.
+                    del self.store.claimers[self.claims_at_commit]
+                    await self.store.settled()
+                self._running_on = None
                 await _stop([*self._busy.values()], self.grace.total_seconds())
                 await self.close()
 
