@@ -1,5 +1,7 @@
 """A `sensitive` value is for deciders. Other members neither read it nor find it."""
 
+import re
+
 import pytest
 
 from tests.approvals.execution.cast import REFUND
@@ -49,4 +51,4 @@ def test_it_holds_for_what_was_stored_before_and_after_its_action_is_gone(visto,
 def test_it_is_hidden_as_a_receipt_words_it(visto, visitor, vera):
     assert "March 3, 1990" in visitor.submit("refund", order_id="48213", amount="5", born="1990-03-03").text
 
-    assert "1990" not in read_by(visto, vera, visitor)
+    assert not re.search(r"\b1990\b", read_by(visto, vera, visitor))  # A random id may hold the digits.
