@@ -33,12 +33,12 @@ def test_two_nodes_send_each_once_and_share_the_cap(database, visto, visto_confi
 
 @pytest.mark.visto(WEBHOOK)
 def test_a_delivery_cut_off_by_a_shutdown_is_sent_after_its_lease(database, visto, monkeypatch):
-    monkeypatch.setattr("visto.notify.Courier.grace", timedelta())
+    monkeypatch.setattr("visto.notify.Sender.grace", timedelta())
     stall = visto.webhooks.stall()
     ask(visto)
     stall.wait_until_reached()
     visto.restart()
-    visto.clock.advance(queue.LEASE)
+    visto.clock.advance(queue.LEASE_SPAN)
     assert (
         visto.webhooks.wait_for(count=2).headers["webhook-id"]
         == visto.webhooks.calls[0].headers["webhook-id"]
@@ -51,7 +51,7 @@ def test_a_node_that_outlived_its_lease_changes_nothing(database, visto):
             queue.add(tx, Route.WEBHOOK, "lane", "host", About.REQUESTED, agent="support")
         late = queue.claim(tx, "lane")
         assert queue.claim(tx, "lane") is None
-        tx.now += queue.LEASE
+        tx.now += queue.LEASE_SPAN
         tx.delete(Delivery, col(Delivery.id) != late.id)
         again = queue.claim(tx, "lane")
         queue.record(tx, late, queue.Undelivered(Cause.REFUSED, is_final=True))

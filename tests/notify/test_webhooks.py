@@ -7,8 +7,10 @@ from standardwebhooks import Webhook
 from tests.notify.setting import HOOK, MAIL, SECRET, SLACK, WEBHOOK, ask, failed, settle
 from visto import approvals
 from visto.actions import Catalog
+from visto.approvals import transitions
 from visto.config.notifications import Notify
 from visto.notify import queue
+from visto.protocol import State
 from visto.team import Access, members
 from visto.testing import Response
 
@@ -56,7 +58,7 @@ def test_an_event_shows_the_request_as_it_was_then(database, visto, maya, refund
     def return_and_reject(tx):
         catalog, access = Catalog(visto.config), Access(members.named(tx, maya.email), visto.config)
         approved = approvals.approve(tx, catalog, access, refund["id"], 1)
-        approvals.steps.move(tx, approved, approvals.steps.State.PENDING, decided_by=None, decided_at=None)
+        transitions.move(tx, approved, State.PENDING, decided_by=None, decided_at=None)
         approvals.reject(tx, catalog, access, refund["id"], 1, "Too late")
 
     visto.store.write_now(return_and_reject)

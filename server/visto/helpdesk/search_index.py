@@ -17,6 +17,8 @@ SHORTEST_PREFIX = 3
 MOST_BYTES = 500_000
 """Of one conversation's different words. A tsvector holds less than a megabyte."""
 
+_QUICK_TO_REBUILD = 5000
+"""Entries. A larger index is left to housekeeping, which spaces its rebuilds out."""
 _FIRST_WITH_SECURE_DELETE = (3, 42)
 _REBUILD_DUE = "erased words in the search index"
 _FTS = sa.Table(
@@ -97,6 +99,12 @@ def drop_erased_words(tx: Tx) -> None:
     """Where SQLite has secure-delete, this is needed only once."""
     rebuild(tx, secure_delete=True)
     scrubbing.ask(tx)
+
+
+def drop_erased_words_if_quick(tx: Tx) -> None:
+    one_too_many = select(SearchEntry.position).offset(_QUICK_TO_REBUILD).limit(1)
+    if holds_erased_words(tx) and tx.first(one_too_many) is None:
+        drop_erased_words(tx)
 
 
 def rebuild(tx: Tx, *, secure_delete: bool) -> None:

@@ -30,7 +30,7 @@ class Reach(NamedTuple):
 
 async def erase_conversation(store: Store, access: Access, id: str) -> None:
     await store.write(lambda tx: erase(tx, lists.lock_for(tx, access, Permission.ERASE, id), by=access.email))
-    await scrubbing.scrub(store)
+    await _clear_the_files(store)
 
 
 async def erase_visitor(store: Store, access: Access, agents: Sequence[str], sub: str) -> None:
@@ -43,6 +43,11 @@ async def erase_visitor(store: Store, access: Access, agents: Sequence[str], sub
             erase(tx, conversation, by=access.email)
 
     await store.write(erase_all)
+    await _clear_the_files(store)
+
+
+async def _clear_the_files(store: Store) -> None:
+    await store.write(search_index.drop_erased_words_if_quick)
     await scrubbing.scrub(store)
 
 
