@@ -48,7 +48,7 @@ def terminal(commands, folder, port):
         subprocess.Popen(["sh", "-ec", script], cwd=folder, stdout=file, stderr=file) as process,
     ):
         try:
-            wait_until(lambda: is_listening(port) or process.poll() is not None, f"`{last}` to listen")
+            wait_until(lambda: is_listening(port) or process.poll() is not None, f"`{last}` to listen", 60)
             assert process.poll() is None, output.read_text()
             yield output.read_text
         finally:

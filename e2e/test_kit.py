@@ -45,10 +45,11 @@ def test_page_objects_edit_resolve_and_reply_in_any_language(visto, shop, page, 
     shop.hang_up("POST /refunds")
 
     inbox.edit({"amount": "12,50"}, "refund")
-    expect(chat.request()).to_contain_text("12,50")
+    expect(chat.request()).to_contain_text("20,00")  # An edit reaches the visitor once it is approved.
     inbox.approve("refund").resolve("succeeded", note="Vu sur le relevé.")
 
     chat.wait_for("succeeded")
+    expect(chat.request()).to_contain_text("12,50")
     assert shop.refunds == [{"order_id": "48213", "amount": 12.5}]
     inbox.open_conversation(maya.approvals()[0]["conversation"]).reply("Gern geschehen.").hand_back()
     expect(chat.messages("staff")).to_contain_text("Gern geschehen.")

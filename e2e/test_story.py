@@ -134,7 +134,9 @@ def test_a_visitor_asks_and_is_told_in_their_language(visto, site, page, new_con
     for words in (getattr(lines, ending), "48213", lines.amount):
         expect(chat.messages(kind="outcome")).to_contain_text(words)
     expect(inbox.expired if ending == "expired" else inbox.decision(state=ending)).to_be_visible()
-    expect(inbox.request()).to_have_count(0)
+    # A card that the member did not decide stays in its place, and says what became of it.
+    expect(inbox.request(state="expired")).to_have_count(int(ending == "expired"))
+    expect(inbox.request()).to_have_count(int(ending == "expired"))
     is_paid = ending == "succeeded"
     expect(page.get_by_test_id("refund")).to_contain_text([lines.amount] if is_paid else [])
     sent = [(call.path, call.body) for call in shop.calls_to("POST")]

@@ -36,7 +36,8 @@ def test_a_redraw_keeps_the_open_form_its_text_and_the_focus(visitor, refund, in
     page.keyboard.type("paid")
     expect(card.get_by_test_id("reject-reason")).to_have_value("We have paid")
     visitor.withdraw(refund)
-    expect(inbox.flash).to_contain_text("no longer waiting")
+    expect(card).to_contain_text("Withdrawn")
+    expect(card.get_by_test_id("reject-reason")).to_have_count(0)
 
 
 def test_a_decision_that_cannot_be_sent_says_so_and_loses_nothing(visto, refund, inbox):

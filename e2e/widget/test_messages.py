@@ -10,6 +10,7 @@ MARKUP = (
 )
 
 
+@pytest.mark.visto({"agents.helper.links": ["https://example.com"]})
 def test_a_reply_is_typed_then_streamed_then_shown_as_markdown(site, model):
     chat = site.visit(agent="helper").open()
     expect(part(chat, "nature")).to_have_text("AI assistant")
