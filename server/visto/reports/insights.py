@@ -16,6 +16,7 @@ from sqlmodel import col
 from visto.actions.masks import Mask
 from visto.clock import Moment
 from visto.db import Prepared, Tx, audit
+from visto.db.rows import table_of
 from visto.db.tables import Approval, AuditEntry, Conversation, Message, Unanswered
 from visto.errors import NotFound
 from visto.protocol import Channel, State
@@ -32,7 +33,7 @@ _ARRIVALS = ("requested", "confirmed", "returned")
 _Transition = tuple[int, str, str, datetime]
 """Its number in the audit log, its request, its event and its time."""
 
-_SINCE: sa.BindParameter[datetime] = sa.bindparam("since", type_=col(Approval.created_at).type)
+_SINCE: sa.BindParameter[datetime] = sa.bindparam("since", type_=table_of(Approval).c.created_at.type)
 _IS_OVERDUE = sa.and_(col(Approval.state) == State.PENDING, col(Approval.expires_at) <= sa.bindparam("now"))
 # Filing adds a message, so the conversation has changed since too. That lets an index answer.
 _PLAYGROUND = sa.select(col(Conversation.id)).where(
