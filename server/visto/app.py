@@ -21,6 +21,7 @@ from visto.db.engines import only_server
 from visto.db.workers import Worker
 from visto.housekeeping import Housekeeping
 from visto.i18n import detection
+from visto.knowledge.index import KnowledgeIndexes
 from visto.notify import Dispatcher, Sender
 from visto.web.proxies import behind, with_sub_path
 from visto.web.routes import routes
@@ -59,8 +60,8 @@ class App:
             store, catalog = running.enter_context(self.store), Catalog(self.config)
             http = await running.enter_async_context(new_http_client())
             targets = Targets(Client(self.config.connections, http, store.clock))
-            reader, previews = Reader(targets), Previews()
-            turns = Turns(store, catalog, reader, previews)
+            reader, previews, indexes = Reader(targets), Previews(), KnowledgeIndexes(self.config)
+            turns = Turns(store, catalog, reader, indexes, previews)
             workers: list[Worker] = [
                 Executor(store, catalog, targets),
                 turns,
@@ -72,7 +73,7 @@ class App:
             for worker in workers:
                 await running.enter_async_context(worker.running())
             self._services = Services(
-                self.config, store, catalog, reader, StaffFiling(store, catalog, reader), previews
+                self.config, store, catalog, reader, StaffFiling(store, catalog, reader), previews, indexes
             )
             warming_up = asyncio.create_task(asyncio.to_thread(detection.warm_up))
             running.callback(warming_up.cancel)

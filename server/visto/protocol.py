@@ -132,6 +132,7 @@ class Say(BaseModel):
     type: Literal["message"]
     id: Name
     text: Storable
+    form_edited: bool = False
 
 
 class Submit(BaseModel):
@@ -149,6 +150,10 @@ class Confirm(BaseModel):
 class Withdraw(BaseModel):
     type: Literal["withdraw"]
     approval: Name
+
+
+class Cancel(BaseModel):
+    type: Literal["cancel"]
 
 
 class SetLanguage(BaseModel):
@@ -196,6 +201,7 @@ Frame = (
     | Submit
     | Confirm
     | Withdraw
+    | Cancel
     | SetLanguage
     | SetContact
     | MailMe

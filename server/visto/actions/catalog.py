@@ -236,6 +236,6 @@ def procedures_on_offer(agent: Agent, actions: Mapping[str, NamedAction]) -> dic
 def on_offer(agent: Agent, actions: Mapping[str, NamedAction]) -> dict[str, NamedAction | Procedure]:
     """All that a visitor may ask for."""
     return {
-        **procedures_on_offer(agent, actions),
         **{name: one for name, one in actions.items() if one.is_offered},
+        **procedures_on_offer(agent, actions),
     }

@@ -1,26 +1,30 @@
 """How either agent reaches an action during a turn."""
 
 from collections.abc import Callable
+from typing import TypeVar
 
 from visto import approvals
 from visto.actions import Catalog, Draft, NamedAction, Reader, prepare
 from visto.actions.reads import check_asker
+from visto.agent import focus
 from visto.agent.in_page import BrowserActions, offer_link
 from visto.agent.procedures import Opening, Procedures
 from visto.agent.turn import AgentReply, TurnContext
-from visto.approvals import Filed, Terms, filing, intake
+from visto.approvals import Filed, Terms, filing, intake, transitions
 from visto.chat import credentials, hand_over, log, turns
 from visto.db import Store, Tx, audit
+from visto.db.tables import Approval
 from visto.masking import credentials_in
-from visto.protocol import Channel, Json, Payload, Role
+from visto.protocol import Channel, Json, Payload, Role, State
 
+T = TypeVar("T")
 Doubt = Callable[[Tx, TurnContext, Draft], bool]
 """Says whether the visitor must confirm a draft that its action would let through, or refuses it."""
 
 
 class Gate:
     def __init__(self, store: Store, catalog: Catalog, reader: Reader) -> None:
-        self._store, self._reader = store, reader
+        self._store, self._catalog, self._reader = store, catalog, reader
         self._browser, self._procedures = BrowserActions(store, reader), Procedures(store, catalog, reader)
 
     def check(self, context: TurnContext, action: NamedAction) -> None:
@@ -67,6 +71,41 @@ class Gate:
             confirm = not is_intake and (action.confirm or is_doubted)
             terms = Terms(audit.AGENT, context.turn.message.seq, confirm, member_decides=is_intake)
             return approvals.file(tx, context.agent, draft, terms)
+
+        return await self._store.write(store)
+
+    async def cancel(self, context: TurnContext) -> bool:
+        """End the open form or procedure, and tell the visitor. False if there is none."""
+        return await self._once(context, focus.cancel)
+
+    async def report(self, context: TurnContext, approval_id: str, offer_withdrawal: bool = False) -> None:
+        await self._store.write(
+            lambda tx: filing.report(
+                tx, turns.lock(tx, context.turn).id, approval_id, offer_withdrawal=offer_withdrawal
+            )
+        )
+
+    async def withdraw(self, context: TurnContext, approval_id: str) -> None:
+        """Withdraw an unconfirmed request. One that the team has takes the visitor's own press."""
+
+        def withdraw(tx: Tx, conversation_id: str) -> None:
+            approval = tx.get(Approval, approval_id)
+            if approval and transitions.state_of(tx, approval) is State.UNCONFIRMED:
+                filing.withdraw(tx, conversation_id, approval_id)
+            else:
+                filing.report(tx, conversation_id, approval_id, offer_withdrawal=True)
+
+        await self._once(context, withdraw)
+
+    async def confirm(self, context: TurnContext, approval_id: str) -> None:
+        await self._once(context, lambda tx, id: filing.confirm(tx, self._catalog, id, approval_id))
+
+    async def _once(self, context: TurnContext, change: Callable[[Tx, str], T]) -> T:
+        """Make a change whose turn must not be taken again, since it would find something else open."""
+
+        def store(tx: Tx) -> T:
+            turns.mark_filed(tx, context.turn)
+            return change(tx, context.turn.conversation.id)
 
         return await self._store.write(store)
 

@@ -6,8 +6,9 @@ from visto.actions import Invalid, Labels, NamedAction, Refusal, validate
 from visto.actions.labels import show_value
 from visto.actions.refusals import NoSuchAction
 from visto.agent import turn
+from visto.agent.forms import form_for
 from visto.agent.gate import Gate
-from visto.agent.prefill import Prefilled, form_for, prefill
+from visto.agent.prefill import Prefilled, prefill
 from visto.agent.procedures import Opening, needs, status
 from visto.agent.small_talk import SmallTalk, without_greeting
 from visto.agent.turn import AgentReply, TurnContext
@@ -80,7 +81,7 @@ class GuidedAgent:
     async def _take_up(self, context: TurnContext, subject: Subject, text: str) -> list[AgentReply]:
         if isinstance(subject, Answer):
             await turn.note(self._store, context, Move.ANSWER, subject.questions[0])
-            return [AgentReply(subject.text)]
+            return [AgentReply(subject.text, source={"title": subject.questions[0]})]
         if procedure := context.procedures.get(subject):
             opening = Opening(subject, suggested=await self._prefill(context, procedure.params, text))
             await self._gate.open_procedure(context, opening)
@@ -97,7 +98,7 @@ class GuidedAgent:
         if payload is not None and context.channel is Channel.INTAKE:
             await self._gate.file(context, action, payload)
             return []
-        form = form_for(subject, label_of(subject, context.on_offer, words), action.params, given, words)
+        form = form_for(subject, action.title or as_label(subject), action.params, given, words)
         return [AgentReply(_introduce(form, context), form=form)]
 
     async def _prefill(self, context: TurnContext, params: Mapping[str, Param], text: str) -> Prefilled:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from visto import approvals
 from visto.actions import Asker, Catalog, Draft, Labels, NamedAction, Reader, prepare, validate
 from visto.actions.reads import Facts, check_asker, check_draft
-from visto.agent import budget
+from visto.agent import budget, focus
 from visto.agent.procedures import needs, status
 from visto.approvals import Terms
 from visto.chat import arrivals, events, log, page_calls, sessions
@@ -45,7 +45,10 @@ class Handlers:
             if earlier := log.sent_as(tx, conversation.id, frame.id):
                 return Stored(earlier, is_repeat=True)
             arrivals.count(tx, self.session, self._limits)
-            message = arrivals.receive(tx, conversation, frame.id, frame.text, language=language)
+            extras = {"form_edited": True} if frame.form_edited else None
+            message = arrivals.receive(
+                tx, conversation, frame.id, frame.text, language=language, extras=extras
+            )
             if message.awaits:
                 budget.count_message(tx, self._catalog.config, self.session)
             return Stored(message)
@@ -75,6 +78,9 @@ class Handlers:
 
     async def withdraw(self, approval_id: str) -> None:
         await self._store.write(lambda tx: approvals.withdraw(tx, self._own(tx), approval_id))
+
+    async def cancel(self) -> None:
+        await self._store.write(lambda tx: self._stored(tx) and focus.cancel(tx, self.session.conversation))
 
     async def answer_page_call(self, frame: Result) -> None:
         await self._store.write(lambda tx: page_calls.answer(tx, self._own(tx), frame))
@@ -153,8 +159,10 @@ class Handlers:
         text = Labels.of(action).summary(payload, words(conversation.language))
         if not draft:
             submission = {"action": action.name, "payload": payload}
-            return Stored(arrivals.receive(tx, conversation, frame.id, text, submission=submission))
-        message = arrivals.receive(tx, conversation, frame.id, text, for_agent=False)
+            return Stored(
+                arrivals.receive(tx, conversation, frame.id, text, submission=submission, extras=_sent(frame))
+            )
+        message = arrivals.receive(tx, conversation, frame.id, text, for_agent=False, extras=_sent(frame))
         approvals.file(tx, self._agent, draft, Terms(audit.VISITOR, message.seq))
         return Stored(message)
 
@@ -171,7 +179,9 @@ class Handlers:
             labels.summary(payload, words(conversation.language)),
             {"action": name, "payload": payload},
         )
-        return Stored(arrivals.receive(tx, conversation, frame.id, text, submission=submission))
+        return Stored(
+            arrivals.receive(tx, conversation, frame.id, text, submission=submission, extras=_sent(frame))
+        )
 
     def _stored(self, tx: Tx) -> Conversation | None:
         conversation = tx.get(Conversation, self.session.conversation)
@@ -180,3 +190,7 @@ class Handlers:
     def _own(self, tx: Tx) -> str:
         self._stored(tx)
         return self.session.conversation
+
+
+def _sent(frame: Submit) -> dict[str, Json]:
+    return {"submitted": frame.action, "closes_form": True}

@@ -1,18 +1,15 @@
-"""The form in which a visitor gives an action's data. What they typed fills a field only if it is clear."""
+"""Reads an action's data from a message. What a visitor typed fills a field only if it is clear."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
-from visto.actions.labels import FieldLabel
 from visto.agent import candidates
 from visto.agent.candidates import Candidate, DateMention, Field, dates_in
 from visto.agent.surroundings import names_of
 from visto.config import Param
-from visto.i18n import Text, Words
 from visto.i18n.amounts import Mention, amounts_in
 from visto.i18n.spelling import folded_words, normalized
-from visto.masking import is_credential
 from visto.protocol import Json
 
 _ID_NAME = re.compile(
@@ -98,29 +95,3 @@ def _is_reference(name: str, param: Param) -> bool:
     return bool(item.pattern) or any(
         _ID_NAME.search(" ".join(folded_words(each))) for each in (name, *labels)
     )
-
-
-def form_for(
-    name: str, title: Text, params: Mapping[str, Param], given: Prefilled, words: Words
-) -> dict[str, Json]:
-    fields = [_field(key, param, given, words) for key, param in params.items()]
-    return {"action": name, "title": words.pick(title), "fields": fields}
-
-
-def _field(name: str, param: Param, given: Prefilled, words: Words) -> dict[str, Json]:
-    is_unclear = name in given.unclear
-    optional = {
-        "choices": param.choices,
-        "currency": param.currency,
-        "secret": is_credential(name),
-        "hint": is_unclear
-        and words.gettext("Your message could be read in more than one way. Which did you mean?"),
-    }
-    return {
-        "name": name,
-        "label": words.pick(FieldLabel.of(name, param).label),
-        "type": param.type,
-        "value": None if is_credential(name) else given.values.get(name),
-        "required": param.required,
-        **{key: value for key, value in optional.items() if value},
-    }

@@ -66,10 +66,11 @@ class Turns(Worker):
     capacity = 2000
     grace = timedelta(seconds=2)  # A turn that is cut short is taken again.
 
-    def __init__(self, store: Store, catalog: Catalog, reader: Reader, previews: Previews) -> None:
+    def __init__(
+        self, store: Store, catalog: Catalog, reader: Reader, indexes: KnowledgeIndexes, previews: Previews
+    ) -> None:
         super().__init__(store)
         self._catalog, self._gate = catalog, Gate(store, catalog, reader)
-        indexes = KnowledgeIndexes(catalog.config)
         self._guided = GuidedAgent(store, self._gate, indexes)
         self._model = None
         if any(agent.model for agent in catalog.config.agents.values()):

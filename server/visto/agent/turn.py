@@ -68,6 +68,9 @@ class AgentReply:
     links: Sequence[dict[str, str]] = ()
     html: str | None = None
     """Given where it is made by other rules than a written answer's."""
+    source: dict[str, str] | None = None
+    """For a written answer: the question that it answers, as its `title`."""
+    closes_form: bool = False
 
 
 def claim(tx: Tx, catalog: Catalog, conversation_id: str) -> Turn | None:
@@ -86,7 +89,13 @@ def context_of(tx: Tx, catalog: Catalog, turn: Turn) -> TurnContext:
 
 
 def post(tx: Tx, conversation_id: str, reply: AgentReply, language: str) -> None:
-    extras = {"choices": [*reply.choices], "form": reply.form, "links": [*reply.links]}
+    extras = {
+        "choices": [*reply.choices],
+        "form": reply.form,
+        "links": [*reply.links],
+        "source": reply.source,
+        "closes_form": reply.closes_form,
+    }
     extras = {name: value for name, value in extras.items() if value}
     log.post(
         tx,

@@ -254,6 +254,15 @@ def withdraw(tx: Tx, conversation_id: str, approval_id: str, *, by: str = audit.
     return transitions.move(tx, approval, State.WITHDRAWN, by=by)
 
 
+def report(tx: Tx, conversation_id: str, approval_id: str, *, offer_withdrawal: bool = False) -> None:
+    """Tell the visitor where their request stands now."""
+    approval = _theirs(tx, conversation_id, approval_id)
+    if transitions.is_overdue(tx, approval):
+        transitions.move(tx, approval, State.EXPIRED)  # Its outcome is the answer.
+    else:
+        visitor_messages.report(tx, approval, offer_withdrawal=offer_withdrawal)
+
+
 def _theirs(tx: Tx, conversation_id: str, approval_id: str) -> Approval:
     approval = tx.get(Approval, approval_id)
     if not approval or approval.conversation_id != conversation_id:

@@ -23,6 +23,12 @@ PRESET_REASONS = (
 )
 """A rejection with one of these as its reason reaches the visitor in their language."""
 
+_UNCONFIRMED = N_("This request is waiting for you to confirm it: {request}.")
+_UNDER_WAY = N_("Your request is being carried out: {request}.")
+_BEING_CHECKED = N_(
+    "The team is checking whether your request went through: {request}. You will get the answer here."
+)
+
 
 def card(approval: Approval, state: State, payload: Payload, words: Words) -> dict[str, Json]:
     """An approval as its visitor's socket carries it."""
@@ -61,13 +67,13 @@ def receipt(tx: Tx, approval: Approval) -> None:
     if approval.state is State.PENDING:
         sentence = N_("Your request has been passed to the team: {request}. You will get the answer here.")
     else:
-        sentence = N_("Your request is being carried out: {request}.")
+        sentence = _UNDER_WAY
     _tell(tx, approval, Kind.RECEIPT, sentence)
 
 
 def duplicate(tx: Tx, approval: Approval) -> None:
     if approval.state is State.UNCONFIRMED:
-        sentence = N_("This request is waiting for you to confirm it: {request}.")
+        sentence = _UNCONFIRMED
     elif approval.state in (State.PENDING, State.PAUSED):
         sentence = N_("The team already has this request: {request}.")
     elif approval.state in FINAL:
@@ -77,13 +83,27 @@ def duplicate(tx: Tx, approval: Approval) -> None:
     _tell(tx, approval, Kind.NOTICE, sentence)
 
 
+def report(tx: Tx, approval: Approval, *, offer_withdrawal: bool = False) -> None:
+    """Answer a visitor who asks after their request, or wants it back."""
+    if approval.state in FINAL:
+        sentence = _ending(tx, approval)
+    elif approval.state is State.UNCONFIRMED:
+        sentence = _UNCONFIRMED
+    elif approval.state is State.PENDING and offer_withdrawal:
+        sentence = N_("Your request is still with the team: {request}. To take it back, press Withdraw.")
+    elif approval.state is State.PENDING:
+        sentence = N_("Your request is still with the team: {request}. You will get the answer here.")
+    elif offer_withdrawal:
+        sentence = N_("This request has been approved, so it can no longer be withdrawn: {request}.")
+    else:
+        sentence = _BEING_CHECKED if approval.state in (State.PAUSED, State.UNCERTAIN) else _UNDER_WAY
+    _tell(tx, approval, Kind.NOTICE, sentence)
+
+
 def first_pause(tx: Tx, approval: Approval) -> None:
     steps = select(AuditEntry).where(col(AuditEntry.approval_id) == approval.id)
     if len(tx.all(steps.where(col(AuditEntry.event) == State.PAUSED).limit(2))) == 1:
-        sentence = N_(
-            "The team is checking whether your request went through: {request}. You will get the answer here."
-        )
-        _tell(tx, approval, Kind.NOTICE, sentence)
+        _tell(tx, approval, Kind.NOTICE, _BEING_CHECKED)
 
 
 def outcome(tx: Tx, approval: Approval) -> Message:
@@ -92,7 +112,7 @@ def outcome(tx: Tx, approval: Approval) -> Message:
 
 def retell_outcome(tx: Tx, approval: Approval, theirs: Words, hide: Callable[[Json], Json]) -> str:
     """The outcome's text for a mail, which hides more values than the chat does."""
-    return _text(tx, approval, Kind.OUTCOME, _ending(tx, approval), theirs, hide)
+    return _text(tx, approval, _ending(tx, approval), theirs, hide)
 
 
 def _ending(tx: Tx, approval: Approval) -> str:
@@ -122,14 +142,13 @@ def _tell(tx: Tx, approval: Approval, kind: Kind, sentence: str, done: str = "")
     theirs = words(tx.one(Conversation, approval.conversation_id).language)
     payload = versions.visitors_payload(tx, approval, approval.state, approval.version)
     extras = {"approval": card(approval, approval.state, payload, theirs)}
-    text = _text(tx, approval, kind, sentence, theirs, done=done)
+    text = _text(tx, approval, sentence, theirs, done=done)
     return log.post(tx, approval.conversation_id, Role.SYSTEM, text, kind=kind, extras=extras)
 
 
 def _text(
     tx: Tx,
     approval: Approval,
-    kind: Kind,
     sentence: str,
     theirs: Words,
     hide: Callable[[Json], Json] = lambda data: data,
@@ -138,17 +157,17 @@ def _text(
     labels = versions.labels_of(approval)
     payload = hide(versions.visitors_payload(tx, approval, approval.state, approval.version))
     lines: list[str | None] = [theirs.gettext(sentence, request=labels.summary(payload, theirs), done=done)]
-    if kind is Kind.OUTCOME and approval.state is State.SUCCEEDED and _has_what_it_answers(approval):
+    if approval.state is State.SUCCEEDED and _has_what_it_answers(approval):
         context = {
             "result": approval.result,
             "facts": versions.current(tx, approval).facts,
             "conversation": {"id": approval.conversation_id},
         }
         lines.append(labels.answer_for(payload, hide(approval.asker | context), theirs))
-    if kind is Kind.OUTCOME and (reason := approval.reason):
+    if approval.state in FINAL and (reason := approval.reason):
         reason = theirs.gettext(reason) if reason in PRESET_REASONS else hide(reason)
         lines.append(theirs.gettext("Reason: {reason}", reason=reason))
-    if kind is Kind.OUTCOME and approval.state is State.FAILED and approval.shown_result:
+    if approval.state is State.FAILED and approval.shown_result:
         reason = show_value(hide(mask(approval.shown_result)), theirs)
         lines.append(theirs.gettext("Reason: {reason}", reason=reason))
     return "\n".join(filter(None, lines))

@@ -45,6 +45,7 @@ def receive(
     language: str | None = None,
     submission: dict[str, Json] | None = None,
     for_agent: bool = True,
+    extras: dict[str, Json] | None = None,
 ) -> Message:
     """Store a message in a locked conversation, and queue it for the agent unless a member has taken over."""
     awaits = for_agent and not conversation.taken_by
@@ -57,5 +58,12 @@ def receive(
         tx.make_due(SignalKind.TURN, conversation.id)
     credentials.drop_if_secret(tx, conversation.id, submission)
     return log.post(
-        tx, conversation.id, Role.VISITOR, text, client_id=client_id, awaits=awaits, submission=submission
+        tx,
+        conversation.id,
+        Role.VISITOR,
+        text,
+        client_id=client_id,
+        awaits=awaits,
+        submission=submission,
+        extras=extras,
     )

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import islice
 
 from visto.actions import NamedAction
 from visto.actions.catalog import on_offer
@@ -11,6 +12,8 @@ from visto.i18n import Words, words
 from visto.i18n.spelling import as_label
 from visto.knowledge.files import Answer, read_knowledge
 from visto.knowledge.matching import Index, Topic
+
+MAIN_TOPICS = 5
 
 Subject = Answer | str
 """A written answer, or the name of an action or a procedure."""
@@ -49,6 +52,15 @@ class KnowledgeIndexes:
         }
         self._built: dict[str, KnowledgeIndex] = {}
         self._building = asyncio.Lock()
+
+    def main_topics(self, agent: str, actions: Mapping[str, NamedAction], words: Words) -> list[str]:
+        """Buttons for a visitor who has not asked yet: the first actions, and then the first answers."""
+        offered = on_offer(self._config.agents[agent], actions)
+        readable = (one for one in self._answers[agent] if one.language in (words.language, None))
+        answers = [*islice(readable, MAIN_TOPICS)]
+        names = [*offered][: MAIN_TOPICS - min(len(answers), 2)]
+        subjects: list[Subject] = [*names, *answers]
+        return [*dict.fromkeys(label_of(one, offered, words) for one in subjects)][:MAIN_TOPICS]
 
     async def of(self, agent: str, actions: Mapping[str, NamedAction]) -> KnowledgeIndex:
         if not self._is_current(agent, actions):

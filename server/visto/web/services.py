@@ -9,6 +9,7 @@ from visto.agent import Previews
 from visto.approvals import StaffFiling
 from visto.config import Config
 from visto.db import Store
+from visto.knowledge.index import KnowledgeIndexes
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,7 @@ class Services:
     reader: Reader
     staff_filing: StaffFiling
     previews: Previews
+    indexes: KnowledgeIndexes
 
 
 def services_of(connection: HTTPConnection) -> Services:

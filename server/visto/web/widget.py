@@ -3,10 +3,11 @@
 import gzip
 import json
 import re
-from functools import cache, cached_property
+from functools import cached_property, lru_cache
 from hashlib import sha256
 from pathlib import Path
 
+from sqlalchemy.exc import DBAPIError
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import BaseRoute, Route
@@ -15,6 +16,7 @@ from visto import i18n
 from visto.assets import WIDGET
 from visto.config import Config
 from visto.config.agents import origin_of
+from visto.web.services import services_of
 
 _PUBLIC = {
     "Access-Control-Allow-Origin": "*",
@@ -53,13 +55,16 @@ def widget_routes(config: Config) -> list[BaseRoute]:
     loader, files = _loader_and_files()
     version = sha256("".join(file.digest for file in files.values()).encode()).hexdigest()[:12]
 
-    @cache
-    def settings(agent_id: str, language: str, listed: bool, whole: bool) -> _File:
+    @lru_cache(1024)
+    def settings(agent_id: str, language: str, listed: bool, topics: tuple[str, ...] | None) -> _File:
         # Until the chat is opened, a page gets only the launcher's sentences.
         sentences = [
-            text for text in i18n.sentences("widget") if whole or f't("{text}"'.encode() in loader.body
+            text
+            for text in i18n.sentences("widget")
+            if topics is not None or f't("{text}"'.encode() in loader.body
         ]
         given = _settings(config, agent_id, language, sentences) | {"listed": listed, "version": version}
+        given |= {"topics": topics} if topics else {}
         return _File(json.dumps(given, ensure_ascii=False, separators=(",", ":")), "application/json")
 
     async def serve_loader(request: Request) -> Response:
@@ -77,8 +82,8 @@ def widget_routes(config: Config) -> list[BaseRoute]:
             return _missing("No agent of that name has a chat. Check the script's data-agent.")
         language = i18n.negotiate(request.query_params.get("languages", "").split(",")[:50], agent.languages)
         listed = request.headers.get("origin") in (None, origin_of(config.public_url), *agent.origins)
-        whole = "launcher" not in request.query_params
-        response = settings(agent_id, language, listed, whole).answer(request, _IF_UNCHANGED)
+        topics = None if "launcher" in request.query_params else await _topics(request, agent_id, language)
+        response = settings(agent_id, language, listed, topics).answer(request, _IF_UNCHANGED)
         response.headers.add_vary_header("Origin")
         return response
 
@@ -87,6 +92,15 @@ def widget_routes(config: Config) -> list[BaseRoute]:
         Route("/widget/agents/{agent}", serve_settings),
         Route("/widget/{version}/{name}", serve_file),
     ]
+
+
+async def _topics(request: Request, agent_id: str, language: str) -> tuple[str, ...]:
+    services = services_of(request)
+    try:
+        actions = await services.store.read(services.catalog.actions, agent_id)
+    except DBAPIError:  # The chat must open all the same, and say that it cannot save a message.
+        return ()
+    return tuple(services.indexes.main_topics(agent_id, actions, i18n.words(language)))
 
 
 def _settings(config: Config, agent_id: str, language: str, sentences: list[str]) -> dict[str, object]:

@@ -1,7 +1,8 @@
 """What a run writes in the chat, in the language that the conversation has by then."""
 
 from visto.actions import Labels
-from visto.agent.prefill import Prefilled, form_for
+from visto.agent.forms import form_for
+from visto.agent.prefill import Prefilled
 from visto.chat import log, markup
 from visto.config import Procedure
 from visto.db import Tx

@@ -23,6 +23,7 @@ from visto.db import SignalKind, Store, Tx, new_id, tables
 from visto.db.tables import Approval, Message, Run
 from visto.errors import Problem
 from visto.i18n import words
+from visto.knowledge.index import KnowledgeIndexes
 from visto.protocol import Channel, Json, Payload, Result, Role, Say, State, Submit
 from visto.testing.simulation.script import Conversation, Move
 
@@ -77,7 +78,7 @@ async def set_stage(config: Config) -> AsyncIterator[Stage]:
         http = await running.enter_async_context(new_http_client())
         targets = ReadsOnly(Client(config.connections, http, store.clock))
         reader, previews = WatchedReader(targets), Previews()
-        turns = Turns(store, catalog, reader, previews)
+        turns = Turns(store, catalog, reader, KnowledgeIndexes(config), previews)
         running.push_async_callback(turns.close)
         yield Stage(store, catalog, turns, targets, reader)
 
@@ -170,7 +171,8 @@ class Chat:
         id = self._session.conversation
         for message in log.after(tx, id, self._seq, 1000):
             self._seq, self._session.language = message.seq, message.language
-            self.form = (message.extras or {}).get("form", self.form)
+            extras = message.extras or {}
+            self.form = extras.get("form", None if extras.get("closes_form") else self.form)
             if message.role is not Role.VISITOR:
                 exchange.replies.append(message)
         for run in tx.all(select(Run).where(col(Run.conversation_id) == id).order_by(col(Run.created_at))):

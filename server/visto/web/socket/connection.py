@@ -210,6 +210,8 @@ class Connection:
                 await handlers.confirm(frame.approval)
             case protocol.Withdraw():
                 await handlers.withdraw(frame.approval)
+            case protocol.Cancel():
+                await handlers.cancel()
             case protocol.SetLanguage():
                 await handlers.set_language(frame.language)
             case protocol.SetContact():

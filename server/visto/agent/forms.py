@@ -1,0 +1,41 @@
+"""The form in which a visitor gives an action's data."""
+
+from collections.abc import Mapping
+
+from visto.actions.labels import FieldLabel
+from visto.agent.prefill import Prefilled
+from visto.config import Param
+from visto.i18n import Text, Words, languages, words
+from visto.masking import is_credential
+from visto.protocol import Json
+
+
+def form_for(
+    name: str, title: Text, params: Mapping[str, Param], given: Prefilled, theirs: Words
+) -> dict[str, Json]:
+    own = _wording(title, params, given, theirs)
+    fields = [_field(key, param, given) | own["fields"][key] for key, param in params.items()]
+    others = {language: _wording(title, params, given, words(language)) for language in languages()}
+    translations = {language: wording for language, wording in others.items() if wording != own}
+    form = {"action": name, "title": own["title"], "fields": fields}
+    return form | {"translations": translations} if translations else form
+
+
+def _wording(title: Text, params: Mapping[str, Param], given: Prefilled, words: Words) -> dict[str, Json]:
+    fields = {name: {"label": words.pick(FieldLabel.of(name, param).label)} for name, param in params.items()}
+    for name in fields.keys() & given.unclear:
+        fields[name]["hint"] = words.gettext(
+            "Your message could be read in more than one way. Which did you mean?"
+        )
+    return {"title": words.pick(title), "fields": fields}
+
+
+def _field(name: str, param: Param, given: Prefilled) -> dict[str, Json]:
+    optional = {"choices": param.choices, "currency": param.currency, "secret": is_credential(name)}
+    return {
+        "name": name,
+        "type": param.type,
+        "value": None if is_credential(name) else given.values.get(name),
+        "required": param.required,
+        **{key: value for key, value in optional.items() if value},
+    }
