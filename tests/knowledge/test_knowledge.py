@@ -4,8 +4,8 @@ from visto.knowledge.files import MAX_ANSWERS, Answer, KnowledgeError, read_know
 
 CLEAN = "## How long is shipping?\n## When will it come?\n\nTwo **days**.\n\n## Café?\n\nYes.\n"
 ANSWERS = [
-    Answer(("How long is shipping?", "When will it come?"), "Two **days**.", None),
-    Answer(("Café?",), "Yes.", None),
+    Answer(("How long is shipping?", "When will it come?"), "Two **days**.", None, file="faq.md"),
+    Answer(("Café?",), "Yes.", None, file="faq.md"),
 ]
 
 

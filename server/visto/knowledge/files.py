@@ -14,6 +14,7 @@ from markdown_it.utils import EnvType
 
 from visto.i18n import languages
 from visto.i18n.spelling import normalized
+from visto.knowledge.answers import Answer as Answer
 
 MAX_ANSWERS = 5000
 MAX_MEGABYTES = 10
@@ -186,14 +187,6 @@ class KnowledgeError(Exception):
     """Its message names the file, the line and the fix."""
 
 
-@dataclass(frozen=True)
-class Answer:
-    questions: tuple[str, ...]
-    text: str
-    """Markdown."""
-    language: str | None
-
-
 def read_knowledge(folder: Path, paths: Sequence[str]) -> list[Answer]:
     """`paths` are files or folders, relative to `folder`."""
     files = {file.resolve(): file for path in paths for file in _files(folder / path)}
@@ -231,7 +224,8 @@ def _within(folder: Path) -> Iterator[Path]:
 def _answers(file: Path, room: int) -> list[Answer]:
     language = _language(file)
     try:
-        return [Answer(questions, text, language) for questions, text in sections(_text(file), limit=room)]
+        found = sections(_text(file), limit=room)
+        return [Answer(questions, text, language, file=file.name) for questions, text in found]
     except TooManySections as error:
         raise KnowledgeError(
             f"{file}:{error.line}: an agent has at most {MAX_ANSWERS:,} answers. Remove some."

@@ -1,0 +1,20 @@
+"""What an agent knows, whichever document it was read from."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Answer:
+    questions: tuple[str, ...]
+    """For a passage, its heading."""
+    text: str
+    """Markdown."""
+    language: str | None
+    is_passage: bool = False
+    """Text under a heading, rather than a question with its answer."""
+    context: str = ""
+    """For a passage, the document's title and the headings above its own."""
+    url: str | None = None
+    """The page that it came from, with the heading's anchor if the page has one."""
+    file: str | None = None
+    """The name of the file that it came from, never its path."""
