@@ -16,6 +16,7 @@ def test_a_return_goes_on_by_itself_once_the_team_has_approved(page, new_context
         expect(chat.field("order_id")).to_have_value("48213")
         chat.submit(reason="Die Pfanne ist zu schwer").wait_for("unconfirmed")
         expect(inbox.request()).to_have_count(0)
+        assert chat.transcript.inner_text().count("zu schwer") == 1
 
         chat.confirm().wait_for("pending")
         inbox.approve("create_return")

@@ -192,6 +192,15 @@ def test_a_suggestion_on_the_shop_leads_to_a_cancelled_subscription(visto, site,
     expect(page.get_by_test_id("subscription")).to_have_attribute("data-status", "cancelled")
 
 
+@pytest.mark.parametrize("language", STORIES)
+def test_asking_about_an_order_names_that_order(site, page, language):
+    page.goto(f"{site}/orders/48213?language={language}")
+    page.locator("main").get_by_role("button").click()
+    expect((chat := Widget(page)).composer).to_have_value(re.compile("48213"))
+    chat.send.click()
+    expect(chat.messages("agent")).to_contain_text("48213")
+
+
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 def test_the_shop_is_accessible_and_fits_a_phone(site, new_context, scheme):
     page = new_context(locale="de-AT", color_scheme=scheme, viewport={"width": 320, "height": 640}).new_page()

@@ -1,6 +1,6 @@
 /** @import { Change, Page } from "./inner" */
 import { Conversation } from "./conversation.js";
-import { refresh, useWords } from "./dom.js";
+import { useWords } from "./dom.js";
 import { Panel } from "./panel.js";
 
 /** Build the chat, and give the loader the function by which it reports each change.
@@ -11,10 +11,10 @@ export function start(page) {
   const panel = new Panel(chat);
   chat.panel = panel;
 
-  /** @type {Record<Change, () => unknown>} */
+  /** @type {Record<Change, (anew?: boolean) => unknown>} */
   const changes = {
-    open() {
-      panel.place();
+    open(anew = false) {
+      panel.place(anew);
       chat.wake();
       chat.markRead();
     },
@@ -23,7 +23,7 @@ export function start(page) {
     reset: () => chat.reset(),
     language: () => chat.language.change(),
     contact: () => chat.passContact(),
-    words: () => refresh(panel.dialog),
+    words: () => panel.translate(),
     draft: () => panel.composer.restore(),
   };
 
@@ -34,6 +34,6 @@ export function start(page) {
 
   chat.identify();
   panel.clear();
-  changes.open();
+  changes.open(page.reopened);
   return (change) => void (signal.aborted || changes[change]());
 }

@@ -1,5 +1,5 @@
 /** @import { Conversation } from "./conversation.js" */
-import { h, icon, newId, t } from "./dom.js";
+import { h, icon, t } from "./dom.js";
 
 /** The text box, and the draft in it. */
 export class Composer {
@@ -68,7 +68,7 @@ export class Composer {
     if ([...text].length > limit) {
       this.chat.panel.warn(t("This message is too long. Use at most {limit} characters.", { limit }));
     } else if (text) {
-      this.chat.outbox.post({ type: "message", id: newId(), text });
+      this.chat.outbox.say(text);
       this.write("");
     }
   }

@@ -72,6 +72,8 @@ export class Conversation {
     if (this.#welcome && this.memory.kept.token !== this.#welcome.token) return this.restart();
     this.#count();
     this.wake();
+    this.panel.composer.restore();
+    this.panel.transcript.form?.restore();
     this.panel.draw();
   }
 
@@ -137,7 +139,7 @@ export class Conversation {
     if (frame.type === "delta") return transcript.preview(frame.text);
     if (frame.type === "welcome") this.#welcomed(frame);
     else if (frame.type === "message") this.#message(frame);
-    else if (frame.type === "approval") transcript.update(frame);
+    else if (frame.type === "approval") this.#changed(frame);
     else if (frame.type === "history") transcript.prepend(frame.messages);
     else if (frame.type === "error") this.#refused(frame);
     else if (frame.type === "idle") this.#settle(true);
@@ -152,7 +154,7 @@ export class Conversation {
     const { kept } = this.memory;
     // A conversation that is new to this browser, or shorter than remembered, has nothing to announce.
     const known = kept.token && (kept.told ?? 0) <= seq;
-    this.memory.keep(known ? { token } : { token, told: seq, read: seq, mailed: false });
+    this.memory.keep(known ? { token } : { token, told: seq, read: seq, mailed: false, filled: undefined });
     if (!this.#seq) this.#told = kept.told ?? 0;
     this.#welcome = welcome;
     this.line = "online";
@@ -171,6 +173,7 @@ export class Conversation {
     if (id) this.outbox.acknowledged(id);
     if (kind === "outcome") this.#acknowledge(seq);
     if (seq <= this.#seq) return;
+    if (kind === "outcome") this.panel.retract("too_many_pending");
     const isNews = seq > this.#told;
     this.#seq = seq;
     if (role !== "visitor") this.#incoming.push(seq);
@@ -182,6 +185,12 @@ export class Conversation {
     this.page.emit("message", message);
     if (kind === "receipt") this.page.emit("approval:requested", approval);
     if (kind === "outcome") this.page.emit("approval:resolved", approval);
+  }
+
+  /** @param {Visto.Approval} approval */
+  #changed(approval) {
+    this.panel.transcript.update(approval);
+    if (approval.state === "executing") this.panel.retract("too_many_pending");
   }
 
   /** An outcome that is not acknowledged is mailed. @param {number} seq */
@@ -211,7 +220,7 @@ export class Conversation {
   #lost(code) {
     if (code === 4001) {
       const outbox = this.outbox.items.filter(({ type }) => type === "message");
-      this.memory.keep({ token: undefined, told: 0, read: 0, asked: undefined, outbox });
+      this.memory.keep({ token: undefined, told: 0, read: 0, asked: undefined, filled: undefined, outbox });
       return this.#clear();
     }
     if (!this.#welcome && !this.page.settings.listed && this.line === "connecting") {

@@ -1,129 +1,149 @@
 /** @import { Conversation } from "./conversation.js" */
+/** @import { Refusal } from "./inner" */
 import { h, newId, refresh, t } from "./dom.js";
+import { Field } from "./field.js";
 
 /** An action's data, for the visitor to check and submit. The server validates it, in their language. */
 export class Form {
-  /** @type {Record<string, string>} */
-  #faults = {};
-  #refusal = "";
+  /** @type {Refusal | undefined} */
+  refusal;
+  #cancelling = false;
 
-  /** @param {Conversation} chat @param {Visto.Form} form @param {number} seq */
-  constructor(chat, form, seq) {
+  /** @param {Conversation} chat @param {Visto.Form} form @param {number} seq
+   * @param {Form} [replaced] The form that was open until now. */
+  constructor(chat, form, seq, replaced) {
     this.chat = chat;
-    this.form = form;
-    // Submissions are named after their form, so that a replay shows which forms have been dealt with.
+    this.action = form.action;
+    this.seq = seq;
     this.prefix = `form${seq}-`;
-    this.inputs = form.fields.map((field) => input(field, this.#sent?.payload?.[field.name] ?? field.value));
+    const wording = () => form.translations?.[chat.page.settings.language];
+    const title = () => (wording() ?? form).title;
+    /** @type {Field[]} */
+    this.fields = form.fields.map(
+      (field, index) => new Field(field, this.prefix + index, () => wording()?.fields[field.name]),
+    );
+    const busy = () => this.#isBusy;
     this.element = h(
       "form",
       {
         class: "card",
         test: "form",
         novalidate: true,
-        "aria-label": form.title,
+        "aria-label": title,
         "data-action": form.action,
+        oninput: () => this.#keep(),
         onsubmit: (event) => this.#submit(event),
       },
-      h("h3", {}, form.title),
-      ...form.fields.map((field, index) => this.#labelled(field, this.inputs[index], this.prefix + index)),
-      h("p", { class: "fault", role: "alert", text: () => this.#refusal }),
-      h("button", {
-        class: "button primary",
-        test: "form-submit",
-        type: "submit",
-        "aria-disabled": () => !!this.#sent,
-        text: () => (this.#sent ? t("Sending…") : t("Submit")),
-      }),
+      h("h3", { text: title }),
+      ...this.fields.map(({ element }) => element),
+      h("p", { class: "fault", role: "alert", text: () => this.refusal?.message }),
+      h(
+        "div",
+        { class: "buttons" },
+        h("button", {
+          class: "button primary",
+          test: "form-submit",
+          type: "submit",
+          "aria-disabled": busy,
+          text: () => (this.#isSent ? t("Sending…") : t("Submit")),
+        }),
+        h("button", {
+          class: "button",
+          test: "form-cancel",
+          "aria-disabled": busy,
+          text: () => t("Cancel"),
+          onclick: () => this.#cancel(),
+        }),
+      ),
     );
+    for (const field of this.fields) {
+      const old = replaced?.action === form.action ? replaced.field(field.name) : undefined;
+      if (old?.isEdited && old.suggested === field.suggested) field.value = old.value;
+      else field.reset(chat.page.settings.language);
+    }
+    if ((chat.memory.kept.filled?.seq ?? seq) < seq) this.#keep();
+    else this.restore();
   }
 
-  get #sent() {
-    return this.chat.outbox.items.find(({ id }) => id.startsWith(this.prefix));
+  get isEdited() {
+    return this.fields.some(({ isEdited }) => isEdited);
   }
 
-  /** @param {Visto.Message} message */
-  isAnsweredBy({ id }) {
-    return id?.startsWith(this.prefix);
+  /** @param {string | null | undefined} name */
+  field(name) {
+    return this.fields.find((field) => field.name === name);
   }
 
-  /** Show why the server refused a submission, if it was this form's.
-   * @param {string | undefined} id @param {string} message @param {Record<string, string>} [faults] */
-  refuse(id, message, faults = {}) {
-    if (!id?.startsWith(this.prefix) || !this.element.isConnected) return false;
-    const wrong = this.inputs.find(({ name }) => Object.hasOwn(faults, name));
-    this.#faults = faults;
-    this.#refusal = wrong ? "" : message;
-    refresh(this.element);
-    wrong?.focus();
+  /** Show what was typed before a reload, or in another tab. */
+  restore() {
+    const { memory, page } = this.chat;
+    const { filled } = memory.kept;
+    if (filled?.seq !== this.seq || filled.action !== this.action) return;
+    for (const field of this.fields) {
+      const typed = filled.typed.find(([name]) => name === field.name);
+      if (typed) field.value = typed[1];
+      else if (field.isEdited && !field.isPrivate) field.reset(page.settings.language);
+    }
+  }
+
+  /** The language has changed. The server's complaints are in the old one, so they go. */
+  translate() {
+    for (const field of this.fields) if (!field.isEdited) field.reset(this.chat.page.settings.language);
+    this.#complain();
+  }
+
+  /** Show why the server refused a submission, if it was this form's. @param {Refusal} refusal */
+  refuse(refusal) {
+    if (!refusal.id?.startsWith(this.prefix)) return false;
+    this.#complain(refusal);
     return true;
+  }
+
+  get #isSent() {
+    return this.chat.outbox.items.some(({ id }) => id.startsWith(this.prefix));
+  }
+
+  get #isBusy() {
+    return this.#isSent || this.#cancelling;
+  }
+
+  /** @param {Refusal} [refusal] */
+  #complain(refusal) {
+    const faults = new Map(Object.entries(refusal?.fields ?? {}));
+    for (const field of this.fields) field.fault = faults.get(field.name) ?? "";
+    const wrong = this.fields.find(({ fault }) => fault);
+    this.refusal = wrong ? undefined : refusal;
+    refresh(this.element);
+    wrong?.input.focus();
+  }
+
+  #keep() {
+    const edited = this.fields.filter(({ isEdited, isPrivate }) => isEdited && !isPrivate);
+    const { seq, action } = this;
+    this.chat.memory.keep({ filled: { seq, action, typed: edited.map(({ name, value }) => [name, value]) } });
   }
 
   /** @param {Event} event */
   #submit(event) {
     event.preventDefault();
-    if (this.#sent) return;
-    const { action, fields } = this.form;
-    const values = this.inputs.map((input) => [
-      input.name,
-      input instanceof HTMLInputElement && input.type === "checkbox" ? input.checked : input.value,
-    ]);
-    this.#faults = {};
-    this.#refusal = "";
+    if (this.#isBusy) return;
+    const values = this.fields.map(({ name, value }) => [name, value]);
+    this.#complain();
     this.chat.outbox.post({
       type: "submit",
       id: this.prefix + newId(),
-      action,
+      action: this.action,
       payload: Object.fromEntries(values.filter(([, value]) => value !== "")),
-      secret: fields.some(({ secret }) => secret),
+      secret: this.fields.some(({ isPrivate }) => isPrivate),
     });
   }
 
-  /** @param {Visto.Field} field @param {HTMLElement} input @param {string} id */
-  #labelled({ name, label, type, required, currency, hint }, input, id) {
-    const fault = () => {
-      const sentence = Object.hasOwn(this.#faults, name) ? this.#faults[name] : "";
-      input.setAttribute("aria-invalid", `${!!sentence}`);
-      return sentence;
-    };
-    const title = currency ? `${label} (${currency})` : label;
-    input.id = id;
-    input.setAttribute("aria-describedby", `${id}-about`);
-    return h(
-      "div",
-      { class: `field ${type}` },
-      h("label", {
-        for: id,
-        text: () => (required || type === "boolean" ? title : t("{label} (optional)", { label: title })),
-      }),
-      input,
-      h(
-        "div",
-        { id: `${id}-about`, "aria-live": "off" },
-        h("p", { class: "hint", text: () => hint ?? (type === "list" ? t("Write one on each line.") : "") }),
-        h("p", { class: "fault", test: "fault", "data-field": name, text: fault }),
-      ),
-    );
+  async #cancel() {
+    if (this.#isBusy) return;
+    this.#cancelling = true;
+    refresh(this.element);
+    await this.chat.outbox.ask({ type: "cancel" });
+    this.#cancelling = false;
+    refresh(this.element);
   }
-}
-
-/** @param {Visto.Field} field @param {unknown} value */
-function input({ name, type, required, choices, secret }, value) {
-  if (type === "boolean") return h("input", { name, type: "checkbox", checked: value === true });
-  const common = { name, "aria-required": required };
-  const text = [value ?? ""].flat().join("\n");
-  let element;
-  if (type === "list" || text.includes("\n")) element = h("textarea", { ...common, rows: 3 });
-  else if (choices?.length) {
-    element = h("select", common, ...["", ...choices].map((value) => h("option", { value }, value)));
-  } else {
-    // Amounts are text: a number input would refuse "12,50 €", or silently read it in the wrong locale.
-    element = h("input", {
-      ...common,
-      type: secret ? "password" : type === "date" ? "date" : "text",
-      inputmode: { money: "decimal", email: "email" }[type],
-      autocomplete: type === "email" ? "email" : "off",
-    });
-  }
-  element.value = text;
-  return element;
 }

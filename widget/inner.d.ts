@@ -9,6 +9,7 @@ export interface Settings {
   direction: string;
   message_chars: number;
   sentences: Record<string, string>;
+  topics?: string[];
   listed: boolean;
   version: string;
 }
@@ -25,6 +26,9 @@ export interface Page {
   draft?: string;
   actions: Map<string, (payload: unknown) => unknown>;
   open: boolean;
+  /** It is open because it was on the last page, so it must not take the focus. */
+  reopened: boolean;
+  phone: MediaQueryList;
   settings: Settings;
   host: HTMLElement;
   frame: HTMLElement;
@@ -80,9 +84,10 @@ export interface Outgoing {
   type: "message" | "submit";
   id: string;
   text?: string;
+  form_edited?: boolean;
   action?: string;
   payload?: Record<string, unknown>;
-  /** It holds a credential, so it is never stored in the browser. */
+  /** It holds a credential or a sensitive value, so it is never stored in the browser. */
   secret?: boolean;
   /** Why the server refused it. */
   failed?: string;
@@ -96,6 +101,8 @@ export interface Kept {
   /** The page's language when it was last passed on to the server. */
   asked?: string;
   draft?: string;
+  /** What the visitor has changed in the form of message `seq`, without secret and sensitive fields. */
+  filled?: { seq: number; action: string; typed: [string, string | boolean][] };
   outbox?: Outgoing[];
   mailed?: boolean;
 }

@@ -52,6 +52,9 @@
     host,
     frame,
     open: false,
+    reopened: false,
+    // The same condition as in styles/1-panel.css.
+    phone: matchMedia("(max-width: 520px), (max-height: 480px)"),
     temporary: "temporary" in data && data.temporary !== "false",
     playground: data.playground,
     identity: data.identity || undefined,
@@ -89,6 +92,8 @@
       root.adoptedStyleSheets = [...root.adoptedStyleSheets, sheet];
     },
     show(open) {
+      noteOpen(open);
+      page.reopened = false;
       if (open === page.open) return;
       const hadFocus = root.activeElement;
       if (open) opener = document.querySelector(":focus:not(visto-chat)");
@@ -145,6 +150,7 @@
     },
     off: (event, listener) => (listener ? listeners.get(event)?.delete(listener) : listeners.delete(event)),
     destroy() {
+      noteOpen(false);
       life.abort();
       host.remove();
       const q = /** @type {unknown[]} */ ([]);
@@ -204,6 +210,31 @@
     } catch {
       return [];
     }
+  }
+
+  /** Each tab has its own note, so that the chat does not spring open in the others.
+   * @param {boolean} open @returns {boolean | undefined} whether it was open before */
+  function noteOpen(open) {
+    if (page.temporary) return;
+    try {
+      const key = `open ${page.prefix}`;
+      const was = key in sessionStorage;
+      if (open) sessionStorage.setItem(key, "true");
+      else sessionStorage.removeItem(key);
+      return was;
+    } catch {}
+  }
+
+  /** After a reload, or a link within the site. On a phone the chat would cover the page that a link leads to. */
+  function reopen() {
+    const [arrival] = /** @type {PerformanceNavigationTiming[]} */ (
+      performance.getEntriesByType("navigation")
+    );
+    if (page.open || life.signal.aborted || !noteOpen(false)) return;
+    const staysOpen = !page.phone.matches && document.referrer.startsWith(`${location.origin}/`);
+    if (!staysOpen && arrival?.type !== "reload") return;
+    page.show(true);
+    page.reopened = true;
   }
 
   function draw() {
@@ -276,6 +307,7 @@
 
   global.Visto = Visto;
   for (const call of queue) safely(() => global.Visto?.(...call));
+  reopen();
   addEventListener("online", () => ready || greet(), { signal: life.signal });
   if (!asked) greet();
 })();

@@ -1,12 +1,11 @@
 /** @import { Conversation } from "./conversation.js" */
 /** @import { Outgoing, Refusal } from "./inner" */
-import { t } from "./dom.js";
+import { newId, t } from "./dom.js";
 
 /** What the visitor sends, from the click until the server has dealt with it. */
 export class Outbox {
   /** Whether the server has a message from this page, and has not finished answering it. */
   busy = false;
-  #warned = false;
   /** @type {Set<string | undefined>} */
   #underWay = new Set();
   /** @type {((accepted: boolean) => void)[]} */
@@ -19,6 +18,14 @@ export class Outbox {
 
   get items() {
     return this.chat.memory.kept.outbox ?? [];
+  }
+
+  /** A typed "yes" sends the open form with the server's values, so it must know if they were changed.
+   * @param {string} text */
+  say(text, id = newId()) {
+    const { memory, panel } = this.chat;
+    const isEdited = panel.transcript.form?.isEdited ?? memory.kept.filled?.typed.length;
+    this.post({ type: "message", id, text, form_edited: isEdited ? true : undefined });
   }
 
   /** Send a message or a form, now or as soon as possible. @param {Outgoing} item */
@@ -35,15 +42,13 @@ export class Outbox {
    * @param {object} frame @returns {Promise<boolean>} whether it was accepted */
   async ask(frame) {
     const sent = this.chat.send(frame);
-    this.chat.panel.warn(sent ? "" : t("There is no connection. Try again in a moment."));
-    this.#warned = !sent;
+    this.chat.panel.warn(sent ? "" : t("There is no connection. Try again in a moment."), "offline");
     return sent && new Promise((resolve) => this.#asking.push(resolve));
   }
 
   /** The socket has reconnected. */
   flush() {
-    if (this.#warned) this.chat.panel.warn("");
-    this.#warned = false;
+    this.chat.panel.retract("offline");
     for (const item of this.items) if (!item.failed) this.#deliver(item);
   }
 
@@ -60,7 +65,8 @@ export class Outbox {
   }
 
   /** @param {Refusal} refusal */
-  refused({ message, id, fields }) {
+  refused(refusal) {
+    const { message, id } = refusal;
     const { memory, panel } = this.chat;
     const item = this.items.find((item) => item.id === id);
     this.#underWay.delete(id);
@@ -69,7 +75,7 @@ export class Outbox {
       return memory.keep({ outbox: this.items });
     }
     this.discard(id);
-    if (!panel.transcript.form?.refuse(id, message, fields)) panel.warn(message);
+    if (!panel.transcript.form?.refuse(refusal)) panel.warn(message, refusal.code);
     if (!id) this.#answer(false);
   }
 

@@ -3,12 +3,10 @@ import { Composer } from "./composer.js";
 import { h, icon, refresh, t } from "./dom.js";
 import { Transcript } from "./transcript.js";
 
-// The same condition as in styles/1-panel.css.
-const PHONE = matchMedia("(max-width: 520px), (max-height: 480px)");
-
 /** The chat's window: a corner of the page, or all of a phone's screen. */
 export class Panel {
   #warning = "";
+  #cause = "";
 
   /** @param {Conversation} chat */
   constructor(chat) {
@@ -40,7 +38,7 @@ export class Panel {
     page.frame.append(this.dialog, this.announcer);
 
     const { signal } = page;
-    PHONE.addEventListener("change", () => this.place(true), { signal });
+    page.phone.addEventListener("change", () => this.place(true), { signal });
     for (const event of ["resize", "scroll"]) {
       visualViewport?.addEventListener(event, () => this.#fit(), { signal });
     }
@@ -53,13 +51,13 @@ export class Panel {
     const outside = document.querySelector(":focus:not(visto-chat)");
     if (anew || !chat.page.open) dialog.close();
     if (!chat.page.open || !dialog.isConnected) return;
-    if (PHONE.matches) dialog.showModal();
+    if (chat.page.phone.matches) dialog.showModal();
     else dialog.show();
     this.announcer.replaceChildren();
     this.#fit();
     this.transcript.follow();
     if (had instanceof HTMLElement) had.focus();
-    else if (!anew || PHONE.matches) this.focus();
+    else if (!anew || chat.page.phone.matches) this.focus();
     // Showing a dialog focuses its first button, but the visitor was busy with the page.
     else if (outside instanceof HTMLElement) outside.focus();
     else dialog.querySelector("button")?.blur();
@@ -71,11 +69,15 @@ export class Panel {
     target.focus({ preventScroll: true });
   }
 
-  /** Make a change, and catch the focus if the control that had it is gone. @param {() => void} change */
+  /** Make a change, and catch the focus if the control that had it is moved or gone.
+   * @param {() => void} change */
   keepFocus(change) {
     const had = this.dialog.querySelector(":focus");
     change();
-    if (had && !had.getClientRects().length) this.focus();
+    const has = this.dialog.querySelector(":focus") ?? had;
+    if (!(has instanceof HTMLElement)) return;
+    if (has.getClientRects().length) has.focus({ preventScroll: true });
+    else this.focus();
   }
 
   draw() {
@@ -95,9 +97,24 @@ export class Panel {
   }
 
   /** @param {string} warning */
-  warn(warning) {
+  warn(warning, cause = "") {
     this.#warning = warning;
+    this.#cause = cause;
     refresh(this.alert);
+  }
+
+  /** Take back a warning or a form's refusal whose cause is gone. @param {string} cause */
+  retract(cause) {
+    const { form } = this.transcript;
+    if (this.#cause === cause) this.warn("");
+    if (form?.refusal?.code === cause) form.refusal = undefined;
+  }
+
+  /** The language has changed. */
+  translate() {
+    this.transcript.form?.translate();
+    refresh(this.dialog);
+    this.draw();
   }
 
   clear() {

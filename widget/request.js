@@ -1,31 +1,18 @@
 /** @import { Conversation } from "./conversation.js" */
-/** @import { Row } from "./messages.js" */
+/** @import { Row } from "./row.js" */
 import { h, refresh, t } from "./dom.js";
+import { mailOffer } from "./mail.js";
+import { FINAL, steps } from "./steps.js";
 
-const FINAL = ["succeeded", "failed", "rejected", "expired", "withdrawn"];
-
-/** @param {Visto.State} state */
-const inWords = (state) =>
-  ({
-    unconfirmed: t("Needs your confirmation"),
-    pending: t("Waiting for the team"),
-    approved: t("Approved"),
-    executing: t("In progress"),
-    uncertain: t("Being checked"),
-    paused: t("Being checked"),
-    succeeded: t("Done"),
-    failed: t("Could not be completed"),
-    rejected: t("Not approved"),
-    expired: t("Expired"),
-    withdrawn: t("Withdrawn"),
-  })[state];
-
-/** One request, with its live state and what the visitor can still do about it. */
+/** One request: its data, where it stands, and what the visitor can still do about it.
+ * It stays under the latest message about it. A screen reader hears that message, and then the data. */
 export class Card {
-  #placed = false;
+  /** @type {Row[]} */
+  #rows = [];
   #live = false;
   #asking = false;
-  #mailing = false;
+  #reachedTeam = false;
+  #shown = "";
 
   /** @param {Conversation} chat @param {Visto.Approval} approval */
   constructor(chat, approval) {
@@ -33,6 +20,7 @@ export class Card {
     this.approval = approval;
     this.details = h("dl");
     const state = () => this.approval.state;
+    const waits = () => ![...FINAL, "unconfirmed"].includes(state());
     /** @param {"confirm" | "withdraw"} type @param {() => string} text @param {Visto.State[]} states */
     const button = (type, text, states) =>
       h("button", {
@@ -50,59 +38,53 @@ export class Card {
         class: "card",
         test: "request",
         role: "group",
-        // Its outcome is a message, which the log announces. The card must not say it a second time.
-        "aria-live": "off",
         "aria-label": () => this.approval.title,
+        "aria-live": () => !this.#rows.length && "off",
         "data-id": approval.id,
         "data-action": approval.action,
         "data-state": state,
       },
-      h(
-        "div",
-        { class: "heading" },
-        h("h3", { text: () => this.approval.title }),
-        h("span", { class: "state", text: () => inWords(state()) }),
-      ),
+      h("h3", { "aria-live": "off", text: () => this.approval.title }),
       this.details,
+      steps(state, () => this.#reachedTeam),
       h(
         "div",
-        { class: "buttons", hidden: () => !["unconfirmed", "pending"].includes(state()) },
+        { class: "buttons", "aria-live": "off", hidden: () => !["unconfirmed", "pending"].includes(state()) },
         button("confirm", () => t("Confirm"), ["unconfirmed"]),
         button("withdraw", () => t("Withdraw"), ["unconfirmed", "pending"]),
       ),
-      this.#mail(),
+      mailOffer(chat, waits, (frame) => this.#ask(frame)),
     );
-    this.#show(approval);
   }
 
   /** @param {Visto.Approval} approval Its state now. */
   update(approval) {
     this.#live = true;
-    this.#show(approval);
+    this.#show(approval, true);
   }
 
   /** @param {Visto.Approval} approval Its state when the message was written. @param {Row} row */
   mentioned(approval, row) {
-    if (!this.#placed) this.moveTo(row);
-    if (!this.#live || FINAL.includes(approval.state)) this.#show(approval);
+    const isLatest = this.#rows.every(({ message }) => message.seq < row.message.seq);
+    this.#rows.push(row);
+    if (isLatest) row.element.append(this.element);
+    this.#show(approval, isLatest && (!this.#live || FINAL.includes(approval.state)));
   }
 
-  /** @param {Row} row */
-  moveTo(row) {
-    this.#placed = true;
-    row.element.append(this.element);
-  }
-
-  /** @param {Visto.Approval} approval */
-  #show(approval) {
-    if (FINAL.includes(this.approval.state) && !FINAL.includes(approval.state)) return;
-    this.approval = approval;
-    this.details.replaceChildren(
-      ...approval.details.flatMap(({ label, value }) => [
-        h("dt", {}, label),
-        h("dd", { dir: "auto" }, value),
-      ]),
-    );
+  /** @param {Visto.Approval} approval @param {boolean} isCurrent */
+  #show(approval, isCurrent) {
+    this.#reachedTeam ||= ["pending", "paused", "rejected"].includes(approval.state);
+    if (isCurrent && (FINAL.includes(approval.state) || !FINAL.includes(this.approval.state))) {
+      this.approval = approval;
+    }
+    const { details, payload } = this.approval;
+    if (this.#shown !== JSON.stringify(details)) {
+      this.#shown = JSON.stringify(details);
+      this.details.replaceChildren(
+        ...details.flatMap(({ label, value }) => [h("dt", {}, label), h("dd", { dir: "auto" }, value)]),
+      );
+    }
+    for (const row of this.#rows) row.compare(payload);
     refresh(this.element);
   }
 
@@ -115,48 +97,5 @@ export class Card {
     this.#asking = false;
     refresh(this.element);
     return accepted;
-  }
-
-  #mail() {
-    const { chat } = this;
-    const waits = () => ![...FINAL, "unconfirmed"].includes(this.approval.state);
-    const email = h("input", {
-      name: "email",
-      inputmode: "email",
-      autocomplete: "email",
-      autocapitalize: "none",
-      "aria-label": () => t("Your email address"),
-      placeholder: () => t("Your email address"),
-    });
-    const unfold = () => {
-      this.#mailing = true;
-      email.value ||= chat.page.contact?.email ?? "";
-      refresh(this.element);
-      email.focus();
-    };
-    /** @param {Event} event */
-    const submit = async (event) => {
-      event.preventDefault();
-      if (!email.value.trim()) return email.focus();
-      if (await this.#ask({ type: "mail_me", email: email.value.trim() })) chat.memory.keep({ mailed: true });
-      chat.panel.draw();
-    };
-    return h(
-      "div",
-      { class: "mail", hidden: () => !chat.offersMail || !waits() || !!chat.memory.kept.mailed },
-      h("button", {
-        class: "plain",
-        test: "mail-me",
-        hidden: () => this.#mailing,
-        text: () => t("Get the outcome by email"),
-        onclick: unfold,
-      }),
-      h(
-        "form",
-        { test: "mail-form", hidden: () => !this.#mailing, onsubmit: submit },
-        email,
-        h("button", { class: "button primary", type: "submit", text: () => t("Notify me") }),
-      ),
-    );
   }
 }

@@ -21,6 +21,13 @@ export class Scrolling {
     this.#top = this.box.scrollTop;
   }
 
+  /** Go back up to the start of an element that following has pushed out. @param {Element} element */
+  keepInSight(element) {
+    const above = this.box.getBoundingClientRect().top - element.getBoundingClientRect().top;
+    if (this.following && above > 0) this.box.scrollTop -= above;
+    this.#look();
+  }
+
   /** Make a change without moving what is being read. Safari has no scroll anchoring of its own.
    * @param {() => void} change */
   steady(change) {

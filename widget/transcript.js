@@ -1,8 +1,10 @@
 /** @import { Conversation } from "./conversation.js" */
 import { h, icon, refresh, t } from "./dom.js";
 import { Form } from "./form.js";
-import { choices, Row, unmarked, unsent } from "./messages.js";
+import { choices, unmarked, unsent } from "./messages.js";
+import { Opening } from "./opening.js";
 import { Card } from "./request.js";
+import { Row } from "./row.js";
 import { Scrolling } from "./scrolling.js";
 
 /** The messages, with their cards, the open form and what is still being written or sent. */
@@ -15,40 +17,19 @@ export class Transcript {
   #cards = new Map();
   /** @type {Map<string, HTMLElement>} */
   #unsent = new Map();
-  /** @type {HTMLElement | undefined} */
-  #choices;
   #preview = "";
   #paging = false;
   #missed = false;
 
   /** @param {Conversation} chat */
   constructor(chat) {
-    const { page } = chat;
     this.chat = chat;
     this.list = h("div");
     this.outbox = h("div", { "aria-live": "off" });
-    this.start = h(
-      "div",
-      { class: "start", "aria-live": "off" },
-      page.temporary &&
-        h("p", {
-          class: "aside",
-          test: "temporary",
-          text: () => t("This chat is temporary. It ends when you leave this page."),
-        }),
-      h("button", {
-        class: "button",
-        test: "earlier",
-        hidden: () => !this.#hasEarlier,
-        text: () => t("Show earlier messages"),
-        onclick: () => this.#page(),
-      }),
-      h("p", {
-        class: "bubble",
-        test: "greeting",
-        hidden: () => this.#hasEarlier,
-        text: () => page.settings.greeting ?? t("Hello! How can I help?"),
-      }),
+    this.opening = new Opening(
+      chat,
+      () => this.#hasEarlier,
+      () => this.#page(),
     );
     this.typing = h(
       "div",
@@ -63,7 +44,7 @@ export class Transcript {
       h("i"),
       h("i"),
     );
-    const content = h("div", { class: "content" }, this.start, this.list, this.outbox, this.typing);
+    const content = h("div", { class: "content" }, this.opening.element, this.list, this.outbox, this.typing);
     this.log = h(
       "div",
       { class: "log", test: "transcript", role: "log", tabindex: 0, "aria-label": () => t("Conversation") },
@@ -103,11 +84,17 @@ export class Transcript {
       if (approval) this.#card(approval).mentioned(approval, row);
       // In another tab no `idle` follows, so there a receipt ends the preview too.
       if (role === "system" ? !this.chat.outbox.busy : role !== "visitor") this.preview();
-      if (role === "visitor" || message.choices) this.#choices?.remove();
-      if (message.form || this.form?.isAnsweredBy(message)) this.#offer(message, row);
-      if (message.choices) this.#choices = row.element.appendChild(choices(this.chat, message.choices));
+      if (role === "visitor") for (const old of this.list.querySelectorAll(".choices")) old.remove();
+      // Conversations from version 0.1 have no `closes_form`, but a submission's id names its form.
+      const closes = message.closes_form || (this.form && message.id?.startsWith(this.form.prefix));
+      if (closes) this.#closeForm(message.seq);
+      if (message.choices) row.element.append(choices(this.chat, message.choices));
+      if (message.form) this.#openForm(message.form, row);
     });
     this.#missed ||= role !== "visitor" && !this.scrolling.following;
+    // A form is tall, and would push the answer that came with it out of sight.
+    const reply = this.#rows.at(-2);
+    if (isNews && message.form && reply?.message.role === "agent") this.scrolling.keepInSight(reply.element);
   }
 
   /** @param {Visto.Message[]} messages Older ones, oldest first. */
@@ -119,10 +106,10 @@ export class Transcript {
         const row = new Row(this.chat.page, message, false);
         this.#rows.unshift(row);
         this.list.prepend(row.element);
-        if (message.approval) this.#card(message.approval).moveTo(row);
+        if (message.approval) this.#card(message.approval).mentioned(message.approval, row);
       }
       for (const [index, row] of this.#rows.entries()) row.follow(this.#rows[index - 1]);
-      refresh(this.start);
+      this.opening.draw();
     });
   }
 
@@ -163,7 +150,8 @@ export class Transcript {
       if (!this.#unsent.has(key)) this.#unsent.set(key, this.outbox.appendChild(unsent(this.chat, item)));
     }
     const cards = [...this.#cards.values()];
-    for (const part of [this.start, this.typing, this.latest]) refresh(part);
+    this.opening.draw();
+    for (const part of [this.typing, this.latest]) refresh(part);
     for (const part of [this.form, ...cards]) if (part) refresh(part.element);
   }
 
@@ -172,11 +160,22 @@ export class Transcript {
     this.chat.panel.keepFocus(() => this.scrolling.steady(change));
   }
 
-  /** Only the latest form stays open. @param {Visto.Message} message @param {Row} row */
-  #offer({ form, seq }, row) {
+  /** Only the latest form stays open. @param {Visto.Form} form @param {Row} row */
+  #openForm(form, row) {
+    const focused = this.form?.element.querySelector(":focus")?.getAttribute("name");
     this.form?.element.remove();
-    this.form = form && new Form(this.chat, form, seq);
-    if (this.form) row.element.append(this.form.element);
+    this.form = new Form(this.chat, form, row.message.seq, this.form);
+    row.element.append(this.form.element);
+    this.form.field(focused)?.input.focus({ preventScroll: true });
+  }
+
+  /** A replay closes earlier forms too, which must not wipe what is typed in the open one.
+   * @param {number} seq */
+  #closeForm(seq) {
+    const { memory } = this.chat;
+    this.form?.element.remove();
+    this.form = undefined;
+    if ((memory.kept.filled?.seq ?? seq) < seq) memory.keep({ filled: undefined });
   }
 
   /** A request whose messages are not loaded yet has its card at the top. @param {Visto.Approval} approval */

@@ -23,22 +23,29 @@ declare namespace Visto {
     details: { label: string; value: string }[];
   }
 
-  interface Field {
-    name: string;
+  interface Wording {
     label: string;
+    hint?: string;
+  }
+
+  interface Field extends Wording {
+    name: string;
     type: string;
+    /** For a list, the type of its items. */
+    of?: string;
     value: unknown;
     required: boolean;
     choices?: string[];
     currency?: string;
     secret?: boolean;
-    hint?: string;
+    sensitive?: boolean;
   }
 
   interface Form {
     action: string;
     title: string;
     fields: Field[];
+    translations?: Record<string, { title: string; fields: Record<string, Wording> }>;
   }
 
   interface Message {
@@ -55,6 +62,9 @@ declare namespace Visto {
     choices?: string[];
     links?: { label: string; url: string }[];
     form?: Form;
+    closes_form?: boolean;
+    submitted?: string;
+    source?: { title: string; url?: string; file?: string };
   }
 
   interface Failure {

@@ -2,6 +2,8 @@
 
 from playwright.sync_api import expect
 
+from visto.chat import log
+from visto.protocol import Role
 from visto.testing import Response, Widget
 
 EVENTS = ["ready", "open", "close", "message", "unread", "error", "approval:requested", "approval:resolved"]
@@ -84,6 +86,12 @@ def ask_about_shipping(chat):
     chat.say("How long does shipping take?")
     expect(chat.messages("agent").last).to_contain_text("2 to 4 working days")
     return chat
+
+
+def agent_says(visto, member, text, **extras):
+    """Posts to the only conversation, for replies that the cast's agents have no cause to give."""
+    (conversation,) = member.get("/conversations").json()["items"]
+    visto.store.write_now(lambda tx: log.post(tx, conversation["id"], Role.AGENT, text, extras=extras))
 
 
 def expect_line(chat, state):

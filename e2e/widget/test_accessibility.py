@@ -40,7 +40,7 @@ def test_by_keyboard_alone_with_each_outcome_announced_once(site, maya, page):
         keys.insert_text("I want a refund")
         keys.press("Enter")
         expect(chat.form).to_be_visible()
-        for _ in range(4):
+        for _ in range(5):
             keys.press("Shift+Tab")
         keys.insert_text("48213")
         keys.press("Tab")
@@ -58,7 +58,8 @@ def test_by_keyboard_alone_with_each_outcome_announced_once(site, maya, page):
     ask("5")
     maya.approve(maya.pending())
     expect(page.get_by_role("log")).to_contain_text("has been carried out")
-    assert outcomes_said() == [first := chat.outcome.inner_text()]
+    assert outcomes_said() == [first := "Your request was approved and has been carried out: Refund"]
+    assert page.evaluate("said")[-4:] == ["Order number", "48213", "Amount", "€5.00"]
 
     ask("6")
     keys.press("Escape")
@@ -67,7 +68,7 @@ def test_by_keyboard_alone_with_each_outcome_announced_once(site, maya, page):
     expect(chat.unread).to_have_text("1")
     keys.press("Space")
     expect(chat.outcome).to_be_visible()
-    assert outcomes_said() == [first, chat.outcome.inner_text()]
+    assert outcomes_said() == [first, chat.outcome.text_content()]
 
     ask("7")
     keys.press("Shift+Tab")

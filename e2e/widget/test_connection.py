@@ -173,7 +173,7 @@ def test_a_site_that_is_not_listed_and_a_wrong_agent_are_told_what_to_change(sit
 
 
 def test_a_chat_that_failed_to_load_opens_at_the_next_try(site, page):
-    page.route("**/panel.js", lambda route: route.abort(), times=1)
+    page.route("**/chat.js", lambda route: route.abort(), times=1)
     chat = site.visit()
     chat.launcher.click()
     assert site.wait_to_hear("error")[0]["code"] == "unavailable"

@@ -45,6 +45,6 @@ def test_an_outcome_shows_on_the_launcher_though_the_chat_failed_to_load_at_firs
     ask_for_refund(site.visit())
     page.goto("about:blank")
     maya.reject(maya.pending())
-    page.route("**/panel.js", lambda route: route.abort(), times=2)
+    page.route("**/chat.js", lambda route: route.abort(), times=2)
 
     expect(site.visit().unread).to_have_text("1")

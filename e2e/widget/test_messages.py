@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from e2e.widget.site import ask_about_shipping, part
+from e2e.widget.site import agent_says, ask_about_shipping, part
 
 REPLY = "Use the **blue** [label](https://example.com/label):\n\n- pack it\n- post it"
 MARKUP = (
@@ -30,6 +30,23 @@ def test_a_reply_is_typed_then_streamed_then_shown_as_markdown(site, model):
     expect(reply.get_by_role("listitem")).to_have_text(["pack it", "post it"])
     expect(reply.get_by_role("link", name="label")).to_have_attribute("target", "_blank")
     expect(chat.typing).to_be_hidden()
+
+
+def test_an_answer_names_its_question_unless_the_visitor_asked_just_that(site, visto, maya):
+    chat = ask_about_shipping(site.visit())
+    heading = part(chat, "source").last
+    expect(heading).to_be_hidden()
+    expect(chat.say("When will my parcel arrive?").messages("agent")).to_have_count(2)
+    expect(heading).to_be_visible()
+    expect(heading).to_have_text("How long does shipping take?")
+
+    agent_says(visto, maya, "Yes.", source={"title": "<b>Gifts</b>", "url": "https://example.com/gifts"})
+    expect(heading.get_by_role("link", name="<b>Gifts</b>")).to_have_attribute(
+        "href", "https://example.com/gifts"
+    )
+    agent_says(visto, maya, "No.", source={"title": "Terms", "url": "javascript:1", "file": "terms.pdf"})
+    expect(part(chat, "source-file")).to_have_text("terms.pdf")
+    expect(heading.get_by_role("link")).to_have_count(0)
 
 
 def test_only_a_plain_enter_sends(site):

@@ -94,7 +94,7 @@ def test_refusal_picks_what_they_may_read(visto, model, maya, shop):
     visitor = visto.visitor("helper")
     maya.approve(visitor.submit("refund", order_id="48213", amount="5").approval)
 
-    assert visitor.outcome()["text"].endswith("Reason: The order is archived.")
+    assert visitor.outcome()["text"].endswith("Why it failed: The order is archived.")
     assert visitor.submit("order_status", order_id="48213").text.endswith("Reason: The order is archived.")
     model.say("I see.")
     visitor.say("Why?")

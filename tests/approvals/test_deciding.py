@@ -51,7 +51,7 @@ def test_a_rejections_reason_reaches_the_visitor_as_text(visitor, refund, maya, 
     maya.reject(refund, "<b>Too</b> {late} **sorry**")
 
     outcome = visitor.outcome()
-    assert outcome["text"].endswith("Reason: <b>Too</b> {late} **sorry**")
+    assert outcome["text"].endswith("The team’s reason: <b>Too</b> {late} **sorry**")
     assert "&lt;b&gt;Too&lt;/b&gt; {late} **sorry**" in outcome["html"]
     assert shop.calls == []
 
@@ -61,7 +61,7 @@ def test_a_preset_reason_is_translated(visitor, refund, maya):
 
     maya.reject(refund, "The deadline for this has passed.")
 
-    assert visitor.outcome()["text"].endswith("Grund: Die Frist dafür ist abgelaufen.")
+    assert visitor.outcome()["text"].endswith("Begründung des Teams: Die Frist dafür ist abgelaufen.")
 
 
 def test_a_request_outlives_a_restart(database, visto, visitor, refund, maya, shop):

@@ -90,7 +90,7 @@ def test_a_visitor_asks_confirms_and_gets_the_outcome(database, visto, maya, vis
     assert fetch("POST", link).status_code == 200
     leave(visto, visitor)
     maya.reject(refund, "It was used.")
-    assert "Reason: It was used." in mails(visto, SAM)[1].text
+    assert "The team’s reason: It was used." in mails(visto, SAM)[1].text
 
 
 def test_opening_the_link_confirms_nothing_and_confirming_late_still_works(visto, maya, visitor, refund):

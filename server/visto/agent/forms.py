@@ -31,7 +31,13 @@ def _wording(title: Text, params: Mapping[str, Param], given: Prefilled, words: 
 
 
 def _field(name: str, param: Param, given: Prefilled) -> dict[str, Json]:
-    optional = {"choices": param.choices, "currency": param.currency, "secret": is_credential(name)}
+    optional = {
+        "of": param.of and param.of.type,
+        "choices": param.choices,
+        "currency": param.currency,
+        "secret": is_credential(name),
+        "sensitive": param.sensitive,
+    }
     return {
         "name": name,
         "type": param.type,

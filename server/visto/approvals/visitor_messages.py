@@ -166,10 +166,10 @@ def _text(
         lines.append(labels.answer_for(payload, hide(approval.asker | context), theirs))
     if approval.state in FINAL and (reason := approval.reason):
         reason = theirs.gettext(reason) if reason in PRESET_REASONS else hide(reason)
-        lines.append(theirs.gettext("Reason: {reason}", reason=reason))
+        lines.append(theirs.gettext("The team’s reason: {reason}", reason=reason))
     if approval.state is State.FAILED and approval.shown_result:
         reason = show_value(hide(mask(approval.shown_result)), theirs)
-        lines.append(theirs.gettext("Reason: {reason}", reason=reason))
+        lines.append(theirs.gettext("Why it failed: {reason}", reason=reason))
     return "\n".join(filter(None, lines))
 
 

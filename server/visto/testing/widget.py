@@ -62,6 +62,10 @@ class Widget:
         find(self.form, "form-submit").click()
         return self
 
+    def cancel(self) -> Self:
+        find(self.form, "form-cancel").click()
+        return self
+
     def confirm(self, action: str | None = None) -> Self:
         find(self.request(action, "unconfirmed"), "confirm").click()
         return self

@@ -1,11 +1,9 @@
-"""Serves the widget to any site: its loader, its modules, and what a visitor may know of an agent."""
+"""Serves the widget to any site: its loader, its chat, and what a visitor may know of an agent."""
 
 import gzip
 import json
-import re
 from functools import cached_property, lru_cache
 from hashlib import sha256
-from pathlib import Path
 
 from sqlalchemy.exc import DBAPIError
 from starlette.requests import Request
@@ -13,9 +11,9 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.routing import BaseRoute, Route
 
 from visto import i18n
-from visto.assets import WIDGET
 from visto.config import Config
 from visto.config.agents import origin_of
+from visto.web import widget_files
 from visto.web.services import services_of
 
 _PUBLIC = {
@@ -26,9 +24,6 @@ _PUBLIC = {
 _BRIEFLY = "public, max-age=300"
 _FOR_EVER = "public, max-age=31536000, immutable"
 _IF_UNCHANGED = "no-cache"
-
-# Whole-line comments and indentation. This is safe because no string in widget/ spans lines.
-_FOR_READERS = re.compile(r"^\s*(?://.*\n|/\*(?:(?!\*/)[\s\S])*\*/\n)|^\s+", re.MULTILINE)
 
 
 class _File:
@@ -52,7 +47,11 @@ class _File:
 
 def widget_routes(config: Config) -> list[BaseRoute]:
     """The widget builds every address from its own script's, so no prefix or proxy needs to be known here."""
-    loader, files = _loader_and_files()
+    loader = _File(widget_files.loader(), "text/javascript")
+    files = {
+        "chat.js": _File(widget_files.script(), "text/javascript"),
+        "chat.css": _File(widget_files.styles(), "text/css"),
+    }
     version = sha256("".join(file.digest for file in files.values()).encode()).hexdigest()[:12]
 
     @lru_cache(1024)
@@ -116,18 +115,6 @@ def _settings(config: Config, agent_id: str, language: str, sentences: list[str]
         "message_chars": config.limits.message_chars,
         "sentences": {english: text for english, text in translated.items() if text != english},
     }
-
-
-def _loader_and_files() -> tuple[_File, dict[str, _File]]:
-    files = {path.name: _File(_read(path), "text/javascript") for path in sorted(WIDGET.glob("*.js"))}
-    files["chat.css"] = _File("".join(map(_read, sorted(WIDGET.glob("styles/*.css")))), "text/css")
-    script = files.pop("loader.js").body.decode()
-    styles = json.dumps(_read(WIDGET / "launcher.css"))
-    return _File(script.replace('"launcher.css"', styles), "text/javascript"), files
-
-
-def _read(path: Path) -> str:
-    return _FOR_READERS.sub("", path.read_text(encoding="utf-8"))
 
 
 def _missing(cause: str) -> Response:

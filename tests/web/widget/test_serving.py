@@ -1,19 +1,22 @@
 import re
 
+import httpx2
 import pytest
 from starlette.applications import Starlette
 from starlette.routing import Mount
 from starlette.testclient import TestClient
 
+from tests.cast.demo import ENVIRONMENT
 from visto import i18n
 from visto.assets import WIDGET
 from visto.config import Config
+from visto.demo import CONFIG
+from visto.testing import Visto
 from visto.web.widget import widget_routes
 
 LANGUAGES = ["en", "es", "de", "fr", "it"]
 MODEL = {"provider": "openai", "name": "a-private-name", "api_key": "a-private-key"}
 AGENTS = {
-    "support": {"name": "Ana", "origins": ["https://shop.example"]},
     "ventas": {
         "name": {"es": "Ventas", "de": "Verkauf"},
         "greeting": {"es": "¡Buenas!", "de": "Guten Tag!"},
@@ -27,8 +30,11 @@ AGENTS = {
 
 @pytest.fixture(scope="module")
 def client():
-    routes = widget_routes(Config.model_validate({"agents": AGENTS}))
-    return TestClient(Starlette(routes=[*routes, Mount("/help/chat", routes=routes)]))
+    with (
+        Visto(CONFIG, {"agents": AGENTS}, environment=ENVIRONMENT) as visto,
+        httpx2.Client(base_url=visto.url, trust_env=False) as client,
+    ):
+        yield client
 
 
 @pytest.fixture(scope="module")
@@ -42,15 +48,10 @@ def weight(client, path):
     return int(response.headers["content-length"])
 
 
-def modules(client, folder, name="chat.js"):
-    imported = re.findall(r'from "\./(.+?)"', client.get(f"{folder}/{name}").text)
-    return {name}.union(*(modules(client, folder, each) for each in imported))
-
-
 def test_it_weighs_at_most_5_kb_until_opened_and_25_kb_in_all(client, folder):
     settings = [f"/widget/agents/support?languages={language}" for language in LANGUAGES]
     closed = weight(client, "/widget.js") + max(weight(client, f"{path}&launcher") for path in settings)
-    files = [f"{folder}/{name}" for name in [*modules(client, folder), "chat.css"]]
+    files = [f"{folder}/{name}" for name in ["chat.js", "chat.css"]]
     whole = (
         closed + sum(weight(client, path) for path in files) + max(weight(client, path) for path in settings)
     )
@@ -59,8 +60,21 @@ def test_it_weighs_at_most_5_kb_until_opened_and_25_kb_in_all(client, folder):
     assert whole <= 25_000
 
 
-def test_every_module_is_used(client, folder):
-    assert modules(client, folder) == {path.name for path in WIDGET.glob("*.js")} - {"loader.js"}
+def modules(name="chat.js"):
+    imported = re.findall(r'^import .* from "\./(.+?)"', (WIDGET / name).read_text(), re.MULTILINE)
+    return {name}.union(*map(modules, imported))
+
+
+def test_every_module_is_used():
+    assert modules() == {path.name for path in WIDGET.glob("*.js")} - {"loader.js"}
+
+
+def test_the_modules_are_served_as_one_in_which_no_name_is_declared_twice(client, folder):
+    assert not re.search(r"^import\b", client.get(f"{folder}/chat.js").text, re.MULTILINE)
+    source = "".join((WIDGET / name).read_text() for name in modules())
+    names = re.findall(r"^(?:export )?(?:async )?(?:const|let|class|function) (\w+)", source, re.MULTILINE)
+    assert "start" in names
+    assert sorted(names) == sorted(set(names))
 
 
 def test_no_string_spans_lines_since_the_server_drops_indentation_and_comments():
@@ -96,8 +110,10 @@ def test_a_client_without_gzip_gets_plain_text(client):
 
 
 def test_a_mount_prefix_changes_nothing(client, folder):
-    for path in ["/widget.js", "/widget/agents/support", f"{folder}/chat.js"]:
-        assert client.get(f"/help/chat{path}").text == client.get(path).text
+    routes = widget_routes(Config.model_validate({"agents": AGENTS}))
+    mounted = TestClient(Starlette(routes=[Mount("/help/chat", routes=routes)]))
+    for path in ["/widget.js", "/widget/agents/ventas?launcher", f"{folder}/chat.js"]:
+        assert mounted.get(f"/help/chat{path}").text == client.get(path).text
 
 
 def test_settings_are_in_the_visitors_language_and_hold_nothing_private(client):

@@ -4,8 +4,8 @@ site.Visto ??= Object.assign((/** @type {unknown[]} */ ...call) => site.Visto.q.
 
 document.addEventListener("click", ({ target }) => {
   const sentence = target instanceof HTMLElement ? target.dataset.say : undefined;
-  if (sentence === undefined) return;
-  if (sentence) site.Visto("prefill", sentence);
+  if (!sentence) return;
+  site.Visto("prefill", sentence);
   site.Visto("open");
 });
 
