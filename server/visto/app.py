@@ -22,6 +22,7 @@ from visto.db.workers import Worker
 from visto.housekeeping import Housekeeping
 from visto.i18n import detection
 from visto.knowledge.index import KnowledgeIndexes
+from visto.knowledge.site.worker import Crawler
 from visto.notify import Dispatcher, Sender
 from visto.web.proxies import behind, with_sub_path
 from visto.web.routes import routes
@@ -69,6 +70,7 @@ class App:
                 Procedures(store, catalog, reader),
                 Dispatcher(store, catalog),
                 Sender(store, catalog, http),
+                Crawler(store, self.config, http),
             ]
             for worker in workers:
                 await running.enter_async_context(worker.running())

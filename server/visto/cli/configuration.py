@@ -13,14 +13,13 @@ import httpx2
 
 from visto.actions.connections import new_http_client
 from visto.actions.connections.credentials import token_fault
-from visto.cli import options
+from visto.cli import options, sources
 from visto.cli.options import config_option
 from visto.config import Config, ConfigError
 from visto.config.connections import OAuth2
 from visto.config.loading import examine, read
 from visto.config.values import Fault, suggest
 from visto.errors import Problem
-from visto.knowledge.files import KnowledgeError, read_knowledge
 from visto.notify import smtp
 
 _TOKEN_SECONDS = 30
@@ -96,58 +95,45 @@ def init(folder: Path) -> None:
 
 
 @click.command()
-@click.option("--live", is_flag=True, help="Also try each model, the mail server and each OAuth2 client.")
+@click.option(
+    "--live", is_flag=True, help="Also try each model, the mail server, each OAuth2 client and each site."
+)
 @config_option
 def check(live: bool, file: Path) -> None:
     """Validate the configuration, its knowledge and what was saved in the inbox."""
     config, faults = examine(read(file), file, os.environ)
     if not config:
         raise ConfigError(file, faults)
-    answers, unread = _read_answers(config)
+    read_files, unread = sources.read_files(config)
     faults += [*unread, *_model_faults(config)]
     is_whole = not faults
     if not any(fault.key in ("server", "server.database") for fault in faults):
         config, broken = options.with_saved(config)
         faults += broken if is_whole else []  # A fault in the file can make saved actions look broken.
     if live:
+        sites, unread = sources.crawled_sites(config)
+        faults += unread
         tried = asyncio.run(try_services(config))
         faults += [Fault(key, fault) for key, fault in tried.items() if fault]
         for key in (key for key, fault in tried.items() if not fault):
             click.echo(f"{key} works.")
     if faults:
         raise ConfigError(file, faults)
+    if not live:
+        sites = sources.stored_sites(config)
     click.echo(f"{file} is valid.")
     for name, agent in config.agents.items():
         kind = f"model {agent.model.name}" if agent.model else "guided"
         waiting = sum(action.needs_approval for action in agent.actions.values())
-        counts = f"needing approval {waiting}, answers {answers[name]}"
+        counts = f"needing approval {waiting}, answers {sources.count(read_files[name], sites[name])}"
         click.echo(f"  {name} ({kind}): actions {len(agent.actions)}, {counts}")
+        for line in sources.report(read_files[name], sites[name]):
+            click.echo(f"    {line}")
 
 
-def count_answers(config: Config, file: Path) -> dict[str, int]:
-    counts, faults = _read_answers(config)
-    if faults:
+def check_knowledge(config: Config, file: Path) -> None:
+    if faults := sources.read_files(config)[1]:
         raise ConfigError(file, faults)
-    return counts
-
-
-def _read_answers(config: Config) -> tuple[dict[str, int], list[Fault]]:
-    counts, faults = {}, []
-    for name, agent in config.agents.items():
-        paths = [path for path in agent.knowledge if (config.folder / path).exists()]
-        try:
-            counts[name] = len(read_knowledge(config.folder, paths))
-        except KnowledgeError as first:
-            causes = [str(first), *(cause for path in paths for cause in _unreadable(config.folder, path))]
-            faults += [Fault(f"agents.{name}.knowledge", cause) for cause in dict.fromkeys(causes)]
-    return counts, faults
-
-
-def _unreadable(folder: Path, path: str) -> Iterator[str]:
-    try:
-        read_knowledge(folder, [path])
-    except KnowledgeError as error:
-        yield str(error)
 
 
 def _model_faults(config: Config) -> Iterator[Fault]:

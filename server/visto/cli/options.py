@@ -1,8 +1,9 @@
 """What the commands share: --config, error messages, the server's address, and the inbox's saved actions."""
 
+from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import click
 import sqlalchemy as sa
@@ -15,8 +16,10 @@ from visto.config.values import Fault
 from visto.db import Tx
 from visto.db.engines import cause_of, file_of, reading_engine
 from visto.db.rows import table_of
-from visto.db.tables import ActionVersion, Setting
+from visto.db.tables import ActionVersion, Setting, Table
 from visto.errors import Problem, Unavailable
+
+T = TypeVar("T")
 
 config_option = click.option(
     "-c",
@@ -76,23 +79,29 @@ def with_saved(config: Config) -> tuple[Config, list[Fault]]:
 
 
 def _saved_versions(config: Config) -> dict[str, dict[str, ActionVersion]]:
-    """Read the saved actions without creating, migrating or locking, since a server may be running."""
+    def read(tx: Tx) -> dict[str, dict[str, ActionVersion]]:
+        return {name: catalog.saved_versions(tx, name) for name in config.agents}
+
+    return read_database(config, ActionVersion, read, "What was saved in the inbox") or {}
+
+
+def read_database(config: Config, table: type[Table], read: Callable[[Tx], T], subject: str) -> T | None:
+    """Read without creating, migrating or locking, since a server may be running. None without `table`."""
     if (file := file_of(config.database_url)) and not file.exists():
-        return {}
+        return None
     try:
-        return _versions(reading_engine(config.database_url), config)
+        return _read(reading_engine(config.database_url), table, read)
     except (DBAPIError, Unavailable) as error:
         cause = cause_of(error) if isinstance(error, DBAPIError) else error
-        click.echo(f"What was saved in the inbox is left out. The database cannot be read: {cause}", err=True)
-        return {}
+        click.echo(f"{subject} is left out. The database cannot be read: {cause}", err=True)
+        return None
 
 
-def _versions(engine: sa.Engine, config: Config) -> dict[str, dict[str, ActionVersion]]:
+def _read(engine: sa.Engine, table: type[Table], read: Callable[[Tx], T]) -> T | None:
     try:
         with engine.begin() as connection:
-            if not sa.inspect(connection).has_table(table_of(ActionVersion).name):
-                return {}
-            tx = Tx(connection, datetime.now(UTC))
-            return {name: catalog.saved_versions(tx, name) for name in config.agents}
+            if not sa.inspect(connection).has_table(table_of(table).name):
+                return None
+            return read(Tx(connection, datetime.now(UTC)))
     finally:
         engine.dispose()

@@ -12,7 +12,7 @@ import uvicorn
 from visto import logs
 from visto.app import App
 from visto.cli import options
-from visto.cli.configuration import count_answers
+from visto.cli.configuration import check_knowledge
 from visto.cli.options import config_option
 from visto.config import load
 from visto.db import Store
@@ -28,7 +28,7 @@ from visto.web.server import Server, uvicorn_config
 def serve(file: Path, host: str, port: int, log_level: str) -> None:
     """Serve the chat, the inbox and the API."""
     config = load(file)
-    count_answers(config, file)
+    check_knowledge(config, file)
     # Open the database first: a fault is one line here, but a traceback once uvicorn is starting.
     with only_server(config.database_url), Store(config.database_url):
         pass

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from visto.cli.configuration import count_answers
+from visto.cli.configuration import check_knowledge
 from visto.cli.options import config_option, with_saved
 from visto.config import load
 from visto.masking import mask_text
@@ -24,7 +24,7 @@ def simulate(path: Path, verbose: bool, file: Path) -> None:
     It uses a throwaway database. Reads are sent; no write is sent or announced.
     """
     config, _ = with_saved(load(file))
-    count_answers(config, file)
+    check_knowledge(config, file)
     script = load_script(path, config)
     waiting, total = iter(range(1, len(script.conversations) + 1)), len(script.conversations)
 

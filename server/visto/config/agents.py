@@ -64,6 +64,24 @@ def _origin(url: str) -> str:
     return origin_of(url)
 
 
+def is_site(entry: str) -> bool:
+    """Whether an entry of `knowledge` is an address rather than a path."""
+    return "://" in entry
+
+
+def _source(entry: str) -> str:
+    if not entry.strip():
+        raise ValueError("name a file, a folder or an address")
+    if not is_site(entry):
+        return entry
+    parts = urlsplit(entry := entry.strip())
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0 or " " in entry:
+        raise ValueError('write a full address such as "https://example.com/help/"')
+    if parts.username or parts.password or "*" in entry:
+        raise ValueError("write the address without a user name or a *. All that is below it is read")
+    return entry.partition("#")[0]
+
+
 def _long_enough(secret: SecretStr) -> SecretStr:
     if len(secret.get_secret_value().encode()) < 32:
         raise ValueError(
@@ -80,7 +98,7 @@ class Agent(Settings):
     origins: list[Annotated[Url, AfterValidator(_origin)]] = []
     links: list[Annotated[Url, AfterValidator(_origin)]] = []
     instructions: str = ""
-    knowledge: list[str] = []
+    knowledge: list[Annotated[str, AfterValidator(_source)]] = []
     identity_secret: Annotated[SecretStr, AfterValidator(_long_enough)] | None = None
     identity_audience: str | None = Field(None, min_length=1)
     accept_requests: bool = True

@@ -1,10 +1,11 @@
 """What makes a configuration valid across its sections, procedures included."""
 
+import re
 from collections.abc import Collection, Iterator, Mapping
 
 from visto.config.action_checks import action_faults, read_faults
 from visto.config.actions import Action
-from visto.config.agents import Agent
+from visto.config.agents import Agent, is_site
 from visto.config.expressions import Path
 from visto.config.handlers import handler_faults
 from visto.config.procedures import Procedure, Step
@@ -25,8 +26,11 @@ def config_faults(config: Config) -> Iterator[Fault]:
 
 def _agent_faults(config: Config, agent: Agent) -> Iterator[Fault]:
     for path in agent.knowledge:
-        if not (config.folder / path).exists():
-            yield Fault("knowledge", f'no file or folder "{path}". Paths are relative to this file')
+        if not is_site(path) and not (config.folder / path).exists():
+            fix = "Paths are relative to this file"
+            if re.match(r"[\w-]+(\.[\w-]+)+/|www\.", path):
+                fix += ', and an address starts with "https://"'
+            yield Fault("knowledge", f'no file or folder "{path}". {fix}')
     yield from procedure_faults(agent)
     for name, action in agent.actions.items():
         faults = action_faults(action, agent.actions, config.connections, config.deciding_roles)

@@ -35,6 +35,10 @@ class SignalKind(StrEnum):
     """By member: their rights or sessions changed."""
     ACTIONS = "actions"
     """By agent: its actions changed."""
+    KNOWLEDGE = "knowledge"
+    """By agent: its stored answers, or what is known of their sources, may have changed."""
+    SITE = "site"
+    """By address: a site may be due for a crawl."""
     ERASURE = "erasure"
     """By agent: one of its conversations was erased."""
 

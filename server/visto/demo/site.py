@@ -12,6 +12,7 @@ from visto.app import App
 from visto.config.loading import build, read
 from visto.db import Store, Tx
 from visto.demo import CONFIG
+from visto.demo.shop import help
 from visto.demo.shop.api import Api
 from visto.demo.shop.pages import Pages
 from visto.demo.shop.records import Records
@@ -25,6 +26,7 @@ def shop_routes(*, token: str, identity_secret: str, visto_url: str = "") -> lis
     records = Records()
     return [
         *Pages(records, identity_secret, visto_url).routes(),
+        *help.ROUTES,
         Mount("/shop/api", routes=Api(records, token).routes()),
         Mount("/shop/static", StaticFiles(directory=Path(__file__).parent / "shop" / "static")),
     ]

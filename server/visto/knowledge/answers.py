@@ -18,3 +18,16 @@ class Answer:
     """The page that it came from, with the heading's anchor if the page has one."""
     file: str | None = None
     """The name of the file that it came from, never its path."""
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file, and what it gave."""
+
+    name: str
+    """Its path, as `knowledge` leads to it."""
+    answers: tuple[Answer, ...] = ()
+    faults: tuple[str, ...] = ()
+    """What was left out, and why. Each starts with the name, and the line if there is one."""
+    is_error: bool = False
+    """It could not be read, and the agent should not run without it."""

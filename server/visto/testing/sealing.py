@@ -9,6 +9,7 @@ from functools import partial
 from itertools import count
 from typing import Any
 
+from visto.config.agents import is_site
 from visto.config.values import suggest
 from visto.testing.api import ANY, Api
 from visto.testing.http import Response
@@ -80,16 +81,18 @@ class StandIns(ExitStack):
         for api in self.apis.values():
             api.release()
 
-    def seal(self, settings: Settings, real: Collection[str]) -> None:
+    def seal(self, settings: Settings, real: Collection[str], environment: Mapping[str, str]) -> None:
         """`real` names the parts to leave alone."""
-        seals = dict(self._seals(settings))
+        seals = dict(self._seals(settings, environment))
         for key in set(real) - seals.keys():
             raise ValueError(f'real: nothing to seal at "{key}". {suggest(key, seals)}')
         for key, seal in seals.items():
             if key not in real:
                 seal()
 
-    def _seals(self, settings: Settings) -> Iterator[tuple[str, Callable[[], None]]]:
+    def _seals(
+        self, settings: Settings, environment: Mapping[str, str]
+    ) -> Iterator[tuple[str, Callable[[], None]]]:
         for name, connection in tables(settings, "connections"):
             yield f"connections.{name}", partial(self._connection, name, connection)
         if isinstance(mail := settings.get("mail"), dict):
@@ -99,6 +102,8 @@ class StandIns(ExitStack):
                 yield f"agents.{name}.model", partial(self._model, model)
             if isinstance(notify := agent.get("notify"), dict):
                 yield f"agents.{name}.notify", partial(self._notify, name, notify)
+            if isinstance(knowledge := agent.get("knowledge"), list):
+                yield f"agents.{name}.knowledge", partial(_without_sites, knowledge, environment)
             for key, action in tables(agent, "actions"):
                 if "handler" in action:
                     yield f"agents.{name}.actions.{key}.handler", partial(self._handler, action)
@@ -134,6 +139,18 @@ class StandIns(ExitStack):
         if action["handler"] not in self.handlers:
             self.handlers[action["handler"]] = self.enter_context(closing(Handler()))
         action["handler"] = self.handlers[action["handler"]].path
+
+
+def _without_sites(knowledge: list[object], environment: Mapping[str, str]) -> None:
+    """Files stay, and so does a site on this machine. An unset variable may stand for any site."""
+
+    def stays(entry: str) -> bool:
+        entry = re.sub(r"\$\{(\w+)\}", lambda name: environment.get(name[1], "https://unset"), entry)
+        return not is_site(entry) or bool(
+            re.match(r"https?://(127\.0\.0\.1|localhost|\[::1\])(:\d+)?(/|$)", entry)
+        )
+
+    knowledge[:] = [entry for entry in knowledge if not isinstance(entry, str) or stays(entry)]
 
 
 def merged(settings: Settings, changes: Mapping[str, Any]) -> Settings:

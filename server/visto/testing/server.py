@@ -168,7 +168,7 @@ class Visto:
 
     def _sealed(self, settings: dict[str, Any]) -> Config:
         settings = merged(settings, {"server": {"public_url": self.url, "database": self.database}})
-        self._stand_ins.seal(settings, self._real)
+        self._stand_ins.seal(settings, self._real, self._environment)
         for _, agent in tables(settings, "agents"):
             if isinstance(origins := agent.setdefault("origins", []), list):
                 origins += self._origins

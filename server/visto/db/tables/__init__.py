@@ -16,6 +16,7 @@ from visto.db.tables.records import (
     Setting,
     Tally,
 )
+from visto.db.tables.sites import Site, SitePage
 
 __all__ = [
     "ActionVersion",
@@ -42,6 +43,8 @@ __all__ = [
     "Run",
     "SearchEntry",
     "Setting",
+    "Site",
+    "SitePage",
     "Spending",
     "Table",
     "Tally",

@@ -1,6 +1,9 @@
+import subprocess
+import sys
+
 import pytest
 
-from visto.knowledge.files import MAX_ANSWERS, Answer, KnowledgeError, read_knowledge
+from visto.knowledge.files import MAX_ANSWERS, Answer, KnowledgeError, read_knowledge, read_sources
 
 CLEAN = "## How long is shipping?\n## When will it come?\n\nTwo **days**.\n\n## Café?\n\nYes.\n"
 ANSWERS = [
@@ -21,6 +24,10 @@ def read(tmp_path):
 SAVED = {
     "clean": CLEAN,
     "BOM and CRLF": "\ufeff" + CLEAN.replace("\n", "\r\n"),
+    "Windows-1252": CLEAN.encode("cp1252"),
+    "UTF-16": CLEAN.encode("utf-16"),
+    "no space after the signs": CLEAN.replace("## ", "##"),
+    "a no-break space after the signs": CLEAN.replace("## ", "##\xa0"),
     "CR": CLEAN.replace("\n", "\r"),
     "trailing spaces": CLEAN.replace("\n", " \n"),
     "decomposed accents": CLEAN.replace("é", "e\u0301"),
@@ -44,7 +51,15 @@ def test_a_file_reads_the_same_however_it_was_saved(read, way):
 
 @pytest.mark.parametrize(
     "text",
-    ["```sh\n# install\n<!-- x -->\n```", "    # code", "> # quoted", "#1 seller", "Type `<!--`.", "<br>"],
+    [
+        "```sh\n# install\n<!-- x -->\n```",
+        "    # code",
+        "> # quoted",
+        "#1 seller",
+        "Type `<!--`.",
+        "Write <order number> to <a@example.com>.",
+        "Use {{name}}: 2*3*4.",
+    ],
 )
 def test_what_only_looks_like_structure_stays_in_the_answer(read, text):
     assert [answer.text for answer in read(f"## One?\n\n{text}\n## Two?\nYes.")] == [text, "Yes."]
@@ -52,7 +67,7 @@ def test_what_only_looks_like_structure_stays_in_the_answer(read, text):
 
 def test_an_answer_takes_its_links_along(read):
     first, second = read("## Terms?\nSee [our terms][T].\n## Café?\nYes.\n\n[t]: https://example.com/terms\n")
-    assert first.text == "See [our terms][T].\n\n[t]: https://example.com/terms"
+    assert first.text == "See [our terms](https://example.com/terms)."
     assert second.text == "Yes."
 
 
@@ -75,35 +90,66 @@ def test_a_folder_is_read_once_without_its_clutter(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("content", "message"),
+    ("name", "content", "message"),
     [
-        (CLEAN.encode("cp1252"), "faq.md:6: this is not UTF-8"),
-        (CLEAN.encode("utf-16"), "faq.md:1: this is not UTF-8"),
-        ("## A?\nB".encode("utf-16-le"), "faq.md:1: this is not UTF-8"),
-        ("---\ntitle: x\n---\nWelcome!\n" + CLEAN, "faq.md:4: this text answers no question"),
-        (CLEAN + "## Returns?\n", 'faq.md:9: "Returns\\?" has no answer'),
-        ("### Returns?\n## Food\n### Café?\nYes.", 'faq.md:1: "Returns\\?" has no answer'),
-        (CLEAN + "##Returns?\nNo.", "faq.md:9: a heading needs a plain space"),
-        (CLEAN + "##\nNo.", "faq.md:9: this heading is empty"),
-        (CLEAN + "\n<!-- later\n## Returns?\nNo.", "faq.md:10: a comment does not end"),
-        (b"x" * 10_000_001, "at most 10 MB"),
+        ("faq.md", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "faq.md: this is not text"),
+        ("faq.md", CLEAN + "\n<!-- later\n## Returns?\nNo.", "faq.md:10: a comment does not end"),
+        ("faq.md", b"x" * 10_000_001, "at most 10 MB"),
+        ("faq.docx", CLEAN, "faq.docx: this is no Word file"),
+        ("faq.pdf", CLEAN, "faq.pdf: this is no PDF"),
+        ("faq.xlsx", CLEAN, "faq.xlsx: this kind of file is not read. Save it as"),
+        ("faq.html", "<div>" * 3000 + "Yes.", "faq.html: its tags are nested too deeply"),
+        ("faq.csv", 'question,answer\nWhy?,"Because\nHow?,So.', "faq.csv:2: this row cannot be read"),
+        ("faq.csv", "question,answer\nWhy?,Well, because.", "faq.csv:2: this row has more cells"),
     ],
     ids=lambda given: given[:20],
 )
-def test_a_fault_is_named_with_its_line(read, content, message):
+def test_a_file_that_cannot_be_read_is_refused_with_the_cause(read, name, content, message):
     with pytest.raises(KnowledgeError, match=message):
-        read(content)
+        read(content, name)
 
 
-def test_a_wrong_path_or_format_is_named(tmp_path, read):
+@pytest.mark.parametrize(
+    ("content", "line"), [(CLEAN + "## Returns?\n", 9), ("### Returns?\n## Food\n### Café?\nYes.", 1)]
+)
+def test_a_question_without_an_answer_is_named_and_the_rest_is_read(source, content, line):
+    found = source(content)
+    assert found.faults == (f'faq.md:{line}: "Returns?" has no answer, and is left out.',)
+    assert (found.answers[-1], found.is_error) == (ANSWERS[-1], False)
+
+
+def test_a_wrong_path_is_named_and_a_site_is_passed_over(tmp_path):
     with pytest.raises(KnowledgeError, match="fqa: no such file or folder"):
         read_knowledge(tmp_path, ["fqa"])
-    with pytest.raises(KnowledgeError, match=r"faq\.docx: knowledge is Markdown"):
-        read(CLEAN, "faq.docx")
+    assert read_sources(tmp_path, ["https://help.example/"]) == []
+
+
+def test_what_else_a_folder_holds_is_named_and_stops_nothing(tmp_path):
+    (faq := tmp_path / "faq").mkdir()
+    for name, content in {"faq.md": CLEAN, "logo.png": "x", "scan.pdf": "x", "empty.txt": ""}.items():
+        (faq / name).write_text(content)
+    assert read_knowledge(tmp_path, ["faq"]) == ANSWERS
+    assert [
+        fault.split(". ")[0] for source in read_sources(tmp_path, ["faq"]) for fault in source.faults
+    ] == [
+        "faq/empty.txt: it has no text to answer with.",
+        "faq/logo.png: this kind of file is not read",
+        "faq/scan.pdf: this is no PDF, or it is damaged or has a password",
+    ]
 
 
 def test_the_limit_counts_answers_across_files(tmp_path, read):
     assert len(read("## Why?\nBecause.\n" * MAX_ANSWERS, "a.md")) == MAX_ANSWERS
     read(CLEAN, "b.md")
-    with pytest.raises(KnowledgeError, match=r"b\.md:1: an agent has at most 5,000 answers"):
+    with pytest.raises(KnowledgeError, match=r"b\.md: an agent has at most 5,000 answers"):
         read_knowledge(tmp_path, ["."])
+
+
+def test_markdown_is_read_without_the_libraries_of_other_formats(tmp_path):
+    (tmp_path / "faq.md").write_text(CLEAN)
+    script = (
+        "import sys, pathlib, visto.knowledge.files as files, visto.knowledge.site.worker;"
+        "assert files.read_knowledge(pathlib.Path(sys.argv[1]), ['faq.md']);"
+        "print({'lxml', 'mammoth', 'protego', 'pypdfium2', 'yaml'} & {*sys.modules})"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script, tmp_path], text=True) == "set()\n"

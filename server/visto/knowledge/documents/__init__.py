@@ -1,0 +1,1 @@
+"""Reads documents. Each format becomes a `Document`, and `splitting` makes answers of that."""

@@ -1,0 +1,1 @@
+"""Help sites: crawling them, and keeping what they gave in the database."""
