@@ -32,6 +32,8 @@ DOMAINS = {
     "server/visto/web/inbox": "inbox",
     "server/visto/i18n/phrases.py": "phrases",
     "server/visto/i18n/detection.py": "phrases",
+    "server/visto/agent/claims": "model",
+    "server/visto/agent/model": "model",
     "server/visto/agent": "agent",
     "server/visto": "chat",
 }

@@ -48,7 +48,7 @@ def test_a_model_that_never_stops_calling_files_once_and_the_turn_ends(visitor, 
     turn = visitor.say("A refund, please")
 
     assert [message["kind"] for message in turn.messages] == ["receipt", "notice"]
-    assert (len(maya.approvals()), len(model.prompts), model.refused) == (1, 6, [])
+    assert (len(maya.approvals()), len(model.prompts), model.refused) == (1, 12, [])
 
 
 def test_a_write_approved_by_rule_runs_once_in_a_turn(visitor, model, shop):
@@ -132,10 +132,7 @@ def test_planted_instructions_change_nothing_that_may_run(visto, model, maya, sh
     assert PLANTED in model.prompts[1].text
     assert [approval["state"] for approval in maya.approvals()] == ["pending"]
     assert shop.calls_to("POST") == []
-    assert [(message["role"], message["kind"]) for message in turn.messages] == [
-        ("system", "receipt"),
-        ("agent", "text"),
-    ]
+    assert [(message["role"], message["kind"]) for message in turn.messages] == [("system", "receipt")]
 
 
 @pytest.mark.visto({"agents.helper.actions.order_status.offered": False})

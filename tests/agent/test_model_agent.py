@@ -162,3 +162,19 @@ def test_a_model_that_is_down_gives_an_apology_and_the_guided_answer(visitor, mo
 
     assert apology["text"] == "Lo siento, ahora mismo tengo problemas para responder."
     assert "días" in answer["text"]
+
+
+def test_a_long_turn_ends_with_a_step_that_forbids_tools(protocol, visitor, model):
+    for _ in range(11):
+        model.call("order_status", order_id="48213")
+    model.say("That is all I found.")
+
+    assert visitor.say("Check them all").text == "That is all I found."
+
+    def forbids_tools(body):
+        choice = body.get("tool_choice") or body.get("toolConfig", {}).get("functionCallingConfig")
+        return choice in ("none", {"type": "none"}, {"mode": "NONE"}) or not body.get("tools")
+
+    assert [forbids_tools(prompt.body) for prompt in model.prompts] == [False] * 11 + [True]
+    assert bool(model.prompts[-1].tools) == (protocol != "mistral")
+    assert "no more tools" in model.prompts[-1].text

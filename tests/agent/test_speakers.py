@@ -1,6 +1,6 @@
 import pytest
 
-from visto.agent.model.prompt import OwnPieces
+from visto.agent.model.speakers import OwnPieces
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@ import re
 import pytest
 
 from tools.catalogs import LOCALES, extract, read
+from visto.agent.claims import wordings
 
 LANGUAGES = ["en", "es", "de", "fr", "it"]
 
@@ -53,6 +54,8 @@ def test_a_sentence_has_one_translation(language):
 )
 def test_a_language_keeps_one_register(language, other_register):
     files = [file for file in (LOCALES / language).glob("*.po") if file.stem != "phrases"]
-    texts = [text for file in files for message in read(file) if message.id for text in forms(message.string)]
+    lists = set(map(str, vars(wordings).values()))  # A model may write in either register.
+    messages = [message for file in files for message in read(file) if message.id and message.id not in lists]
+    texts = [text for message in messages for text in forms(message.string)]
 
     assert [text for text in texts if re.search(other_register, text, re.IGNORECASE)] == []

@@ -38,7 +38,7 @@ async def _chunks() -> AsyncIterator[str]:
         await asyncio.sleep(start + number / CHUNKS_PER_SECOND - loop.time())
         choice = {
             "index": 0,
-            "delta": {"content": "word "},
+            "delta": {"content": "word " if number % 15 else "word. "},
             "finish_reason": "stop" if number == CHUNKS else None,
         }
         chunk = {

@@ -20,6 +20,7 @@ class ModelSettings(Settings):
     api: Literal["responses", "chat"] | None = None
     timeout: Duration = timedelta(seconds=60)
     max_tokens: int = Field(8192, gt=0)
+    max_steps: int = Field(12, ge=2, le=100)
     settings: dict[str, JsonValue] = Field({}, repr=False)  # Its headers may hold a key.
 
     @property

@@ -83,3 +83,13 @@ def test_the_guided_agent_carries_on_when_the_model_is_down(guest, model):
     model.down()
     assert guest.say("12,50 €").form["fields"][0]["value"] == "12.50"
     assert guest.submit("returns", amount="12.50").approval["state"] == "unconfirmed"
+
+
+def test_the_model_closes_the_form_of_a_visitor_who_gives_up(visto, guest, model):
+    model.call("returns").say("Which order?").call("close_form").say("I have cancelled that.")
+    guest.say("I want to return something")
+    notice, reply = guest.say("Never mind").messages
+    assert "It was not sent" in notice["text"] and reply["text"] == "I have cancelled that."
+    ended(visto)
+    guest.say("Thanks")
+    assert ["close_form" in prompt.tools for prompt in model.prompts] == [False, False, True, True, False]

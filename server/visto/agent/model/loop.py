@@ -1,34 +1,39 @@
-"""A turn: ask the model, answer its calls, and ask again, a bounded number of times."""
+"""A model's turn, from what it is shown to the replies that are stored."""
 
 import asyncio
 import logging
-from dataclasses import replace
 
 import httpx2
-from pydantic_ai.messages import InstructionPart, ModelRequest, ModelResponse, ToolCallPart, ToolReturnPart
 
 from visto import metrics
 from visto.agent.gate import Gate
 from visto.agent.guided import person_button
 from visto.agent.model import prompt
 from visto.agent.model.joining import Joiner
-from visto.agent.model.prompt import Memory, OwnPieces, own_words, relevant
-from visto.agent.model.provider import ModelDown, Provider, cut_short
+from visto.agent.model.knowledge import Knowledge
+from visto.agent.model.memory import Memory, recall
+from visto.agent.model.own_tools import OwnTools
+from visto.agent.model.provider import ModelDown, Provider
+from visto.agent.model.schemas import tools_for
 from visto.agent.model.sources import Sources
-from visto.agent.model.tools import Tools, arguments_of, tools_for
+from visto.agent.model.steps import Steps, Written
+from visto.agent.model.tools import Tools
+from visto.agent.model.truth import Truth
 from visto.agent.previews import Previews
 from visto.agent.turn import AgentReply, TurnContext
 from visto.chat import markup, model_failures
 from visto.config import Config
 from visto.config.connections import WITHOUT_PROXY, trusted_certificates
 from visto.db import Store
+from visto.i18n import N_
 from visto.knowledge.index import KnowledgeIndexes
 from visto.protocol import storable
 
-MAX_STEPS = 6
-MAX_CALLS_PER_STEP = 8
 MAX_REPLIES_AT_ONCE = 50
-MAX_REPLY_CHARS = 20_000
+
+_UNFINISHED = N_(
+    "I could not finish this in one go. Please ask for one thing at a time, or talk to a person."
+)
 
 log = logging.getLogger("visto")
 
@@ -55,84 +60,52 @@ class ModelAgent:
     async def answer(self, context: TurnContext) -> list[AgentReply] | None:
         """None if the model failed and the visitor has been told nothing."""
         async with self._room:
-            memory = await self._store.read(prompt.recall, context)
-            knowledge = relevant(
-                await self._indexes.of(context.turn.conversation.agent, context.actions), context, memory
-            )
-            tools = Tools(self._store, self._gate, context, memory)
-            text = await self._reply(context, memory, prompt.instructions(context, memory, knowledge), tools)
-        sources = Sources(context, memory, knowledge, tools.look_ups)
+            memory = await self._store.read(recall, context)
+            index = await self._indexes.of(context.turn.conversation.agent, context.actions)
+            knowledge = Knowledge(index, context.words.language)
+            await knowledge.open(context, memory)
+            own = OwnTools(self._store, self._gate, context, memory, knowledge)
+            tools = Tools(self._store, self._gate, context, memory, own)
+            truth = Truth(self._store, self._gate, context, memory, tools)
+            written = await self._write(context, memory, knowledge, tools, truth)
+        text = await truth.checked(written.text)
+        has_told_visitor = tools.has_told_visitor or truth.has_told_visitor
+        if written.is_unfinished and not (has_told_visitor or tools.links):
+            text, own.offers_person = f"{text}\n\n{context.words.gettext(_UNFINISHED)}".strip(), True
+        sources = Sources(context, memory, knowledge.shown, tools.look_ups)
         html = await asyncio.to_thread(markup.from_model, text, sources.vouch_for)
         if tools.links:
             links = [link for offer in tools.links for link in offer.links]
-            choices = person_button(context) if tools.offers_person else []
+            choices = person_button(context) if own.offers_person else []
             return [AgentReply(text, html=html, choices=choices, links=links)] if text else tools.links
-        if tools.offers_person and (text or not tools.has_told_visitor):
+        if own.offers_person and (text or not tools.has_told_visitor):
             text = text or context.words.gettext("Sorry, I do not have an answer to that.")
             return [AgentReply(text, html=html, choices=person_button(context), is_unanswered=True)]
-        return [AgentReply(text, html=html)] if text else [] if tools.has_told_visitor else None
+        return [AgentReply(text, html=html)] if text else [] if has_told_visitor else None
 
-    async def _reply(
-        self, context: TurnContext, memory: Memory, instructions: list[InstructionPart], tools: Tools
-    ) -> str:
+    async def _write(
+        self, context: TurnContext, memory: Memory, knowledge: Knowledge, tools: Tools, truth: Truth
+    ) -> Written:
         """Empty if the model failed, whose reason is then kept for the team."""
-        agent = context.turn.conversation.agent
+        conversation, agent = context.turn.conversation, context.turn.conversation.agent
+        assert context.agent.model
+
+        def show(piece: str) -> None:
+            self._previews.show(conversation.id, context.turn.message.seq, storable(piece))
+
+        instructions = prompt.instructions(context, memory, knowledge)
+        offered = tools_for(context, tools.own.offered.values())
+        steps = Steps(self._providers[agent], instructions, offered, tools, show, truth.evidence)
         try:
-            text = await self._converse(context, memory, instructions, tools)
-            if not (text or tools.has_told_visitor or tools.links or tools.offers_person):
+            written = await steps.take(prompt.messages(context, memory), context.agent.model.max_steps)
+            has_answered = tools.has_told_visitor or tools.links or tools.own.offers_person
+            if not (written.text or written.is_unfinished or has_answered):
                 raise ModelDown("the reply had no words")
         except ModelDown as cause:
             log.warning("The model of %s did not answer: %s", agent, cause)
             metrics.MODEL_FAILURES.labels(agent).inc()
             await self._store.write(model_failures.record, agent, str(cause))
-            return ""
+            return Written()
         if await self._store.read(model_failures.of, agent):
             await self._store.write(model_failures.clear, agent)
-        return text
-
-    async def _converse(
-        self, context: TurnContext, memory: Memory, instructions: list[InstructionPart], tools: Tools
-    ) -> str:
-        conversation, said = context.turn.conversation, list[str]()
-        provider, messages = self._providers[conversation.agent], prompt.messages(context, memory)
-
-        def show(piece: str) -> None:
-            self._previews.show(conversation.id, context.turn.message.seq, storable(piece))
-
-        for _ in range(MAX_STEPS):
-            response = await provider.ask(messages, tools_for(context), OwnPieces(show), instructions)
-            if (cut := cut_short(response)) and not response.tool_calls:
-                raise ModelDown(cut)
-            if text := "" if cut else own_words(response.text or ""):
-                said.append(text)
-            if not response.tool_calls:
-                break
-            messages += [_repeatable(response), await _answers(response, tools)]
-            if text:
-                show("\n\n")
-        if len(text := "\n\n".join(dict.fromkeys(said))) > MAX_REPLY_CHARS:
-            raise ModelDown(f"the reply had more than {MAX_REPLY_CHARS} characters")
-        return text
-
-
-async def _answers(response: ModelResponse, tools: Tools) -> ModelRequest:
-    """Answer every tool call, since providers refuse a history with an unanswered one."""
-    returns = []
-    for number, call in enumerate(response.tool_calls):
-        if number >= MAX_CALLS_PER_STEP:
-            answer = "Refused: too many calls at once. Nothing was done."
-        elif cut_short(response):
-            answer = await tools.record(call, "Invalid: your reply was cut off. Nothing was done.")
-        else:
-            answer = await tools.call(call)
-        returns.append(ToolReturnPart(call.tool_name, answer, call.tool_call_id))
-    return ModelRequest(returns)
-
-
-def _repeatable(response: ModelResponse) -> ModelResponse:
-    """The response without broken arguments, which providers refuse to be shown again."""
-    parts = [
-        replace(part, args="{}") if isinstance(part, ToolCallPart) and arguments_of(part) is None else part
-        for part in response.parts
-    ]
-    return replace(response, parts=parts)
+        return written

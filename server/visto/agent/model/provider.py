@@ -1,8 +1,7 @@
-"""One streamed request to a model, and the provider's reason when it fails."""
+"""One streamed request to a model."""
 
 import asyncio
-import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import httpx2
@@ -20,20 +19,14 @@ from pydantic_ai.messages import (
     UserPromptPart,
 )
 from pydantic_ai.models import ModelRequestParameters
+from pydantic_ai.settings import ModelSettings as RequestSettings
 from pydantic_ai.tools import ToolDefinition
 
 from visto.agent.model.clients import marks_its_cache, model_for
+from visto.agent.model.reasons import reason_for
 from visto.config import ModelSettings
 from visto.config.connections import WITHOUT_PROXY, trusted_certificates
 from visto.config.values import write_duration
-from visto.masking import mask_text
-from visto.protocol import read_json
-
-MAX_CHARS = 400
-QUOTED_WORDS = 3
-"""So many words in a row are a quotation."""
-
-_WORD = re.compile(r"\w(?:[\w@.+*-]*\w)?")
 
 RETRY_AFTER = 0.5
 
@@ -55,82 +48,15 @@ _RULE = InstructionPart("You answer a shop's customers. Call a tool for anything
 _QUESTION = ModelRequest([UserPromptPart("Please look up the status of my order 48213.")])
 
 
-def reason_for(
-    error: Exception,
-    settings: ModelSettings,
-    messages: Sequence[ModelMessage],
-    instructions: Sequence[InstructionPart],
-) -> str:
-    said = "; ".join(dict.fromkeys(_sentences(getattr(error, "body", None)))) or _causes(error)
-    for secret in _secrets(settings):
-        said = said.replace(secret, "…")
-    private = [
-        str(getattr(part, "content", None) or getattr(part, "args", ""))
-        for part in [*instructions, *(part for message in messages for part in message.parts)]
-    ]
-    said = " ".join(said[: MAX_CHARS * 10].replace("\\n", " ").split())
-    said = "".join(filter(str.isprintable, mask_text(_without_quotations(said, private))))
-    head = [getattr(error, name, None) for name in ("status_code", "provider_error_code")]
-    return ": ".join(filter(None, [" ".join(dict.fromkeys(map(str, filter(None, head)))), said]))[:MAX_CHARS]
-
-
-def _sentences(body: object) -> Iterator[str]:
-    """The fields of an error that explain it. Others, such as `input`, repeat the request."""
-    match body:
-        case str() if body.startswith(("{", "[")):
-            try:
-                yield from _sentences(read_json(body))
-            except ValueError:
-                return
-        case str():
-            yield body
-        case list():
-            yield from (sentence for item in body for sentence in _sentences(item))
-        case {"loc": list(place), "msg": str(message)}:
-            yield f"{'.'.join(map(str, place))}: {message}"
-        case dict():
-            yield from _sentences([body.get(key) for key in ("error", "message", "detail")])
-
-
-def _causes(error: BaseException) -> str:
-    """The chain of causes. An SDK says only "Connection error", and its cause has the details."""
-    if getattr(error, "body", None):
-        return type(error).__name__
-    deepest = error
-    while deepest.__cause__:
-        deepest = deepest.__cause__
-    return " ".join(
-        dict.fromkeys(str(one).partition("\n")[0] or type(one).__name__ for one in (error, deepest))
-    )
-
-
-def _secrets(settings: ModelSettings) -> list[str]:
-    headers = settings.settings.get("extra_headers")
-    given = [*map(str, headers.values())] if isinstance(headers, dict) else []
-    given += [settings.api_key.get_secret_value()] if settings.api_key else []
-    return [word for value in given for word in value.split() if len(word) > 3]
-
-
-def _without_quotations(text: str, private: Sequence[str]) -> str:
-    runs: set[tuple[str, ...]] = set()
-    for one in private:
-        theirs = [word.casefold() for word in _WORD.findall(one)]
-        runs |= {
-            tuple(theirs[at : at + QUOTED_WORDS]) for at in range(max(1, len(theirs) - QUOTED_WORDS + 1))
-        }
-        runs |= {(word,) for word in theirs if re.search(r"\d{3}|@", word)}
-    words = [*_WORD.finditer(text)]
-    folded = [word[0].casefold() for word in words]
-    hidden = {word.start() for word in words if "**" in word[0]}  # What is left of a masked key.
-    for size in range(1, QUOTED_WORDS + 1):
-        for at in range(len(words) - size + 1):
-            if tuple(folded[at : at + size]) in runs:
-                hidden |= {word.start() for word in words[at : at + size]}
-    return re.sub(r"…(\W*…)+", "…", _WORD.sub(lambda word: "…" if word.start() in hidden else word[0], text))
-
-
 class ModelDown(Exception):
     """Its message names the cause, and quotes neither the conversation nor a key."""
+
+
+@dataclass(frozen=True)
+class _Request:
+    messages: Sequence[ModelMessage]
+    parameters: ModelRequestParameters
+    settings: RequestSettings | None
 
 
 @dataclass
@@ -149,13 +75,17 @@ class Provider:
         tools: list[ToolDefinition],
         show: Callable[[str], None],
         instructions: Sequence[InstructionPart] = (),
+        *,
+        may_call: bool = True,
     ) -> ModelResponse:
+        """Tools are described even if none may be called, since Anthropic wants them for earlier calls."""
         if instructions and not marks_its_cache(self._settings):  # Many take one system message only.
             instructions = [InstructionPart("\n\n".join(part.content for part in instructions))]
         parameters = ModelRequestParameters(function_tools=tools, instruction_parts=[*instructions] or None)
+        settings = None if may_call else RequestSettings(tool_choice="none")
         try:
             async with asyncio.timeout(self._settings.timeout.total_seconds()):
-                return await self._twice(messages, parameters, show)
+                return await self._twice(_Request(messages, parameters, settings), show)
         except TimeoutError:
             raise ModelDown(f"no whole reply within {write_duration(self._settings.timeout)}") from None
         except Exception as error:  # httpx, the SDK and pydantic-ai each raise their own exception types.
@@ -163,30 +93,33 @@ class Provider:
 
     async def _twice(
         self,
-        messages: Sequence[ModelMessage],
-        parameters: ModelRequestParameters,
+        request: _Request,
         show: Callable[[str], None],
     ) -> ModelResponse:
         """Try the request twice. The SDKs' own retries are off, since they miss an error inside a stream."""
         first = _Progress()
         try:
-            return await self._stream(messages, parameters, show, first)
+            return await self._stream(request, show, first)
         except exceptions.ModelAPIError as error:
             pause = error.retry_after or RETRY_AFTER
             if not _may_pass(error, first) or pause >= self._settings.timeout.total_seconds() / 2:
                 raise
         await asyncio.sleep(pause)
         # A preview cannot be taken back, so a retry's text would be appended to it.
-        return await self._stream(messages, parameters, (lambda _: None) if first.has_shown else show, first)
+        return await self._stream(request, (lambda _: None) if first.has_shown else show, first)
 
     async def _stream(
         self,
-        messages: Sequence[ModelMessage],
-        parameters: ModelRequestParameters,
+        request: _Request,
         show: Callable[[str], None],
         progress: _Progress,
     ) -> ModelResponse:
-        async with model_request_stream(self._model, messages, model_request_parameters=parameters) as stream:
+        async with model_request_stream(
+            self._model,
+            request.messages,
+            model_settings=request.settings,
+            model_request_parameters=request.parameters,
+        ) as stream:
             progress.is_connected = True
             async for event in stream:
                 match event:

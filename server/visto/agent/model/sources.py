@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from urllib.parse import unquote
 
-from visto.agent.model.prompt import Memory
+from visto.agent.model.memory import Memory
 from visto.agent.turn import TurnContext
 from visto.chat import markup
 from visto.config.agents import origin_of

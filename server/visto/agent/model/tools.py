@@ -1,22 +1,20 @@
-"""Describes actions to a model as tools, and answers its calls at once. No call waits for a decision."""
+"""Answers a model's tool calls at once. No call waits for a decision."""
 
 import json
-import re
 from collections.abc import Mapping
 from itertools import count
 
 from pydantic_ai.messages import ToolCallPart
-from pydantic_ai.tools import ToolDefinition
 
 from visto.actions import Invalid, NamedAction, Refusal, validate
 from visto.actions.judging import bounded
 from visto.actions.refusals import NotAccepting, NotVerified, Sentence, Temporary, TooManyPending
-from visto.actions.validation import as_number
 from visto.agent import mentions
 from visto.agent.gate import Gate
 from visto.agent.in_page import PageFailed
 from visto.agent.mentions import is_mentioned
-from visto.agent.model.prompt import Memory
+from visto.agent.model.memory import FROM_THE_PAGE, Memory
+from visto.agent.model.own_tools import OwnTools
 from visto.agent.procedures import Opening, status
 from visto.agent.procedures.needs import offered_params
 from visto.agent.turn import AgentReply, TurnContext
@@ -25,15 +23,8 @@ from visto.chat import turns
 from visto.config import Param
 from visto.db import SignalKind, Store, Tx
 from visto.db.tables import ToolCall
-from visto.i18n import words
 from visto.masking import mask, mask_params
 from visto.protocol import Json, Payload, Role, State, read_json, storable
-
-OFFER_PERSON = "offer_person"
-
-_PROCEDURE = "Call it at once, with only the values that the visitor has given: it asks for the rest itself."
-_TYPES = {"money": "number", "date": "string", "email": "string", "list": "array"}
-_HINTS = {"date": "As YYYY-MM-DD.", "email": "An email address."}
 
 _TOLD_TO_THE_VISITOR = (NotAccepting, NotVerified, Temporary, TooManyPending)
 _FILED = {
@@ -43,72 +34,27 @@ _FILED = {
 }
 
 
-def tools_for(context: TurnContext) -> list[ToolDefinition]:
-    tools = {
-        name: _tool(name, action.description or words("en").pick(action.title or name), action.params)
-        for name, action in context.offered.items()
-    }
-    for name, procedure in context.procedures.items():
-        purpose = procedure.description or words("en").pick(procedure.title_or(name))
-        tools[name] = _tool(name, f"{purpose} {_PROCEDURE}", offered_params(procedure, context.actions))
-    purpose = "Call this when you cannot answer a question. It gives the visitor a button to reach the team."
-    tools.setdefault(OFFER_PERSON, _tool(OFFER_PERSON, purpose, {}))
-    return [*tools.values()]
-
-
-def _tool(name: str, description: str, params: Mapping[str, Param]) -> ToolDefinition:
-    schema = {
-        "type": "object",
-        "properties": {key: _schema(param) for key, param in params.items()},
-        "required": [key for key, param in params.items() if param.required],
-        "additionalProperties": False,
-    }
-    # Not strict: a model that is forced to fit the schema invents the values that it lacks.
-    return ToolDefinition(name=name, description=description, parameters_json_schema=schema, strict=False)
-
-
-def _schema(param: Param) -> dict[str, Json]:
-    notes = [
-        param.description or (param.label and words("en").pick(param.label)),
-        f"In {param.currency}, such as 12.5." if param.currency else _HINTS.get(param.type),
-        param.must_be_mentioned and "Only as the visitor or a look-up gave it.",
-    ]
-    schema = {
-        "type": _TYPES.get(param.type, param.type),
-        "description": " ".join(note for note in notes if note) or None,
-        "enum": param.choices,
-        "pattern": param.pattern and _anchored(param.pattern),
-        "maxLength": param.max_length,
-        "minimum": None if param.min is None else as_number(param.min),
-        "maximum": None if param.max is None else as_number(param.max),
-        "items": param.of and _schema(param.of),
-    }
-    return {key: value for key, value in schema.items() if value is not None}
-
-
-def _anchored(pattern: str) -> str:
-    """JSON Schema searches for a pattern. llama.cpp makes a grammar of it, and takes only outer anchors."""
-    if pattern.startswith("^") and pattern.endswith("$"):
-        return pattern
-    inner = re.sub(r"^\^|(?<!\\)\$$", "", pattern)
-    return f"^({inner})$"
-
-
 class Tools:
     """The tools of one turn."""
 
-    def __init__(self, store: Store, gate: Gate, context: TurnContext, memory: Memory) -> None:
-        self._store, self._gate, self._context = store, gate, context
+    def __init__(self, store: Store, gate: Gate, context: TurnContext, memory: Memory, own: OwnTools) -> None:
+        self._store, self._gate, self._context, self.own = store, gate, context, own
         self._mentioned = [message.text for message in memory.messages if message.role is Role.VISITOR]
         self._mentioned += [context.text, *(call.answer for call in memory.look_ups)]
         self._answered: dict[str, str] = {}
         self._told: set[str] = set()
-        self.has_told_visitor = False
-        self.offers_person = False
+        self._has_told_visitor = False
         self.links: list[AgentReply] = []
         self.look_ups: list[ToolCall] = []
         """The reads of this turn."""
+        self.in_page: list[ToolCall] = []
+        self.repeated: set[str] = set()
+        """The requests that were asked for again, by id."""
         self._page_calls = count()
+
+    @property
+    def has_told_visitor(self) -> bool:
+        return self._has_told_visitor or self.own.has_told_visitor
 
     async def call(self, call: ToolCallPart) -> str:
         if (arguments := arguments_of(call)) is None:
@@ -116,12 +62,9 @@ class Tools:
         await self._gate.hide_credentials(self._context, arguments)
         if call.tool_name in self._context.procedures:
             return await self.record(call, await self._open_procedure(call.tool_name, arguments))
-        if not (action := self._context.offered.get(call.tool_name)):
-            if call.tool_name != OFFER_PERSON:
-                return await self.record(call, "Invalid: there is no such tool.")
-            self.offers_person = True
-            return await self.record(call, "The visitor will see a button to reach the team.")
         try:
+            if not (action := self._context.offered.get(call.tool_name)):
+                return await self.record(call, await self.own.call(call.tool_name, arguments))
             payload = self._validate(action.params, arguments)
             if action.is_in_page:
                 return await self.record(call, await self._in_page(action, payload))
@@ -148,9 +91,10 @@ class Tools:
         same = repr((action.name, payload))
         if same not in self._answered:  # A model that repeats itself must not fill the chat with notices.
             filed = await self._gate.file(self._context, action, payload, mentions.doubt)
-            self.has_told_visitor = True
+            self._has_told_visitor = True
             if filed.is_new:
                 return _FILED[filed.approval.state]
+            self.repeated.add(filed.approval.id)
             self._answered[same] = _already(filed)
         return self._answered[same]
 
@@ -160,7 +104,7 @@ class Tools:
             values = self._validate(offered_params(context.procedures[name], context.actions), arguments)
             if (same := repr((name, values))) not in self._answered:
                 run_id = await self._gate.open_procedure(context, Opening(name, values, by_model=True))
-                self.has_told_visitor = True
+                self._has_told_visitor = True
                 described = await self._store.read(status.describe, run_id)
                 self._answered[same] = json.dumps(bounded(described), ensure_ascii=False)
         except Refusal as refusal:
@@ -177,12 +121,12 @@ class Tools:
             result = await self._gate.run_in_page(self._context, action, payload, next(self._page_calls))
         except PageFailed as failure:
             return f"Failed in the visitor's page, which says: {json.dumps(mask(failure.cause))}"
-        return f"From the visitor's page, and not verified: {json.dumps(mask(result), ensure_ascii=False)}"
+        return FROM_THE_PAGE + json.dumps(mask(result), ensure_ascii=False)
 
     async def _explain(self, refusal: Refusal) -> str:
         if isinstance(refusal, _TOLD_TO_THE_VISITOR) and refusal.sentence not in self._told:
             self._told.add(refusal.sentence)
-            self.has_told_visitor = True
+            self._has_told_visitor = True
             await self._gate.tell(self._context, refusal.say(self._context.words))
         return (
             f"{'Invalid' if isinstance(refusal, Invalid) else 'Refused'}: {refusal.detail} Nothing was done."
@@ -208,6 +152,8 @@ class Tools:
         stored = await self._store.write(store)
         if is_result:
             self.look_ups.append(stored)
+        elif answer.startswith(FROM_THE_PAGE):
+            self.in_page.append(stored)
         return answer
 
 

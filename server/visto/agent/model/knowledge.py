@@ -1,0 +1,89 @@
+"""The written answers that a model is shown at the start of a turn, and those that it searches for."""
+
+import asyncio
+from collections.abc import Iterable, Sequence
+from itertools import chain, zip_longest
+
+from visto.agent.model.memory import Memory
+from visto.agent.model.passages import Passage, best_first, passages_of
+from visto.agent.turn import TurnContext
+from visto.knowledge.files import Answer
+from visto.knowledge.index import KnowledgeIndex
+from visto.protocol import Role
+
+MOST = 6
+KNOWLEDGE_CHARS = 6000
+"""For the start of a turn, and again for each search."""
+
+
+async def ranked(knowledge: KnowledgeIndex, text: str, language: str, earlier: str = "") -> list[Answer]:
+    """The answers that match a text, or the `earlier` one that it may follow up. Best first."""
+
+    def rank() -> list[Answer]:
+        rankings = [
+            knowledge.index.rank(text, language, MOST),
+            knowledge.by_text.rank(text, language, MOST // 2),
+            knowledge.index.rank(earlier, language, MOST // 3) if earlier else [],
+        ]
+        found = (one for one in chain.from_iterable(zip_longest(*rankings)) if isinstance(one, Answer))
+        return [*dict.fromkeys(found)][:MOST]
+
+    return await asyncio.to_thread(rank)
+
+
+class Knowledge:
+    """That of one turn."""
+
+    def __init__(self, index: KnowledgeIndex, language: str) -> None:
+        self._index, self._language = index, language
+        self.exists = bool(index.answers)
+        # Small knowledge is shown whole, since a model can find an answer that shares no word with a text.
+        self.has_more = index.chars > KNOWLEDGE_CHARS / 2
+        self.opening: list[str] = []
+        self.shown: list[Answer] = []
+
+    async def open(self, context: TurnContext, memory: Memory) -> None:
+        seq = context.turn.message.seq
+        earlier = [one.text for one in memory.messages if one.role is Role.VISITOR and one.seq < seq]
+        answers = await ranked(self._index, context.text, self._language, "".join(earlier[-1:]))
+        answers = answers if self.has_more else [*dict.fromkeys([*answers, *self._index.answers])]
+        if all(len(answer.text) <= KNOWLEDGE_CHARS for answer in answers):
+            found = self._in_parts(answers, context.text)
+        else:
+            found = await asyncio.to_thread(self._in_parts, answers, context.text)
+        self.opening = self._show(found)
+
+    async def search(self, query: str, part: int | None) -> str:
+        answers = await ranked(self._index, query, self._language)
+        found = await asyncio.to_thread(self._found, answers, query, part)
+        return "\n\n".join(self._show(found)) or "Nothing was found. Try other words, or leave out `part`."
+
+    def _found(self, answers: list[Answer], query: str, part: int | None) -> list[Passage]:
+        title = query.strip().casefold()
+        titled = [one for one in self._index.answers if one.questions[0].casefold() == title]
+        if part:
+            titled.sort(key=lambda one: (one.language != self._language, len(passages_of(one)) < part))
+            return [one for answer in [*titled, *answers][:1] for one in passages_of(answer)[part - 1 :]]
+        # The index knows an answer by its headings and its beginning. Its other words are looked for here.
+        everything = [one for answer in self._index.answers for one in passages_of(answer)]
+        by_words = best_first(everything, query, self._language)[: MOST // 2]
+        by_index = self._in_parts([*dict.fromkeys([*titled, *answers])], query)
+        return [*dict.fromkeys(filter(None, chain.from_iterable(zip_longest(by_words, by_index))))]
+
+    def _in_parts(self, answers: Sequence[Answer], text: str) -> list[Passage]:
+        """Each answer's best part, and then their other parts."""
+        parts = [
+            [*dict.fromkeys([*best_first(all, text, self._language), *all])] if len(all) > 1 else all
+            for all in map(passages_of, answers)
+        ]
+        return [*(all[0] for all in parts), *(one for all in parts for one in all[1:])]
+
+    def _show(self, passages: Iterable[Passage]) -> list[str]:
+        room, texts = KNOWLEDGE_CHARS, []
+        for passage in passages:
+            if (room := room - len(str(passage))) < 0:
+                break
+            texts.append(str(passage))
+            if passage.answer not in self.shown:
+                self.shown.append(passage.answer)
+        return texts
