@@ -33,15 +33,19 @@ def test_words_deep_in_an_article_are_found_and_may_be_linked_to(terms, visitor,
 
 
 def test_an_article_can_be_read_to_its_end(terms, visitor, model):
-    model.call_all(
-        *(Tool("search_knowledge", {"query": "Terms of sale", "part": n}) for n in range(1, 23, 3))
-    )
+    def read_on(prompt):
+        read = re.findall(r"\(part (\d+) of", "".join(prompt.results))
+        if prompt.results and prompt.results[-1].startswith("Nothing was found"):
+            return Reply("That is all.")
+        return Reply(tools=[Tool("search_knowledge", {"query": "Terms of sale", "part": len(read) + 1})])
 
-    visitor.say("Hello")
+    model.otherwise = read_on
 
-    results = model.prompts[1].results
+    assert visitor.say("Hello").text == "That is all."
+
+    results = model.prompts[-1].results
     assert [clause for clause in CLAUSES if clause.strip() not in "".join(results)] == []
-    assert results[-1].startswith("Nothing was found") and max(map(len, results)) < 6100
+    assert max(map(len, results)) < 6100
 
 
 def test_a_turn_starts_with_the_part_of_an_article_that_is_asked_about(terms, visitor, model):

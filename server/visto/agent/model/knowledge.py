@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from itertools import chain, zip_longest
 
 from visto.agent.model.memory import Memory
-from visto.agent.model.passages import Passage, best_first, passages_of
+from visto.agent.model.passages import Articles, Passage, best_first
 from visto.agent.turn import TurnContext
-from visto.knowledge.files import Answer
+from visto.knowledge.answers import Answer
 from visto.knowledge.index import KnowledgeIndex
 from visto.protocol import Role
 
@@ -34,8 +34,8 @@ async def ranked(knowledge: KnowledgeIndex, text: str, language: str, earlier: s
 class Knowledge:
     """That of one turn."""
 
-    def __init__(self, index: KnowledgeIndex, language: str) -> None:
-        self._index, self._language = index, language
+    def __init__(self, index: KnowledgeIndex, articles: Articles, language: str) -> None:
+        self._index, self._articles, self._language = index, articles, language
         self.exists = bool(index.answers)
         # Small knowledge is shown whole, since a model can find an answer that shares no word with a text.
         self.has_more = index.chars > KNOWLEDGE_CHARS / 2
@@ -47,7 +47,9 @@ class Knowledge:
         earlier = [one.text for one in memory.messages if one.role is Role.VISITOR and one.seq < seq]
         answers = await ranked(self._index, context.text, self._language, "".join(earlier[-1:]))
         answers = answers if self.has_more else [*dict.fromkeys([*answers, *self._index.answers])]
-        if all(len(answer.text) <= KNOWLEDGE_CHARS for answer in answers):
+        if self.has_more and not answers:
+            found = await asyncio.to_thread(self._found, [], context.text, None)
+        elif all(len(self._articles.of[answer]) == 1 for answer in answers):
             found = self._in_parts(answers, context.text)
         else:
             found = await asyncio.to_thread(self._in_parts, answers, context.text)
@@ -62,21 +64,31 @@ class Knowledge:
         title = query.strip().casefold()
         titled = [one for one in self._index.answers if one.questions[0].casefold() == title]
         if part:
-            titled.sort(key=lambda one: (one.language != self._language, len(passages_of(one)) < part))
-            return [one for answer in [*titled, *answers][:1] for one in passages_of(answer)[part - 1 :]]
+            titled.sort(key=lambda one: (one.language != self._language, len(self._articles.of[one]) < part))
+            return [
+                one for answer in [*titled, *answers][:1] for one in self._articles.of[answer][part - 1 :]
+            ]
         # The index knows an answer by its headings and its beginning. Its other words are looked for here.
-        everything = [one for answer in self._index.answers for one in passages_of(answer)]
-        by_words = best_first(everything, query, self._language)[: MOST // 2]
+        by_words = best_first(self._articles.passages, query, self._language)[: MOST // 2]
         by_index = self._in_parts([*dict.fromkeys([*titled, *answers])], query)
         return [*dict.fromkeys(filter(None, chain.from_iterable(zip_longest(by_words, by_index))))]
 
     def _in_parts(self, answers: Sequence[Answer], text: str) -> list[Passage]:
-        """Each answer's best part, and then their other parts."""
-        parts = [
-            [*dict.fromkeys([*best_first(all, text, self._language), *all])] if len(all) > 1 else all
-            for all in map(passages_of, answers)
-        ]
-        return [*(all[0] for all in parts), *(one for all in parts for one in all[1:])]
+        """Each article's best part, and then their other parts."""
+        by_article: dict[Passage, Answer] = {}
+        for answer in answers:
+            by_article.setdefault(self._articles.of[answer][0], answer)
+        parts = [self._in_order(answer, text) for answer in by_article.values()]
+        return [*(each[0] for each in parts), *(one for each in parts for one in each[1:])]
+
+    def _in_order(self, answer: Answer, text: str) -> list[Passage]:
+        """The parts of its article. The index may have chosen it by meaning, so it stays near the front."""
+        article = self._articles.of[answer]
+        if len(article) == 1:
+            return article
+        by_words = best_first(article, text, self._language)
+        chosen = [one for one in article if one.answer == answer]
+        return [*dict.fromkeys([*by_words[:1], *chosen[:1], *by_words, *article])]
 
     def _show(self, passages: Iterable[Passage]) -> list[str]:
         room, texts = KNOWLEDGE_CHARS, []

@@ -13,6 +13,7 @@ from visto.agent.model.joining import Joiner
 from visto.agent.model.knowledge import Knowledge
 from visto.agent.model.memory import Memory, recall
 from visto.agent.model.own_tools import OwnTools
+from visto.agent.model.passages import Articles
 from visto.agent.model.provider import ModelDown, Provider
 from visto.agent.model.schemas import tools_for
 from visto.agent.model.sources import Sources
@@ -52,6 +53,8 @@ class ModelAgent:
         self._providers = {
             name: Provider(one.model, self._http) for name, one in config.agents.items() if one.model
         }
+        self._articles: dict[str, Articles] = {}
+        self._dividing = asyncio.Lock()
         self._room = asyncio.Semaphore(MAX_REPLIES_AT_ONCE)
 
     async def close(self) -> None:
@@ -61,8 +64,7 @@ class ModelAgent:
         """None if the model failed and the visitor has been told nothing."""
         async with self._room:
             memory = await self._store.read(recall, context)
-            index = await self._indexes.of(context.turn.conversation.agent, context.actions)
-            knowledge = Knowledge(index, context.words.language)
+            knowledge = await self._knowledge(context)
             await knowledge.open(context, memory)
             own = OwnTools(self._store, self._gate, context, memory, knowledge)
             tools = Tools(self._store, self._gate, context, memory, own)
@@ -82,6 +84,14 @@ class ModelAgent:
             text = text or context.words.gettext("Sorry, I do not have an answer to that.")
             return [AgentReply(text, html=html, choices=person_button(context), is_unanswered=True)]
         return [AgentReply(text, html=html)] if text else [] if has_told_visitor else None
+
+    async def _knowledge(self, context: TurnContext) -> Knowledge:
+        agent = context.turn.conversation.agent
+        index = await self._indexes.of(agent, context.actions)
+        async with self._dividing:
+            if agent not in self._articles or self._articles[agent].answers is not index.answers:
+                self._articles[agent] = await asyncio.to_thread(Articles, index.answers)
+            return Knowledge(index, self._articles[agent], context.words.language)
 
     async def _write(
         self, context: TurnContext, memory: Memory, knowledge: Knowledge, tools: Tools, truth: Truth

@@ -1,13 +1,13 @@
-"""Divides a long answer into parts that fit a prompt, and finds the parts that hold a query's words."""
+"""Numbers the parts of each article, and finds the parts that hold a query's words."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from itertools import groupby
 from math import log
 
 from visto.i18n.phrases import COMMON_WORDS, phrases
 from visto.i18n.spelling import folded_words
-from visto.knowledge.files import MAX_ANSWERS, Answer
+from visto.knowledge.answers import Answer
 
 PART_CHARS = 1800
 TITLE_CHARS = 200
@@ -25,16 +25,35 @@ class Passage:
 
     def __str__(self) -> str:
         part = f" (part {self.number} of {self.of})" if self.of > 1 else ""
-        return f"Title: {self.answer.questions[0][:TITLE_CHARS]}{part}\n{self.text.strip()}"
+        where = {"Under": self.answer.context[:TITLE_CHARS], "Page": self.answer.url}
+        lines = [f"{label}: {value}" for label, value in where.items() if value]
+        return "\n".join([f"Title: {_title(self.answer)}{part}", *lines, self.text.strip()])
 
 
-@lru_cache(4 * MAX_ANSWERS)
-def passages_of(answer: Answer) -> list[Passage]:
-    texts, title = [*_parts(answer.text)], answer.questions[0][:TITLE_CHARS]
-    return [
-        Passage(answer, text, number, len(texts), " " + " ".join(folded_words(f"{title} {text}")))
-        for number, text in enumerate(texts, 1)
-    ]
+class Articles:
+    """An article is the answers in a row that have the same heading. Most have only one."""
+
+    def __init__(self, answers: Sequence[Answer]) -> None:
+        self.answers = answers
+        self.passages: list[Passage] = []
+        self.of: dict[Answer, list[Passage]] = {}
+        """All parts of the article that an answer belongs to."""
+        for _, run in groupby(answers, lambda one: (one.questions[0], one.language, one.file, one.url)):
+            texts = [(answer, text) for answer in run for text in _parts(answer.text)]
+            article = [
+                Passage(answer, text, number, len(texts), _words(answer, text))
+                for number, (answer, text) in enumerate(texts, 1)
+            ]
+            self.passages += article
+            self.of |= {answer: article for answer, _ in texts}
+
+
+def _title(answer: Answer) -> str:
+    return answer.questions[0][:TITLE_CHARS]
+
+
+def _words(answer: Answer, text: str) -> str:
+    return " " + " ".join(folded_words(f"{_title(answer)} {text}"))
 
 
 def best_first(passages: Sequence[Passage], query: str, language: str) -> list[Passage]:

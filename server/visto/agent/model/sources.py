@@ -25,7 +25,7 @@ class Sources:
         self, context: TurnContext, memory: Memory, knowledge: Sequence[Answer], look_ups: Sequence[ToolCall]
     ) -> None:
         self._sites = {*context.agent.origins, *context.agent.links}
-        self._written = [context.agent.instructions, *(answer.text for answer in knowledge)]
+        self._written = [context.agent.instructions, *(f"{one.text}\n\n{one.url or ''}" for one in knowledge)]
         self._look_ups = [*memory.look_ups, *look_ups]
         self._typed = [message.text for message in memory.messages if message.role is Role.VISITOR]
 
