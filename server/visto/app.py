@@ -6,7 +6,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from urllib.parse import urlsplit
 
 from starlette.applications import Starlette
-from starlette.types import Receive, Scope, Send
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from visto.actions import Catalog, Reader
 from visto.actions.connections import Client, new_http_client
@@ -19,6 +19,7 @@ from visto.config import Config
 from visto.db import Store
 from visto.db.engines import only_server
 from visto.db.workers import Worker
+from visto.generations import Generation, Generations
 from visto.housekeeping import Housekeeping
 from visto.i18n import detection
 from visto.knowledge.index import KnowledgeIndexes
@@ -28,6 +29,7 @@ from visto.web.proxies import behind, with_sub_path
 from visto.web.routes import routes
 from visto.web.server import stopping_cleanly
 from visto.web.services import Services
+from visto.web.socket import Endpoint
 
 MAX_BODY_BYTES = 1_000_000
 
@@ -38,45 +40,64 @@ class App:
     def __init__(self, config: Config, clock: Clock = system_clock) -> None:
         self.config = config
         self.store = Store(config.database_url, clock)
-        self._services: Services | None = None
-        self._sub_path = urlsplit(config.public_url).path
-        served = with_sub_path(self._sub_path, routes(config, clock))
-        web = Starlette(routes=served, lifespan=self.lifespan, max_body_size=MAX_BODY_BYTES)
-        self._web = behind(config.server.trusted_proxies, web)
+        self._previews, self._sockets = Previews(), Endpoint(clock)
+        self._generations: Generations | None = None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "lifespan":
-            if not self._services:
-                raise RuntimeError("Visto is not running. The app that mounts it must enter its `lifespan`.")
-            # A proxy that strips a sub-path leaves no trace of it, so the public address has the last word.
-            prefix = self._sub_path or scope.get("root_path", "")
-            scope = {**scope, "visto.services": self._services, "visto.prefix": prefix}
-        await self._web(scope, receive, send)
+        if scope["type"] == "lifespan":
+            await Starlette(lifespan=self.lifespan)(scope, receive, send)
+        elif self._generations:
+            await self._generations(scope, receive, send)
+        else:
+            raise RuntimeError("Visto is not running. The app that mounts it must enter its `lifespan`.")
 
     @asynccontextmanager
     async def lifespan(self, _host: object = None) -> AsyncIterator[None]:
+        """What is made here outlasts a reload, so it must not hold the configuration."""
         async with AsyncExitStack() as running:
             running.enter_context(only_server(self.config.database_url))
             running.enter_context(stopping_cleanly())
-            store, catalog = running.enter_context(self.store), Catalog(self.config)
-            http = await running.enter_async_context(new_http_client())
-            targets = Targets(Client(self.config.connections, http, store.clock))
-            reader, previews, indexes = Reader(targets), Previews(), KnowledgeIndexes(self.config)
-            turns = Turns(store, catalog, reader, indexes, previews)
-            workers: list[Worker] = [
-                Executor(store, catalog, targets),
-                turns,
-                Housekeeping(store, self.config),
-                Procedures(store, catalog, reader),
-                Dispatcher(store, catalog),
-                Sender(store, catalog, http),
-                Crawler(store, self.config, http),
-            ]
-            for worker in workers:
-                await running.enter_async_context(worker.running())
-            self._services = Services(
-                self.config, store, catalog, reader, StaffFiling(store, catalog, reader), previews, indexes
-            )
+            running.enter_context(self.store)
+            self._http = await running.enter_async_context(new_http_client())
+            generations = Generations()
+            await running.enter_async_context(generations.running())
+            await generations.start(self._build(self.config))
+            self._generations = generations
             warming_up = asyncio.create_task(asyncio.to_thread(detection.warm_up))
             running.callback(warming_up.cancel)
             yield
+
+    async def use(self, config: Config) -> None:
+        """Serve with another configuration from now on. If it cannot start, the present one stays."""
+        assert self._generations
+        await self._generations.start(await asyncio.to_thread(self._build, config))
+        self.config = config
+
+    def _build(self, config: Config) -> Generation:
+        """What is made here is made again at each reload, on a thread."""
+        store, http, previews, catalog = self.store, self._http, self._previews, Catalog(config)
+        targets = Targets(Client(config.connections, http, store.clock))
+        reader, indexes = Reader(targets), KnowledgeIndexes(config)
+        workers: list[Worker] = [
+            Executor(store, catalog, targets),
+            Turns(store, catalog, reader, indexes, previews),
+            Housekeeping(store, config),
+            Procedures(store, catalog, reader),
+            Dispatcher(store, catalog),
+            Sender(store, catalog, http),
+            Crawler(store, config, http),
+        ]
+        staff_filing = StaffFiling(store, catalog, reader)
+        services = Services(config, store, catalog, reader, staff_filing, previews, indexes)
+        return Generation(services, _web(config, self._sockets), workers)
+
+
+def _web(config: Config, sockets: Endpoint) -> ASGIApp:
+    sub_path = urlsplit(config.public_url).path
+    served = Starlette(routes=with_sub_path(sub_path, routes(config, sockets)), max_body_size=MAX_BODY_BYTES)
+
+    async def with_prefix(scope: Scope, receive: Receive, send: Send) -> None:
+        # A proxy that strips a sub-path leaves no trace of it, so the public address has the last word.
+        await served({**scope, "visto.prefix": sub_path or scope.get("root_path", "")}, receive, send)
+
+    return behind(config.server.trusted_proxies, with_prefix)

@@ -39,6 +39,8 @@ class SignalKind(StrEnum):
     """By agent: its stored answers, or what is known of their sources, may have changed."""
     SITE = "site"
     """By address: a site may be due for a crawl."""
+    CONFIG = "config"
+    """This node has reloaded its files, or the faults in some node's files have changed."""
     ERASURE = "erasure"
     """By agent: one of its conversations was erased."""
 
@@ -103,6 +105,9 @@ class Signals:
 
     def from_another_node(self, signals: Collection[Signal]) -> None:
         call_on_loops(self.calls_for(signals, [(signal, None) for signal in signals]))
+
+    def on_this_node(self, kind: SignalKind) -> None:
+        call_on_loops(self.calls_for([(kind, ANY)], ()))
 
     def wake_all(self) -> None:
         """For when signals may have been missed."""

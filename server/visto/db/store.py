@@ -48,8 +48,8 @@ class Store:
         self.url = url
         self.clock = clock
         self.signals = Signals()
-        self.claimers: dict[SignalKind, Callable[[Tx, str], bool]] = {}
-        """Each claims due work for a worker of this node, or says that the worker has no room."""
+        self.claimers: dict[SignalKind, tuple[Callable[[Tx, str], bool], ...]] = {}
+        """Each claims due work for a worker of this node, or says that it has no room. The last is asked."""
 
     def __enter__(self) -> Self:
         self._writing, self._reading = writing_engine(self.url), reading_engine(self.url)
@@ -161,7 +161,7 @@ class Store:
 
     def _claim(self, tx: Tx, kind: SignalKind, key: str) -> bool:
         try:
-            return bool((claim := self.claimers.get(kind)) and claim(tx, key))
+            return bool((claimers := self.claimers.get(kind)) and claimers[-1](tx, key))
         except DBAPIError:
             raise
         except Exception as error:

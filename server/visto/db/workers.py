@@ -2,8 +2,8 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
-from contextlib import ExitStack, asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator
+from contextlib import ExitStack, asynccontextmanager, contextmanager, suppress
 from contextvars import Context
 from datetime import timedelta
 from functools import partial
@@ -35,6 +35,7 @@ class Worker:
         self._busy: dict[str, asyncio.Task[None]] = {}
         self._wake = asyncio.Event()
         self._running_on: asyncio.AbstractEventLoop | None = None
+        self._taking = ExitStack()
 
     async def due(self) -> Iterable[str]:
         raise NotImplementedError
@@ -52,22 +53,37 @@ class Worker:
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        with ExitStack() as listening:
-            for kind in self.woken_by:
-                listening.enter_context(self.store.signals.listen(self._wake.set, kind))
-            if self.claims_at_commit:
-                self.store.claimers[self.claims_at_commit] = self._claim_if_room
-            self._running_on, loop = asyncio.get_running_loop(), asyncio.create_task(self._loop())
-            try:
-                yield
-            finally:
-                await _stop([loop], 0)
-                if self.claims_at_commit:  # A job that is claimed but never started would look like a crash.
-                    del self.store.claimers[self.claims_at_commit]
-                    await self.store.settled()
-                self._running_on = None
-                await _stop([*self._busy.values()], self.grace.total_seconds())
-                await self.close()
+        for kind in self.woken_by:
+            self._taking.enter_context(self.store.signals.listen(self._wake.set, kind))
+        if self.claims_at_commit:
+            self._taking.enter_context(self._claiming(self.claims_at_commit))
+        self._running_on, loop = asyncio.get_running_loop(), asyncio.create_task(self._loop())
+        self._taking.callback(loop.cancel)
+        try:
+            yield
+        finally:
+            self.take_no_more()
+            await _stop([loop], 0)
+            if self.claims_at_commit:  # A job that is claimed but never started would look like a crash.
+                await self.store.settled()
+            self._running_on = None
+            await _stop([*self._busy.values()], self.grace.total_seconds())
+            await self.close()
+
+    def take_no_more(self) -> None:
+        """Work under way goes on."""
+        self._taking.close()
+
+    @contextmanager
+    def _claiming(self, kind: SignalKind) -> Iterator[None]:
+        claimers, own = self.store.claimers, self._claim_if_room
+        claimers[kind] = (*claimers.get(kind, ()), own)
+        yield
+        claimers[kind] = tuple(other for other in claimers[kind] if other is not own)
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._busy)
 
     @property
     def has_room(self) -> bool:

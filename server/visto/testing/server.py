@@ -101,11 +101,20 @@ class Visto:
         self.stop()
         self.start(settings)
 
+    def reload(self, settings: Mapping[str, Any]) -> None:
+        """As if visto.toml had been changed while serving: sockets stay open."""
+        if not self._serving:
+            raise RuntimeError("Visto is not running. Use start().")
+        changed = merged(self._settings, settings)
+        self._serving.use(config := self._sealed(changed))
+        self.config, self._settings = config, changed
+
     def allow(self, url: str) -> None:
-        """Let that site embed every agent. A new origin takes a restart."""
+        """Let that site embed every agent."""
         if (origin := _origin(url)) not in self._origins:
             self._origins.append(origin)
-            self.restart()
+            if self._serving:
+                self.reload({})
 
     def api(self, connection: str | None = None) -> Api:
         return _chosen("sealed connection", self._stand_ins.apis, connection)

@@ -10,6 +10,7 @@ from threading import Thread
 
 from visto.app import App
 from visto.clock import system_clock
+from visto.config import Config
 from visto.config.values import read_duration
 from visto.db import Store
 from visto.db.tables import Setting
@@ -34,11 +35,15 @@ class MovableClock:
 class Serving(Server):
     def __init__(self, app: App, port: int) -> None:
         super().__init__(uvicorn_config(app, HOST, port))
+        self._app = app
         self._ready: Future[asyncio.AbstractEventLoop] = Future()
         self._leave = asyncio.Event()
         self._thread = Thread(target=self._run, name="visto-server", daemon=True)
         self._thread.start()
         self._loop = self._ready.result()
+
+    def use(self, config: Config) -> None:
+        asyncio.run_coroutine_threadsafe(self._app.use(config), self._loop).result()
 
     def stop(self) -> None:
         self._loop.call_soon_threadsafe(self._leave.set)

@@ -2,7 +2,6 @@
 
 from starlette.routing import BaseRoute, WebSocketRoute
 
-from visto.clock import Clock
 from visto.config import Config
 from visto.web.api.routes import api_routes
 from visto.web.inbox.deliveries.mail_links import mail_link_routes
@@ -12,10 +11,10 @@ from visto.web.socket import Endpoint
 from visto.web.widget import widget_routes
 
 
-def routes(config: Config, clock: Clock) -> list[BaseRoute]:
+def routes(config: Config, sockets: Endpoint) -> list[BaseRoute]:
     return [
         *monitoring_routes(),
-        WebSocketRoute("/ws/{agent}", Endpoint(config, clock).serve),
+        WebSocketRoute("/ws/{agent}", sockets.serve),
         *widget_routes(config),
         *api_routes(),
         *inbox_routes(),

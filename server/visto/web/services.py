@@ -1,6 +1,6 @@
 """What a route may use."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from starlette.requests import HTTPConnection
 
@@ -12,8 +12,22 @@ from visto.db import Store
 from visto.knowledge.index import KnowledgeIndexes
 
 
+class Uses:
+    """Counts the requests and frames that are being answered."""
+
+    count = 0
+
+    def __enter__(self) -> None:
+        self.count += 1
+
+    def __exit__(self, *_: object) -> None:
+        self.count -= 1
+
+
 @dataclass(frozen=True)
 class Services:
+    """All for one configuration. A reload makes new ones, so keep them for one request or frame only."""
+
     config: Config
     store: Store
     catalog: Catalog
@@ -21,10 +35,12 @@ class Services:
     staff_filing: StaffFiling
     previews: Previews
     indexes: KnowledgeIndexes
+    in_use: Uses = field(default_factory=Uses, kw_only=True)
 
 
 def services_of(connection: HTTPConnection) -> Services:
-    services: Services = connection.scope["visto.services"]
+    """A request keeps those that it began with. A socket gets the newest."""
+    services: Services = connection.scope["visto.services"]()
     return services
 
 

@@ -66,7 +66,8 @@ async def _tell(socket: WebSocket) -> None:
             signals = {signal for signal in heard if signal}
             # Any page may show something of an erased conversation, and its rows no longer say whose it was.
             is_erasure = any(topic is SignalKind.ERASURE and access.sees(agent) for topic, agent in signals)
-            is_all = None in heard or is_erasure or len(signals) > _MOST_SIGNALS
+            is_reload = (SignalKind.CONFIG, ANY) in signals
+            is_all = None in heard or is_erasure or is_reload or len(signals) > _MOST_SIGNALS
             heard.clear()
             woken.clear()
             changed = await store.read(_visible, access, signals) if signals and not is_all else []

@@ -19,13 +19,15 @@ from visto.i18n import negotiate, words
 from visto.notify import mail_opt_in
 from visto.protocol import Channel, Frame, Hello, Json, Submit
 from visto.web.proxies import address_of
-from visto.web.services import Services
+from visto.web.services import Services, services_of
+from visto.web.socket.admission import Admission, NoLongerAllowed
 from visto.web.socket.frames import FrameRates, error_frame, parse
 from visto.web.socket.replay import Replay
 from visto.web.socket.sender import Sender
 
 MAX_FRAMES, MAX_CHARS = 20, 100_000
 
+SERVICE_RESTART = 1012
 TRY_AGAIN_LATER = 1013
 SESSION_ENDED = 4001
 IDENTITY_EXPIRED = 4002
@@ -102,14 +104,17 @@ class _Flooded(Exception):
 
 
 class Connection:
-    def __init__(self, socket: WebSocket, services: Services, agent: str, rates: FrameRates) -> None:
-        self._socket, self._services, self._agent, self._rates = socket, services, agent, rates
+    def __init__(self, socket: WebSocket, agent: str, rates: FrameRates) -> None:
+        self._socket, self._agent, self._rates = socket, agent, rates
+        self._store, self._admission = services_of(socket).store, Admission(socket, agent)
 
     async def run(self) -> None:
         try:
             await self._converse(await self._greet())
         except* SessionEnded:
             await self._close(SESSION_ENDED)
+        except* NoLongerAllowed:
+            await self._close(SERVICE_RESTART)
         except* IdentityExpired:
             await self._refuse(IdentityExpired(), "en", None)
             await self._reply({"type": "idle"})
@@ -121,18 +126,18 @@ class Connection:
             pass
 
     async def _converse(self, sender: Sender) -> None:
-        session, services = sender.replay.session, self._services
+        session, signals = sender.replay.session, self._store.signals
         logs.about(conversation=session.conversation)
         with (
-            services.store.signals.follow(sender.hear, SignalKind.CONVERSATION, session.conversation),
-            services.store.signals.listen(sender.page_called, SignalKind.PAGE, session.conversation),
-            services.previews.listen(session.conversation, sender.preview),
+            signals.follow(sender.hear, SignalKind.CONVERSATION, session.conversation),
+            signals.listen(sender.page_called, SignalKind.PAGE, session.conversation),
+            signals.listen(sender.wake, SignalKind.CONFIG),
+            services_of(self._socket).previews.listen(session.conversation, sender.preview),
         ):
             await sender.catch_up()
             async with asyncio.TaskGroup() as tasks:
                 tasks.create_task(_until_gone(sender))
-                handlers = Handlers(services.store, services.catalog, services.reader, session)
-                backlog = Backlog(tasks, partial(self._answer, sender, handlers))
+                backlog = Backlog(tasks, partial(self._answer, sender))
                 try:
                     await self._listen(sender, backlog)
                 except (WebSocketDisconnect, _Flooded):
@@ -150,16 +155,19 @@ class Connection:
                     raise arrivals.too_quick("en")
                 if not isinstance(frame, protocol.Hello):
                     raise Problem("Send hello first.", code="bad_frame")
-                greeting, replay = await welcome(self._services, self._agent, address_of(self._socket), frame)
+                services = self._admission.services()
+                greeting, replay = await welcome(services, self._agent, address_of(self._socket), frame)
+                self._admission.identified(frame.identity, services)
             except (Problem, DBAPIError) as error:
                 await self._refuse(error, "en", None)
                 await self._send({"type": "idle"})
             else:
                 await self._send(greeting)
                 return Sender(
-                    self._services.store,
+                    self._store,
                     replay,
                     self._send,
+                    self._admission.services,
                     has_history=greeting["seq"] > 0,
                     acknowledges=bool(frame.acknowledges),
                 )
@@ -167,7 +175,7 @@ class Connection:
     async def _listen(self, sender: Sender, backlog: Backlog) -> None:
         while True:
             text = await self._receive()
-            sender.replay.session.check_expiry(self._services.store.clock())
+            sender.replay.session.check_expiry(self._store.clock())
             try:
                 frame: Frame | Problem = parse(text)
             except Problem as fault:
@@ -180,13 +188,15 @@ class Connection:
             else:
                 await backlog.add(frame, len(text or ""))
 
-    async def _answer(self, sender: Sender, handlers: Handlers, frame: Frame | Problem) -> None:
-        question = 0
+    async def _answer(self, sender: Sender, frame: Frame | Problem) -> None:
+        question, services = 0, self._admission.services()
         sender.received()
         try:
             if self._rates.is_refused_too_often:
                 raise arrivals.too_quick(sender.replay.session.language)
-            if stored := await self._handle(frame, handlers):
+            with services.in_use:
+                stored = await self._handle(frame, services, sender.replay.session)
+            if stored:
                 question = stored.message.seq if stored.message.awaits else 0
                 if stored.is_repeat:
                     await self._reply(log.frame(stored.message))
@@ -196,12 +206,14 @@ class Connection:
             await self._refuse(error, sender.replay.session.language, frame)
         sender.handled(question)
 
-    async def _handle(self, frame: Frame | Problem, handlers: Handlers) -> Stored | None:
+    async def _handle(self, frame: Frame | Problem, services: Services, session: Session) -> Stored | None:
+        handlers = Handlers(services.store, services.catalog, services.reader, session)
         match frame:
             case Problem():
                 await self._refuse(frame, "en", None)
             case protocol.Identify():
                 await handlers.renew(frame.identity)
+                self._admission.identified(frame.identity, services)
             case protocol.Say():
                 return await handlers.say(frame)
             case protocol.Submit():
@@ -219,9 +231,7 @@ class Connection:
             case protocol.Result():
                 await handlers.answer_page_call(frame)
             case protocol.MailMe():
-                await self._services.store.write(
-                    mail_opt_in.ask, self._services.config, handlers.session, frame.email
-                )
+                await self._store.write(mail_opt_in.ask, services.config, session, frame.email)
             case protocol.History():
                 await self._reply(await handlers.history(frame.before))
             case _:

@@ -1,4 +1,4 @@
-"""Who may open a socket."""
+"""Opens sockets, and counts them by address."""
 
 from collections import Counter
 from contextlib import suppress
@@ -7,24 +7,24 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from visto import metrics
 from visto.clock import Clock
-from visto.config import Agent, Config
-from visto.config.agents import origin_of
 from visto.web.proxies import address_of
 from visto.web.services import services_of
+from visto.web.socket.admission import may_open
 from visto.web.socket.connection import TRY_AGAIN_LATER, Connection
 from visto.web.socket.frames import FrameRates, MinuteCounts
 
 
 class Endpoint:
-    def __init__(self, config: Config, clock: Clock) -> None:
-        self._config, self._clock = config, clock
+    """It outlasts a reload, as its sockets do."""
+
+    def __init__(self, clock: Clock) -> None:
+        self._clock = clock
         self._frames = MinuteCounts(clock)
         self._open: Counter[str] = Counter()
 
     async def serve(self, socket: WebSocket) -> None:
         name, address = socket.path_params["agent"], address_of(socket)
-        agent = self._config.agents.get(name)
-        if not (agent and agent.chat and self._may_embed(agent, socket)):
+        if not may_open(services_of(socket).config, name, socket):
             await socket.close()
             return
         self._open[address] += 1
@@ -37,19 +37,12 @@ class Endpoint:
                 del self._open[address]
 
     async def _admit(self, socket: WebSocket, agent: str, address: str) -> None:
-        is_one_too_many = 0 < self._config.limits.sockets_per_address < self._open[address]
+        is_one_too_many = 0 < services_of(socket).config.limits.sockets_per_address < self._open[address]
         await socket.accept()
         if is_one_too_many:
             message = "Too many sockets are open from this address."
             await socket.send_json({"type": "error", "code": "rate_limited", "message": message})
             await socket.close(TRY_AGAIN_LATER)
         else:
-            rates = FrameRates(self._config.limits, self._clock, self._frames, address)
-            await Connection(socket, services_of(socket), agent, rates).run()
-
-    def _may_embed(self, agent: Agent, socket: WebSocket) -> bool:
-        if (origin := socket.headers.get("origin")) is None:
-            return True
-        public_url, host = self._config.server.public_url, socket.headers.get("host")
-        own = [f"http://{host}", f"https://{host}", *([origin_of(public_url)] if public_url else [])]
-        return origin.lower() in (*agent.origins, *own)
+            rates = FrameRates(lambda: services_of(socket).config.limits, self._clock, self._frames, address)
+            await Connection(socket, agent, rates).run()

@@ -2,6 +2,7 @@
 
 import logging
 from collections import Counter
+from collections.abc import Callable
 from datetime import datetime, timedelta
 
 from pydantic import ValidationError
@@ -22,6 +23,7 @@ logger = logging.getLogger("visto")
 
 _MINUTE = timedelta(minutes=1)
 _CHARS_A_FRAME = 2000
+_USUAL_MESSAGES = Limits().messages_per_minute
 _PER_SOCKET, _PER_ADDRESS = 10, 100
 """Frames for each message that is allowed. Pings, acks and a shared address need the room."""
 
@@ -73,23 +75,25 @@ class MinuteCounts:
 class FrameRates:
     """The frame limits of one socket. `messages_per_minute = 0` turns them all off."""
 
-    def __init__(self, limits: Limits, clock: Clock, addresses: MinuteCounts, address: str) -> None:
-        self._messages, self._own = limits.messages_per_minute, MinuteCounts(clock)
+    def __init__(
+        self, limits: Callable[[], Limits], clock: Clock, addresses: MinuteCounts, address: str
+    ) -> None:
+        self._limits, self._own = limits, MinuteCounts(clock)
         self._addresses, self._address = addresses, address
-        # A low setting is meant for messages, and must not cut off the widget's pings.
-        self._scale = max(self._messages, Limits().messages_per_minute)
 
     def allow(self, chars: int) -> bool:
         """Count a frame. For its address, a long one counts as several."""
-        if not self._messages:
+        if not (messages := self._limits().messages_per_minute):
             return True
         of_socket = self._own.add("frames", 1)
         of_address = self._addresses.add(self._address, 1 + chars // _CHARS_A_FRAME)
-        return of_socket <= self._scale * _PER_SOCKET and of_address <= self._scale * _PER_ADDRESS
+        # A low setting is meant for messages, and must not cut off the widget's pings.
+        scale = max(messages, _USUAL_MESSAGES)
+        return of_socket <= scale * _PER_SOCKET and of_address <= scale * _PER_ADDRESS
 
     def count_refusal(self) -> None:
         self._own.add("refusals", 1)
 
     @property
     def is_refused_too_often(self) -> bool:
-        return 0 < self._messages <= self._own.add("refusals", 0)
+        return 0 < self._limits().messages_per_minute <= self._own.add("refusals", 0)

@@ -46,9 +46,17 @@ def _take(tx: Tx, session: Session, call: PageCall) -> dict[str, Json] | None:
 
 class Sender:
     def __init__(
-        self, store: Store, replay: Replay, send: Send, *, has_history: bool, acknowledges: bool
+        self,
+        store: Store,
+        replay: Replay,
+        send: Send,
+        check: Callable[[], object],
+        *,
+        has_history: bool,
+        acknowledges: bool,
     ) -> None:
-        self._store, self.replay, self._send = store, replay, send
+        """`check` raises once the client may be sent nothing more."""
+        self._store, self.replay, self._send, self._check = store, replay, send, check
         self._wake = asyncio.Event()
         self._updates: list[Update] = []
         self._is_stale = True
@@ -66,6 +74,9 @@ class Sender:
             self._updates.append(update)
         else:
             self._is_stale = True
+        self._wake.set()
+
+    def wake(self) -> None:
         self._wake.set()
 
     def page_called(self) -> None:
@@ -130,6 +141,7 @@ class Sender:
         return frames
 
     async def _send_all(self, frames: Frames) -> None:
+        self._check()
         self.replay.session.check_expiry(self._store.clock())
         for frame in frames:
             await self._send(frame)
@@ -148,6 +160,7 @@ class Sender:
     async def _send_preview(self) -> None:
         question, text = self._preview
         if text and question <= self.replay.seq:
+            self._check()
             self.replay.session.check_expiry(self._store.clock())
             self._preview = (question, "")
             if question > self.replay.answered:
