@@ -70,6 +70,9 @@ TEXT = {
     "without blank lines": each("@Q\n@A", "\n"),
     "indented": "FAQ\n===\n\n" + each("@N. @Q\n\n        @A"),
     "Q and A": each("Q: @Q\r\nA: @A", "\r\n\r\n"),
+    "indented by a tab": each("@Q\n\n\t@A"),
+    "a question on two lines": each("Q:  @Q\n\nA:  @A").replace("I pay ", "I pay\n    "),
+    "underlined with tildes": each("@Q\n~~~~~~~~~~\n@A"),
     "underlined": each("@Q\n----------\n@A"),
 }
 
@@ -94,6 +97,7 @@ HTML = {
     "bold by style": each('<p><span style="font-weight: 700">@Q</span></p><p><span>@A</span></p>'),
     "plain divs": "<h1>FAQ</h1>" + each("<div><div>@Q</div><div>@A</div></div>"),
     "dl": "<dl>" + each("<dt>@Q<dd>@A") + "</dl>",
+    "contents": "<dl>" + each('<dt><a href="#q@N">@Q</a>') + "</dl>" + each("<h2>@Q</h2><p>@A</p>"),
     "a list": "<ol>" + each("<li><strong>@Q</strong><p>@A</p></li>") + "</ol>",
     "a list with headings": "<ul>" + each("<li><h3>@Q</h3><p>@A</p></li>") + "</ul>",
     "a table": "<table><tr><th>Question<th>Answer" + each("<tr><td>@Q<td>@A") + "</table>",

@@ -219,3 +219,13 @@ def test_any_other_table_gives_a_passage_for_each_row(pairs):
     assert pairs("Country;Days;Price\nSpain;2;4,95 €\n", "rates.csv") == [
         ("[Spain]", "Country: Spain\nDays: 2\nPrice: 4,95 €")
     ]
+
+
+def test_a_statement_among_numbered_questions_is_one_of_them(pairs):
+    text = "1. How?\n\n   So:\n   1. Pack.\n   2. Send.\n\n2. It is late.\n\n   Wait.\n\n3. Why?\n\n   Snow."
+    assert pairs(text, "faq.txt") == [("How?", "So:\n1. Pack.\n2. Send."), ("It is late.", "Wait."), ("Why?", "Snow.")]
+
+
+def test_a_table_of_contents_answers_nothing(pairs):
+    found = pairs("Why?\nHow?\n\nWhy?\nBecause.\n\nHow?\nSo.", "faq.txt")
+    assert found == [("[faq]", "Why?\nHow?"), ("Why?", "Because."), ("How?", "So.")]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from lxml.html import HtmlElement
 
-from visto.knowledge.documents.inline import one_line
+from visto.knowledge.documents.inline import address, one_line
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 INLINE = {
@@ -96,9 +96,11 @@ def is_layout(element: HtmlElement) -> bool:
     )
 
 
-def is_contents(items: HtmlElement) -> bool:
-    """A list of nothing but links to places on the same page."""
-    links = [link for link in items.iter("a") if link.get("href", "").startswith("#")]
+def is_contents(items: HtmlElement, base: str | None) -> bool:
+    """A list of nothing but links to places on the same page, or a menu of other files."""
+    links = [link for link in items.iter("a") if link.get("href") and not address(link.get("href", ""), base)]
+    jumps = [link for link in items.iter("a") if link.get("href", "").startswith("#")]
+    links = links if len(links) > 3 else jumps
     return bool(links) and letters(items) == sum(map(letters, links))
 
 

@@ -142,6 +142,8 @@ class _Reader:
             code = element.text_content().strip("\n")
             fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
             return [Block(Kind.CODE, f"{fence}\n{code}\n{fence}")] if code.strip() else []
+        if element.tag in ("ul", "ol", "dl") and elements.is_contents(element, self._base):
+            return []
         if element.tag not in ("ul", "ol", "table", "blockquote") or elements.is_layout(element):
             return None
         if element.tag == "table":
@@ -149,7 +151,7 @@ class _Reader:
         if element.tag == "blockquote":
             text = indent(self._markdown(element, "\n\n"), "> ", lambda _: True)
         else:
-            text = "" if elements.is_contents(element) else "\n".join(self._items(element))
+            text = "\n".join(self._items(element))
         return [Block(Kind.TEXT, text)] if text else []
 
     def _items(self, items: HtmlElement) -> Iterator[str]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
+from textwrap import dedent
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock, html_block
@@ -37,7 +38,8 @@ def read_markdown(text: str) -> Document:
 
 
 def read_text(text: str) -> Document:
-    return Document(blocks_of(text, has_code=False))
+    ruled = re.sub(r"(?m)^~{3,} *$", "---", _tidied(text))  # In Markdown, this would start code.
+    return Document(blocks_of(ruled, has_code=False))
 
 
 def blocks_of(text: str, *, has_code: bool = True) -> list[Block]:
@@ -91,7 +93,7 @@ def _is_heading(markup: str, text: str, previous: str) -> bool:
 
 
 def _tidied_block(block: Block) -> Block:
-    text = unwrapped(block.text) if block.kind is Kind.TEXT else block.text
+    text = unwrapped(dedent(block.text).lstrip()) if block.kind is Kind.TEXT else block.text
     return replace(block, text="\n".join(line.rstrip() for line in text.split("\n")).strip("\n"))
 
 

@@ -32,7 +32,9 @@ def _pieces(block: Block, size: int) -> Iterable[str]:
     if block.kind is Kind.CODE:
         if not lines[0].lstrip().startswith(("```", "~~~")):
             return _packed(lines, size)
-        return (f"{lines[0]}{code}\n{lines[-1]}" for code in _packed(lines[1:-1], size))
+        fence = re.sub(r"[^`~]", "", lines[0])
+        end = -1 if lines[-1].strip().startswith(fence) else None
+        return (f"{lines[0]}{code}\n{fence}" for code in _packed(lines[1:end], size))
     parts = (part for item in _ITEM.split(block.text) for part in _parts(item, size))
     return _packed(parts, size)
 

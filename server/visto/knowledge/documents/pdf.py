@@ -21,7 +21,7 @@ def read_pdf(content: bytes) -> Document:
     pages = pages_of(content)
     if not any(pages):
         raise Unreadable("this PDF has no text, only pictures. Run text recognition (OCR) on it.")
-    lines = _without_margins(pages)
+    lines = [line for line in _without_margins(pages) if not _is_in_contents(line, len(pages))]
     sizes: Counter[float] = Counter()
     for line in lines:
         sizes[line.size] += len(line.text) * (3 if line.text.endswith(".") else 1)
@@ -40,6 +40,11 @@ def read_pdf(content: bytes) -> Document:
     if empty := [str(number) for number, page in enumerate(pages, 1) if not page]:
         document.faults.append(Fault(f"these pages have no text, and are left out: {', '.join(empty)}."))
     return document
+
+
+def _is_in_contents(line: Line, pages: int) -> bool:
+    leads_to = re.search(r"(?:\. ?){5}([0-9]{1,3})$", line.text)
+    return leads_to is not None and pages > 2 and int(leads_to[1]) <= pages
 
 
 def _is_title(line: Line, lines: list[Line]) -> bool:
