@@ -65,6 +65,11 @@ def test_what_only_looks_like_structure_stays_in_the_answer(read, text):
     assert [answer.text for answer in read(f"## One?\n\n{text}\n## Two?\nYes.")] == [text, "Yes."]
 
 
+@pytest.mark.parametrize("text", ["Yes, up to 300 € in Köln. 茶锯沪跨", "Sí, mañana.", "Œuf à 5 €", "Да"])
+def test_utf_8_is_never_taken_for_another_encoding(read, text):
+    assert read(f"## Why?\n{text}")[0].text == text
+
+
 def test_an_answer_takes_its_links_along(read):
     first, second = read("## Terms?\nSee [our terms][T].\n## Café?\nYes.\n\n[t]: https://example.com/terms\n")
     assert first.text == "See [our terms](https://example.com/terms)."

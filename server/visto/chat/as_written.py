@@ -18,7 +18,7 @@ _DEEPEST = 12
 """The parser drops what is nested deeper than 20."""
 _NUMBER = r" *[-+€$£]? ?\d"
 _ADDRESS = re.compile(r"(?<!\S)\S*?(?:://|@)\S*")
-_WORD_BEFORE, _WORD_AFTER = re.compile(r"[^\W_]\S*\Z"), re.compile(r"(?:(?!<br)\S)*?[^\W_]")
+_WORD_BEFORE, _WORD_AFTER = re.compile(r"[^\W_]\S*\Z"), re.compile(r"(?:(?!<br|</)\S)*?[^\W_]")
 _IN_A_BLOCK = ["paragraph", "reference", "blockquote"]
 
 

@@ -1,5 +1,6 @@
 """Reads the files and folders that an agent's `knowledge` names."""
 
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -15,6 +16,9 @@ from visto.knowledge.documents.splitting import split
 MAX_ANSWERS = 5000
 MAX_MEGABYTES = 10
 """Of text, in all of an agent's files."""
+
+_ANSWERED = re.compile(rb"^#{1,6} [^\n]*\n\s*[^#\s]", re.M)
+"""A rough count, by which a file far past the limit is refused without being parsed."""
 
 
 class KnowledgeError(Exception):
@@ -80,9 +84,12 @@ def _read(file: _File, room: int, room_for_text: int) -> Source:
     if room <= 0 or (format is MARKDOWN and path.stat().st_size > room_for_text):
         raise Unreadable(too_many if room <= 0 else too_long)
     try:
-        document = format.read(path.read_bytes())
+        content = path.read_bytes()
     except OSError as error:
         raise Unreadable(f"{error.strerror}. Let the user that runs Visto read it.") from None
+    if format is MARKDOWN and len(_ANSWERED.findall(content)) > 2 * MAX_ANSWERS:
+        raise Unreadable(too_many)
+    document = format.read(content)
     language = language_of(Path(path.stem).suffix.lstrip("."))
     document.language = language or document.language
     name = Path(path.stem).stem if language else path.stem

@@ -69,6 +69,16 @@ def test_columns_that_were_written_across_the_page_are_read_one_after_the_other(
     assert pairs(bytes(pdf.output()), "faq.pdf") == FAQ[:4]
 
 
+def test_a_table_in_a_pdf_gives_its_questions(pairs):
+    pdf = FPDF()
+    pdf.add_page()
+    pdf.set_font("Helvetica", "", 10)
+    rows = [("Do you repair lamps?", FAQ[0][1]), *FAQ[1:3]]
+    with pdf.table(rows, first_row_as_headings=False, v_align="T", text_align="L", line_height=5, padding=3):
+        pass
+    assert pairs(bytes(pdf.output()), "faq.pdf") == rows
+
+
 def test_terms_in_a_pdf_become_passages_and_an_empty_page_is_named(source):
     pdf = FPDF()
     pdf.add_page()

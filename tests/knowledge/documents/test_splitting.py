@@ -52,6 +52,7 @@ def test_lines_that_were_wrapped_to_fit_are_joined(pairs):
         ("See [the terms](../terms.md) and [fees](#fees).", "See the terms and fees."),
         ("Look: ![](a.png) ![Sizes](https://a.example/s.png)", "Look: [Sizes](https://a.example/s.png)"),
         ('<a href="javascript:go()">Go</a><script>go()</script>', "Go"),
+        ("<p>**See [us](https://a.example/)**</p>", "**See [us](https://a.example/)**"),
         ("Press <kbd>Esc</kbd> &amp; wait.", "Press `Esc` & wait."),
         ("> [!NOTE]\n> Free.[^1]\n\n[^1]: In Spain.", "> Free. (1)\n\n(1) In Spain."),
         ("Yes.\n\n<details><summary>More</summary>\n\nTruly.\n</details>", "Yes.\n\n**More**\n\nTruly."),
@@ -223,7 +224,11 @@ def test_any_other_table_gives_a_passage_for_each_row(pairs):
 
 def test_a_statement_among_numbered_questions_is_one_of_them(pairs):
     text = "1. How?\n\n   So:\n   1. Pack.\n   2. Send.\n\n2. It is late.\n\n   Wait.\n\n3. Why?\n\n   Snow."
-    assert pairs(text, "faq.txt") == [("How?", "So:\n1. Pack.\n2. Send."), ("It is late.", "Wait."), ("Why?", "Snow.")]
+    assert pairs(text, "faq.txt") == [
+        ("How?", "So:\n1. Pack.\n2. Send."),
+        ("It is late.", "Wait."),
+        ("Why?", "Snow."),
+    ]
 
 
 def test_a_table_of_contents_answers_nothing(pairs):

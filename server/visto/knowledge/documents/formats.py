@@ -10,6 +10,8 @@ from visto.knowledge.documents.spreadsheets import read_csv
 TEXT_MEGABYTES = 10
 PACKED_MEGABYTES = 50
 """For PDF and Word, whose size is mostly pictures."""
+_ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252"]
+"""The first that fits is taken. A guess by letters takes short Spanish for Polish, and UTF-8 for others."""
 
 
 class Format(NamedTuple):
@@ -20,14 +22,11 @@ class Format(NamedTuple):
 def text_of(content: bytes) -> str:
     from charset_normalizer import from_bytes
 
-    # Left to choose among all encodings, it takes a short Spanish text for a Polish one.
-    found = from_bytes(content, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False).best()
+    fitting = from_bytes(content, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False)
+    found = min(fitting, key=lambda one: _ENCODINGS.index(one.encoding), default=None)
     if found is None or "\0" in str(found):
         raise Unreadable("this is not text. Save the file with the encoding UTF-8.")
     return str(found)
-
-
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 
 
 def _html(content: bytes) -> Document:

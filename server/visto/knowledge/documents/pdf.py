@@ -3,14 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import pairwise, takewhile
+from itertools import pairwise
 
 from visto.knowledge.documents.blocks import Block, Document, Fault, Kind, Unreadable
 from visto.knowledge.documents.inline import Run, markdown_of, one_line
 from visto.knowledge.documents.pdf_lines import Line, pages_of
+from visto.knowledge.documents.pdf_margins import without_margins
 
-_MARGIN = 0.1
-_PAGE_NUMBER = re.compile(r"\W*(?:(?:page|página|pagina|seite|p) ?\W?)?0(?: ?(?:/|of|de|von|sur|di) ?0)?\W*")
 _BULLET = re.compile(r"[•◦▪■●‣·\x7f\x95\ue000-\uf8ff]")
 _ITEM = re.compile(rf"{_BULLET.pattern}|[-–] |\(?(?:\d{{1,2}}|[a-z])[.)] |[QAFPRD]\d* ?: ")
 _SENTENCE_END = re.compile(r"[.!?:][\"'”»)]?$")
@@ -21,7 +20,7 @@ def read_pdf(content: bytes) -> Document:
     pages = pages_of(content)
     if not any(pages):
         raise Unreadable("this PDF has no text, only pictures. Run text recognition (OCR) on it.")
-    lines = [line for line in _without_margins(pages) if not _is_in_contents(line, len(pages))]
+    lines = [line for line in without_margins(pages) if not _is_in_contents(line, len(pages))]
     sizes: Counter[float] = Counter()
     for line in lines:
         sizes[line.size] += len(line.text) * (3 if line.text.endswith(".") else 1)
@@ -57,52 +56,21 @@ def _add(blocks: list[Block], text: str) -> None:
     blocks.append(Block(Kind.TEXT, text))
 
 
-def _without_margins(pages: list[list[Line]]) -> list[Line]:
-    """Take out page numbers, and the headers and footers that come again on other pages."""
-    margins = [{id(line): _pattern(line) for line in _in_margins(page)} for page in pages]
-    counts = Counter(pattern for found in margins for pattern in {*found.values()})
-    return [
-        line
-        for page, found in zip(pages, margins, strict=True)
-        for line in page
-        if not (pattern := found.get(id(line)))
-        or not (_PAGE_NUMBER.fullmatch(pattern) or counts[pattern] >= max(2, len(pages) / 3))
-    ]
-
-
-def _in_margins(page: list[Line]) -> Iterator[Line]:
-    """The lines at the top and at the bottom that a gap sets apart from the rest."""
-    upwards = sorted(page, key=lambda line: line.height)
-    for lines in (upwards, upwards[::-1]):
-        outer = [*takewhile(lambda line: not _MARGIN < line.height < 1 - _MARGIN, lines)]
-        steps = (abs(_step(line, inner)) for line, inner in pairwise(lines[: len(outer) + 1]))
-        yield from outer[: max((at for at, step in enumerate(steps, 1) if step > 2), default=0)]
-
-
-def _pattern(line: Line) -> str:
-    text = line.text.lower()
-    return re.sub(r"\d+", "0", text) if not re.search(r"[^\W\d]", text) or _counts_pages(line) else text
-
-
-def _counts_pages(line: Line) -> bool:
-    return not line.text.endswith("?") and str(line.page) in re.findall(r"\d+", line.text)
-
-
 def _paragraphs(lines: list[Line]) -> Iterator[list[Line]]:
-    steps = Counter(
-        round(_step(line, below), 1) for line, below in pairwise(lines) if below.text[0].islower()
-    )
-    usual = next((step for step, _ in steps.most_common() if 0.8 < step < 2.5), 1.3)
     edges: dict[tuple[int, int], float] = {}
     for line in lines:
-        edges[_column(line)] = max(edges.get(_column(line), 0), line.words[-1].right)
-    paragraph: list[Line] = []
-    for line in lines:
-        if paragraph and not _continues(paragraph[-1], line, usual, edges[_column(paragraph[-1])]):
-            yield paragraph
-            paragraph = []
-        paragraph.append(line)
-    if paragraph:
+        edges[_column(line)] = max(edges.get(_column(line), 0), line.right)
+    for block in _blocks(lines):
+        # Columns may stand under text that spans the page, so prose is measured against itself.
+        is_prose = any(_SENTENCE_END.search(line.text) for line in block[1:])
+        widest = max(line.right - line.words[0].left for line in block)
+        paragraph = block[:1]
+        for at, (line, below) in enumerate(pairwise(block), 1):
+            edge = line.words[0].left + widest if is_prose else edges[_column(line)]
+            if not _continues(line, block[at : at + 4], min(edge, edges[_column(line)])):
+                yield paragraph
+                paragraph = []
+            paragraph.append(below)
         yield paragraph
 
 
@@ -110,41 +78,37 @@ def _column(line: Line) -> tuple[int, int]:
     return line.page, round(line.words[0].left / 100)
 
 
-def _step(line: Line, below: Line) -> float:
-    return (line.words[0].base - below.words[0].base) / (line.size or 1)
+def _blocks(lines: list[Line]) -> Iterator[list[Line]]:
+    """Lines of one size with no gap between them."""
+    steps = Counter(round(one.step_to(below), 1) for one, below in pairwise(lines) if below.text[0].islower())
+    usual = next((step for step, _ in steps.most_common() if 0.8 < step < 2.5), 1.3)
+    start = 0
+    for at, (line, below) in enumerate(pairwise(lines), 1):
+        is_ended = _SENTENCE_END.search(line.text)
+        is_elsewhere = below.page != line.page or line.step_to(below) < 0
+        has_gap = is_ended if is_elsewhere else line.step_to(below) > 1.25 * usual
+        if abs(line.size - below.size) > 0.5 or (has_gap and (is_ended or not below.text[0].islower())):
+            yield lines[start:at]
+            start = at
+    if lines:
+        yield lines[start:]
 
 
-def _continues(line: Line, below: Line, usual_step: float, edge: float) -> bool:
-    if abs(line.size - below.size) > 0.5 or (_ITEM.match(below.text) and not _is_cut(line, below, edge)):
-        return False
-    is_ended, step = bool(_SENTENCE_END.search(line.text)), _step(line, below)
+def _continues(line: Line, following: list[Line], edge: float) -> bool:
+    below, is_ended = following[0], bool(_SENTENCE_END.search(line.text))
+    word = below.words[0]
+    is_full = len(line.text) > 25 and line.right + word.right - word.left + 2 * line.size > edge
+    if _ITEM.match(below.text):  # But a number that ends a sentence can come to start a line.
+        is_cut = is_full and line.text[-1].isalpha() and not (line.is_bold or _ITEM.match(line.text))
+        return is_cut and below.text[0].isdigit() and not below.is_bold
     if below.text[0].islower() and not is_ended:
         return True
-    if line.words[-1].is_bold != below.words[0].is_bold and (line.is_bold or is_ended or below.is_bold):
+    if line.words[-1].is_bold != word.is_bold and (line.is_bold or is_ended or below.is_bold):
         return False
-    if below.page != line.page or step < 0:
-        return not is_ended and _is_full(line, below, edge)
-    is_near_a_question = is_ended and (line.text.endswith("?") or below.text.endswith("?"))
-    is_close = step < 1.25 * usual_step and not is_near_a_question and not _is_row(line)
-    return is_close and (
-        _is_full(line, below, edge) or (line.is_bold and below.text.endswith("?") and len(line.text) > 30)
-    )
-
-
-def _is_cut(line: Line, below: Line, edge: float) -> bool:
-    """A number that ends a sentence can come to stand at the start of a line."""
-    return (
-        below.text[0].isdigit()
-        and line.text[-1].isalpha()
-        and not _ITEM.match(line.text)
-        and _is_full(line, below, edge)
-        and not line.is_bold
-    )
-
-
-def _is_full(line: Line, below: Line, edge: float) -> bool:
-    word = below.words[0]
-    return len(line.text) > 25 and line.words[-1].right + word.right - word.left + 2 * line.size > edge
+    next_end = next((one.text for one in following if _SENTENCE_END.search(one.text)), "")
+    if is_ended and (line.text.endswith("?") or next_end.endswith("?")):
+        return False
+    return is_full and not _is_row(line)
 
 
 def _is_row(line: Line) -> bool:
@@ -166,5 +130,5 @@ def _runs(paragraph: list[Line], hyphenated: set[str]) -> Iterator[Run]:
             is_broken = following.text[0].islower() and word.text[:-1].isalpha() and not is_compound
             text = text[:-2] if is_broken else text[:-1]
         elif following and at and not ends_line and following.left - word.right > 2.5 * word.size:
-            text += "" if text.endswith("? ") else "· "  # Between the cells of a table.
+            text += "· "  # Between the cells of a table.
         yield Run(text, "**" if word.is_bold else "")

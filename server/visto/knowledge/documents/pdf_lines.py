@@ -49,6 +49,14 @@ class Line:
         return max(self.words, key=lambda word: len(word.text)).size
 
     @property
+    def right(self) -> float:
+        return self.words[-1].right
+
+    def step_to(self, below: "Line") -> float:
+        """How far down it is, in sizes of the font."""
+        return (self.words[0].base - below.words[0].base) / (self.size or 1)
+
+    @property
     def is_bold(self) -> bool:
         return all(word.is_bold for word in self.words if any(map(str.isalpha, word.text)))
 
@@ -80,7 +88,16 @@ def _lines(pdf: pdfium.PdfDocument, number: int) -> list[Line]:
             else:
                 rows.append([word])
         width, height = page.get_size()
-    return [Line(row, number + 1, row[0].base / (height or 1)) for row in _by_column(rows, width)]
+    cells = (cell for row in _by_column(rows, width) for cell in _cells(row))
+    return [Line(words, number + 1, words[0].base / (height or 1)) for words in cells]
+
+
+def _cells(row: list[Word]) -> list[list[Word]]:
+    """A table may have a question on the left, and its answer on the right."""
+    for at, (before, after) in enumerate(pairwise(row), 1):
+        if before.text.endswith("?") and after.left - before.right > after.size:
+            return [row[:at], row[at:]]
+    return [row]
 
 
 def _words(page: pdfium.PdfTextPage) -> Iterator[Word]:

@@ -19,7 +19,9 @@ def with_headings(document: Document) -> list[Block]:
     headings = {NUMBER.sub("", block.text) for block in blocks if block.kind is Kind.HEADING}
     finds_titles = not document.headings_are_questions and len(headings) < 2
     runs = [(is_body, [*run]) for is_body, run in groupby(blocks, lambda block: block.is_body)]
-    sections = [lines_of(run, headings, finds_titles=finds_titles) if is_body else [] for is_body, run in runs]
+    sections = [
+        lines_of(run, headings, finds_titles=finds_titles) if is_body else [] for is_body, run in runs
+    ]
     total = sum(line.shape not in (None, Shape.TITLE) for lines in sections for line in lines)
     found: list[Block] = []
     for (is_body, run), lines in zip(runs, sections, strict=True):

@@ -1,7 +1,8 @@
 """Which addresses belong to a site."""
 
 import re
-from urllib.parse import unquote
+from functools import lru_cache
+from urllib.parse import unquote, urljoin
 
 import httpx2
 
@@ -13,7 +14,15 @@ _LONGEST = 2000
 def resolved(link: str, base: str) -> str | None:
     """One spelling for each address, without its fragment."""
     try:
-        url = httpx2.URL(base).join(link.strip().partition("#")[0])
+        return _spelled(urljoin(base, link.strip().partition("#")[0]))
+    except ValueError:
+        return None
+
+
+@lru_cache(4096)  # Each page has the same menu.
+def _spelled(address: str) -> str | None:
+    try:
+        url = httpx2.URL(address)
         query = "&".join(part for part in url.query.decode().split("&") if not _TRACKING.match(part))
         path = url.raw_path.partition(b"?")[0]
         url = url.copy_with(raw_path=path + b"?" + query.encode() if query else path)

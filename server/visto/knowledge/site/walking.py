@@ -58,9 +58,11 @@ class Walk:
 
     def _add(self, urls: Iterable[str]) -> None:
         for url in urls:
-            if url in self._seen or not self._scope.holds(url) or _NO_PAGE.search(url):
+            if url in self._seen:
                 continue
             self._seen.add(url)
+            if not self._scope.holds(url) or _NO_PAGE.search(url):
+                continue
             if not self._robots.can_fetch(url, AGENT):
                 self._forbidden += 1
             elif "?" not in url or url == self._scope.start:
