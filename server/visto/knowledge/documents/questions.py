@@ -105,8 +105,8 @@ def _without_prefixes(blocks: list[Block]) -> Iterator[Block]:
         if block.kind is Kind.HEADING:
             block = _without_prefix(block)
         elif question and block.kind is Kind.TEXT and (prefix := ANSWER.match(block.text)):
+            signs = prefix[1] if prefix[1] and prefix[0].count(prefix[1]) == 1 else ""
             if question.is_marked or ":" in prefix[0]:  # "A." may also start a list.
-                signs = prefix[1] if prefix[1] and prefix[0].count(prefix[1]) == 1 else ""
                 block = replace(block, text=signs + block.text[prefix.end() :])
         question = block if block.kind is Kind.HEADING and block.is_question else None
         if block.text or not block.is_body:

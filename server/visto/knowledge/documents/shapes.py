@@ -103,8 +103,8 @@ def _find_question(line: Line, below: str, *, is_answer: bool) -> None:
         if len(question) <= 2 * _LONGEST:
             line.shape, line.heading, line.rest = Shape.PREFIXED, plain(question), rest
     elif len(text) <= _LONGEST and _ENDS_ASKING.search(whole) and "](" not in text:
-        if not (is_answer and re.search(r"[.!] ", whole)):
-            line.shape, line.heading = Shape.PLAIN, whole
+        only_ends_asking = is_answer and re.search(r"[.!] ", whole)
+        line.shape, line.heading = None if only_ends_asking else Shape.PLAIN, whole
 
 
 def _find_title(line: Line, *, finds_titles: bool) -> None:
