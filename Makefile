@@ -4,23 +4,23 @@ JS := tools/node_modules/.bin
 PORT ?= 8000
 unexport PYTHONDONTWRITEBYTECODE # The tests start many servers, and each would compile the source again.
 
-.PHONY: demo quick test wheel drill bench lint format catalogs pins browser
+.PHONY: demo quick test wheel drill bench lint format catalogs pins browser model
 
 demo: .venv/runtime
 	$(BIN)/visto demo --port $(PORT) $(ARGS)
 
-quick: lint
+quick: lint model
 	$(BIN)/pytest tests -q -m quick -n 2 --dist worksteal
 
 # Two runs, because Playwright keeps an event loop in the main thread, where other tests start their own.
-test: .venv/development browser
+test: .venv/development browser model
 	$(BIN)/pytest tests -n auto --dist worksteal
 	$(BIN)/pytest e2e -n auto --dist worksteal --screenshot only-on-failure
 
 drill: .venv/development
 	$(BIN)/python -m tools.drill $(ARGS)
 
-bench: .venv/development .venv/rival/ready
+bench: .venv/development model .venv/rival/ready
 	$(BIN)/python -m tools.bench $(ARGS)
 
 # Installs the wheel outside the checkout: the demo must need no extra, and the manual's test just one.
@@ -63,6 +63,9 @@ pins:
 browser: .venv/development
 	@command -v chromium-headless-shell || command -v chromium || command -v chromium-browser \
 		|| command -v google-chrome || $(BIN)/playwright install chromium
+
+model: .venv/runtime
+	$(BIN)/visto download
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Visto needs Python 3.11 or newer: make PYTHON=python3.11")'

@@ -34,6 +34,7 @@ DOMAINS = {
     "server/visto/i18n/detection.py": "phrases",
     "server/visto/agent/claims": "model",
     "server/visto/agent/model": "model",
+    "server/visto/agent/guided/phrases.py": "phrases",
     "server/visto/agent": "agent",
     "server/visto": "chat",
 }

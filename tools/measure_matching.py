@@ -1,75 +1,120 @@
-"""Measures the matcher: `python -m tools.measure_matching FOLDER`. docs/knowledge.md says what goes in it."""
+"""Measures the guided agent on public questions: `python -m tools.measure_matching FOLDER`.
 
+Each question is the first message of a real conversation. docs/knowledge.md says what goes in the folder.
+"""
+
+import asyncio
 import json
-import random
-import sys
-from collections import defaultdict
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from statistics import fmean, median
-from time import process_time
+from statistics import fmean
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
-from visto.knowledge.files import MAX_ANSWERS
-from visto.knowledge.matching import Index, Topic
+import click
+
+from visto.config import load
+from visto.knowledge.meaning import model_files
+from visto.testing.simulation.chat import Chat, Stage, set_stage
+from visto.testing.simulation.script import Conversation, Move
 
 EXAMPLES = 8
+OFF_TOPIC, ASKED_OFF_TOPIC = "xsid_en_de_it", "banking77_en"
 
 
-def rows(file: Path) -> list[dict[str, str]]:
-    with file.open(encoding="utf-8") as lines:
-        return [json.loads(line) for line in lines]
+class Line(NamedTuple):
+    language: str
+    topic: str | None
+    text: str
+    is_example: bool
 
 
-def report(name: str, outcomes: Iterable[bool]) -> None:
-    print(f"{name:<34}{fmean(outcomes):>7.1%}")
+class Reply(NamedTuple):
+    topic: str | None
+    answered: set[str]
+    offered: set[str]
+
+    @property
+    def is_right(self) -> bool:
+        return self.answered == {self.topic} - {None}
 
 
-def accuracy(on_topic: list[dict[str, str]], off_topic: list[dict[str, str]]) -> None:
-    texts = defaultdict(list)
-    for row in on_topic:
-        texts[row["intent"]].append(row["text"])
-    index = Index(Topic(topic, each[:EXAMPLES], "en") for topic, each in texts.items())
-    questions = [(topic, text) for topic, each in texts.items() for text in each[EXAMPLES:]]
-    ranked = [(topic, index.rank(text, "en", 3)) for topic, text in questions]
-    judged = [(topic, index.judge(text, "en")) for topic, text in questions]
+def read(file: Path) -> list[Line]:
+    """Where a file does not mark its examples, they are each topic's first eight lines in a language."""
+    seen, lines = Counter[tuple[str, str]](), []
+    for row in map(json.loads, file.read_text(encoding="utf-8").splitlines()):
+        seen[row["lang"], row["intent"]] += 1
+        is_example = row["use"] == "example" if "use" in row else seen[row["lang"], row["intent"]] <= EXAMPLES
+        lines.append(Line(row["lang"], row["intent"], " ".join(row["text"].split()), is_example))
+    return lines
 
-    print(f"{len(texts)} topics, {len(questions)} questions, {len(off_topic)} off-topic")
-    report("Right topic first", (best[:1] == [topic] for topic, best in ranked))
-    report("Right topic among three", (topic in best for topic, best in ranked))
-    report("Answered rightly", (found.sure == topic for topic, found in judged))
-    report("Answered wrongly", (found.sure not in (topic, None) for topic, found in judged))
-    report(
-        "Not answered, right button offered",
-        (not found.sure and topic in found.nearest for topic, found in judged),
+
+def write_agent(folder: Path, examples: Sequence[Line], matching: str) -> dict[str, str]:
+    """The examples become headings. Each answer is only a number, which says nothing of its subject."""
+    by_topic = defaultdict(list)
+    for line in examples:
+        by_topic[line.topic or ""].append(f"## {line.text}\n")
+    sections = (f"{''.join(headings)}\nNo. {number}\n\n" for number, headings in enumerate(by_topic.values()))
+    (folder / f"faq.{examples[0].language}.md").write_text("".join(sections), encoding="utf-8")
+    agent = f'[agents.support]\nknowledge = ["faq.{examples[0].language}.md"]\n'
+    (folder / "visto.toml").write_text(f'[server]\nmatching = "{matching}"\n{agent}')
+    return {str(number): topic for number, topic in enumerate(by_topic)}
+
+
+async def ask(stage: Stage, line: Line, topics: dict[str, str], headings: dict[str, str]) -> Reply:
+    move = Move(say=line.text)
+    chat = Chat(
+        stage, Conversation.model_construct(name="One question", agent="support", language=line.language)
     )
-    strays = [(row["lang"], index.judge(row["text"], row["lang"]).sure is not None) for row in off_topic]
-    report("Off-topic answered", (answered for _, answered in strays))
-    report(
-        "Off-topic answered, English only", (answered for language, answered in strays if language == "en")
-    )
+    replies = [(one.text, one.extras or {}) for one in (await chat.make(move)).replies]
+    answered = {topics[text.split()[-1]] for text, extras in replies if "source" in extras}
+    labels = [label for _, extras in replies for label in extras.get("choices", ())]
+    return Reply(line.topic, answered, {headings[label] for label in labels if label in headings})
 
 
-def speed(on_topic: list[dict[str, str]], off_topic: list[dict[str, str]]) -> None:
-    """The most answers that an agent can have, all in one language, which is the slowest case."""
-    texts = [row["text"] for row in on_topic + off_topic]
-    chance = random.Random(0)
-    headings = texts + chance.choices(texts, k=MAX_ANSWERS)
-    started = process_time()
-    index = Index(Topic(number, [heading], "en") for number, heading in enumerate(headings[:MAX_ANSWERS]))
-    print(f"Index of {MAX_ANSWERS} topics: {process_time() - started:.2f} s of CPU")
-    times = []
-    for text in chance.sample(texts, 500):
-        started = process_time()
-        index.judge(text, "en")
-        times.append(process_time() - started)
-    print(f"One message, median: {median(times) * 1000:.2f} ms of CPU")
+def figures(replies: Sequence[Reply]) -> Iterator[tuple[str, float]]:
+    if known := [one for one in replies if one.topic]:
+        yield "right", fmean(one.is_right for one in known)
+        yield "wrong", fmean(bool(one.answered - {one.topic}) for one in known)
+        yield "right button", fmean(not one.answered and one.topic in one.offered for one in known)
+    if strays := [one for one in replies if not one.topic]:
+        yield "off-topic answered", fmean(not one.is_right for one in strays)
+    if known and strays:
+        yield "overall", fmean(one.is_right for one in replies)
 
 
-def main(folder: Path) -> None:
-    data = rows(folder / "banking77_en.jsonl"), rows(folder / "xsid_en_de_it.jsonl")
-    accuracy(*data)
-    speed(*data)
+async def measure(name: str, lines: list[Line], strays: list[Line], matching: str) -> None:
+    first, questions = lines[0].language, [one for one in lines if not one.is_example]
+    examples = [one for one in lines if one.is_example and one.language == first]
+    headings = {one.text: one.topic or "" for one in examples}
+    trials = {
+        name: [one for one in questions if one.language == first],
+        f"{name}, other languages": [one for one in questions if one.language != first],
+        f"{name}, asked {OFF_TOPIC}": strays,
+    }
+    with TemporaryDirectory() as folder:
+        topics = write_agent(Path(folder), examples, matching)
+        async with set_stage(load(Path(folder, "visto.toml"))) as stage:
+            for title, asked in trials.items():
+                if replies := [await ask(stage, line, topics, headings) for line in asked]:
+                    told = ", ".join(f"{what} {share:.1%}" for what, share in figures(replies))
+                    print(f"{title} ({len(asked)}): {told}", flush=True)
+
+
+@click.command()
+@click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("names", nargs=-1)
+@click.option("--matching", type=click.Choice(["meaning", "spelling"]), default="meaning")
+def main(folder: Path, names: tuple[str, ...], matching: str) -> None:
+    """Measure these files of the folder, or all."""
+    sets = {file.stem: read(file) for file in sorted(folder.glob("*.jsonl"))}
+    if matching == "meaning":
+        model_files.fetch(model_files.cache_folder())
+    strays = [line._replace(topic=None) for line in sets.get(OFF_TOPIC, [])]
+    for name in names or sets:
+        asyncio.run(measure(name, sets[name], strays if name == ASKED_OFF_TOPIC else [], matching))
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1])) if len(sys.argv) == 2 else sys.exit(__doc__)
+    main()

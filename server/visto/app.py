@@ -22,7 +22,8 @@ from visto.db.workers import Worker
 from visto.generations import Generation, Generations
 from visto.housekeeping import Housekeeping
 from visto.i18n import detection
-from visto.knowledge.index import KnowledgeIndexes
+from visto.knowledge.indexes import KnowledgeIndexes
+from visto.knowledge.meaning.background import Encoding
 from visto.knowledge.site.worker import Crawler
 from visto.notify import Dispatcher, Sender
 from visto.web.proxies import behind, with_sub_path
@@ -37,8 +38,9 @@ MAX_BODY_BYTES = 1_000_000
 class App:
     """Visto as an ASGI app. Its database and workers run while `lifespan` is entered."""
 
-    def __init__(self, config: Config, clock: Clock = system_clock) -> None:
-        self.config = config
+    def __init__(self, config: Config, clock: Clock = system_clock, *, download: bool = False) -> None:
+        """With `download`, the encoder's model is fetched in the background if it is missing."""
+        self.config, self._download = config, download
         self.store = Store(config.database_url, clock)
         self._previews, self._sockets = Previews(), Endpoint(clock)
         self._generations: Generations | None = None
@@ -59,6 +61,8 @@ class App:
             running.enter_context(stopping_cleanly())
             running.enter_context(self.store)
             self._http = await running.enter_async_context(new_http_client())
+            self._encoding = Encoding(self.config)
+            await running.enter_async_context(self._encoding.running(download=self._download))
             generations = Generations()
             await running.enter_async_context(generations.running())
             await generations.start(self._build(self.config))
@@ -77,7 +81,7 @@ class App:
         """What is made here is made again at each reload, on a thread."""
         store, http, previews, catalog = self.store, self._http, self._previews, Catalog(config)
         targets = Targets(Client(config.connections, http, store.clock))
-        reader, indexes = Reader(targets), KnowledgeIndexes(config)
+        reader, indexes = Reader(targets), KnowledgeIndexes(store, catalog, self._encoding)
         workers: list[Worker] = [
             Executor(store, catalog, targets),
             Turns(store, catalog, reader, indexes, previews),
@@ -86,6 +90,7 @@ class App:
             Dispatcher(store, catalog),
             Sender(store, catalog, http),
             Crawler(store, config, http),
+            indexes,
         ]
         staff_filing = StaffFiling(store, catalog, reader)
         services = Services(config, store, catalog, reader, staff_filing, previews, indexes)

@@ -53,7 +53,7 @@ def test_a_read_that_fails_says_so(visitor, shop):
 
 
 def test_when_unsure_it_offers_buttons_and_remembers_the_data(visitor):
-    choices = visitor.say("refund or status 48213").choices
+    choices = visitor.say("what would a refund of 48213 involve?").choices
 
     assert "Refund" in choices
     assert len(choices) <= 3

@@ -65,13 +65,18 @@ def check(counted, transactions, statements):
     assert len(counted[1]) <= statements, listing
 
 
-def test_a_written_answer(database, visitor, counting):
+@pytest.mark.parametrize(
+    ("text", "transactions", "statements"),
+    [("how long does shipping take", 2, 12), ("And how long does the shipping take?", 3, 14)],
+    ids=["a heading", "newly worded"],
+)
+def test_a_written_answer(database, visitor, counting, text, transactions, statements):
     visitor.say("Hello")
 
     with counting() as counted:
-        assert visitor.say("And how long does the shipping take?").text
+        assert "2 to 4" in visitor.say(text).text
 
-    check(counted, transactions=2, statements=12)
+    check(counted, transactions=transactions, statements=statements)
 
 
 def test_a_turn_of_a_model(database, visto, shop, model, counting):

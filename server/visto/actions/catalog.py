@@ -37,6 +37,13 @@ def lock_actions(tx: Tx, agent: str) -> None:
     tx.lock(Setting, _stamp_of(agent))
 
 
+def knowledge_changed(tx: Tx, agent: str) -> None:
+    """It shares the actions' stamp, which every turn reads anyway, so no node answers from old knowledge."""
+    lock_actions(tx, agent)
+    tx.update(Setting, _stamp_of(agent), value=new_id())
+    tx.signal(SignalKind.KNOWLEDGE, agent)
+
+
 def saved_versions(tx: Tx, agent: str) -> dict[str, ActionVersion]:
     name, number, theirs = (
         col(ActionVersion.name),

@@ -22,11 +22,11 @@ class Invalid(Refusal):
     """Data that does not fit an action's params."""
 
     def __init__(self, fields: Mapping[str, Sentence]) -> None:
-        self._fields = fields
+        self.sentences = fields
         super().__init__()
 
     def fields(self, words: Words) -> dict[str, str]:
-        return {name: sentence(words) for name, sentence in self._fields.items()}
+        return {name: sentence(words) for name, sentence in self.sentences.items()}
 
     def say(self, words: Words) -> str:
         return " ".join(f"{name}: {sentence}" for name, sentence in self.fields(words).items())

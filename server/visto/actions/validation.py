@@ -9,6 +9,7 @@ from itertools import groupby
 
 from babel.numbers import get_currency_precision
 
+from visto.actions.formats import expected_format
 from visto.actions.refusals import Invalid, Sentence
 from visto.config import Param
 from visto.db.ids import digest
@@ -44,9 +45,14 @@ def _string(param: Param, value: Json, typed: bool) -> str:
         text = alike[0] if len(alike) == 1 else text
         if text not in choices:
             raise Unfit(lambda words: words.gettext("Choose one of: {choices}.", choices=", ".join(choices)))
-    if param.pattern and not re.fullmatch(param.pattern, text):
-        raise Unfit(lambda words: words.gettext("This is not in the expected format."))
-    return text
+    if not (pattern := param.pattern):
+        return text
+    # People copy "#48213" from a mail, and type "sub-12" for "SUB-12".
+    bare = text.lstrip("# ")
+    for spelling in (text, bare, bare.upper()) if typed else (text,):
+        if re.fullmatch(pattern, spelling):
+            return spelling
+    raise Unfit(lambda words: expected_format(pattern, words))
 
 
 def _text(value: Json, limit: int) -> str:

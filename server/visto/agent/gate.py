@@ -1,17 +1,19 @@
 """How either agent reaches an action during a turn."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from visto import approvals
 from visto.actions import Catalog, Draft, NamedAction, Reader, prepare
 from visto.actions.reads import check_asker
 from visto.agent import focus
+from visto.agent.focus import Form
 from visto.agent.in_page import BrowserActions, offer_link
 from visto.agent.procedures import Opening, Procedures
-from visto.agent.turn import AgentReply, TurnContext
+from visto.agent.turn import AgentReply, TurnContext, post
 from visto.approvals import Filed, Terms, filing, intake, transitions
 from visto.chat import credentials, hand_over, log, turns
+from visto.chat.markup import literal
 from visto.db import Store, Tx, audit
 from visto.db.tables import Approval
 from visto.masking import credentials_in
@@ -73,6 +75,31 @@ class Gate:
             return approvals.file(tx, context.agent, draft, terms)
 
         return await self._store.write(store)
+
+    async def send_form(
+        self, context: TurnContext, action: NamedAction, payload: Payload, form: Form
+    ) -> None:
+        """File a form that the visitor has said yes to, unless it has been sent or closed meanwhile."""
+        draft = await prepare(self._reader, action, payload, context.asker)
+
+        def send(tx: Tx, conversation_id: str) -> None:
+            if focus.read(tx, context.turn.message).form == form:
+                terms = Terms(audit.VISITOR, context.turn.message.seq)
+                sent = {"submitted": action.name, "closes_form": True}
+                sentence = context.words.gettext("I have sent the form “{title}”.", title=form.title)
+                log.post(tx, conversation_id, Role.AGENT, sentence, markdown=literal(sentence), extras=sent)
+                approvals.file(tx, context.agent, draft, terms)
+
+        await self._once(context, send)
+
+    async def post(self, context: TurnContext, replies: Sequence[AgentReply]) -> None:
+        """For replies that must come before what the gate is about to post."""
+
+        def store(tx: Tx) -> None:
+            for reply in replies:
+                post(tx, turns.lock(tx, context.turn).id, reply, context.words.language)
+
+        await self._store.write(store)
 
     async def cancel(self, context: TurnContext) -> bool:
         """End the open form or procedure, and tell the visitor. False if there is none."""

@@ -31,7 +31,7 @@ def prefill(params: Mapping[str, Param], text: str) -> Prefilled:
     The clearest kinds go first, and each removes what it takes, so that no number fills two fields.
     """
     form = _Form(params, text)
-    references = {name: form.fields[name] for name, param in params.items() if _is_reference(name, param)}
+    references = {name: form.fields[name] for name, param in params.items() if is_reference(name, param)}
     # An amount's digits are in doubt where they follow the name of a reference.
     of_references = frozenset().union(*(field.names for field in references.values()))
     money = {name: field._replace(names=of_references) for name, field in form.of_type("money").items()}
@@ -84,7 +84,7 @@ class _Form:
         self.text = "".join(characters)
 
 
-def _is_reference(name: str, param: Param) -> bool:
+def is_reference(name: str, param: Param) -> bool:
     """Whether it holds something like an order number."""
     item, label = param.of or param, param.label or ""
     if item.choices or item.type not in ("string", "integer"):

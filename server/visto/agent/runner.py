@@ -13,7 +13,6 @@ from visto.agent import budget
 from visto.agent.gate import Gate
 from visto.agent.guided import GuidedAgent, person_button
 from visto.agent.previews import Previews
-from visto.agent.small_talk import SmallTalk
 from visto.agent.turn import AgentReply, TurnContext, claim, context_of, end
 from visto.chat import hand_over, log, turns
 from visto.chat.turns import Turn, TurnLost
@@ -21,7 +20,8 @@ from visto.db import SignalKind, Store, Tx, rates
 from visto.db.leases import renewing
 from visto.db.workers import Job, Worker
 from visto.i18n import N_, words
-from visto.knowledge.index import KnowledgeIndexes
+from visto.knowledge.answers import Answer
+from visto.knowledge.indexes import KnowledgeIndexes
 from visto.protocol import Role
 
 ATTEMPTS = 3
@@ -71,6 +71,7 @@ class Turns(Worker):
     ) -> None:
         super().__init__(store)
         self._catalog, self._gate = catalog, Gate(store, catalog, reader)
+        self._indexes = indexes
         self._guided = GuidedAgent(store, self._gate, indexes)
         self._model = None
         if any(agent.model for agent in catalog.config.agents.values()):
@@ -118,7 +119,9 @@ class Turns(Worker):
 
     async def _answer(self, context: TurnContext) -> list[AgentReply]:
         is_text = not context.turn.message.submission
-        if is_text and context.small_talk is SmallTalk.PERSON:
+        if is_text and context.asks_for_person and not await self._is_a_heading(context):
+            if context.waits_for_person and not context.agent.model:
+                return [AgentReply(hand_over.still_waiting(context.words))]
             await self._gate.call_team(context)
             if context.text in person_button(context):
                 return []
@@ -131,6 +134,12 @@ class Turns(Worker):
             return await self._guided.answer(context)
         replies = await self._model.answer(context)
         return [_apology(context), *await self._guided.answer(context)] if replies is None else replies
+
+    async def _is_a_heading(self, context: TurnContext) -> bool:
+        """Then the operator has written how to reach the team, and the answer offers a person."""
+        knowledge = await self._indexes.of(context.turn.conversation.agent, context.actions)
+        found = knowledge.spelling.verbatim(context.text, context.words.language)
+        return bool(found and isinstance(found.sure, Answer)) and context.text not in person_button(context)
 
 
 def _apology(context: TurnContext) -> AgentReply:

@@ -8,6 +8,7 @@ from functools import cache, lru_cache
 from visto.i18n import phrases as lists
 from visto.i18n.phrases import phrases
 from visto.i18n.spelling import folded_words
+from visto.i18n.wording import any_of, plain
 
 
 class SmallTalk(Enum):
@@ -27,25 +28,36 @@ _LONGEST_PHRASE = 6
 _WORD = re.compile(r"(?:[^\W_][\u0300-\u036f]*)+")
 
 
-def small_talk(text: str, languages: Sequence[str]) -> SmallTalk | None:
-    """The kind of small talk, if the message is nothing else.
+def small_talk(text: str, languages: Sequence[str], name: str = "") -> SmallTalk | None:
+    """The kind of small talk, if the message is nothing else but the agent's `name`.
 
     Asking for a person also counts in a longer message.
     """
     clauses = [folded_words(clause) for clause in re.split(r"[,.;:!?\n]", text)]
     if any(_asks_for_person(clauses, language) for language in languages):
         return SmallTalk.PERSON
-    said = _made_of(folded_words(text), (*_COURTESIES, lists.PLEASANTRIES), tuple(languages))
+    words = [word for word in folded_words(text) if word not in _words_of(name)]
+    said = _made_of(words, (*_COURTESIES, lists.PLEASANTRIES), tuple(languages))
     return next((kind for listed, kind in _COURTESIES.items() if listed in said), None)
 
 
-def without_greeting(text: str, languages: Sequence[str]) -> str:
+def asks_about_people(text: str, language: str) -> bool:
+    return bool(any_of(lists.OPENING_HOURS, language).search(plain(text)))
+
+
+@lru_cache(256)
+def _words_of(name: str) -> frozenset[str]:
+    return frozenset(folded_words(name))
+
+
+def without_greeting(text: str, languages: Sequence[str], name: str = "") -> str:
     """The message from where its opening greetings end; all of it if there is nothing more."""
     if not any(_opening(folded_words(text), (lists.GREETINGS,), tuple(languages))):
         return text
     found = list(_WORD.finditer(text))
     words = [" ".join(folded_words(word[0])) for word in found]
     greeted = sum(length for _, length in _opening(words, (lists.GREETINGS,), tuple(languages)))
+    greeted += bool(greeted and words[greeted:] and words[greeted] in _words_of(name))
     if greeted in (0, len(words)):
         return text
     return text[found[greeted - 1].end() :].lstrip(" \t\r\n\u00a0\u202f,.;:!?…-–—")

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from visto.actions import Asker, Catalog, NamedAction
 from visto.actions.catalog import on_offer, procedures_on_offer
-from visto.agent.small_talk import SmallTalk, small_talk
+from visto.agent.small_talk import SmallTalk, asks_about_people, small_talk
 from visto.approvals import filing
 from visto.chat import hand_over, log, turns
 from visto.chat.playground import Move
@@ -34,7 +34,20 @@ class TurnContext:
 
     @cached_property
     def small_talk(self) -> SmallTalk | None:
-        return small_talk(self.text, self.agent.languages)
+        return small_talk(self.text, self.agent.languages, self.own_name)
+
+    @property
+    def own_name(self) -> str:
+        return self.words.pick(self.agent.name)
+
+    @cached_property
+    def asks_for_person(self) -> bool:
+        """Unlike "when can I reach the team?", which only asks about them."""
+        return self.small_talk is SmallTalk.PERSON and not asks_about_people(self.text, self.words.language)
+
+    @property
+    def waits_for_person(self) -> bool:
+        return self.turn.conversation.needs_person_since is not None
 
     @property
     def words(self) -> Words:
@@ -71,6 +84,8 @@ class AgentReply:
     source: dict[str, str] | None = None
     """For a written answer: the question that it answers, as its `title`."""
     closes_form: bool = False
+    read: dict[str, Json] | None = None
+    """For a read's answer: its action and payload, which a follow-up may change."""
 
 
 def claim(tx: Tx, catalog: Catalog, conversation_id: str) -> Turn | None:
@@ -106,6 +121,7 @@ def post(tx: Tx, conversation_id: str, reply: AgentReply, language: str) -> None
         html=reply.html,
         extras=extras,
         language=language,
+        submission=reply.read,
     )
 
 

@@ -25,6 +25,13 @@ def to_team(tx: Tx, conversation_id: str, words: Words) -> None:
     log.post(tx, conversation_id, Role.SYSTEM, words.gettext(sentence))
 
 
+def still_waiting(words: Words) -> str:
+    return words.gettext(
+        "The team has been told, and a person will answer here as soon as one is free. "
+        "You can leave and come back: the answer will be waiting."
+    )
+
+
 def call_team(tx: Tx, conversation_id: str) -> None:
     """Hand the conversation over without telling the visitor."""
     conversation = log.lock(tx, conversation_id)

@@ -10,6 +10,7 @@ _COMMANDS = {
     "demo": "demo:demo",
     "init": "configuration:init",
     "check": "configuration:check",
+    "download": "download:download",
     "serve": "serving:serve",
     "member": "members:member",
     "token": "members:token",

@@ -37,7 +37,7 @@ def serve(file: Path, host: str, port: int, log_level: str) -> None:
     # Links need the port, so with --port 0 the socket is bound before the app is made.
     chosen = None if port else socket.create_server((host, 0), family=_family_of(host))
     url = options.url_of(host, chosen.getsockname()[1] if chosen else port)
-    app = App(config.served_at(url))
+    app = App(config.served_at(url), download=True)
     with suppress(KeyboardInterrupt):
         _TunedServer(uvicorn_config(app, host, port), app.store, url).run([chosen] if chosen else None)
 

@@ -19,6 +19,11 @@ _FIELDS = {"visitor": ("id", "email", "name", "claims"), "conversation": ("id",)
 def config_faults(config: Config) -> Iterator[Fault]:
     for name in config.roles.keys() & BUILT_IN.keys():
         yield Fault(f"roles.{name}", "this role is built in. Give yours another name")
+    if (folder := config.model_folder) and not (folder / "sentencepiece.bpe.model").is_file():
+        given = config.server.matching
+        cause = f'"{given}" does not hold the model' if folder.is_dir() else f'no folder "{given}"'
+        fix = 'Write "meaning", "spelling", or a folder that `visto download FOLDER` has filled'
+        yield Fault("server.matching", f"{cause}. {fix}")
     for name, agent in config.agents.items():
         for key, message in _agent_faults(config, agent):
             yield Fault(f"agents.{name}.{key}", message)

@@ -64,6 +64,7 @@ class Server(Settings):
     public_url: BaseUrl | None = None
     database: str = Field("sqlite:///visto.db", repr=False)
     locales: str | None = None
+    matching: str = Field("meaning", min_length=1)
     retention: timedelta | None = None
     trusted_proxies: list[IPvAnyNetwork] = [*map(ip_network, _LOOPBACK_AND_PRIVATE)]
 
@@ -107,6 +108,12 @@ class Config(Settings):
     def folder(self) -> Path:
         """Where the file is; its paths are relative to this."""
         return self._folder
+
+    @property
+    def model_folder(self) -> Path | None:
+        """The operator's own folder with the encoder's model, if `matching` names one."""
+        matching = self.server.matching
+        return None if matching in ("meaning", "spelling") else self.folder / matching
 
     @property
     def database_url(self) -> str:

@@ -41,7 +41,7 @@ class Demo:
         settings["agents"]["support"]["model"] = model
         environment = {"SHOP_URL": url, "SHOP_TOKEN": token, "IDENTITY_SECRET": identity_secret}
         self._config = build(settings, CONFIG, environment)
-        visto = App(self._config)
+        visto = App(self._config, download=True)
         shop = shop_routes(token=token, identity_secret=identity_secret)
         self.app = Starlette(routes=[*shop, Mount("", visto)], lifespan=visto.lifespan)
 

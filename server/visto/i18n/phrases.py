@@ -22,8 +22,8 @@ GOODBYES = N_(
 )
 # Translators: Words that go with a greeting or with thanks and add nothing.
 PLEASANTRIES = N_(
-    "ok, okay, great, perfect, good, cool, alright, got it, very much, so much, a lot, again, and, "
-    "everyone, all, team, for your help, for the help, for everything, for now, please"
+    "ok, okay, great, perfect, good, cool, alright, got it, very much, so much, a lot, again, and, everyone, "
+    "all, team, for your help, for the help, for everything, for now, please"
 )
 # Translators: What a visitor calls a human on the team.
 PEOPLE = N_(
@@ -43,6 +43,11 @@ WISHES = N_(
 # Translators: Words which show that a sentence about talking to a human does not ask for one.
 REFUSALS = N_(
     "don't want, dont want, do not want, don't need, dont need, do not need, no need, rather not, without"
+)
+# Translators: What shows that a sentence about reaching the team asks when that can be done.
+OPENING_HOURS = N_(
+    "when can, when could, when are, when is, when do, what time, what times, what hours, which days, "
+    "opening hours"
 )
 # Translators: Articles, pronouns, auxiliary verbs and the like, which say little about a question's topic.
 COMMON_WORDS = N_(

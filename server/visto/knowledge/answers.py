@@ -19,6 +19,19 @@ class Answer:
     file: str | None = None
     """The name of the file that it came from, never its path."""
 
+    @property
+    def title(self) -> str:
+        """A heading such as "Costs" says little without the one above it."""
+        above = self.context.rpartition(" › ")[2] if self.is_passage else ""
+        return f"{above} › {self.questions[0]}" if above else self.questions[0]
+
+    def source(self, title: str) -> dict[str, str]:
+        """As a message names it. A Markdown file is written for the agent, so its name would tell nothing."""
+        if self.url:
+            return {"title": title, "url": self.url}
+        is_document = self.file and (self.is_passage or not self.file.lower().endswith((".md", ".markdown")))
+        return {"title": title, "file": self.file} if self.file and is_document else {"title": title}
+
 
 @dataclass(frozen=True)
 class Source:

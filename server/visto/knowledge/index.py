@@ -1,95 +1,104 @@
 """One index of an agent's written answers and its actions, which both kinds of agent search."""
 
 import asyncio
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from itertools import islice
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 from visto.actions import NamedAction
 from visto.actions.catalog import on_offer
-from visto.config import Agent, Config, Procedure
+from visto.config import Agent, Procedure
 from visto.i18n import Words, words
 from visto.i18n.spelling import as_label
-from visto.knowledge.files import Answer, read_knowledge
-from visto.knowledge.matching import Index, Topic
+from visto.knowledge.answers import Answer
+from visto.knowledge.matching import Judgement, Topic
+from visto.knowledge.meaning.index import MeaningIndex
+from visto.knowledge.spelling import SpellingIndex
 
 MAIN_TOPICS = 5
+FIRST_WAIT_SECONDS, LATER_WAIT_SECONDS = 30, 3
+"""How long messages wait for new vectors: after a start, and after a change, when the old ones can serve."""
 
 Subject = Answer | str
 """A written answer, or the name of an action or a procedure."""
+
+# Its own threads, so that a crowd of visitors cannot hold up sign-ins and name look-ups.
+_matching = ThreadPoolExecutor(2, "visto-matching")
 
 
 def label_of(subject: Subject, offered: Mapping[str, NamedAction | Procedure], words: Words) -> str:
     """The text of its button."""
     if isinstance(subject, Answer):
-        return subject.questions[0]
+        return subject.title
     return words.pick(offered[subject].title or as_label(subject))
 
 
-@dataclass(frozen=True)
+def main_topics(
+    offered: Mapping[str, NamedAction | Procedure], answers: Sequence[Answer], words: Words
+) -> list[str]:
+    """Buttons for a visitor who has not asked yet: the first actions, and then the first answers."""
+    readable = [one for one in answers if one.language in (words.language, None) and not one.is_passage]
+    subjects: list[Subject] = [*[*offered][: MAIN_TOPICS - len(readable[:2])], *readable[:MAIN_TOPICS]]
+    return [*dict.fromkeys(label_of(one, offered, words) for one in subjects)][:MAIN_TOPICS]
+
+
 class KnowledgeIndex:
-    actions: Mapping[str, NamedAction]
-    index: Index[Subject]
-    buttons: dict[tuple[str | None, str], Subject]
-    answers: list[Answer]
-    chars: int
-    by_text: Index[Subject]
-    """Answers by their opening words, for a model. Empty for the guided agent, which must be sure."""
+    """It matches by spelling at once, and by meaning as soon as it has been given the vectors."""
+
+    def __init__(self, agent: Agent, actions: Mapping[str, NamedAction], answers: list[Answer]) -> None:
+        self.actions, self.answers = actions, answers
+        self.chars = sum(len(one.questions[0]) + len(one.text) for one in answers)
+        offered = on_offer(agent, actions)
+        topics = [*map(_topic_of, answers), *_topics_of_actions(agent, offered)]
+        self._buttons: dict[tuple[str | None, str], Subject] = {}
+        for topic in reversed(topics):  # Of several with one label, the first has the button.
+            label = label_of(topic.subject, offered, words(topic.language or "en"))
+            self._buttons[topic.language, label] = self._buttons[None, label] = topic.subject
+        self._subjects = {topic.subject for topic in topics}
+        self.spelling = SpellingIndex(topics)
+        self.meaning: MeaningIndex[Subject] | None = None
+        self._coming: asyncio.Task[None] | None = None
+        self._wait_until = 0.0
+
+    def expect(self, vectors: asyncio.Task[None]) -> None:
+        """The task will set `meaning`. Until then it is None, or that of the index before this one."""
+        patience = LATER_WAIT_SECONDS if self.meaning else FIRST_WAIT_SECONDS
+        self._coming, self._wait_until = vectors, asyncio.get_running_loop().time() + patience
 
     def chosen(self, text: str, language: str) -> Subject | None:
         """The subject whose button says exactly this."""
         text = text.strip()
-        return self.buttons.get((language, text)) or self.buttons.get((None, text))
+        return self._buttons.get((language, text)) or self._buttons.get((None, text))
 
-
-class KnowledgeIndexes:
-    """Each agent's index. It is built on first use, and again whenever the agent's actions have changed."""
-
-    def __init__(self, config: Config) -> None:
-        self._config = config
-        self._answers = {
-            name: read_knowledge(config.folder, agent.knowledge) for name, agent in config.agents.items()
+    async def judge(self, text: str, language: str, limit: int = 8) -> Judgement[Subject]:
+        loop = asyncio.get_running_loop()
+        if self._coming and not self._coming.done() and loop.time() < self._wait_until:
+            await asyncio.wait([self._coming], timeout=self._wait_until - loop.time())
+        if self.meaning:
+            judgement = await loop.run_in_executor(_matching, self.meaning.judge, text, language, limit)
+        else:
+            judgement = self.spelling.judge(text, language, limit)
+        # The passages under one heading are no rivals of each other.
+        best = {
+            _article(one.subject): one for one in judgement.matches[::-1] if one.subject in self._subjects
         }
-        self._built: dict[str, KnowledgeIndex] = {}
-        self._building = asyncio.Lock()
+        return judgement.among(lambda one: best.get(_article(one.subject)) is one)
 
-    def main_topics(self, agent: str, actions: Mapping[str, NamedAction], words: Words) -> list[str]:
-        """Buttons for a visitor who has not asked yet: the first actions, and then the first answers."""
-        offered = on_offer(self._config.agents[agent], actions)
-        readable = (one for one in self._answers[agent] if one.language in (words.language, None))
-        answers = [*islice(readable, MAIN_TOPICS)]
-        names = [*offered][: MAIN_TOPICS - min(len(answers), 2)]
-        subjects: list[Subject] = [*names, *answers]
-        return [*dict.fromkeys(label_of(one, offered, words) for one in subjects)][:MAIN_TOPICS]
 
-    async def of(self, agent: str, actions: Mapping[str, NamedAction]) -> KnowledgeIndex:
-        if not self._is_current(agent, actions):
-            async with self._building:
-                if not self._is_current(agent, actions):
-                    self._built[agent] = await asyncio.to_thread(self._build, agent, actions)
-        return self._built[agent]
+def _article(subject: Subject) -> Hashable:
+    if isinstance(subject, Answer) and subject.is_passage:
+        return subject.title, subject.url, subject.file
+    return subject
 
-    def _is_current(self, agent: str, actions: Mapping[str, NamedAction]) -> bool:
-        return agent in self._built and self._built[agent].actions is actions
 
-    def _build(self, name: str, actions: Mapping[str, NamedAction]) -> KnowledgeIndex:
-        agent, answers = self._config.agents[name], self._answers[name]
-        offered = on_offer(agent, actions)
-        topics: list[Topic[Subject]] = [Topic(one, one.questions, one.language) for one in answers]
-        topics += _topics_of_actions(agent, offered)
-        buttons: dict[tuple[str | None, str], Subject] = {}
-        for topic in topics:
-            label = label_of(topic.subject, offered, words(topic.language or "en"))
-            buttons[topic.language, label] = buttons[None, label] = topic.subject
-        texts = [Topic[Subject](one, [one.text[:400]], one.language) for one in answers if agent.model]
-        chars = sum(len(one.questions[0]) + len(one.text) for one in answers)
-        return KnowledgeIndex(actions, Index(topics), buttons, answers, chars, Index(texts))
+def _topic_of(answer: Answer) -> Topic[Subject]:
+    examples = [answer.title] if answer.is_passage else answer.questions
+    return Topic(answer, examples, answer.language, answer.text, answer.is_passage)
 
 
 def _topics_of_actions(
     agent: Agent, offered: Mapping[str, NamedAction | Procedure]
 ) -> Iterator[Topic[Subject]]:
     for name, action in offered.items():
-        for language in {*agent.languages, *action.examples}:
+        for language in dict.fromkeys([*action.examples, *agent.languages]):
             title = label_of(name, {name: action}, words(language))
             yield Topic(name, [title, *action.examples.get(language, ())], language)

@@ -9,7 +9,7 @@ from visto.agent import Previews
 from visto.approvals import StaffFiling
 from visto.config import Config
 from visto.db import Store
-from visto.knowledge.index import KnowledgeIndexes
+from visto.knowledge.indexes import KnowledgeIndexes
 
 
 class Uses:

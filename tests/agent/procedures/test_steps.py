@@ -87,12 +87,10 @@ def test_an_action_that_is_switched_off_meanwhile_stops_it(visitor, maya, shop):
     assert shop.calls_to("POST /labels") == []
 
 
-def test_a_failed_look_up_stops_it_and_says_why(visitor, maya):
+def test_a_failed_look_up_says_why_and_asks_again(visitor, maya):
     turn = start(visitor, order_id="99999")
-    assert turn.text == (
-        "That is not possible with these details. Please check them and try again.\n"
-        "“Return” has stopped here."
-    )
+    assert turn.text == "That is not possible with these details. Please check them and try again."
+    assert [(one["name"], one["value"]) for one in turn.form["fields"]] == [("order_id", "99999")]
     assert turn.approvals == []
 
 
@@ -179,7 +177,7 @@ def test_what_is_typed_instead_of_the_form_prefills_it(visitor):
     for_both({"procedures.returns.steps": [{"action": "label"}], "actions.label.params": None}),
 )
 def test_the_guided_agent_files_nothing_on_a_match_alone(visitor, shop):
-    request = visitor.say("I do not want to return an item").approval
+    request = visitor.say("I want to return an item").approval
     assert (request["state"], shop.calls) == ("unconfirmed", [])
     visitor.confirm(request)
     shop.wait_for("POST /labels")

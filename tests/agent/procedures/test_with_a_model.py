@@ -65,7 +65,7 @@ def test_other_data_starts_over_so_that_no_check_is_skipped(guest, model, shop):
     guest.say("I want to return 48213")
     model.call("returns", order_id="99999", amount=5).say("Sorry.")
     turn = guest.say("No, 99999, for 5")
-    assert "has stopped here" in turn.text and turn.approvals == []
+    assert "not possible with these details" in turn.text and turn.approvals == []
     assert [call.path for call in shop.calls] == ["/orders/48213", "/orders/99999"]
 
 

@@ -7,6 +7,7 @@ from threading import Event
 import pytest
 
 from tests.cast.help_site import Reply, page, redirect
+from visto.actions.catalog import current_stamp
 from visto.actions.connections import new_http_client
 from visto.backup import back_up
 from visto.db import Store
@@ -19,6 +20,11 @@ from visto.testing.waiting import wait_until
 @pytest.fixture
 def visto_options(visto_options, site):
     return {**visto_options, "settings": {"agents.support.knowledge": [site.url]}}
+
+
+def stamp(tx, _):
+    """What tells each node to build its index again."""
+    return current_stamp(tx, "support")
 
 
 class Stored:
@@ -52,10 +58,10 @@ def kept(visto):
 
 
 def test_a_site_is_read_at_the_start_and_then_daily(database, visto, site, kept):
-    source, version = kept.settled(), kept.read(stored.version)
+    source, version = kept.settled(), kept.read(stamp)
     assert (source.name, source.answers, source.pages, source.faults) == (site.url, 3, 3, ())
     assert kept.refreshed().read_at > source.read_at
-    assert kept.read(stored.version) == version
+    assert kept.read(stamp) == version
 
     site.pages["/help/shades"] = page("Shades", "<h2>Can I wash a shade?</h2><p>No.</p>")
     del site.pages["/help/e27"]
@@ -66,7 +72,7 @@ def test_a_site_is_read_at_the_start_and_then_daily(database, visto, site, kept)
     visto.clock.advance(timedelta(hours=2))
     assert kept.settled().faults == (f"{site.url}e27: it answered 404.",)
     assert kept.texts() == {"Which bulb fits?": f"Any [E27]({site.url}e27).", "Can I wash a shade?": "No."}
-    assert kept.read(stored.version) != version
+    assert kept.read(stamp) != version
 
 
 OUTAGES = {
@@ -87,10 +93,10 @@ OUTAGES = {
 
 @pytest.mark.parametrize("outage", OUTAGES)
 def test_a_site_that_is_down_changes_nothing_and_says_so(site, kept, outage):
-    before = kept.read(stored.answers), kept.read(stored.version)
+    before = kept.read(stored.answers), kept.read(stamp)
     OUTAGES[outage](site)
     source = kept.refreshed()
-    assert (kept.read(stored.answers), kept.read(stored.version)) == before
+    assert (kept.read(stored.answers), kept.read(stamp)) == before
     assert source.answers == 3
     assert source.faults[0].startswith(site.url)
 

@@ -9,6 +9,7 @@ from visto.agent.model.passages import Articles, Passage, best_first
 from visto.agent.turn import TurnContext
 from visto.knowledge.answers import Answer
 from visto.knowledge.index import KnowledgeIndex
+from visto.knowledge.matching import Certainty
 from visto.protocol import Role
 
 MOST = 6
@@ -18,17 +19,13 @@ KNOWLEDGE_CHARS = 6000
 
 async def ranked(knowledge: KnowledgeIndex, text: str, language: str, earlier: str = "") -> list[Answer]:
     """The answers that match a text, or the `earlier` one that it may follow up. Best first."""
-
-    def rank() -> list[Answer]:
-        rankings = [
-            knowledge.index.rank(text, language, MOST),
-            knowledge.by_text.rank(text, language, MOST // 2),
-            knowledge.index.rank(earlier, language, MOST // 3) if earlier else [],
-        ]
-        found = (one for one in chain.from_iterable(zip_longest(*rankings)) if isinstance(one, Answer))
-        return [*dict.fromkeys(found)][:MOST]
-
-    return await asyncio.to_thread(rank)
+    rankings = [
+        (await knowledge.judge(text, language, MOST)).matches,
+        (await asyncio.to_thread(knowledge.spelling.judge, text, language, MOST // 2)).matches,
+        (await knowledge.judge(earlier, language)).matches[: MOST // 3] if earlier else [],
+    ]
+    found = (one.subject for one in chain.from_iterable(zip_longest(*rankings)) if one)
+    return [*dict.fromkeys(one for one in found if isinstance(one, Answer))][:MOST]
 
 
 class Knowledge:
@@ -54,6 +51,16 @@ class Knowledge:
         else:
             found = await asyncio.to_thread(self._in_parts, answers, context.text)
         self.opening = self._show(found)
+
+    async def source_of(self, reply: str) -> dict[str, str] | None:
+        """The shown answer that a reply is clearly made from, since a model does not say."""
+        if not self.shown:
+            return None
+        judgement = await self._index.judge(reply, self._language)
+        best = judgement.matches[0] if judgement.certainty >= Certainty.LIKELY else None
+        if best and isinstance(best.subject, Answer) and best.subject in self.shown:
+            return best.subject.source(best.subject.title)
+        return None
 
     async def search(self, query: str, part: int | None) -> str:
         answers = await ranked(self._index, query, self._language)

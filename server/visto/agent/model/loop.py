@@ -27,7 +27,7 @@ from visto.config import Config
 from visto.config.connections import WITHOUT_PROXY, trusted_certificates
 from visto.db import Store
 from visto.i18n import N_
-from visto.knowledge.index import KnowledgeIndexes
+from visto.knowledge.indexes import KnowledgeIndexes
 from visto.protocol import storable
 
 MAX_REPLIES_AT_ONCE = 50
@@ -83,7 +83,11 @@ class ModelAgent:
         if own.offers_person and (text or not tools.has_told_visitor):
             text = text or context.words.gettext("Sorry, I do not have an answer to that.")
             return [AgentReply(text, html=html, choices=person_button(context), is_unanswered=True)]
-        return [AgentReply(text, html=html)] if text else [] if has_told_visitor else None
+        if not text:
+            return [] if has_told_visitor else None
+        return [
+            AgentReply(text, html=html, source=None if has_told_visitor else await knowledge.source_of(text))
+        ]
 
     async def _knowledge(self, context: TurnContext) -> Knowledge:
         agent = context.turn.conversation.agent

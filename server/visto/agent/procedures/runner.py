@@ -58,12 +58,12 @@ class Procedures(Worker):
         try:
             return await self._run(action_step)
         except Refusal as refusal:
-            await self.store.write(steps.refused, action_step, refusal)
+            await self.store.write(steps.refused, self._catalog, action_step, refusal)
         except DBAPIError:
             raise
         except Exception:  # A retry would fail in the same way, for ever.
             log.exception("A step of the procedure %s failed", action_step.run.procedure)
-            await self.store.write(steps.refused, action_step, Unreadable())
+            await self.store.write(steps.refused, self._catalog, action_step, Unreadable())
         return None
 
     async def _run(self, action_step: ActionStep) -> ActionStep | None:

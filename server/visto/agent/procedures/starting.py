@@ -27,6 +27,8 @@ class Opening:
     suggested: Prefilled = field(default_factory=lambda: Prefilled({}, []))
     """Read from a message, so only good for prefilling forms."""
     by_model: bool = False
+    is_sent: bool = False
+    """The visitor typed a yes to the form, instead of pressing its button."""
 
 
 def check(context: TurnContext, procedure: Procedure) -> None:
@@ -45,6 +47,8 @@ def open_run(
     """Start or continue the conversation's run. Gives the run, and the first action step that it needs."""
     turns.mark_filed(tx, context.turn)
     procedure, run = context.agent.procedures[opening.name], _under_way(tx, catalog, context)
+    if opening.is_sent:
+        visitor_messages.form_sent(tx, context, procedure, opening.name)
     is_same = bool(run and run.procedure == opening.name and _agrees(run, procedure, opening))
     if run and run.asking and is_same:
         return run.id, steps.go_on(tx, catalog, _give(tx, run, procedure, context, opening), procedure)
@@ -97,7 +101,7 @@ def _gives_way(tx: Tx, run: Run, *, is_repeat: bool) -> bool:
 def _give(tx: Tx, run: Run, procedure: Procedure, context: TurnContext, opening: Opening) -> Run:
     new = {name: value for name, value in opening.values.items() if name not in run.given}
     asked, given, message = run.asking or [], run.given | new, context.turn.message
-    is_answer = bool(message.submission or opening.by_model)
+    is_answer = bool(message.submission or opening.by_model or opening.is_sent)
     is_complete = all(name in given or not procedure.params[name].required for name in asked)
     is_the_step = set(asked) <= set(procedure.steps[run.step].ask or ()) and not needs.for_test(
         procedure, procedure.steps[run.step], run.given

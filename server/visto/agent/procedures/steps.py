@@ -1,14 +1,15 @@
 """Takes a run's steps until it has to wait, and records the result of each step's action."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import timedelta
 from typing import Unpack
 
 from visto import approvals
 from visto.actions import Asker, Catalog, Draft, Invalid, Labels, NamedAction, Refusal, Scope
-from visto.actions.refusals import NoSuchAction
+from visto.actions.refusals import NoSuchAction, NotPermitted
 from visto.agent import mentions
 from visto.agent.in_page import offer_link
+from visto.agent.prefill import Prefilled
 from visto.agent.procedures import needs, status, visitor_messages
 from visto.agent.turn import post
 from visto.approvals import Terms, Why, filing, versions
@@ -183,7 +184,7 @@ def file_request(tx: Tx, catalog: Catalog, action_step: ActionStep, draft: Draft
     )
 
 
-def refused(tx: Tx, action_step: ActionStep, refusal: Refusal) -> None:
+def refused(tx: Tx, catalog: Catalog, action_step: ActionStep, refusal: Refusal) -> None:
     if not status.lock_if_current(tx, action_step.run):
         return
     theirs = _words(tx, action_step)
@@ -196,7 +197,42 @@ def refused(tx: Tx, action_step: ActionStep, refusal: Refusal) -> None:
             theirs.gettext("{label}: {value}", label=labels.get(name, name), value=sentence)
             for name, sentence in refusal.fields(theirs).items()
         )
-    stop(tx, action_step.run, STOPPED, cause)
+    is_about_the_data = isinstance(refusal, Invalid | NotPermitted)
+    if is_about_the_data and (names := _worth_asking_again(catalog, tx, action_step)):
+        _ask_again(tx, action_step.run, action_step.procedure, names, cause)
+    else:
+        stop(tx, action_step.run, STOPPED, cause)
+
+
+def _worth_asking_again(catalog: Catalog, tx: Tx, action_step: ActionStep) -> list[str]:
+    """The action's fields that no earlier step has relied on, since those steps are not taken again."""
+    run, procedure = action_step.run, action_step.procedure
+    if action_step.conversation.channel is Channel.INTAKE:
+        return []
+    actions, used = catalog.actions(tx, action_step.conversation.agent), set[str]()
+    for step in procedure.steps[: run.step]:
+        used |= {path[1] for path in step.tests if path[0] == "params" and len(path) > 1}
+        used |= (
+            {*(actions[step.action].params if step.action in actions else procedure.params)}
+            if step.action
+            else set()
+        )
+    free = [name for name in procedure.params if name in action_step.action.params and name not in used]
+    return free if any(procedure.params[name].required for name in free) else []
+
+
+def _ask_again(tx: Tx, run: Run, procedure: Procedure, names: list[str], why: str) -> None:
+    typed = {name: run.given[name] for name in names if name in run.given}
+    run = status.change(
+        tx,
+        run,
+        given={name: value for name, value in run.given.items() if name not in names},
+        payload={name: value for name, value in run.payload.items() if name not in names},
+        suggested=asdict(Prefilled(typed, [])),
+        asking=names,
+        due_at=tx.now + FORM_LAPSES_AFTER,
+    )
+    visitor_messages.show_form(tx, run, procedure, names, why)
 
 
 def _stands(tx: Tx, catalog: Catalog, action_step: ActionStep) -> bool:

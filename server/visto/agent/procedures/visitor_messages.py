@@ -3,6 +3,7 @@
 from visto.actions import Labels
 from visto.agent.forms import form_for
 from visto.agent.prefill import Prefilled
+from visto.agent.turn import TurnContext
 from visto.chat import log, markup
 from visto.config import Procedure
 from visto.db import Tx
@@ -19,7 +20,7 @@ def say(tx: Tx, run: Run, procedure: Procedure, text: Text, document: dict[str, 
     log.post(tx, run.conversation_id, Role.AGENT, plain or "", markdown=markdown)
 
 
-def show_form(tx: Tx, run: Run, procedure: Procedure, names: list[str]) -> None:
+def show_form(tx: Tx, run: Run, procedure: Procedure, names: list[str], why: str = "") -> None:
     theirs, params = _words(tx, run), {name: procedure.params[name] for name in names}
     form = form_for(run.procedure, run.title, params, Prefilled(**run.suggested), theirs)
     empty = [field for field in form["fields"] if field["value"] is None]
@@ -27,7 +28,29 @@ def show_form(tx: Tx, run: Run, procedure: Procedure, names: list[str]) -> None:
         sentence = theirs.gettext("Please fill in this form.")
     else:
         sentence = theirs.gettext("Please check this form and send it.")
-    log.post(tx, run.conversation_id, Role.AGENT, sentence, extras={"form": form})
+    sentence = why or sentence
+    log.post(
+        tx,
+        run.conversation_id,
+        Role.AGENT,
+        sentence,
+        markdown=markup.literal(sentence),
+        extras={"form": form},
+    )
+
+
+def form_sent(tx: Tx, context: TurnContext, procedure: Procedure, name: str) -> None:
+    theirs = context.words
+    sentence = theirs.gettext("I have sent the form “{title}”.", title=theirs.pick(procedure.title_or(name)))
+    extras = {"submitted": name, "closes_form": True}
+    log.post(
+        tx,
+        context.turn.conversation.id,
+        Role.AGENT,
+        sentence,
+        markdown=markup.literal(sentence),
+        extras=extras,
+    )
 
 
 def name_missing(tx: Tx, run: Run, procedure: Procedure, names: list[str]) -> None:

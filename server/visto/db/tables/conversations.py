@@ -106,6 +106,6 @@ class Message(Table, table=True):
     extras: dict[str, Json] | None = json_column()
     """Further fields of its frame, such as `approval`, `choices` and `form`."""
     submission: dict[str, Json] | None = json_column()
-    """A filled form's action and payload, with credentials intact. Never shown."""
+    """The action and payload of a filled form or an answered read, with credentials intact. Never shown."""
     credentials: list[str] | None = json_column()
     """Those that its turn took from the chat for an action, kept to hide them in the transcript."""

@@ -8,6 +8,7 @@ from hashlib import sha256
 from pydantic import TypeAdapter
 from sqlmodel import col, select
 
+from visto.actions.catalog import knowledge_changed
 from visto.config import Agent
 from visto.config.agents import is_site
 from visto.db import Tx
@@ -50,11 +51,6 @@ class SiteSource:
 
 def addresses_of(agent: Agent) -> list[str]:
     return [*dict.fromkeys(filter(is_site, agent.knowledge))]
-
-
-def version(tx: Tx, agent: Agent) -> str:
-    """Changes when the answers of the agent's sites do. It is empty while there are none."""
-    return "".join(site.version for site in _sites(tx, agent))
 
 
 def answers(tx: Tx, agent: Agent) -> list[Answer]:
@@ -109,6 +105,7 @@ def record(tx: Tx, site: Site, crawl: Crawl, rows: dict[str, str], agents: Itera
     faults = crawl.faults[:MOST_FAULTS]
     if more := len(crawl.faults) - len(faults):
         faults.append(f"{site.id}: and {more:,} more.")
+    version_before = site.version
     if rows:
         _replace_pages(tx, site.id, crawl, rows)
         site = _count(tx, site.id, crawl)
@@ -125,8 +122,8 @@ def record(tx: Tx, site: Site, crawl: Crawl, rows: dict[str, str], agents: Itera
         is_wanted_again=False,
     )
     tx.signal(SignalKind.SITE, site.id)
-    for agent in agents:
-        tx.signal(SignalKind.KNOWLEDGE, agent)
+    for agent in sorted(agents) if site.version != version_before else ():
+        knowledge_changed(tx, agent)
 
 
 def _replace_pages(tx: Tx, id: str, crawl: Crawl, rows: dict[str, str]) -> None:

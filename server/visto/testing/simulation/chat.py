@@ -23,7 +23,8 @@ from visto.db import SignalKind, Store, Tx, new_id, tables
 from visto.db.tables import Approval, Message, Run
 from visto.errors import Problem
 from visto.i18n import words
-from visto.knowledge.index import KnowledgeIndexes
+from visto.knowledge.indexes import KnowledgeIndexes
+from visto.knowledge.meaning.background import Encoding
 from visto.protocol import Channel, Json, Payload, Result, Role, Say, State, Submit
 from visto.testing.simulation.script import Conversation, Move
 
@@ -78,7 +79,10 @@ async def set_stage(config: Config) -> AsyncIterator[Stage]:
         http = await running.enter_async_context(new_http_client())
         targets = ReadsOnly(Client(config.connections, http, store.clock))
         reader, previews = WatchedReader(targets), Previews()
-        turns = Turns(store, catalog, reader, KnowledgeIndexes(config), previews)
+        indexes = KnowledgeIndexes(
+            store, catalog, await running.enter_async_context(Encoding(config).running())
+        )
+        turns = Turns(store, catalog, reader, indexes, previews)
         running.push_async_callback(turns.close)
         yield Stage(store, catalog, turns, targets, reader)
 

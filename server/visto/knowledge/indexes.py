@@ -1,0 +1,70 @@
+"""Keeps each agent's index current."""
+
+import asyncio
+from collections.abc import Mapping
+
+from visto.actions import Catalog, NamedAction
+from visto.actions.catalog import on_offer
+from visto.db import SignalKind, Store, Tx
+from visto.db.workers import Worker
+from visto.i18n import Words
+from visto.knowledge.answers import Answer
+from visto.knowledge.files import read_knowledge
+from visto.knowledge.index import KnowledgeIndex, main_topics
+from visto.knowledge.languages import with_languages
+from visto.knowledge.meaning.background import Encoding
+from visto.knowledge.site import stored
+
+
+class KnowledgeIndexes(Worker):
+    """An index is built again when the catalog gives new actions, as it does after any change to knowledge.
+
+    A turn would do that itself. As a worker, it does so before a visitor has to wait for it.
+    """
+
+    woken_by = (SignalKind.ACTIONS, SignalKind.KNOWLEDGE)
+    poll = 30
+
+    def __init__(self, store: Store, catalog: Catalog, encoding: Encoding) -> None:
+        super().__init__(store)
+        self._catalog, self._config, self._encoding = catalog, catalog.config, encoding
+        self._in_files = {
+            name: read_knowledge(self._config.folder, agent.knowledge)
+            for name, agent in self._config.agents.items()
+        }
+        self._built: dict[str, KnowledgeIndex] = {}
+        self._building = {name: asyncio.Lock() for name in self._config.agents}
+
+    async def due(self) -> list[str]:
+        def outdated(tx: Tx) -> list[str]:
+            return [
+                one for one in self._building if not self._is_current(one, self._catalog.actions(tx, one))
+            ]
+
+        return await self.store.read(outdated)
+
+    async def work(self, key: str) -> None:
+        await self.of(key, await self.store.read(self._catalog.actions, key))
+
+    def main_topics(self, agent: str, actions: Mapping[str, NamedAction], words: Words) -> list[str]:
+        answers = self._built[agent].answers if agent in self._built else self._in_files[agent]
+        return main_topics(on_offer(self._config.agents[agent], actions), answers, words)
+
+    async def of(self, agent: str, actions: Mapping[str, NamedAction]) -> KnowledgeIndex:
+        if not self._is_current(agent, actions):
+            async with self._building[agent]:
+                if not self._is_current(agent, actions):
+                    answers = await self.store.read(self._answers, agent)
+                    self._built[agent] = await asyncio.to_thread(self._build, agent, actions, answers)
+                    self._encoding.add_to(agent, self._built[agent])
+        return self._built[agent]
+
+    def _is_current(self, agent: str, actions: Mapping[str, NamedAction]) -> bool:
+        return agent in self._built and self._built[agent].actions is actions
+
+    def _answers(self, tx: Tx, agent: str) -> list[Answer]:
+        return [*self._in_files[agent], *stored.answers(tx, self._config.agents[agent])]
+
+    def _build(self, name: str, actions: Mapping[str, NamedAction], answers: list[Answer]) -> KnowledgeIndex:
+        agent = self._config.agents[name]
+        return KnowledgeIndex(agent, actions, with_languages(answers, agent.languages))

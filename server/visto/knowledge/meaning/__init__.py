@@ -1,0 +1,1 @@
+"""Matching by meaning: a multilingual sentence encoder that runs in the process."""

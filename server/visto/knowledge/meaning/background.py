@@ -1,0 +1,81 @@
+"""Gives indexes their vectors in the background, so that neither a start nor a change waits for them."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Coroutine
+from contextlib import asynccontextmanager, suppress
+from threading import Event
+
+from visto.config import Config
+from visto.knowledge.index import KnowledgeIndex
+from visto.knowledge.meaning import loading, model_files
+from visto.knowledge.meaning.encoder import Encoder
+from visto.knowledge.meaning.index import MeaningIndex
+from visto.knowledge.meaning.kept_vectors import KeptVectors, Stopped
+
+log = logging.getLogger("visto")
+
+
+class Encoding:
+    """It outlasts a reload. Of the configuration it reads only `matching`."""
+
+    def __init__(self, config: Config) -> None:
+        self._config = config
+        self._encoder: Encoder | None = None
+        self._has_tried_loading = False
+        self._latest: dict[str, KnowledgeIndex] = {}
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._one_at_a_time, self._stop = asyncio.Lock(), Event()
+
+    @asynccontextmanager
+    async def running(self, *, download: bool = False) -> AsyncIterator["Encoding"]:
+        if download and loading.is_missing(self._config):
+            self._start(self._download())
+        else:
+            loading.say_if_missing(self._config)
+        try:
+            yield self
+        finally:
+            self._stop.set()
+            for task in self._tasks:
+                task.cancel()
+            await asyncio.gather(*self._tasks, return_exceptions=True)
+
+    def add_to(self, agent: str, index: KnowledgeIndex) -> None:
+        """Until its own vectors are there, it has those of the agent's index before it."""
+        index.meaning = self._latest[agent].meaning if agent in self._latest else None
+        index.expect(self._start(self._add_vectors(index)))
+        self._latest[agent] = index
+
+    def _start(self, work: Coroutine[None, None, None]) -> asyncio.Task[None]:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._ended)
+        return task
+
+    async def _add_vectors(self, index: KnowledgeIndex) -> None:
+        if not index.spelling.rows:
+            return
+        async with self._one_at_a_time:
+            if not self._has_tried_loading:
+                self._encoder, self._has_tried_loading = await loading.load(self._config), True
+            if encoder := self._encoder:
+                kept = KeptVectors(encoder, model_files.cache_folder() / "vectors.sqlite", self._stop)
+                with suppress(Stopped):
+                    index.meaning = await asyncio.to_thread(
+                        MeaningIndex, index.spelling, kept.encode, encoder.encode
+                    )
+
+    async def _download(self) -> None:
+        await loading.download()
+        async with self._one_at_a_time:
+            self._has_tried_loading = False
+        for index in [*self._latest.values()]:
+            await self._add_vectors(index)
+        if self._encoder:
+            log.warning("The model is downloaded. Messages are now matched by meaning.")
+
+    def _ended(self, task: asyncio.Task[None]) -> None:
+        self._tasks.discard(task)
+        if not task.cancelled() and (error := task.exception()):
+            log.error("Knowledge could not be indexed", exc_info=error)
