@@ -146,9 +146,9 @@ def _decimal(param: Param, value: Json, typed: bool) -> Decimal:
     def bound(words: Words, limit: Decimal) -> str:
         return words.money(limit, param.currency) if param.currency else words.number(limit)
 
-    if (low := param.min) is not None and number < low:
+    if (low := param.lowest) is not None and number < low:
         raise Unfit(lambda words: words.gettext("The minimum is {limit}.", limit=bound(words, low)))
-    if (high := param.max) is not None and number > high:
+    if (high := param.highest) is not None and number > high:
         raise Unfit(lambda words: words.gettext("The maximum is {limit}.", limit=bound(words, high)))
     return number
 

@@ -76,7 +76,7 @@ def known_language(code: str) -> str:
     return code
 
 
-def _text(given: object) -> i18n.Text:
+def read_text(given: object) -> i18n.Text:
     if isinstance(given, str):
         return given
     if isinstance(given, dict) and given and all(isinstance(text, str) for text in given.values()):
@@ -110,7 +110,7 @@ def _by_language(given: object) -> object:
 
 Duration = Annotated[timedelta, PlainValidator(read_duration), PlainSerializer(write_duration)]
 Language = Annotated[str, AfterValidator(known_language)]
-Text = Annotated[i18n.Text, BeforeValidator(_text)]
+Text = Annotated[i18n.Text, BeforeValidator(read_text)]
 Examples = Annotated[dict[Language, list[str]], BeforeValidator(_by_language)]
 Url = Annotated[str, AfterValidator(_url)]
 BaseUrl = Annotated[Url, AfterValidator(_base_url)]

@@ -87,11 +87,11 @@ def _schema(param: Param) -> dict[str, Json]:
     schema = {
         "type": _TYPES.get(param.type, param.type),
         "description": " ".join(note for note in notes if note) or None,
-        "enum": param.choices,
+        "enum": param.choices and [*param.choices],
         "pattern": param.pattern and _anchored(param.pattern),
         "maxLength": param.max_length,
-        "minimum": None if param.min is None else as_number(param.min),
-        "maximum": None if param.max is None else as_number(param.max),
+        "minimum": None if param.lowest is None else as_number(param.lowest),
+        "maximum": None if param.highest is None else as_number(param.highest),
         "items": param.of and _schema(param.of),
     }
     return {key: value for key, value in schema.items() if value is not None}
