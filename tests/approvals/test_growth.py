@@ -22,7 +22,7 @@ def file(visto):
         for number in range(count):
             asker = Asker(chat or sessions.start(tx, sessions.Session("support", Channel.CHAT, "en")).id)
             data = {"order_id": "48213", "amount": "5.00" if number % 2 else f"{count + number / 100:.2f}"}
-            draft = Draft(new_id(), action, data, asker, Facts())
+            draft = Draft(new_id(), action, data, asker, Facts(), tx.now)
             approvals.file(tx, visto.config.agents["support"], draft, approvals.Terms("agent"))
             if chat:
                 approvals.withdraw(tx, chat, draft.id)

@@ -1,7 +1,8 @@
 """Calls that change nothing, and the checks before a request is stored. An agent can reach no other call."""
 
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import datetime
 
 from visto.actions.catalog import NamedAction
 from visto.actions.connections import Call, Reply
@@ -70,7 +71,7 @@ def check_asker(action: NamedAction, asker: Asker) -> None:
 
 class Reader:
     def __init__(self, targets: Targets) -> None:
-        self._targets = targets
+        self._targets, self.clock = targets, targets.clock
 
     async def read(self, action: NamedAction, payload: Payload, asker: Asker) -> Json:
         """Run a read that needs no approval, and give what an agent may see of it."""
@@ -81,7 +82,7 @@ class Reader:
         check_asker(action, asker)
         check_unmasked(payload)
         facts = await self.facts(action, payload, asker)
-        scope = Scope(action.params, payload, asker, facts=facts.values)
+        scope = Scope(action.params, payload, asker, facts=facts.values, now=self.clock())
         reply = await self._send(action, scope, explains=True)
         return result_of(action, scope, reply.body, reply.status)
 
@@ -94,9 +95,10 @@ class Reader:
             shared = validate(read.params, {name: payload.get(name) for name in read.params})
         except Invalid:
             raise NotPermitted from None
-        scope = Scope(read.params, shared, asker)
+        scope = Scope(read.params, shared, asker, now=self.clock())
         reply = await self._send(read, scope)
-        document = Scope(action.params, payload, asker).document(response=reply.body, status=reply.status)
+        own = Scope(action.params, payload, asker, now=scope.now)
+        document = own.document(response=reply.body, status=reply.status)
         values = evaluate(action.facts.pick, document)
         if _all_null(values) or bounded(values) != values:
             log.error(
@@ -124,7 +126,7 @@ class Reader:
             return Found()
         if reply.error or not 200 <= (reply.status or 0) < 300 or says_no(reply.body, to_a_write=False):
             return None
-        document = scope.document(response=reply.body, status=reply.status)
+        document = replace(scope, now=self.clock()).document(response=reply.body, status=reply.status)
         if reconcile.pending and is_something(evaluate(reconcile.pending, document)):
             return Found(is_pending=True)
         evidence = evaluate(reconcile.find, document)
@@ -174,10 +176,11 @@ class Draft:
     payload: Payload
     asker: Asker
     facts: Facts
+    now: datetime
 
     @property
     def scope(self) -> Scope:
-        return Scope(self.action.params, self.payload, self.asker, self.id, self.facts.values)
+        return Scope(self.action.params, self.payload, self.asker, self.id, self.facts.values, self.now)
 
     @property
     def fingerprint(self) -> str:
@@ -203,7 +206,9 @@ async def prepare(
     check_asker(action, asker)
     check_unmasked(payload)
     return check_draft(
-        Draft(id or new_id(), action, payload, asker, await reader.facts(action, payload, asker))
+        Draft(
+            id or new_id(), action, payload, asker, await reader.facts(action, payload, asker), reader.clock()
+        )
     )
 
 

@@ -42,6 +42,7 @@ class Scope:
     asker: Asker
     key: str | None = None
     facts: Json = None
+    now: datetime | None = None
 
     def document(self, **more: Json) -> dict[str, Json]:
         return {
@@ -51,6 +52,7 @@ class Scope:
             "conversation": {"id": self.asker.conversation},
             "facts": self.facts,
             "idempotency_key": self.key,
+            "now": self.now,
             **more,
         }
 

@@ -25,7 +25,7 @@ _HANDLER_THREADS = ThreadPoolExecutor(500, thread_name_prefix="visto-handler")
 
 class Targets:
     def __init__(self, client: Client) -> None:
-        self._client = client
+        self._client, self.clock = client, client.clock
 
     async def send(self, action: Action, call: Call, scope: Scope) -> Reply:
         timeout = action.timeout.total_seconds()

@@ -146,7 +146,7 @@ class Handlers:
         if not action.is_filed:
             return self._store_form(tx, frame, action, payload, None)
         if not action.facts:
-            draft = check_draft(Draft(new_id(), action, payload, asker, Facts()))
+            draft = check_draft(Draft(new_id(), action, payload, asker, Facts(), tx.now))
             return self._store_form(tx, frame, action, payload, draft)
         if not conversation:  # Otherwise new sockets could try order numbers without limit.
             arrivals.count(tx, session, self._limits, "first forms", session.address)

@@ -13,6 +13,7 @@ from visto.actions.connections.client import parse_body
 from visto.actions.judging import judge, may_be_sent, may_be_shown, result_of
 from visto.actions.rendering import render, render_masked, render_path
 from visto.cli.options import config_option, with_saved
+from visto.clock import system_clock
 from visto.config import Config, ConfigError, load
 from visto.config.connections import OAuth2
 from visto.config.expressions import Path as Placeholder
@@ -121,7 +122,7 @@ def _scope(action: NamedAction, pairs: tuple[str, ...]) -> tuple[Scope, bool]:
     asker = Asker("<conversation.id>", context.get("visitor"), context.get("contact", {}))
     payload = validate(action.params, given, typed=True)
     return Scope(
-        action.params, payload, asker, "<idempotency_key>", context.get("facts")
+        action.params, payload, asker, "<idempotency_key>", context.get("facts"), system_clock()
     ), not gaps & action.requires
 
 

@@ -1,19 +1,16 @@
 """The two small languages of visto.toml: JMESPath expressions and {placeholders}."""
 
-import math
 import re
 from collections.abc import Iterator
-from decimal import Decimal
 from string import Formatter
 from typing import Annotated, Any
 
 import jmespath
 from jmespath.exceptions import JMESPathError
-from jmespath.functions import Functions, signature
-from jmespath.visitor import Options, TreeInterpreter
 from pydantic import AfterValidator
 
-from visto.i18n.spelling import comparable, is_email, without_case
+from visto.config.functions import Interpreter, OwnFunctions, as_json
+from visto.config.values import suggest
 from visto.protocol import Json
 
 Path = tuple[str, ...]
@@ -25,61 +22,13 @@ _MAX_DEPTH = 100
 _TAKE_A_KEY = ("map", "max_by", "min_by", "sort_by")
 
 
-class _Functions(Functions):
-    @signature({"types": ["array-number"]})
-    def _func_sum(self, numbers: list[float]) -> float:
-        """Sum exactly. In floats, 0.1 + 0.2 exceeds 0.3, and an order's last refund would be refused."""
-        exact = sum(Decimal(str(number)) for number in numbers)
-        return int(exact) if exact == int(exact) else float(exact)
-
-    @signature({"types": []})
-    def _func_to_number(self, value: Json) -> float | None:
-        """Python reads "NaN" and "1e999" as numbers, which JSON cannot hold."""
-        number: float | None = super()._func_to_number(value)  # type: ignore[misc]
-        return None if isinstance(number, float) and not math.isfinite(number) else number
-
-    @signature({"types": ["array", "string"]}, {"types": []})
-    def _func_contains(self, subject: Json, search: Json) -> bool:
-        if isinstance(subject, list):
-            return comparable(search) in comparable(subject)
-        subject, search = _texts(subject, search)
-        return search in subject
-
-    @signature({"types": ["string"]}, {"types": ["string"]})
-    def _func_starts_with(self, subject: str, start: str) -> bool:
-        subject, start = _texts(subject, start)
-        return subject.startswith(start)
-
-    @signature({"types": ["string"]}, {"types": ["string"]})
-    def _func_ends_with(self, subject: str, end: str) -> bool:
-        subject, end = _texts(subject, end)
-        return subject.endswith(end)
-
-
-class _Interpreter(TreeInterpreter):
-    """JMESPath with exact sums, and with email addresses compared without case."""
-
-    def __init__(self) -> None:
-        super().__init__(Options(custom_functions=_Functions()))
-
-    def visit_comparator(self, node: Any, value: Json) -> Json:
-        if node["value"] not in ("eq", "ne"):
-            return super().visit_comparator(node, value)
-        left, right = (comparable(self.visit(child, value)) for child in node["children"])
-        return self.COMPARATOR_FUNC[node["value"]](left, right)
-
-
-def _texts(subject: str, part: str) -> tuple[str, str]:
-    if isinstance(part, str) and (is_email(subject) or is_email(part)):
-        return without_case(subject), without_case(part)
-    return subject, part
-
-
 def evaluate(expression: str, document: dict[str, Json]) -> Json:
-    """The expression's value, or None if it raises an error."""
+    """The expression's value, or None if it raises an error. The document's `now` is for `days_since`."""
+    fields = dict(document)
+    interpreter = Interpreter(fields.pop("now", None))
     try:
-        return _Interpreter().visit(jmespath.compile(expression).parsed, document)
-    except (JMESPathError, TypeError, ValueError, ArithmeticError, RecursionError):
+        return as_json(interpreter.visit(jmespath.compile(expression).parsed, fields))
+    except (JMESPathError, TypeError, ValueError, ArithmeticError, RecursionError, OSError):
         return None
 
 
@@ -118,12 +67,21 @@ def _paths(node: Any) -> Iterator[Path]:
             yield from _paths(child)
 
 
-def _functions(node: Any) -> Iterator[str]:
+def nodes_in(node: Any) -> Iterator[Any]:
     if isinstance(node, dict):
-        if node["type"] == "function_expression":
-            yield node["value"]
+        yield node
         for child in node["children"]:
-            yield from _functions(child)
+            yield from nodes_in(child)
+
+
+def _check_functions(tree: Any) -> None:
+    known: dict[str, Any] = vars(OwnFunctions)["FUNCTION_TABLE"]
+    for call in (node for node in nodes_in(tree) if node["type"] == "function_expression"):
+        if (name := call["value"]) not in known:
+            raise ValueError(f"JMESPath has no function {name}(). {suggest(name, known)}")
+        taken, given = known[name]["signature"], len(call["children"])
+        if given < len(taken) or (given > len(taken) and not taken[-1].get("variadic")):
+            raise ValueError(f"{name}() takes {len(taken)} in its brackets, not {given}")
 
 
 def _out_of_reach(node: Any, *, in_filter: bool = False) -> Iterator[str]:
@@ -174,9 +132,7 @@ def _expression(text: str) -> str:
     except JMESPathError as error:
         cause = str(error).splitlines()[0].rstrip(":")
         raise ValueError(f"not JMESPath ({cause}). Write text as 'text' and numbers as `12`") from None
-    for name in _functions(tree):
-        if not hasattr(Functions, f"_func_{name}"):
-            raise ValueError(f"JMESPath has no function {name}()")
+    _check_functions(tree)
     if tree["type"] == "expref" or _has_a_stray_key(tree):
         raise ValueError(f'a single "&" is only for {", ".join(_TAKE_A_KEY)}. For "and", write &&')
     if _looks_into_a_negation(tree):

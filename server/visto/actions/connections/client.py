@@ -40,7 +40,7 @@ def new_http_client() -> httpx2.AsyncClient:
 
 class Client:
     def __init__(self, connections: Mapping[str, Connection], http: httpx2.AsyncClient, clock: Clock) -> None:
-        self._connections, self._http = connections, http
+        self._connections, self._http, self.clock = connections, http, clock
         self._credentials = {name: Credentials(connection, clock) for name, connection in connections.items()}
 
     async def send(self, call: Call, timeout: float, key: str | None = None) -> Reply:

@@ -96,7 +96,7 @@ def _take_step(tx: Tx, catalog: Catalog, run: Run, procedure: Procedure) -> Run 
         return None
     asker = Asker.of(tx, conversation)
     needs.check_visitor(procedure, asker)
-    document = Scope(procedure.params, run.payload, asker).document(response=run.response)
+    document = Scope(procedure.params, run.payload, asker, now=tx.now).document(response=run.response)
     action = catalog.enabled(tx, conversation.agent, step.action or "")
     if not (missing := needs.for_test(procedure, step, run.given)):
         if step.when and not holds(step.when, document):

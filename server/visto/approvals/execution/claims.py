@@ -33,7 +33,7 @@ def still_valid(tx: Tx, catalog: Catalog, approval: Approval) -> Job | None:
     elif not versions.is_at(version, action):
         jobs.send_back(tx, approval, Why.ADDRESS_CHANGED, address=action.address)
     else:
-        return Job(approval, version, action)
+        return Job(approval, version, action, tx.now)
     return None
 
 
@@ -49,7 +49,7 @@ def hold_record(tx: Tx, job: Job) -> bool:
 def unchanged(tx: Tx, job: Job, facts: Facts) -> bool:
     """Whether the record and the call are what the decider saw. If not, the approval fails or goes back."""
     approval, version = job.approval, job.version
-    draft = Draft(approval.id, job.action, version.payload, versions.asker_of(approval), facts)
+    draft = Draft(approval.id, job.action, version.payload, versions.asker_of(approval), facts, tx.now)
     try:
         call = draft.call
     except Refusal as refusal:
@@ -149,16 +149,16 @@ def _take_uncertain(tx: Tx, catalog: Catalog, approval: Approval) -> Job | None:
     action = catalog.actions(tx, approval.agent).get(approval.action)
     if not action or not versions.fits(approval, version, action):
         jobs.pause(tx, approval, Why(approval.why or Why.NO_CLEAR_ANSWER))
-    elif has_moved(tx, catalog, Job(approval, version, action)):
+    elif has_moved(tx, catalog, Job(approval, version, action, tx.now)):
         jobs.pause(tx, approval, Why.ADDRESS_CHANGED)
     else:
-        return jobs.lease(tx, Job(approval, version, action))
+        return jobs.lease(tx, Job(approval, version, action, tx.now))
     return None
 
 
 def _take_paused(tx: Tx, catalog: Catalog, approval: Approval) -> Job | None:
     if action := pauses.action_to_ask(tx, catalog, approval):
-        return jobs.lease(tx, Job(approval, versions.current(tx, approval), action))
+        return jobs.lease(tx, Job(approval, versions.current(tx, approval), action, tx.now))
     LEASE.renew(tx, approval, pauses.gap(tx, approval))  # The action may change.
     return None
 

@@ -1,7 +1,7 @@
 """A worker's claim on an approval, and what happens to an approval that cannot be sent."""
 
 from dataclasses import dataclass, replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Unpack
 
 from visto.actions import Draft, NamedAction, Scope
@@ -24,6 +24,7 @@ class Job:
     """As it was when claimed."""
     version: Version
     action: NamedAction
+    claimed_at: datetime
 
     @property
     def call(self) -> Call:
@@ -32,7 +33,14 @@ class Job:
     @property
     def scope(self) -> Scope:
         asker = versions.asker_of(self.approval)
-        return Scope(self.action.params, self.version.payload, asker, self.approval.id, self.version.facts)
+        return Scope(
+            self.action.params,
+            self.version.payload,
+            asker,
+            self.approval.id,
+            self.version.facts,
+            self.claimed_at,
+        )
 
     @property
     def asks_first(self) -> bool:
