@@ -16,6 +16,7 @@ LOCALES = ROOT / "locales"
 
 # The first folder that holds a file names its domain.
 DOMAINS = {
+    "widget/files": "widget-files",
     "widget": "widget",
     "server/visto/demo": None,
     "server/visto/notify": "mail",

@@ -1,4 +1,5 @@
 /** @import { Change, Page } from "./inner" */
+import { useFiles } from "./attaching.js";
 import { Conversation } from "./conversation.js";
 import { useWords } from "./dom.js";
 import { Panel } from "./panel.js";
@@ -8,6 +9,7 @@ import { Panel } from "./panel.js";
 export function start(page) {
   useWords(page.t);
   const chat = new Conversation(page);
+  useFiles(chat);
   const panel = new Panel(chat);
   chat.panel = panel;
 

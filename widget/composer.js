@@ -3,6 +3,10 @@ import { h, icon, t } from "./dom.js";
 
 /** The text box, and the draft in it. */
 export class Composer {
+  /** @type {import("./files/tray.js").Tray | undefined} */
+  tray;
+  picker = h("input", { type: "file", accept: "image/*,.heic,.pdf", multiple: true, hidden: true });
+
   /** @param {Conversation} chat */
   constructor(chat) {
     this.chat = chat;
@@ -25,12 +29,22 @@ export class Composer {
         "aria-label": () => t("Send"),
         // Leaves the focus in the text box, so that a phone's keyboard stays up.
         onmousedown: (event) => event.preventDefault(),
-        onclick: () => this.#send(),
+        onclick: () => this.send(),
       },
       icon("send"),
     );
+    const add = h(
+      "button",
+      {
+        class: "round",
+        test: "attach",
+        "aria-label": () => t("Attach a file"),
+        onclick: () => this.picker.click(),
+      },
+      icon("add"),
+    );
     this.grower = h("div", { class: "grower" }, this.box);
-    this.element = h("div", { class: "composer" }, this.grower, send);
+    this.element = h("div", { class: "composer" }, this.picker, add, this.grower, send);
   }
 
   /** Show what the page has prefilled, else the stored draft. */
@@ -59,15 +73,15 @@ export class Composer {
     // Safari ends the composition first, and marks the Enter that confirmed it only with code 229.
     if (event.key !== "Enter" || event.shiftKey || event.isComposing || event.keyCode === 229) return;
     event.preventDefault();
-    this.#send();
+    this.send();
   }
 
-  #send() {
+  send() {
     const text = this.box.value.trim();
     const limit = this.chat.page.settings.message_chars;
     if ([...text].length > limit) {
       this.chat.panel.warn(t("This message is too long. Use at most {limit} characters.", { limit }));
-    } else if (text) {
+    } else if (!this.tray?.send(text) && text) {
       this.chat.outbox.say(text);
       this.write("");
     }

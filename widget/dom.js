@@ -52,6 +52,7 @@ function set(element, name, value) {
 const ICONS = {
   close: "M6 6l12 12M18 6 6 18",
   send: "M12 19V5M6 11l6-6 6 6",
+  add: "M12 5v14M5 12h14",
   down: "M12 5v14M6 13l6 6 6-6",
   out: "M8 16l9-9M9 7h8v8",
   done: "M21 12a9 9 0 1 1-18 0 9 9 0 0 1 18 0M8.5 12.5l2.5 2.5 4.5-5.5",

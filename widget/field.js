@@ -1,3 +1,4 @@
+import { withFiles } from "./attaching.js";
 import { h, t } from "./dom.js";
 
 /** One of a form's inputs, with its label, its hint and what the server found wrong with it. */
@@ -37,6 +38,7 @@ export class Field {
         h("p", { class: "fault", test: "fault", "data-field": name, text: () => this.fault }),
       ),
     );
+    if ((given.of ?? type) === "file") withFiles((all) => all.equip(this));
   }
 
   get value() {

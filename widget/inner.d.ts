@@ -84,6 +84,7 @@ export interface Outgoing {
   type: "message" | "submit";
   id: string;
   text?: string;
+  files?: string[];
   form_edited?: boolean;
   action?: string;
   payload?: Record<string, unknown>;

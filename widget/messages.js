@@ -75,7 +75,7 @@ export function unsent(chat, { failed, ...item }) {
             class: "plain",
             test: "retry",
             text: () => t("Try again"),
-            onclick: () => chat.outbox.say(`${item.text}`, item.id),
+            onclick: () => chat.outbox.say(`${item.text}`, item.id, item.files),
           }),
           h("button", { class: "plain", test: "edit", text: () => t("Edit"), onclick: edit }),
         )

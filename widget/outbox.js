@@ -21,11 +21,11 @@ export class Outbox {
   }
 
   /** A typed "yes" sends the open form with the server's values, so it must know if they were changed.
-   * @param {string} text */
-  say(text, id = newId()) {
+   * @param {string} text @param {string} id @param {string[]} [files] */
+  say(text, id = newId(), files = undefined) {
     const { memory, panel } = this.chat;
     const isEdited = panel.transcript.form?.isEdited ?? memory.kept.filled?.typed.length;
-    this.post({ type: "message", id, text, form_edited: isEdited ? true : undefined });
+    this.post({ type: "message", id, text, files, form_edited: isEdited ? true : undefined });
   }
 
   /** Send a message or a form, now or as soon as possible. @param {Outgoing} item */

@@ -1,4 +1,5 @@
 /** @import { Conversation } from "./conversation.js" */
+import { attach } from "./attaching.js";
 import { Composer } from "./composer.js";
 import { h, icon, refresh, t } from "./dom.js";
 import { Transcript } from "./transcript.js";
@@ -23,6 +24,10 @@ export class Panel {
         class: "panel",
         test: "panel",
         "aria-label": () => t("Chat with {name}", { name: page.settings.name }),
+        onchange: attach,
+        onpaste: attach,
+        ondrop: attach,
+        ondragover: (event) => event.preventDefault(),
         oncancel: () => page.show(false),
         onkeydown: (event) => event.key === "Escape" && !event.isComposing && page.show(false),
       },
@@ -120,6 +125,7 @@ export class Panel {
   clear() {
     this.transcript.clear();
     this.composer.restore();
+    this.composer.tray?.clear();
     this.announcer.replaceChildren();
     this.warn("");
     this.draw();

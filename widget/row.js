@@ -1,4 +1,5 @@
 /** @import { Page } from "./inner" */
+import { withFiles } from "./attaching.js";
 import { h, icon, prose, refresh, t } from "./dom.js";
 import { isWebAddress, links } from "./messages.js";
 
@@ -56,6 +57,7 @@ export class Row {
       message.links && links(message.links),
     );
     this.follow(previous);
+    if (message.files) withFiles((all) => all.show(this));
   }
 
   /** @param {Row} [previous] */

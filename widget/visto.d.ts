@@ -48,6 +48,12 @@ declare namespace Visto {
     translations?: Record<string, { title: string; fields: Record<string, Wording> }>;
   }
 
+  interface File {
+    id: string;
+    name: string;
+    type: string;
+  }
+
   interface Message {
     seq: number;
     role: "visitor" | "agent" | "staff" | "system";
@@ -59,6 +65,7 @@ declare namespace Visto {
     id?: string;
     author?: string | null;
     approval?: Approval;
+    files?: File[];
     choices?: string[];
     links?: { label: string; url: string }[];
     form?: Form;

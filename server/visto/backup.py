@@ -13,7 +13,7 @@ from visto.chat import log, turns
 from visto.db import Store, Tx
 from visto.db.engines import file_of
 from visto.db.rows import table_of
-from visto.db.tables import Approval, Attempt, Conversation, Run, Setting, Table
+from visto.db.tables import Approval, Attempt, Conversation, FileContent, Run, Setting, Table
 from visto.errors import Conflict, NotFound, Problem
 from visto.helpdesk import search_index
 from visto.protocol import UNFINISHED, State, Verdict
@@ -117,8 +117,8 @@ def _fill(tx: Tx, source: Tx) -> int:
 
 
 def _fill_table(tx: Tx, source: Tx, table: sa.Table) -> int:
-    count = 0
-    for rows in source.execute(sa.select(table).execution_options(yield_per=_BATCH)).mappings().partitions():
+    count, batch = 0, 1 if table is table_of(FileContent) else _BATCH
+    for rows in source.execute(sa.select(table).execution_options(yield_per=batch)).mappings().partitions():
         tx.connection.execute(sa.insert(table), [dict(row) for row in rows])
         count += len(rows)
     if (serial := table.autoincrement_column) is not None and tx.dialect == "postgresql":

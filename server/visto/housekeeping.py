@@ -8,6 +8,7 @@ import sqlalchemy as sa
 from sqlmodel import col, select
 
 from visto.approvals import rules
+from visto.chat.files import stored as stored_files
 from visto.config import Config
 from visto.db import Store, Tx, rates, scrubbing
 from visto.db.tables import Approval, AuthToken, Conversation, Tally
@@ -50,6 +51,8 @@ class Housekeeping(Worker):
                 await self._each(_quiet, search.index)
             case "takeovers":  # A command or visto.toml has taken a member's rights away.
                 await self._each(self._abandoned, lambda tx, id: handling.release(tx, self._config, id))
+            case "uploads":
+                await self._each(_unused_files, stored_files.drop_unused)
             case "tallies":
                 await self.store.write(rates.drop_ended, limit=10 * BATCH)
             case "spending":
@@ -68,6 +71,7 @@ class Housekeeping(Worker):
             "rebuild": monotonic() >= self._rebuild_from and search_index.holds_erased_words(tx),
             "index": _quiet(tx),
             "takeovers": self._abandoned(tx),
+            "uploads": _unused_files(tx),
             "tallies": tx.first(select(Tally).where(col(Tally.ends_at) < tx.now).limit(1)),
             "spending": rules.old_spending(tx),
             "tokens": tx.first(select(AuthToken).where(col(AuthToken.expires_at) < tx.now).limit(1)),
@@ -98,6 +102,10 @@ class Housekeeping(Worker):
     def _erase(self, tx: Tx, id: str) -> None:
         if (conversation := tx.lock(Conversation, id)) and self._outlived(tx, col(Conversation.id) == id):
             erasure.erase(tx, conversation)
+
+
+def _unused_files(tx: Tx) -> list[str]:
+    return stored_files.unused(tx, BATCH)
 
 
 def _quiet(tx: Tx) -> list[str]:

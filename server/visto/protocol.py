@@ -70,6 +70,8 @@ class Channel(StrEnum):
 
 
 MAX_DEPTH = 20
+MAX_FILES = 10
+"""In one message."""
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
@@ -131,7 +133,8 @@ class Identify(BaseModel):
 class Say(BaseModel):
     type: Literal["message"]
     id: Name
-    text: Storable
+    text: Storable = ""
+    files: list[Name] = Field([], max_length=MAX_FILES)
     form_edited: bool = False
 
 

@@ -44,6 +44,8 @@ class FieldLabel(BaseModel):
     def show(self, value: Json, words: Words) -> str:
         if isinstance(value, list):
             return words.list(self.show(item, words) for item in value)
+        if self.type == "file" and value != HIDDEN:
+            return words.gettext("attached")
         if value == HIDDEN or self.type in ("string", "email", "integer"):
             return str(value)
         return words.money(Decimal(value), self.currency) if self.currency else show_value(value, words)

@@ -10,6 +10,7 @@ from typing import Self
 from urllib.parse import quote
 
 from visto.actions.connections.calls import Call, as_text
+from visto.actions.file_params import without_files
 from visto.actions.refusals import Invalid, Unreadable
 from visto.actions.validation import as_number
 from visto.config import Action, Param
@@ -91,13 +92,14 @@ def render(action: Action, scope: Scope) -> Call:
     elif body is None and (rest or action.method != "DELETE"):
         body = rest
     headers = {name: _fill(template, scope, text=True) for name, template in action.headers.items()}
+    fileless = replace(scope, payload=without_files(scope.params, scope.payload))
     return Call(
         connection=action.connection,
         method=action.method,
         path=render_path(action.path or "", scope),
-        query=_fill(query or {}, scope, text=True),
+        query=_fill(query or {}, fileless if query is rest else scope, text=True),
         headers={name: _for_header(value) for name, value in headers.items() if value is not None},
-        body=_fill(body, scope, text=action.encoding == "form"),
+        body=_fill(body, fileless if body is rest else scope, text=action.encoding == "form"),
         encoding=action.encoding,
     )
 

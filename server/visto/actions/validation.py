@@ -89,6 +89,13 @@ def _email(param: Param, value: Json, typed: bool) -> str:
     return address
 
 
+def _file(param: Param, value: Json, typed: bool) -> str:
+    """Whether the conversation has this file is checked when the data is stored."""
+    if not (isinstance(value, str) and re.fullmatch("[0-9A-Za-z]{1,64}", value.strip())):
+        raise Unfit(lambda words: words.gettext("Attach a photo or a PDF."))
+    return value.strip()
+
+
 def _boolean(param: Param, value: Json, typed: bool) -> bool:
     truth = (
         (_TYPED_TRUTH if typed else _TRUTH).get(value.strip().lower()) if isinstance(value, str) else value
@@ -200,6 +207,7 @@ def as_number(exact: Decimal) -> int | float:
 _BY_TYPE: dict[str, Callable[[Param, Json, bool], Json]] = {
     "string": _string,
     "email": _email,
+    "file": _file,
     "boolean": _boolean,
     "date": _date,
     "integer": _integer,

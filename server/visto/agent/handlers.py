@@ -4,14 +4,16 @@ from dataclasses import dataclass
 
 from visto import approvals
 from visto.actions import Asker, Catalog, Draft, Labels, NamedAction, Reader, prepare, validate
+from visto.actions.file_params import use_files
 from visto.actions.reads import Facts, check_asker, check_draft
 from visto.agent import budget, focus
 from visto.agent.procedures import needs, status
 from visto.approvals import Terms
 from visto.chat import arrivals, events, log, page_calls, sessions
+from visto.chat.files import stored as stored_files
 from visto.chat.sessions import Session
 from visto.db import SignalKind, Store, Tx, audit, new_id
-from visto.db.tables import Conversation, Message
+from visto.db.tables import Conversation, File, Message
 from visto.errors import Problem, Unauthorized
 from visto.i18n import detection, negotiate, words
 from visto.protocol import Json, Payload, Result, Say, Submit
@@ -36,7 +38,7 @@ class Handlers:
             raise Problem(
                 theirs.gettext("Use at most {limit} characters.", limit=theirs.number(limit)), code="too_long"
             )
-        if not frame.text.strip():
+        if not (frame.text.strip() or frame.files):
             raise Problem(theirs.gettext("The message is empty."))
         language = await detection.detect_soon(frame.text, self._agent.languages)
 
@@ -45,7 +47,9 @@ class Handlers:
             if earlier := log.sent_as(tx, conversation.id, frame.id):
                 return Stored(earlier, is_repeat=True)
             arrivals.count(tx, self.session, self._limits)
-            extras = {"form_edited": True} if frame.form_edited else None
+            if (files := stored_files.use(tx, conversation.id, frame.files)) is None:
+                raise Problem(stored_files.gone(theirs))
+            extras = stored_files.as_extras(files) | ({"form_edited": True} if frame.form_edited else {})
             message = arrivals.receive(
                 tx, conversation, frame.id, frame.text, language=language, extras=extras
             )
@@ -157,12 +161,13 @@ class Handlers:
     ) -> Stored:
         conversation = arrivals.enter(tx, self.session, self._limits)
         text = Labels.of(action).summary(payload, words(conversation.language))
+        extras = _sent(frame, use_files(tx, conversation.id, action.params, payload))
         if not draft:
             submission = {"action": action.name, "payload": payload}
             return Stored(
-                arrivals.receive(tx, conversation, frame.id, text, submission=submission, extras=_sent(frame))
+                arrivals.receive(tx, conversation, frame.id, text, submission=submission, extras=extras)
             )
-        message = arrivals.receive(tx, conversation, frame.id, text, for_agent=False, extras=_sent(frame))
+        message = arrivals.receive(tx, conversation, frame.id, text, for_agent=False, extras=extras)
         approvals.file(tx, self._agent, draft, Terms(audit.VISITOR, message.seq))
         return Stored(message)
 
@@ -174,13 +179,14 @@ class Handlers:
         form = status.asked(tx, self._agent, conversation.id)
         payload = needs.read_form(procedure, form[1] if form and form[0] == name else (), frame.payload)
         arrivals.count(tx, self.session, self._limits)
+        extras = _sent(frame, use_files(tx, conversation.id, procedure.params, payload))
         labels = Labels.of_params(procedure.title_or(name), procedure.params)
         text, submission = (
             labels.summary(payload, words(conversation.language)),
             {"action": name, "payload": payload},
         )
         return Stored(
-            arrivals.receive(tx, conversation, frame.id, text, submission=submission, extras=_sent(frame))
+            arrivals.receive(tx, conversation, frame.id, text, submission=submission, extras=extras)
         )
 
     def _stored(self, tx: Tx) -> Conversation | None:
@@ -192,5 +198,5 @@ class Handlers:
         return self.session.conversation
 
 
-def _sent(frame: Submit) -> dict[str, Json]:
-    return {"submitted": frame.action, "closes_form": True}
+def _sent(frame: Submit, files: list[File]) -> dict[str, Json]:
+    return {"submitted": frame.action, "closes_form": True, **stored_files.as_extras(files)}

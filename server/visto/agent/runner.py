@@ -10,8 +10,9 @@ from sqlalchemy.exc import DBAPIError, OperationalError
 from visto import logs, metrics
 from visto.actions import Catalog, Reader
 from visto.agent import budget
+from visto.agent.attachments import files_of
 from visto.agent.gate import Gate
-from visto.agent.guided import GuidedAgent, person_button
+from visto.agent.guided import GuidedAgent, about_files, person_button
 from visto.agent.previews import Previews
 from visto.agent.turn import AgentReply, TurnContext, claim, context_of, end
 from visto.chat import hand_over, log, turns
@@ -119,6 +120,8 @@ class Turns(Worker):
 
     async def _answer(self, context: TurnContext) -> list[AgentReply]:
         is_text = not context.turn.message.submission
+        if is_text and files_of(context.turn.message) and await self._fill_form(context):
+            return []
         if is_text and context.asks_for_person and not await self._is_a_heading(context):
             if context.waits_for_person and not context.agent.model:
                 return [AgentReply(hand_over.still_waiting(context.words))]
@@ -134,6 +137,14 @@ class Turns(Worker):
             return await self._guided.answer(context)
         replies = await self._model.answer(context)
         return [_apology(context), *await self._guided.answer(context)] if replies is None else replies
+
+    async def _fill_form(self, context: TurnContext) -> bool:
+        """Put the message's files into the open form. True if that leaves nothing to answer."""
+        if not (reply := await self.store.read(about_files.filled_form, context)):
+            return False
+        await self._gate.post(context, [reply])
+        is_more = context.text.strip() if context.agent.model else "?" in context.text
+        return not (is_more or context.asks_for_person)
 
     async def _is_a_heading(self, context: TurnContext) -> bool:
         """Then the operator has written how to reach the team, and the answer offers a person."""

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from visto.actions import Asker, Catalog, NamedAction
 from visto.actions.catalog import on_offer, procedures_on_offer
+from visto.agent.attachments import with_recent_files
 from visto.agent.small_talk import SmallTalk, asks_about_people, small_talk
 from visto.approvals import filing
 from visto.chat import hand_over, log, turns
@@ -106,7 +107,7 @@ def context_of(tx: Tx, catalog: Catalog, turn: Turn) -> TurnContext:
 def post(tx: Tx, conversation_id: str, reply: AgentReply, language: str) -> None:
     extras = {
         "choices": [*reply.choices],
-        "form": reply.form,
+        "form": reply.form and with_recent_files(tx, conversation_id, reply.form),
         "links": [*reply.links],
         "source": reply.source,
         "closes_form": reply.closes_form,

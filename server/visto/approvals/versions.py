@@ -8,6 +8,7 @@ import sqlalchemy as sa
 from sqlmodel import col, select
 
 from visto.actions import Asker, Draft, Labels, NamedAction, Refusal, validate
+from visto.actions.file_params import use_files
 from visto.actions.reads import check_asker
 from visto.chat import credentials
 from visto.db import Tx, audit
@@ -89,6 +90,7 @@ def asker_of(approval: Approval) -> Asker:
 
 def add(tx: Tx, draft: Draft, number: int, author: str) -> Current:
     """Store a draft. Returns the changes that make it its approval's current version."""
+    use_files(tx, draft.asker.conversation, draft.action.params, draft.payload)
     credentials.drop_if_secret(tx, draft.asker.conversation, draft.payload)
     version = tx.insert(
         Version,

@@ -56,15 +56,37 @@ class Session:
 
     def token(self, signer: Signer) -> str:
         # The signature covers the visitor's id, so the token opens nothing without their JWT.
-        return f"{self.conversation}.{signer.sign(*self._parts(self.conversation, self.visitor_id))}"
+        signature = signer.sign(*_signed(self.agent, self.channel, self.conversation, self.visitor_id))
+        return ".".join(filter(None, [self.conversation, signature, self.visitor_id]))
 
     def named_by(self, signer: Signer, token: str | None) -> str | None:
-        id, _, signature = (token or "").partition(".")
-        holders = {None, self.visitor_id}
-        return id if any(signer.verify(signature, *self._parts(id, holder)) for holder in holders) else None
+        id, signature, _ = _split(token or "")
+        signed = (_signed(self.agent, self.channel, id, holder) for holder in {None, self.visitor_id})
+        return id if any(signer.verify(signature, *parts) for parts in signed) else None
 
-    def _parts(self, id: str, visitor_id: str | None) -> tuple[str, ...]:
-        return "seat", self.agent, self.channel, id, visitor_id or ""
+
+@dataclass(frozen=True)
+class Holder:
+    """Whom a token was given to."""
+
+    conversation: str
+    visitor_id: str | None
+
+
+def holder_of(signer: Signer, agent: str, token: str) -> Holder | None:
+    """Checks a token that comes without a hello, as an upload's does."""
+    id, signature, visitor_id = _split(token)
+    is_signed = any(signer.verify(signature, *_signed(agent, channel, id, visitor_id)) for channel in Channel)
+    return Holder(id, visitor_id or None) if is_signed else None
+
+
+def _split(token: str) -> tuple[str, str, str]:
+    id, signature, visitor_id, *_ = *token.split(".", 2), "", ""
+    return id, signature, visitor_id
+
+
+def _signed(agent: str, channel: Channel, id: str, visitor_id: str | None) -> tuple[str, ...]:
+    return "seat", agent, channel, id, visitor_id or ""
 
 
 def visitor_id_of(agent: str, sub: str) -> str:

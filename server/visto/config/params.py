@@ -36,7 +36,9 @@ class ChoicesFrom(Settings):
 
 
 class Param(Settings):
-    type: Literal["string", "integer", "number", "money", "boolean", "date", "email", "phone", "object", "list"]
+    type: Literal[
+        "string", "integer", "number", "money", "boolean", "date", "email", "phone", "file", "object", "list"
+    ]
     label: Text | None = None
     description: str | None = None
     required: bool = True
@@ -123,6 +125,14 @@ class Param(Settings):
             inner = ", ".join(f"{name}: {field.kind}" for name, field in sorted(self.fields.items()))
             return f"object ({inner})"
         return f"money in {self.currency}" if self.currency else self.type
+
+    @model_validator(mode="before")
+    @classmethod
+    def _ignores_files_in_duplicates(cls, given: Any) -> Any:
+        """The same refund with a second photo of the damage is still the same refund."""
+        item = given.get("of", given) if isinstance(given, dict) else None
+        is_file = item == "file" or (isinstance(item, dict) and item.get("type") == "file")
+        return {"dedupe": False} | given if is_file else given
 
     @field_validator("of", mode="before")
     @classmethod

@@ -90,6 +90,8 @@ class Limits(Settings):
     messages_per_minute: int = Field(30, ge=0)
     conversations_per_hour: int = Field(60, ge=0)
     sockets_per_address: int = Field(200, ge=0)
+    uploads_per_conversation: int = Field(20, ge=0)
+    uploads_per_hour: int = Field(60, ge=0)
     model_turns_per_day: int = Field(5000, ge=0)
 
 

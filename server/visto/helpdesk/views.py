@@ -11,10 +11,12 @@ from visto.chat import markup
 from visto.clock import Moment
 from visto.db import Page, Paging, Tx
 from visto.db.tables import Approval, Conversation, Member, Message, Note, Visitor
-from visto.helpdesk import lists, search
+from visto.helpdesk import files, lists, search
+from visto.helpdesk.files import FileView
 from visto.protocol import Channel, Json, Kind, Payload, Role, State, Status
 from visto.team import Access, Permission
 
+_ONLY_FILES = "📎"
 _EXCERPT_CHARS = 200
 _SEARCHED_FOR_AN_EXCERPT = 30
 
@@ -103,7 +105,7 @@ def _latest(tx: Tx, ids: list[str], count: int) -> dict[str, list[Excerpt]]:
     for id, role, text in tx.execute(
         query.where(col(Conversation.id).in_(ids)).order_by(col(Message.seq).desc())
     ):
-        latest[id].append(Excerpt(role=role, text=text))
+        latest[id].append(Excerpt(role=role, text=text or _ONLY_FILES))
     return latest
 
 
@@ -133,6 +135,7 @@ class MessageView(BaseModel):
     html: str
     language: str
     at: Moment
+    files: list[FileView]
     author: str | None = Field(description="On a member's reply: the name that the visitor was shown.")
     member: str | None = Field(description="On a member's reply: their email.")
     approval: ApprovalThen | None = Field(description="The request as it was then, for those who may decide.")
@@ -175,6 +178,7 @@ def message_views(tx: Tx, access: Access, rows: Sequence[Message]) -> list[Messa
             html=row.html if is_clean else markup.from_plain(text),
             language=row.language,
             at=row.at,
+            files=files.views(extras.get("files", ()), mask),
             author=extras.get("author"),
             member=team[row.member_id].email if row.member_id else None,
             approval=approval | {"payload": mask.payload(approval["payload"])}

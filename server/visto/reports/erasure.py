@@ -8,6 +8,7 @@ from sqlmodel import col, select
 
 from visto.approvals import transitions
 from visto.chat import events
+from visto.chat.files import stored as stored_files
 from visto.chat.sessions import visitor_id_of
 from visto.db import SignalKind, Store, Tx, audit, scrubbing
 from visto.db.tables import Approval, Conversation, Erased, Visitor
@@ -76,6 +77,7 @@ def erase(tx: Tx, conversation: Conversation, *, by: str = audit.SYSTEM) -> None
         audit.record_about(tx, by, "conversation_erased", conversation)
         search_index.note_erasure(tx)
     tx.insert(Erased, id=conversation.id)
+    stored_files.erase(tx, conversation.id)
     tx.delete(Conversation, col(Conversation.id) == conversation.id)
     events.publish_erasure(tx, conversation.id)
     tx.signal(SignalKind.ERASURE, conversation.agent)

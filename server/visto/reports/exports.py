@@ -1,5 +1,7 @@
 """All that is stored about a conversation or a verified visitor, with credentials hidden."""
 
+from base64 import b64encode
+
 from pydantic import BaseModel, Field
 from sqlmodel import col, select
 
@@ -10,7 +12,7 @@ from visto.chat import log
 from visto.clock import Moment
 from visto.db import Store, Tx, audit
 from visto.db.tables import Approval, Conversation, MailOptIn, PageCall, Run, ToolCall, Visitor
-from visto.helpdesk import lists, notes, views
+from visto.helpdesk import files, lists, notes, views
 from visto.protocol import Channel, Json
 from visto.reports import audit_log, erasure
 from visto.team import Access, Permission
@@ -20,10 +22,15 @@ class ApprovalExport(ApprovalView):
     steps: list[audit_log.EntryView]
 
 
+class FileExport(files.FileView):
+    content: str = Field(description="In Base64.")
+
+
 class ConversationExport(views.ConversationView):
     identity: dict[str, Json] | None = Field(description="The claims of a verified visitor's latest token.")
     mail: str | None = Field(description="The address at which they asked to get outcomes.")
     messages: list[views.MessageView]
+    files: list[FileExport]
     notes: list[views.NoteView]
     approvals: list[ApprovalExport]
     lookups: list[dict[str, Json]] = Field(
@@ -74,6 +81,10 @@ def _whole(tx: Tx, access: Access, id: str) -> ConversationExport:
         identity=mask.data(identity.get("claims")),
         mail=opt_in.email if (opt_in := tx.get(MailOptIn, id)) else None,
         messages=views.message_views(tx, access, log.after(tx, id, 0, row.seq)),
+        files=[
+            FileExport(**dict(file), content=b64encode(files.read(tx, access, file.id).content).decode())
+            for file in files.of_conversation(tx, access, id)
+        ],
         notes=views.note_views(tx, notes.of(tx, id), access),
         approvals=[
             ApprovalExport(

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from visto.testing.api import Api
+    from visto.testing.files import photo
     from visto.testing.http import Call, Response
     from visto.testing.inbox import Inbox
     from visto.testing.model import Model
@@ -28,10 +29,23 @@ __all__ = [
     "Visitor",
     "Visto",
     "Widget",
+    "photo",
     "wait_until",
 ]
 
-_MODULES = ("waiting", "http", "api", "script", "model", "staff", "visitor", "server", "widget", "inbox")
+_MODULES = (
+    "waiting",
+    "files",
+    "http",
+    "api",
+    "script",
+    "model",
+    "staff",
+    "visitor",
+    "server",
+    "widget",
+    "inbox",
+)
 
 
 def __getattr__(name: str) -> object:

@@ -3,14 +3,16 @@
 import json
 import secrets
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any
 
+import httpx2
 from websockets import ConnectionClosed, Origin
 from websockets.sync.client import connect
 
+from visto.testing.files import File, name_and_content
 from visto.testing.waiting import TIMEOUT, listing
 
 Frame = dict[str, Any]
@@ -101,8 +103,24 @@ class Visitor:
             self._find(lambda frame: frame["type"] == "message" and frame["seq"] >= last, "the replay", start)
         return answer
 
-    def say(self, text: str, *, id: str | None = None) -> Turn:
-        return self.ask({"type": "message", "id": id or secrets.token_hex(8), "text": text})
+    def say(self, text: str = "", *, id: str | None = None, files: Sequence[str] = ()) -> Turn:
+        """`files` are ids from `upload`."""
+        frame = {"type": "message", "id": id or secrets.token_hex(8), "text": text}
+        return self.ask({**frame, "files": [*files]} if files else frame)
+
+    def upload(self, file: File) -> str:
+        """Return its id, for `say` or for a form's field."""
+        __tracebackhide__ = True
+        if (response := self.post_file(file)).status_code != 201:
+            raise AssertionError(f"The upload was refused with {response.status_code}: {response.text}")
+        return str(response.json()["id"])
+
+    def post_file(self, file: File) -> httpx2.Response:
+        """Like `upload`, but return the answer, whatever it is."""
+        return self._ask_for_files("POST", "", files={"file": name_and_content(file)})
+
+    def get_file(self, id: str) -> httpx2.Response:
+        return self._ask_for_files("GET", f"/{id}")
 
     def submit(self, action: str, payload: Frame | None = None, /, **fields: Any) -> Turn:
         payload = {**(payload or {}), **fields}
@@ -166,6 +184,14 @@ class Visitor:
 
     def close(self) -> None:
         self._open.close()
+
+    def _ask_for_files(self, method: str, path: str, **content: Any) -> httpx2.Response:
+        base, _, agent = self._url.removeprefix("ws").rpartition("/ws/")
+        optional = {"Origin": self._origin, "Visto-Identity": self._hello.get("identity")}
+        headers = {name: value for name, value in optional.items() if value}
+        headers |= {"Authorization": f"Bearer {self.token}", "Accept-Language": self.welcome["language"]}
+        url = f"http{base}/files/{agent}{path}"
+        return httpx2.request(method, url, headers=headers, timeout=TIMEOUT, trust_env=False, **content)
 
     def _connect(self) -> None:
         origin = Origin(self._origin) if self._origin else None

@@ -2,8 +2,9 @@
 
 from typing import Self
 
-from playwright.sync_api import Locator, Page, expect
+from playwright.sync_api import FilePayload, Locator, Page, expect
 
+from visto.testing.files import File, name_and_content
 from visto.testing.waiting import TIMEOUT
 
 PATIENCE = TIMEOUT * 1000
@@ -34,6 +35,7 @@ class Widget:
         self.panel, self.transcript = find(root, "panel"), find(root, "transcript")
         self.composer, self.send = find(root, "composer"), find(root, "send")
         self.choices, self.form = find(root, "choice"), find(root, "form").last
+        self.attachments = find(root, "attachment")
         self.typing, self.connection = find(root, "typing"), find(root, "connection")
 
     def open(self) -> Self:
@@ -47,6 +49,21 @@ class Widget:
         """Open the chat if need be, and send a message."""
         self.open().composer.fill(text)
         self.send.click()
+        return self
+
+    def attach(self, *files: File, field: str | None = None) -> Self:
+        """Choose files for the next message, or for that field of the latest form."""
+        within = self.field(field).locator("..") if field else self.open().root.locator(".composer")
+        with self.page.expect_file_chooser() as chooser:
+            find(within, "attach").click()
+        named = map(name_and_content, files)
+        chooser.value.set_files(
+            [
+                FilePayload(name=name, mimeType="application/octet-stream", buffer=content)
+                for name, content in named
+            ]
+        )
+        expect(within.locator("input[type=file]")).to_have_value("", timeout=PATIENCE)  # It has taken them.
         return self
 
     def choose(self, text: str) -> Self:

@@ -8,6 +8,7 @@ from visto.web.inbox.deliveries.mail_links import mail_link_routes
 from visto.web.inbox.routes import inbox_routes
 from visto.web.monitoring import monitoring_routes
 from visto.web.socket import Endpoint
+from visto.web.visitor_files import file_routes
 from visto.web.widget import widget_routes
 
 
@@ -15,6 +16,7 @@ def routes(config: Config, sockets: Endpoint) -> list[BaseRoute]:
     return [
         *monitoring_routes(),
         WebSocketRoute("/ws/{agent}", sockets.serve),
+        *file_routes(),
         *widget_routes(config),
         *api_routes(),
         *inbox_routes(),

@@ -2,7 +2,7 @@
 
 import gzip
 import json
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from hashlib import sha256
 
 from sqlalchemy.exc import DBAPIError
@@ -66,6 +66,17 @@ def widget_routes(config: Config) -> list[BaseRoute]:
         given |= {"topics": topics} if topics else {}
         return _File(json.dumps(given, ensure_ascii=False, separators=(",", ":")), "application/json")
 
+    @cache
+    def files_script() -> _File:
+        sentences = {
+            language: {text: i18n.words(language).gettext(text) for text in i18n.sentences("widget-files")}
+            for language in sorted({one for agent in config.agents.values() for one in agent.languages})
+        }
+        return _File(widget_files.files_script(sentences), "text/javascript")
+
+    async def serve_files_script(request: Request) -> Response:
+        return files_script().answer(request, _IF_UNCHANGED)
+
     async def serve_loader(request: Request) -> Response:
         return loader.answer(request, _BRIEFLY)
 
@@ -89,6 +100,7 @@ def widget_routes(config: Config) -> list[BaseRoute]:
     return [
         Route("/widget.js", serve_loader),
         Route("/widget/agents/{agent}", serve_settings),
+        Route("/widget/{version}/files/index.js", serve_files_script),
         Route("/widget/{version}/{name}", serve_file),
     ]
 

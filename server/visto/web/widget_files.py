@@ -1,4 +1,4 @@
-"""Packs the widget's source into the three files that a browser loads."""
+"""Packs the widget's source into the files that a browser loads."""
 
 import json
 import re
@@ -8,7 +8,10 @@ from visto.assets import WIDGET
 
 # Whole-line comments and indentation. This is safe because no string in widget/ spans lines.
 _FOR_READERS = re.compile(r"^\s*(?://.*\n|/\*(?:(?!\*/)[\s\S])*\*/\n)|^\s+", re.MULTILINE)
-_BETWEEN_MODULES = re.compile(r'^import \{[^}]*\} from "\./\w+\.js";\n|^export ', re.MULTILINE)
+_CASTS = re.compile(r"/\*\* @type \{.*?\} \*/ ")
+_BETWEEN_MODULES = re.compile(r'^import \{[^}]*\} from "\.\.?/\w+\.js";\n|^export ', re.MULTILINE)
+_SHARED = "h, icon, refresh"
+"""What widget/files imports from the chat."""
 
 
 def loader() -> str:
@@ -18,7 +21,15 @@ def loader() -> str:
 def script() -> str:
     """The chat's modules as one, which compresses far better. So no two may declare the same name."""
     modules = "".join(_read(path) for path in sorted(WIDGET.glob("*.js")) if path.name != "loader.js")
-    return _BETWEEN_MODULES.sub("", modules) + "export { start };\n"
+    return _BETWEEN_MODULES.sub("", modules) + f"export {{ start, {_SHARED} }};\n"
+
+
+def files_script(sentences: dict[str, dict[str, str]]) -> str:
+    """The code for photos and PDFs, with its styles and its sentences in each language."""
+    modules = _BETWEEN_MODULES.sub("", "".join(map(_read, sorted(WIDGET.glob("files/*.js")))))
+    modules = modules.replace('"files.css"', json.dumps(_read(WIDGET / "files" / "files.css")))
+    modules = modules.replace("SENTENCES = {}", f"SENTENCES = {json.dumps(sentences, ensure_ascii=False)}")
+    return f'import {{ {_SHARED} }} from "../chat.js";\n{modules}export {{ start }};\n'
 
 
 def styles() -> str:
@@ -26,4 +37,4 @@ def styles() -> str:
 
 
 def _read(path: Path) -> str:
-    return _FOR_READERS.sub("", path.read_text(encoding="utf-8"))
+    return _CASTS.sub("", _FOR_READERS.sub("", path.read_text(encoding="utf-8")))

@@ -7,7 +7,7 @@ import pytest
 
 from tests.cast.pages import Pages
 from tests.notify.setting import HOOK
-from visto.testing import wait_until
+from visto.testing import photo, wait_until
 from visto.web.api.routes import every_operation
 from visto.web.inbox.routes import every_view
 
@@ -53,7 +53,7 @@ NEEDS = {
     r"GET /playground/": "edit_actions read",
     r"DELETE /conversations|\w+ /visitor|\w+ /conversations/.*(export|erase|data)": "erase",
     r"\w+ /(approvals|deliveries|webhooks|insights)|\w+ /conversations/.*/(approvals|file)": "decide",
-    r"GET /conversations|POST /conversations/.*/read$": "read",
+    r"GET /(conversations|files)|POST /conversations/.*/read$": "read",
     r"POST /conversations": "reply",
     r"POST /intake": "file",
     r"GET /actions(/{agent}/{name})?$|GET /agents/{agent}/actions": "decide",
@@ -152,12 +152,14 @@ def things(visto, lucia, maya):
     """One of each thing that a path can name, all of the agent "support"."""
     visto.slack.fail(times=100)
     refund = lucia.submit("refund", order_id="48213", amount="12.50", reason="A cracked teapot").approval
+    lucia.say(files=[file := lucia.upload(photo())])
     colleague = visto.member("colleague@example.com", "editor", ["support"])
     member = colleague.get("/me").json()["id"]
     return {
         "approvals": refund["id"],
         "conversations": lucia.conversation,
         "playground": lucia.conversation,
+        "files": file,
         "deliveries": wait_until(lambda: maya.get("/deliveries").json()["items"])[0]["id"],
         "webhooks": maya.get("/webhooks").json()["items"][0]["id"],
         "members": member,

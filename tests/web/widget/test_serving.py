@@ -70,7 +70,7 @@ def test_every_module_is_used():
 
 
 def test_the_modules_are_served_as_one_in_which_no_name_is_declared_twice(client, folder):
-    assert not re.search(r"^import\b", client.get(f"{folder}/chat.js").text, re.MULTILINE)
+    assert not re.search(r"^import ", client.get(f"{folder}/chat.js").text, re.MULTILINE)
     source = "".join((WIDGET / name).read_text() for name in modules())
     names = re.findall(r"^(?:export )?(?:async )?(?:const|let|class|function) (\w+)", source, re.MULTILINE)
     assert "start" in names
@@ -78,7 +78,7 @@ def test_the_modules_are_served_as_one_in_which_no_name_is_declared_twice(client
 
 
 def test_no_string_spans_lines_since_the_server_drops_indentation_and_comments():
-    lines = [line for path in WIDGET.glob("*.js") for line in path.read_text().splitlines()]
+    lines = [line for path in WIDGET.rglob("*.js") for line in path.read_text().splitlines()]
     assert [line for line in lines if line.count("`") % 2] == []
 
 
@@ -137,6 +137,7 @@ def test_nothing_else_is_served(client, path):
     assert client.get(f"/widget/{path}").status_code == 404
 
 
-def test_the_catalog_holds_exactly_the_sentences_in_the_source():
-    source = "".join(path.read_text() for path in WIDGET.glob("*.js"))
-    assert set(re.findall(r'\bt\("(.+?)"[,)]', source)) == set(i18n.sentences("widget"))
+@pytest.mark.parametrize(("domain", "files"), [("widget", "*.js"), ("widget-files", "files/*.js")])
+def test_the_catalog_holds_exactly_the_sentences_in_the_source(domain, files):
+    source = "".join(path.read_text() for path in WIDGET.glob(files))
+    assert set(re.findall(r'\bt\("(.+?)"[,)]', source)) == set(i18n.sentences(domain))

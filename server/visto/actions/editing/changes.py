@@ -39,7 +39,11 @@ def read(given: dict[str, Json]) -> dict[str, Json]:
         action = Action.model_validate(json.loads(text))
     except ValidationError as error:
         raise refusal(faults_in(error)) from None
-    return action.model_dump(mode="json", exclude_defaults=True)
+    definition = action.model_dump(mode="json", exclude_defaults=True)
+    for name, param in action.params.items():
+        if (param.of or param).type == "file":  # Its default is not the one that pydantic knows.
+            definition["params"][name]["dedupe"] = param.dedupe
+    return definition
 
 
 def check_name(name: str) -> None:

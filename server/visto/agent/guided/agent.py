@@ -5,10 +5,11 @@ from dataclasses import replace
 from visto.actions import Refusal
 from visto.agent import focus as focusing
 from visto.agent import turn
+from visto.agent.attachments import files_of
 from visto.agent.focus import Focus
 from visto.agent.gate import Gate
+from visto.agent.guided import about_files, replies
 from visto.agent.guided import phrases as moves
-from visto.agent.guided import replies
 from visto.agent.guided.acting import Acting
 from visto.agent.guided.in_focus import InFocus
 from visto.agent.guided.own_requests import AboutRequests, about_requests
@@ -41,12 +42,22 @@ class GuidedAgent:
         try:
             if submission := context.turn.message.submission:
                 await act.take_form(submission["action"], submission["payload"])
+            elif files_of(context.turn.message):
+                await self._answer_files(context, act)
             else:
                 await self._answer_text(context, act)
         except Refusal as refusal:
             await act.refuse(refusal)
         await turn.note_replies(self._store, context, act.replies)
         return act.replies
+
+    async def _answer_files(self, context: TurnContext, act: Acting) -> None:
+        has_words = any(map(str.isalnum, context.text))
+        if has_words:
+            await self._answer_text(context, act)
+        is_a_caption = "?" not in context.text and [one.is_unanswered for one in act.replies] == [True]
+        if is_a_caption or not has_words:
+            act.replies = [await self._store.read(about_files.received, context)]
 
     async def _answer_text(self, context: TurnContext, act: Acting) -> None:
         knowledge = await self._indexes.of(context.turn.conversation.agent, context.actions)

@@ -14,6 +14,7 @@ from pydantic_ai.messages import (
 )
 
 from visto.actions.judging import bounded
+from visto.agent.attachments import files_of
 from visto.agent.model.knowledge import Knowledge
 from visto.agent.model.memory import RESULT_CHARS, Memory
 from visto.agent.model.schemas import OwnTool, own_name
@@ -59,9 +60,14 @@ def messages(context: TurnContext, memory: Memory) -> list[ModelMessage]:
     """One message for each change of speaker, since some models refuse two in a row from the same one."""
     found: list[ModelMessage] = []
     for is_visitor, run in groupby(_history(context, memory), lambda message: message.role is Role.VISITOR):
-        text = "\n\n".join(LABELS.get(message.role, "") + message.text for message in run)
+        text = "\n\n".join(LABELS.get(message.role, "") + _content(message) for message in run)
         found.append(ModelRequest([UserPromptPart(text)]) if is_visitor else ModelResponse([TextPart(text)]))
     return found
+
+
+def _content(message: Message) -> str:
+    files = (f"[Attached, and you cannot open it] {_json(file)}" for file in files_of(message))
+    return "\n".join(filter(None, [message.text, *files]))
 
 
 def _sections(context: TurnContext, memory: Memory, knowledge: Knowledge) -> Iterator[str | None]:
@@ -88,9 +94,9 @@ def _history(context: TurnContext, memory: Memory) -> list[Message]:
     earlier = [
         message
         for message in reversed(memory.messages)
-        if message.text and (message.role is not Role.VISITOR or message.seq < question.seq)
+        if _content(message) and (message.role is not Role.VISITOR or message.seq < question.seq)
     ][:HISTORY_MESSAGES]
-    kept = reversed(earlier[: _fitting([message.text for message in earlier], HISTORY_CHARS)])
+    kept = reversed(earlier[: _fitting([*map(_content, earlier)], HISTORY_CHARS)])
     return [*dropwhile(lambda message: message.role is not Role.VISITOR, kept), question]
 
 

@@ -44,8 +44,12 @@ OWN_PARAMS = {
 }
 
 _PROCEDURE = "Call it at once, with only the values that the visitor has given: it asks for the rest itself."
-_TYPES = {"money": "number", "date": "string", "email": "string", "list": "array"}
-_HINTS = {"date": "As YYYY-MM-DD.", "email": "An email address."}
+_TYPES = {"money": "number", "date": "string", "email": "string", "file": "string", "list": "array"}
+_HINTS = {
+    "file": "The id of a file that the visitor has attached in this chat.",
+    "date": "As YYYY-MM-DD.",
+    "email": "An email address.",
+}
 
 
 def own_name(tool: OwnTool, context: TurnContext) -> str:

@@ -7,9 +7,11 @@ from itertools import count
 from pydantic_ai.messages import ToolCallPart
 
 from visto.actions import Invalid, NamedAction, Refusal, validate
+from visto.actions.file_params import ids_in
 from visto.actions.judging import bounded
 from visto.actions.refusals import NotAccepting, NotVerified, Sentence, Temporary, TooManyPending
 from visto.agent import mentions
+from visto.agent.attachments import files_of
 from visto.agent.gate import Gate
 from visto.agent.in_page import PageFailed
 from visto.agent.mentions import is_mentioned
@@ -41,6 +43,8 @@ class Tools:
         self._store, self._gate, self._context, self.own = store, gate, context, own
         self._mentioned = [message.text for message in memory.messages if message.role is Role.VISITOR]
         self._mentioned += [context.text, *(call.answer for call in memory.look_ups)]
+        self._files = {file["id"] for message in memory.messages for file in files_of(message)}
+        self._mentioned += self._files
         self._answered: dict[str, str] = {}
         self._told: set[str] = set()
         self._has_told_visitor = False
@@ -82,6 +86,11 @@ class Tools:
             name: lambda _: "The visitor has not given this value. Ask them for it."
             for name, value in payload.items()
             if params[name].must_be_mentioned and not is_mentioned(params[name], value, self._mentioned)
+        }
+        invented |= {
+            name: lambda _: "No such file was attached. Ask the visitor to attach it in the chat."
+            for name, value in payload.items()
+            if not self._files.issuperset(ids_in(params[name], value))
         }
         if invented:
             raise Invalid(invented)

@@ -1,6 +1,7 @@
 """What a run writes in the chat, in the language that the conversation has by then."""
 
 from visto.actions import Labels
+from visto.agent.attachments import with_recent_files
 from visto.agent.forms import form_for
 from visto.agent.prefill import Prefilled
 from visto.agent.turn import TurnContext
@@ -23,6 +24,7 @@ def say(tx: Tx, run: Run, procedure: Procedure, text: Text, document: dict[str, 
 def show_form(tx: Tx, run: Run, procedure: Procedure, names: list[str], why: str = "") -> None:
     theirs, params = _words(tx, run), {name: procedure.params[name] for name in names}
     form = form_for(run.procedure, run.title, params, Prefilled(**run.suggested), theirs)
+    form = with_recent_files(tx, run.conversation_id, form)
     empty = [field for field in form["fields"] if field["value"] is None]
     if len(empty) == len(names) or any(field["required"] for field in empty):
         sentence = theirs.gettext("Please fill in this form.")

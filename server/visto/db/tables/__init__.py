@@ -5,6 +5,7 @@ from visto.db.tables.approvals import Approval, Attempt, FactsHold, RequestChang
 from visto.db.tables.base import Table
 from visto.db.tables.conversations import Conversation, Erased, Message, Visitor
 from visto.db.tables.deliveries import Delivery, Lane, MailOptIn, Reminder
+from visto.db.tables.files import File, FileContent
 from visto.db.tables.helpdesk import Note, ReadMark, SearchEntry
 from visto.db.tables.records import (
     AuditEntry,
@@ -29,6 +30,8 @@ __all__ = [
     "Delivery",
     "Erased",
     "FactsHold",
+    "File",
+    "FileContent",
     "HandOver",
     "Lane",
     "MailOptIn",

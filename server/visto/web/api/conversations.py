@@ -3,14 +3,16 @@
 from collections.abc import Callable
 
 from pydantic import Field
+from starlette.responses import Response
 
 from visto.db import Tx
 from visto.db.tables import Conversation
-from visto.helpdesk import handling, lists, notes, search, views
+from visto.helpdesk import files, handling, lists, notes, search, views
 from visto.helpdesk.views import ConversationView, MessageView, NoteView
 from visto.protocol import Name, Status
 from visto.team import Access, Permission
 from visto.web.api.operations import Caller, Input, Listing, Made, Operations, Paged
+from visto.web.downloads import download
 
 operations = Operations("Conversations")
 
@@ -138,3 +140,9 @@ async def _after(caller: Caller, rule: Callable[[Tx, Access, str], None], id: st
         return view if caller.access.may(Permission.READ) else view.model_copy(update=withheld)
 
     return await caller.store.write(change)
+
+
+@operations.get("/files/{id}", Permission.READ, media_type="*/*")
+async def get_file(caller: Caller, id: str) -> Response:
+    """Download a photo or a PDF that a visitor has sent."""
+    return download(await caller.store.read(files.read, caller.access, id))

@@ -9,6 +9,7 @@ from visto.web.inbox.audit import pages as audit
 from visto.web.inbox.conversations import pages as conversations
 from visto.web.inbox.conversations import privacy
 from visto.web.inbox.deliveries import pages as deliveries
+from visto.web.inbox.files import pages as files
 from visto.web.inbox.insights import pages as insights
 from visto.web.inbox.layout import pages as layout
 from visto.web.inbox.playground import pages as playground
@@ -22,6 +23,7 @@ SECTIONS = [
     approvals.section,
     conversations.section,
     privacy.section,
+    files.section,
     deliveries.section,
     actions.section,
     playground.section,

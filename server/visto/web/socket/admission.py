@@ -1,5 +1,6 @@
 """Who may open a socket, and keep it open after a reload."""
 
+from starlette.requests import HTTPConnection
 from starlette.websockets import WebSocket
 
 from visto.chat import sessions
@@ -14,12 +15,12 @@ class NoLongerAllowed(Exception):
     """The agent has no chat any more, or not for this site."""
 
 
-def may_open(config: Config, name: str, socket: WebSocket) -> bool:
+def may_open(config: Config, name: str, client: HTTPConnection) -> bool:
     if not ((agent := config.agents.get(name)) and agent.chat):
         return False
-    if (origin := socket.headers.get("origin")) is None:
+    if (origin := client.headers.get("origin")) is None:
         return True
-    public_url, host = config.server.public_url, socket.headers.get("host")
+    public_url, host = config.server.public_url, client.headers.get("host")
     own = [f"http://{host}", f"https://{host}", *([origin_of(public_url)] if public_url else [])]
     return origin.lower() in (*agent.origins, *own)
 

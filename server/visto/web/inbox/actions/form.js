@@ -18,7 +18,10 @@ function enliven(form) {
     target.closest(".action-param")?.remove();
     add.focus();
   });
-  form.addEventListener("change", () => fitTypes(form));
+  form.addEventListener("change", ({ target }) => {
+    fitTypes(form);
+    if (target instanceof HTMLSelectElement && target.name.endsWith(".type")) fitDedupe(target);
+  });
   new MutationObserver(() => revealFaults(form)).observe(form, {
     subtree: true,
     attributeFilter: ["aria-invalid"],
@@ -32,6 +35,12 @@ function fitTypes(form) {
     const type = part.closest(".action-param")?.querySelector("select")?.value ?? "";
     part.toggleAttribute("hidden", !part.getAttribute("data-for")?.split(" ").includes(type));
   }
+}
+
+/** As in visto.toml, another photo does not make another request. @param {HTMLSelectElement} type */
+function fitDedupe(type) {
+  const box = type.closest(".action-param")?.querySelector('[name$=".dedupe"]');
+  if (box instanceof HTMLInputElement) box.checked = type.value !== "file" && box.defaultChecked;
 }
 
 /** @param {HTMLElement} form */

@@ -10,11 +10,14 @@ from urllib.parse import urlsplit
 
 from visto.actions import Detail, Labels, NamedAction
 from visto.actions.connections.calls import Call
+from visto.actions.file_params import takes_files
 from visto.actions.labels import show_value
 from visto.approvals import ApprovalView, Why, decisions, views, visitor_messages
 from visto.approvals.views import AttemptView
 from visto.db import Tx
 from visto.db.tables import Approval
+from visto.helpdesk import files
+from visto.helpdesk.files import FileView
 from visto.i18n import Words
 from visto.i18n.spelling import as_label
 from visto.protocol import Json, State, Verdict
@@ -86,6 +89,13 @@ class Card(Summary):
     host: str | None
     """Where its call goes."""
     repeats: list[Approval]
+    files: list[FileView]
+    """Those of its conversation, if the member may read that."""
+
+    @property
+    def attached(self) -> list[FileView]:
+        data = json.dumps(self.request.payload)
+        return [file for file in self.files if f'"{file.id}"' in data]
 
     @cached_property
     def call(self) -> Call:
@@ -174,7 +184,7 @@ def each(tx: Tx, visit: Visit, approvals: Sequence[Approval]) -> list[Card]:
     def make(shown: views.Shown, approval: Approval) -> Card:
         agent = visit.config.agents.get(approval.agent)
         action, may_decide = rights[approval.agent, approval.action]
-        history = shown.history
+        history, has_files = shown.history, not action or takes_files(action.params)
         editors = [*dict.fromkeys(new.author for old, new in pairwise(history) if new.payload != old.payload)]
         return Card(
             shown.view,
@@ -188,6 +198,7 @@ def each(tx: Tx, visit: Visit, approvals: Sequence[Approval]) -> list[Card]:
             editors=editors,
             host=urlsplit(history[approval.version - 1].address or "").netloc or None,
             repeats=shown.repeats,
+            files=files.of_conversation(tx, visit.access, approval.conversation_id) if has_files else [],
         )
 
     return [*map(make, views.each(tx, approvals), approvals)]

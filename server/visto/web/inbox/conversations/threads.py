@@ -11,7 +11,8 @@ from visto.approvals import lists as requests
 from visto.chat import log
 from visto.db import Tx
 from visto.db.tables import Approval, Conversation, Message
-from visto.helpdesk import lists, notes, views
+from visto.helpdesk import files, lists, notes, views
+from visto.helpdesk.files import FileView
 from visto.helpdesk.views import ConversationView, MessageView, NoteView
 from visto.protocol import UNFINISHED, Channel, Json, Role
 from visto.team import Permission
@@ -44,6 +45,8 @@ class Thread:
     """Unfinished requests that these messages do not mention."""
     forms: list[Form]
     has_open_question: bool
+    files: list[FileView]
+    """For the forms to offer."""
 
 
 def thread(tx: Tx, visit: Visit, id: str, before: int | None) -> Thread:
@@ -64,7 +67,8 @@ def thread(tx: Tx, visit: Visit, id: str, before: int | None) -> Thread:
         for message in messages
     ]
     forms = _forms(tx, visit, conversation, rows, is_asking) if may_decide else []
-    return Thread(views.view(tx, access, id), entries, [*unplaced.values()], forms, is_asking)
+    sent = files.of_conversation(tx, access, id) if forms else []
+    return Thread(views.view(tx, access, id), entries, [*unplaced.values()], forms, is_asking, sent)
 
 
 def _cards(tx: Tx, visit: Visit, id: str, messages: list[MessageView]) -> dict[str, cards.Card]:

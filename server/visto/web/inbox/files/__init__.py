@@ -1,0 +1,1 @@
+"""A visitor's files, as a member sees them."""
