@@ -141,6 +141,7 @@ export class Conversation {
     else if (frame.type === "message") this.#message(frame);
     else if (frame.type === "approval") this.#changed(frame);
     else if (frame.type === "history") transcript.prepend(frame.messages);
+    else if (frame.type === "choices") transcript.form?.hear?.(frame);
     else if (frame.type === "error") this.#refused(frame);
     else if (frame.type === "idle") this.#settle(true);
     else if (frame.type === "run") runInPage(this.page, frame).then((result) => this.send(result));

@@ -4,28 +4,34 @@ import { h, t } from "./dom.js";
 /** One of a form's inputs, with its label, its hint and what the server found wrong with it. */
 export class Field {
   fault = "";
+  /** Set by parts.js, to redraw. @type {(() => void) | undefined} */
+  changed;
 
   /** @param {Visto.Field} given @param {string} id @param {() => Visto.Wording | undefined} translated */
   constructor(given, id, translated) {
-    const { name, type, required, currency } = given;
+    const { name, type, required, value } = given;
     this.given = given;
     this.name = name;
     this.isPrivate = !!(given.secret || given.sensitive);
     this.isDecimal = ["money", "number"].includes(given.of ?? type);
+    this.hasParts = !!(given.labels || given.picked || given.fields || given.item);
     /** The server's value, as text. */
-    this.suggested = type === "boolean" ? `${given.value === true}` : [given.value ?? ""].flat().join("\n");
-    this.input = control(given, this.suggested, {
+    this.suggested = type === "boolean" ? `${value === true}` : [value ?? ""].flat().join("\n");
+    if (value && (given.item ?? given).fields) this.suggested = JSON.stringify(value);
+    this.input = control(this.hasParts ? undefined : given, this.suggested, {
       id,
       name,
       "aria-describedby": `${id}-about`,
       "aria-invalid": () => `${!!this.fault}`,
     });
     const wording = () => ({ ...given, ...translated() });
+    this.wording = wording;
     const title = () => {
+      const { currency } = wording();
       const label = currency ? `${wording().label} (${currency})` : wording().label;
       return required || type === "boolean" ? label : t("{label} (optional)", { label });
     };
-    const hint = () => wording().hint ?? (type === "list" ? t("Write one on each line.") : "");
+    const hint = () => wording().hint ?? (type === "list" && !given.item ? t("Write one on each line.") : "");
     this.element = h(
       "div",
       { class: `field ${type}` },
@@ -48,7 +54,10 @@ export class Field {
   /** @param {string | boolean} value */
   set value(value) {
     if (this.given.type === "boolean") this.input.checked = `${value}` === "true";
-    else if (this.input.value !== value) this.input.value = `${value}`;
+    else if (this.input.value !== value) {
+      this.input.value = `${value}`;
+      this.changed?.();
+    }
   }
 
   get isEdited() {
@@ -63,9 +72,11 @@ export class Field {
   }
 }
 
-/** @param {Visto.Field} field @param {string} text @param {import("./dom.js").Attributes} attributes
+/** @param {Visto.Field | undefined} field @param {string} text @param {import("./dom.js").Attributes} attributes
  * @returns {(HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement) & {checked?: boolean}} */
-function control({ type, required, choices, secret }, text, attributes) {
+function control(field, text, attributes) {
+  if (!field) return h("input", { ...attributes, type: "hidden" });
+  const { type, required, choices, secret } = field;
   if (type === "boolean") return h("input", { ...attributes, type: "checkbox" });
   const common = { ...attributes, "aria-required": required };
   if (type === "list" || text.includes("\n")) return h("textarea", { ...common, rows: 3 });
@@ -76,7 +87,7 @@ function control({ type, required, choices, secret }, text, attributes) {
   return h("input", {
     ...common,
     type: secret ? "password" : type === "date" ? "date" : "text",
-    inputmode: { money: "decimal", email: "email" }[type],
-    autocomplete: type === "email" ? "email" : "off",
+    inputmode: { money: "decimal", email: "email", phone: "tel" }[type],
+    autocomplete: { email: "email", phone: "tel" }[type] ?? "off",
   });
 }

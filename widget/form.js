@@ -1,5 +1,5 @@
 /** @import { Conversation } from "./conversation.js" */
-/** @import { Refusal } from "./inner" */
+/** @import { Choices, Refusal } from "./inner" */
 import { h, newId, refresh, t } from "./dom.js";
 import { Field } from "./field.js";
 
@@ -7,6 +7,8 @@ import { Field } from "./field.js";
 export class Form {
   /** @type {Refusal | undefined} */
   refusal;
+  /** Set by parts.js. @type {((answer: Choices) => void) | undefined} */
+  hear;
   #cancelling = false;
 
   /** @param {Conversation} chat @param {Visto.Form} form @param {number} seq
@@ -63,6 +65,15 @@ export class Form {
     }
     if ((chat.memory.kept.filled?.seq ?? seq) < seq) this.#keep();
     else this.restore();
+    if (this.fields.some(({ hasParts, given }) => hasParts || given.looked_up)) this.#load(0);
+  }
+
+  /** A browser remembers a failed import by its address. @param {number} tries */
+  #load(tries) {
+    import(`./parts.js?${tries}`).then(
+      ({ addParts }) => addParts(this, { h, t, newId, refresh, Field }),
+      () => this.element.isConnected && setTimeout(() => this.#load(tries + 1), 3000),
+    );
   }
 
   get isEdited() {
@@ -127,13 +138,13 @@ export class Form {
   #submit(event) {
     event.preventDefault();
     if (this.#isBusy) return;
-    const values = this.fields.map(({ name, value }) => [name, value]);
+    const filled = this.fields.filter(({ value, given }) => value !== "" || given.allow_empty);
     this.#complain();
     this.chat.outbox.post({
       type: "submit",
       id: this.prefix + newId(),
       action: this.action,
-      payload: Object.fromEntries(values.filter(([, value]) => value !== "")),
+      payload: Object.fromEntries(filled.map(({ name, value }) => [name, value])),
       secret: this.fields.some(({ isPrivate }) => isPrivate),
     });
   }

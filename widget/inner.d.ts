@@ -61,6 +61,17 @@ export interface Run {
   timeout_ms: number;
 }
 
+export interface Choices {
+  id: string;
+  fields: Record<string, { choices?: { value: string; label: string }[]; currency?: string }>;
+  depends_on: string[];
+  message?: string;
+}
+
+/** What a file that is loaded later cannot import, since the chat's modules are served as one. */
+export type Kit = Pick<typeof import("./dom.js"), "h" | "t" | "newId" | "refresh"> &
+  Pick<typeof import("./field.js"), "Field">;
+
 export interface Welcome {
   token: string;
   conversation: string;
@@ -75,6 +86,7 @@ export type Frame =
   | ({ type: "approval" } & Visto.Approval)
   | ({ type: "error" } & Refusal)
   | ({ type: "run" } & Run)
+  | ({ type: "choices" } & Choices)
   | { type: "delta"; text: string }
   | { type: "history"; messages: Visto.Message[]; more: boolean }
   | { type: "idle" | "pong" };

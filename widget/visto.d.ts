@@ -26,6 +26,12 @@ declare namespace Visto {
   interface Wording {
     label: string;
     hint?: string;
+    /** Of its choices, by value. */
+    labels?: Record<string, string>;
+    /** Of an object. */
+    fields?: Field[];
+    /** What a list of objects or of labelled choices holds. */
+    item?: Field;
   }
 
   interface Field extends Wording {
@@ -37,6 +43,11 @@ declare namespace Visto {
     required: boolean;
     choices?: string[];
     currency?: string;
+    /** Its choices or its currency, or those of a part of it, have to be asked for. */
+    looked_up?: boolean;
+    /** It takes one of the choices that are asked for. */
+    picked?: boolean;
+    allow_empty?: boolean;
     secret?: boolean;
     sensitive?: boolean;
   }

@@ -145,6 +145,13 @@ class Submit(BaseModel):
     payload: dict[Short, Json] = Field(max_length=500)
 
 
+class Choices(BaseModel):
+    type: Literal["choices"]
+    id: Name
+    action: Name
+    payload: dict[Short, Json] = Field({}, max_length=500)
+
+
 class Confirm(BaseModel):
     type: Literal["confirm"]
     approval: Name
@@ -202,6 +209,7 @@ Frame = (
     | Identify
     | Say
     | Submit
+    | Choices
     | Confirm
     | Withdraw
     | Cancel

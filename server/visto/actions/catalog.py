@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import sqlalchemy as sa
-from pydantic import ValidationError
+from pydantic import Field, ValidationError
 from sqlmodel import col, select
 
 from visto.actions.refusals import NoSuchAction
@@ -13,6 +13,7 @@ from visto.actions.restrictions import restriction_faults
 from visto.config import Action, Agent, Config, Connection, Procedure
 from visto.config.action_checks import action_faults
 from visto.config.loading import faults_in
+from visto.config.params import Param
 from visto.config.values import Fault, read_duration
 from visto.db import SignalKind, Tx, new_id
 from visto.db.tables import ActionVersion, Setting
@@ -160,19 +161,42 @@ class NamedAction(Action):
     """The read that its facts come from; None if that is disabled."""
     address: str | None = None
     """Its connection's address."""
+    choice_reads: "dict[str, NamedAction]" = Field(default_factory=dict)
+    """The reads that give its choices, without those that are disabled."""
+
+    def with_params(self, params: Mapping[str, Param]) -> "NamedAction":
+        return self.model_copy(update={"params": dict(params)})
+
+    def for_facts(self, facts: Json) -> "NamedAction":
+        """With the currency of this record."""
+        if not self.takes_currency_from_facts:
+            return self
+        return self.with_params({name: param.for_facts(facts) for name, param in self.params.items()})
 
     @classmethod
     def among(
-        cls, siblings: Mapping[str, Action], agent: str, name: str, connections: Mapping[str, Connection]
+        cls,
+        siblings: Mapping[str, Action],
+        agent: str,
+        name: str,
+        connections: Mapping[str, Connection],
+        *,
+        is_source: bool = False,
     ) -> "NamedAction":
+        """A read that `is_source` of another's facts or choices is given its data, and picks none."""
         action = siblings[name]
         source = action.facts.action if action.facts else ""
         read = (
-            cls.among(siblings, agent, source, connections)
+            cls.among(siblings, agent, source, connections, is_source=True)
             if source in siblings and siblings[source].enabled
             else None
         )
         keys = {key: getattr(action, key) for key in Action.model_fields}
+        keys["choice_reads"] = {
+            other: cls.among(siblings, agent, other, connections, is_source=True)
+            for other in action.choice_sources(*action.params)
+            if not is_source and other in siblings and siblings[other].enabled
+        }
         if connection := connections.get(action.connection or ""):
             keys["address"] = connection.url
             keys["params"] = {

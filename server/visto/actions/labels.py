@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from datetime import date, datetime
-from decimal import Decimal
 from typing import NamedTuple, Self
 
 from babel.dates import format_time, get_timezone_gmt
@@ -12,6 +11,7 @@ from pydantic import BaseModel
 
 from visto.actions.catalog import NamedAction
 from visto.actions.connections.calls import as_text
+from visto.actions.money import amount_of, currency_of, with_currency
 from visto.config import Param
 from visto.config.expressions import Path, look_up, paths_in_template, pieces
 from visto.i18n import Text, Words
@@ -34,21 +34,72 @@ class FieldLabel(BaseModel):
     """For a list, the type of its items."""
     currency: str | None = None
     sensitive: bool = False
+    choices: dict[str, Text] = {}
+    """The labels of its values. A request keeps them, since the shop's list may change."""
+    fields: dict[str, "FieldLabel"] = {}
 
     @classmethod
     def of(cls, name: str, param: Param) -> Self:
         item = param.of or param
         label = param.label or as_label(name)
-        return cls(label=label, type=item.type, currency=item.currency, sensitive=param.sensitive)
+        return cls(
+            label=label,
+            type=item.type,
+            currency=item.code,
+            sensitive=param.sensitive,
+            choices=item.choices if isinstance(item.choices, dict) else {},
+            fields={key: FieldLabel.of(key, field) for key, field in (item.fields or {}).items()},
+        )
+
+    @property
+    def currencies(self) -> set[str]:
+        inner = {code for field in self.fields.values() for code in field.currencies}
+        return inner | {self.currency} if self.currency else inner
+
+    def keeping(self, earlier: "FieldLabel | None") -> Self:
+        """With the labels of an earlier version too, whose data is still shown."""
+        if not earlier:
+            return self
+        gone = {value: label for value, label in earlier.choices.items() if value not in self.choices}
+        fields = {name: field.keeping(earlier.fields.get(name)) for name, field in self.fields.items()}
+        return self.model_copy(update={"choices": self.choices | gone, "fields": fields})
 
     def show(self, value: Json, words: Words) -> str:
         if isinstance(value, list):
-            return words.list(self.show(item, words) for item in value)
+            shown = (self.show(item, words) for item in value)
+            return "; ".join(shown) if self.fields else words.list(shown)
+        if isinstance(value, dict):
+            return self._show_object(value, words)
+        if str(value) in self.choices:
+            return words.pick(self.choices[str(value)])
         if self.type == "file" and value != HIDDEN:
             return words.gettext("attached")
-        if value == HIDDEN or self.type in ("string", "email", "integer"):
+        if value == "":
+            return words.gettext("(empty)")
+        if value == HIDDEN or self.type in ("string", "email", "phone", "integer"):
             return str(value)
-        return words.money(Decimal(value), self.currency) if self.currency else show_value(value, words)
+        if self.currency:
+            return words.money(amount_of(value), self.currency)
+        if self.type == "money":
+            return with_currency(words.number(amount_of(value)), currency_of(value))
+        return show_value(value, words)
+
+    def _show_object(self, value: Payload, words: Words) -> str:
+        """Such as "Stoneware mug (Quantity: 2)": a lone choice names the thing, and the rest describes it."""
+        fields = {name: self.fields.get(name) or FieldLabel(label=name, type="string") for name in value}
+        chosen = [name for name, field in fields.items() if field.choices]
+        lead = chosen[0] if len(chosen) == 1 else None
+        rest = ", ".join(
+            words.gettext(
+                "{label}: {value}", label=words.pick(field.label), value=field.show(value[name], words)
+            )
+            for name, field in fields.items()
+            if name != lead
+        )
+        if lead is None:
+            return rest
+        name = fields[lead].show(value[lead], words)
+        return f"{name} ({rest})" if rest else name
 
 
 class Labels(BaseModel):
@@ -66,6 +117,10 @@ class Labels(BaseModel):
     def of_params(cls, title: Text, params: Mapping[str, Param], answer: Text | None = None) -> Self:
         fields = {name: FieldLabel.of(name, param) for name, param in params.items()}
         return cls(title=title, fields=fields, answer=answer)
+
+    def keeping(self, earlier: "Labels") -> Self:
+        fields = {name: field.keeping(earlier.fields.get(name)) for name, field in self.fields.items()}
+        return self.model_copy(update={"fields": fields})
 
     @property
     def quotes_result(self) -> bool:
@@ -97,6 +152,14 @@ class Labels(BaseModel):
         context = mask(dict(context), credentials_in(payload))
 
         def fill(path: Path) -> str:
+            if len(path) > 1 and path[0] in self.fields:
+                field, value = self.fields[path[0]], mask_params(payload).get(path[0])
+                if path[1] == "currency" and field.currency:
+                    return field.currency
+                if isinstance(value, dict) and path[1] in field.fields:
+                    return escape(
+                        field.fields[path[1]].show(value[path[1]], words) if path[1] in value else "–"
+                    )
             return escape(shown.get(path[0]) or show_value(look_up(context, path), words))
 
         return "".join(

@@ -19,6 +19,7 @@ from visto.actions.judging import (
     shown_of,
 )
 from visto.actions.labels import show_value
+from visto.actions.lookups import Lookup, is_theirs
 from visto.actions.refusals import Declined, Invalid, NotPermitted, NotVerified, Refusal, Unclear, Unreadable
 from visto.actions.rendering import Asker, Scope, render, render_masked, render_path
 from visto.actions.targets import Targets
@@ -67,6 +68,8 @@ def check_asker(action: NamedAction, asker: Asker) -> None:
         raise NotVerified
     if action.facts_from:
         check_asker(action.facts_from, asker)
+    for read in action.choice_reads.values():
+        check_asker(read, asker)
 
 
 class Reader:
@@ -81,10 +84,17 @@ class Reader:
         """Like `read`, but give the whole result. It is for procedures, whose steps say what is shown."""
         check_asker(action, asker)
         check_unmasked(payload)
-        facts = await self.facts(action, payload, asker)
-        scope = Scope(action.params, payload, asker, facts=facts.values, now=self.clock())
+        scope = replace((await _complete(self, action, payload, asker, "")).scope, key=None)
         reply = await self._send(action, scope, explains=True)
         return result_of(action, scope, reply.body, reply.status)
+
+    async def response(self, read: NamedAction, given: Payload, asker: Asker) -> Json:
+        """The whole reply of a read that gives choices, if the asker may see it."""
+        try:
+            shared = validate(read.params, {name: given.get(name) for name in read.params})
+        except Invalid:
+            raise NotPermitted from None
+        return (await self._send(read, Scope(read.params, shared, asker, now=self.clock()))).body
 
     async def facts(self, action: NamedAction, payload: Payload, asker: Asker) -> Facts:
         if not action.facts:
@@ -205,11 +215,25 @@ async def prepare(
     """Check who asks, read the facts and apply `require`. The payload must have been validated."""
     check_asker(action, asker)
     check_unmasked(payload)
-    return check_draft(
-        Draft(
-            id or new_id(), action, payload, asker, await reader.facts(action, payload, asker), reader.clock()
-        )
-    )
+    return check_draft(await _complete(reader, action, payload, asker, id or new_id()))
+
+
+async def _complete(reader: Reader, action: NamedAction, payload: Payload, asker: Asker, id: str) -> Draft:
+    """Read the facts, and check the data against the choices and the currency that reads give."""
+    if not action.looks_up:
+        return Draft(id, action, payload, asker, await reader.facts(action, payload, asker), reader.clock())
+    lookup = Lookup(reader, action, payload, asker, typed=False)
+    await lookup.check_record_keys()
+    draft = Draft(id, action, payload, asker, await reader.facts(action, payload, asker), reader.clock())
+    if not is_theirs(action, draft.scope):
+        check_draft(draft)
+    try:
+        payload = await lookup.check_all(draft.facts.values)
+    except Refusal:
+        if action.facts and not action.owner_checks:  # Its sentence could tell of a stranger's record.
+            check_draft(draft)
+        raise
+    return replace(draft, action=action.with_params(lookup.params), payload=payload)
 
 
 def check_draft(draft: Draft) -> Draft:

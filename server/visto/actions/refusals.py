@@ -69,6 +69,10 @@ class Unreadable(Refusal):
     sentence = N_("I could not look that up just now, so nothing was done. Please try again in a moment.")
 
 
+class OtherCurrency(Refusal):
+    sentence = N_("This record is in another currency than the request. File a new request for it.")
+
+
 class NotAccepting(Refusal):
     status, code = 409, "not_allowed"
     sentence = N_("The team is not taking new requests at the moment, so nothing was passed on.")

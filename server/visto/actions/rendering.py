@@ -5,12 +5,12 @@ import string
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
-from decimal import Decimal
 from typing import Self
 from urllib.parse import quote
 
 from visto.actions.connections.calls import Call, as_text
 from visto.actions.file_params import without_files
+from visto.actions.money import amount_of
 from visto.actions.refusals import Invalid, Unreadable
 from visto.actions.validation import as_number
 from visto.config import Action, Param
@@ -63,11 +63,16 @@ class Scope:
         if name not in self.params:
             return look_up(self.document(), path)
         param, value = self.params[name], self.payload.get(name)
+        while param.fields and form and form[0] in param.fields and value != HIDDEN:
+            inner, *form = form
+            param, value = param.fields[inner], (value or {}).get(inner)
         if value is None or value == HIDDEN:
             return value
         match form:
+            case ["currency"]:
+                return param.for_facts(self.facts).currency
             case ["minor"]:
-                return int(Decimal(value).scaleb(param.minor_digits))
+                return int(amount_of(value).scaleb(param.for_facts(self.facts).minor_digits))
             case ["unix"]:
                 return int(datetime.fromisoformat(value).replace(tzinfo=UTC).timestamp())
         return value if as_text or form else _as_json(param, value)
@@ -78,7 +83,9 @@ def _as_json(param: Param, value: Json) -> Json:
         return value
     if param.of:
         return [_as_json(param.of, item) for item in value]
-    return as_number(Decimal(value)) if param.type == "money" else value
+    if param.fields:
+        return {name: _as_json(param.fields[name], item) for name, item in value.items()}
+    return as_number(amount_of(value)) if param.type == "money" else value
 
 
 def render(action: Action, scope: Scope) -> Call:

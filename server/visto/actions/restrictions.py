@@ -30,7 +30,7 @@ def restriction_faults(config: Config, agent: str, name: str, action: Action) ->
         yield Fault("verified", N_("This agent cannot verify visitors: it has no identity_secret."))
     yield from _call(action)
     for key, param in action.params.items():
-        if _ENDLESS_GROUP.search((param.of or param).pattern or ""):
+        if any(_ENDLESS_GROUP.search(part.pattern or "") for _, part in param.parts()):
             yield Fault(
                 f"params.{key}.pattern",
                 N_("A group that repeats without limit can hold up the server. Leave it out."),

@@ -88,7 +88,10 @@ def _data(tx: Tx, ids: list[str]) -> Iterator[tuple[str, str, dict[str, Json]]]:
 def _spellings(label: FieldLabel, value: Json, language: str) -> Iterator[str]:
     """As it is stored, and as a receipt words it."""
     for item in value if isinstance(value, list) else [value]:
-        if item is not None and not isinstance(item, bool):
+        if isinstance(item, dict):
+            for name in item.keys() & label.fields.keys():
+                yield from _spellings(label.fields[name], item[name], language)
+        elif item not in (None, "") and not isinstance(item, bool):
             yield str(item)
             with suppress(ArithmeticError, TypeError, ValueError):  # A model's value may fit no type.
                 yield label.show(item, words(language))

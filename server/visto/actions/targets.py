@@ -62,6 +62,8 @@ def _as_python(param: Param, value: Json) -> object:
         return None
     if param.of:
         return [_as_python(param.of, item) for item in value]
+    if param.fields:
+        return {name: _as_python(field, value.get(name)) for name, field in param.fields.items()}
     if param.type == "money":
         return Decimal(value)
     return date.fromisoformat(value) if param.type == "date" else value

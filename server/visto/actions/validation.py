@@ -3,23 +3,35 @@
 import re
 import unicodedata
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from datetime import date
 from decimal import Decimal
 from itertools import groupby
 
 from babel.numbers import get_currency_precision
 
+from visto.actions.choices import choose_one, meant
 from visto.actions.formats import expected_format
+from visto.actions.money import currency_of, with_currency
+from visto.actions.phones import as_e164
 from visto.actions.refusals import Invalid, Sentence
 from visto.config import Param
 from visto.db.ids import digest
 from visto.i18n import Words, currencies
-from visto.i18n.amounts import AmbiguousAmount, NotAnAmount, WrongCurrency, read_amount, reads_two_ways
-from visto.i18n.spelling import comparable, is_email
-from visto.protocol import Json, Payload, storable
+from visto.i18n.amounts import (
+    AmbiguousAmount,
+    NotAnAmount,
+    WrongCurrency,
+    currency_written,
+    read_amount,
+    reads_two_ways,
+)
+from visto.i18n.spelling import as_label, comparable, is_email
+from visto.protocol import Json, Payload, read_json, storable
 
 MAX_LENGTH = 2000
 MAX_ITEMS = 100
+_CURRENCY_CHARS = 30
 _DIGITS = 15  # What a JSON number carries exactly.
 _MARKS_IN_A_ROW = 30  # More than any script puts on one letter (Unicode's stream-safe format).
 
@@ -40,11 +52,9 @@ def normalise(param: Param, value: Json, *, typed: bool) -> Json:
 
 def _string(param: Param, value: Json, typed: bool) -> str:
     text = _text(value, param.max_length or MAX_LENGTH)
-    if choices := param.choices:
-        alike = [choice for choice in choices if typed and choice.casefold() == text.casefold()]
-        text = alike[0] if len(alike) == 1 else text
-        if text not in choices:
-            raise Unfit(lambda words: words.gettext("Choose one of: {choices}.", choices=", ".join(choices)))
+    if param.allow_empty and not text:
+        return text
+    text = _chosen(param, text, typed)
     if not (pattern := param.pattern):
         return text
     # People copy "#48213" from a mail, and type "sub-12" for "SUB-12".
@@ -53,6 +63,14 @@ def _string(param: Param, value: Json, typed: bool) -> str:
         if re.fullmatch(pattern, spelling):
             return spelling
     raise Unfit(lambda words: expected_format(pattern, words))
+
+
+def _chosen(param: Param, text: str, typed: bool) -> str:
+    if param.choices is None or text in param.choices:
+        return text
+    if typed and (choice := meant(param, text)) is not None:
+        return choice
+    raise Unfit(lambda words: choose_one(param, words))
 
 
 def _text(value: Json, limit: int) -> str:
@@ -96,6 +114,14 @@ def _file(param: Param, value: Json, typed: bool) -> str:
     return value.strip()
 
 
+def _phone(param: Param, value: Json, typed: bool) -> str:
+    if isinstance(value, str) and (number := as_e164(value)):
+        return number
+    raise Unfit(
+        lambda words: words.gettext("Enter a phone number with its country code, such as +49 30 901820.")
+    )
+
+
 def _boolean(param: Param, value: Json, typed: bool) -> bool:
     truth = (
         (_TYPED_TRUTH if typed else _TRUTH).get(value.strip().lower()) if isinstance(value, str) else value
@@ -115,6 +141,8 @@ def _date(param: Param, value: Json, typed: bool) -> str:
 
 
 def _integer(param: Param, value: Json, typed: bool) -> int:
+    if param.choices is not None:
+        value, typed = _chosen(param, _text(value, MAX_LENGTH), typed), False
     number = _decimal(param, value, typed)
     if number != int(number):
         raise Unfit(lambda words: words.gettext("Enter a whole number."))
@@ -126,7 +154,18 @@ def _number(param: Param, value: Json, typed: bool) -> int | float:
 
 
 def _money(param: Param, value: Json, typed: bool) -> str:
-    amount, currency = _decimal(param, value, typed), param.currency or ""
+    if param.currency_path:
+        return _money_in_any_currency(param, value, typed)
+    currency = param.currency or ""
+    if any(isinstance(limit, dict) and currency not in limit for limit in (param.min, param.max)):
+        raise Unfit(
+            lambda words: words.gettext("Amounts in {currency} are not possible here.", currency=currency)
+        )
+    if param.is_records_currency and not typed and (written := currency_of(value)):
+        if not currencies.names(currency, written):
+            raise Unfit(lambda words: words.gettext("Enter the amount in {currency}.", currency=currency))
+        value = value.split()[0]
+    amount = _decimal(param, value, typed)
     # A third decimal only where it is in use: 1.200 Iraqi dinars are over a thousand.
     in_use = max(2, get_currency_precision(currency))
     if amount != round(amount, min(param.minor_digits, currencies.minor_digits(currency), in_use)):
@@ -136,19 +175,64 @@ def _money(param: Param, value: Json, typed: bool) -> str:
     return f"{amount + 0:.{currencies.written_digits(amount, currency)}f}"
 
 
+def _money_in_any_currency(param: Param, value: Json, typed: bool) -> str:
+    """Its decimals, its limits and the currency written with it are checked once the record is read."""
+    if typed and isinstance(value, str):
+        written = currency_written(value)
+        amount = _as_typed(param, value, written)
+    else:
+        written = currency_of(value) and _text(currency_of(value), _CURRENCY_CHARS)
+        amount = _exactly(param, value.split()[0] if written else value)
+    _check_digits(amount)
+    if param.min is None and amount <= 0:
+        raise Unfit(lambda words: words.gettext("Enter an amount above zero."))
+    return with_currency(f"{amount:.{max(2, -int(amount.as_tuple().exponent))}f}", written)
+
+
+def _object(param: Param, value: Json, typed: bool) -> Payload:
+    fields, given = param.fields or {}, _from_json(value) if typed else value
+    if not isinstance(given, dict):
+        raise Unfit(lambda words: words.gettext("This needs the fields {fields}.", fields=words.list(fields)))
+    try:
+        return validate(fields, given, typed=typed)
+    except Invalid as invalid:
+        faults = invalid.sentences
+    labels = {name: field.label or as_label(name) for name, field in fields.items()}
+    raise Unfit(
+        lambda words: " ".join(
+            words.gettext("{label}: {value}", label=words.pick(labels.get(name, name)), value=why(words))
+            for name, why in faults.items()
+        )
+    )
+
+
+def _from_json(value: Json) -> Json:
+    """A form's text field or a command line holds objects as JSON."""
+    with suppress(ValueError):
+        return read_json(value) if isinstance(value, str) else value
+    return value
+
+
 def _list(param: Param, value: Json, typed: bool) -> list[Json]:
     assert param.of
+    if typed and param.of.fields and isinstance(items := _from_json(value), list):
+        value = items
     if typed and isinstance(value, str):
         value = [line for line in value.splitlines() if line.strip()]
     if not isinstance(value, list) or len(value) > MAX_ITEMS:
         raise Unfit(lambda words: words.gettext("Give a list of at most {limit} items.", limit=MAX_ITEMS))
-    return [normalise(param.of, item, typed=typed) for item in value]
+    items = [normalise(param.of, item, typed=typed) for item in value]
+    if chosen := param.chosen_part:
+        # A rule about each line's quantity could be passed by naming an item twice.
+        picked = [one for item in items if (one := item.get(chosen[0]) if chosen[0] else item) is not None]
+        if len({*picked}) < len(picked):
+            raise Unfit(lambda words: words.gettext("Choose each one only once."))
+    return items
 
 
 def _decimal(param: Param, value: Json, typed: bool) -> Decimal:
     number = _as_typed(param, value) if typed and isinstance(value, str) else _exactly(param, value)
-    if abs(number.adjusted()) >= _DIGITS - 2 or any(number.as_tuple().digits[_DIGITS:]):
-        raise Unfit(lambda words: words.gettext("This number has too many digits."))
+    _check_digits(number)
 
     def bound(words: Words, limit: Decimal) -> str:
         return words.money(limit, param.currency) if param.currency else words.number(limit)
@@ -158,6 +242,11 @@ def _decimal(param: Param, value: Json, typed: bool) -> Decimal:
     if (high := param.highest) is not None and number > high:
         raise Unfit(lambda words: words.gettext("The maximum is {limit}.", limit=bound(words, high)))
     return number
+
+
+def _check_digits(number: Decimal) -> None:
+    if abs(number.adjusted()) >= _DIGITS - 2 or any(number.as_tuple().digits[_DIGITS:]):
+        raise Unfit(lambda words: words.gettext("This number has too many digits."))
 
 
 def _exactly(param: Param, value: Json) -> Decimal:
@@ -174,7 +263,7 @@ def _exactly(param: Param, value: Json) -> Decimal:
 
 def _may_mean_thousands(param: Param, value: Json) -> bool:
     """Whether it is written like "1.200", unless that is this param's own normal form."""
-    if param.currency and get_currency_precision(param.currency) == 3:
+    if param.currency_path or (param.currency and get_currency_precision(param.currency) == 3):
         return False
     # JSON from outside keeps its zeros, as a Decimal: a model copies "1.200 €" with or without quotes.
     is_as_written = isinstance(value, str) or (isinstance(value, Decimal) and param.type != "number")
@@ -187,9 +276,9 @@ def _two_ways(words: Words) -> str:
     )
 
 
-def _as_typed(param: Param, text: str) -> Decimal:
+def _as_typed(param: Param, text: str, written: str | None = None) -> Decimal:
     try:
-        return read_amount(text, param.currency)
+        return read_amount(text, param.code, written)
     except WrongCurrency:
         raise Unfit(
             lambda words: words.gettext("Enter the amount in {currency}.", currency=param.currency)
@@ -208,6 +297,8 @@ _BY_TYPE: dict[str, Callable[[Param, Json, bool], Json]] = {
     "string": _string,
     "email": _email,
     "file": _file,
+    "phone": _phone,
+    "object": _object,
     "boolean": _boolean,
     "date": _date,
     "integer": _integer,
@@ -223,7 +314,7 @@ def validate(params: Mapping[str, Param], given: Mapping[str, Json], *, typed: b
     faults: dict[str, Sentence] = {}
     for name, param in params.items():
         value = given.get(name)
-        if value is None or value == [] or (isinstance(value, str) and not value.strip()):
+        if value is None or value in ([], {}) or (_is_blank(value) and not param.allow_empty):
             if param.required:
                 faults[name] = lambda words: words.gettext("This is required.")
             continue
@@ -238,5 +329,21 @@ def validate(params: Mapping[str, Param], given: Mapping[str, Json], *, typed: b
     return payload
 
 
+def _is_blank(value: Json) -> bool:
+    return isinstance(value, str) and not value.strip()
+
+
 def fingerprint(params: Mapping[str, Param], payload: Payload) -> str:
-    return digest({name: comparable(value) for name, value in payload.items() if params[name].dedupe})
+    return digest(comparable(_telling(params, payload)))
+
+
+def _telling(params: Mapping[str, Param], payload: Payload) -> Payload:
+    """What tells two requests apart. The order in which items were ticked does not."""
+
+    def of(param: Param, value: Json) -> Json:
+        if param.of:
+            items = [of(param.of, item) for item in value]
+            return sorted(items, key=digest) if param.chosen_part else items
+        return _telling(param.fields, value) if param.fields else value
+
+    return {name: of(params[name], value) for name, value in payload.items() if params[name].dedupe}

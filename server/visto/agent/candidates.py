@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from babel import Locale
 
+from visto.actions.choices import spellings
 from visto.actions.validation import Unfit, normalise
 from visto.agent import surroundings
 from visto.config import Param
@@ -126,7 +127,14 @@ def dates(field: Field, text: str) -> Iterator[Candidate]:
 def choices(field: Field, text: str) -> Iterator[Candidate]:
     folded = "".join(fold(character)[:1] or " " for character in text)
     taken: set[int] = set()
-    for choice in sorted(filter(None, field.param.choices or []), key=len, reverse=True):
+    values = {
+        one: value
+        for value, label in field.param.choice_labels.items()
+        for one in spellings(value, label)
+        # A shop's short id is not what a visitor means by "2".
+        if one and not (field.param.choices_from and len(one) < 4 and one.isdigit())
+    }
+    for choice in sorted(values, key=len, reverse=True):
         # The size "M" must be typed as it is listed, or every "5 m" would be one.
         is_exact = len(choice) < 3
         letters = choice if is_exact else "".join(fold(character)[:1] for character in choice)
@@ -137,7 +145,7 @@ def choices(field: Field, text: str) -> Iterator[Candidate]:
             if taken.isdisjoint(span := range(*match.span())):
                 taken.update(span)
                 is_part = choice.isdigit() and surroundings.touches_digits(text, *match.span())
-                yield Candidate(*match.span(), None if is_part else choice)
+                yield Candidate(*match.span(), None if is_part else values[choice])
 
 
 def references(field: Field, text: str) -> Iterator[Candidate]:
@@ -195,7 +203,7 @@ def _is_marked(field: Field, text: str, found: Candidate) -> bool:
 
 def amounts(field: Field, text: str) -> Iterator[Candidate]:
     """Find the amounts that have a currency."""
-    for found in amounts_in(text, field.param.currency):
+    for found in amounts_in(text, field.param.code):
         if found.marked or found.foreign:
             written = text[found.start : found.end]
             is_doubtful = (
@@ -210,13 +218,16 @@ def amounts(field: Field, text: str) -> Iterator[Candidate]:
                     and surroundings.is_named(text, found.start, field.names, is_distinct=False)
                 )
             )
-            yield Candidate(found.start, found.end, None) if is_doubtful else _money(field.param, found)
+            if field.param.currency_path and not is_doubtful:
+                yield Candidate(found.start, found.end, _in_any_currency(field.param, written))
+            else:
+                yield Candidate(found.start, found.end, None) if is_doubtful else _money(field.param, found)
 
 
 def bare_amounts(field: Field, text: str) -> Iterator[Candidate]:
     """Find the amounts without a currency: "refund 12.50", or a message that is only "12,50"."""
     whole = len(text.strip())
-    for found in amounts_in(text, field.param.currency):
+    for found in amounts_in(text, field.param.code):
         start, end = found.start, found.end
         has_cents = re.search(r"[.,']\d\d$", text[start:end]) and not _NO_MONEY.match(text, end)
         if has_cents and (end - start == whole or surroundings.is_called_money(text, start, field.names)):
@@ -224,6 +235,12 @@ def bare_amounts(field: Field, text: str) -> Iterator[Candidate]:
                 text, start, end
             )
             yield Candidate(start, end, None) if is_part else _money(field.param, found)
+
+
+def _in_any_currency(param: Param, written: str) -> Json:
+    with suppress(Unfit):
+        return normalise(param, written, typed=True)
+    return None
 
 
 def _money(param: Param, found: Mention) -> Candidate:
@@ -243,8 +260,8 @@ def numbers(field: Field, text: str) -> Iterator[Candidate]:
             yield Candidate(start, end, None if is_part else _fitting(field.param, found.value))
 
 
-def _fitting(param: Param, *spellings: Json) -> Json:
-    for spelling in spellings:
+def _fitting(param: Param, *readings: Json) -> Json:
+    for spelling in readings:
         with suppress(Unfit):
             return normalise(param, spelling, typed=False)
     return None

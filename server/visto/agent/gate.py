@@ -1,12 +1,12 @@
 """How either agent reaches an action during a turn."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TypeVar
 
 from visto import approvals
 from visto.actions import Catalog, Draft, NamedAction, Reader, prepare
 from visto.actions.reads import check_asker
-from visto.agent import focus
+from visto.agent import focus, lookups
 from visto.agent.focus import Form
 from visto.agent.in_page import BrowserActions, offer_link
 from visto.agent.procedures import Opening, Procedures
@@ -46,6 +46,11 @@ class Gate:
 
     async def read(self, context: TurnContext, action: NamedAction, payload: Payload) -> Json:
         return await self._reader.read(action, payload, context.asker)
+
+    async def look_up(self, context: TurnContext, name: str, given: Mapping[str, Json]) -> lookups.LookedUp:
+        """The choices and the currency that an action or a procedure has for this data."""
+        subject = context.procedures.get(name) or context.actions[name]
+        return await lookups.look_up(self._reader, subject, context.actions, given, context.asker)
 
     async def run_in_page(
         self, context: TurnContext, action: NamedAction, payload: Payload, nth: int = 0

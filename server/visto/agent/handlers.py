@@ -1,22 +1,24 @@
 """What a visitor can do in a conversation, through a socket or in a simulation."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
 from visto import approvals
 from visto.actions import Asker, Catalog, Draft, Labels, NamedAction, Reader, prepare, validate
 from visto.actions.file_params import use_files
 from visto.actions.reads import Facts, check_asker, check_draft
-from visto.agent import budget, focus
+from visto.agent import budget, focus, lookups
 from visto.agent.procedures import needs, status
 from visto.approvals import Terms
 from visto.chat import arrivals, events, log, page_calls, sessions
 from visto.chat.files import stored as stored_files
 from visto.chat.sessions import Session
+from visto.config import Procedure
 from visto.db import SignalKind, Store, Tx, audit, new_id
 from visto.db.tables import Conversation, File, Message
 from visto.errors import Problem, Unauthorized
 from visto.i18n import detection, negotiate, words
-from visto.protocol import Json, Payload, Result, Say, Submit
+from visto.protocol import Choices, Json, Payload, Result, Say, Submit
 
 HISTORY_PAGE = 50
 
@@ -61,8 +63,11 @@ class Handlers:
 
     async def submit(self, frame: Submit) -> Stored:
         """A form and the request that it files commit together; a refused one stores nothing."""
-        if frame.action in self._agent.procedures:
-            return await self._store.write(self._store_procedure_form, frame)
+        if procedure := self._agent.procedures.get(frame.action):
+            if any(param.is_looked_up for param in procedure.params.values()):
+                found = await self._look_up(frame)
+                procedure = procedure.model_copy(update={"params": found.params})
+            return await self._store.write(self._store_procedure_form, frame, procedure)
         admitted = await self._store.write(self._admit_form, frame)
         if isinstance(admitted, Stored):
             return admitted
@@ -73,9 +78,39 @@ class Handlers:
             conversation = arrivals.enter(tx, self.session, self._limits)
             if earlier := log.sent_as(tx, conversation.id, frame.id):
                 return Stored(earlier, is_repeat=True)
-            return self._store_form(tx, frame, action, payload, draft)
+            return self._store_form(
+                tx, frame, draft.action, draft.payload, draft if action.is_filed else None
+            )
 
         return await self._store.write(store)
+
+    async def choices(self, frame: Choices) -> dict[str, Json]:
+        found = await self._look_up(frame)
+        answer = {"type": "choices", "id": frame.id, "fields": found.found, "depends_on": found.depends_on}
+        return answer | (
+            {"message": found.refusal.say(words(self.session.language))} if found.refusal else {}
+        )
+
+    async def _look_up(self, frame: Choices | Submit) -> lookups.LookedUp:
+        session = self.session
+
+        def admit(tx: Tx) -> tuple[NamedAction | Procedure, Mapping[str, NamedAction], Payload, Asker]:
+            conversation = self._stored(tx)
+            subject = self._agent.procedures.get(frame.action) or self._catalog.offer(
+                tx, session.agent, frame.action
+            )
+            asker = Asker(session.conversation, session.identity, session.contact or {})
+            asker = replace(Asker.of(tx, conversation), visitor=session.identity) if conversation else asker
+            if isinstance(subject, Procedure):
+                needs.check_visitor(subject, asker)
+            # By address until there is a conversation, or new sockets could try order numbers without limit.
+            arrivals.count(
+                tx, session, self._limits, "choices", conversation.id if conversation else session.address
+            )
+            known = status.known(tx, session.conversation, frame.action)
+            return subject, self._catalog.actions(tx, session.agent), known | frame.payload, asker
+
+        return await lookups.look_up(self._reader, *await self._store.write(admit))
 
     async def confirm(self, approval_id: str) -> None:
         await self._store.write(lambda tx: approvals.confirm(tx, self._catalog, self._own(tx), approval_id))
@@ -143,13 +178,13 @@ class Handlers:
         )
         check_asker(action, asker)
         # Another tab may be sending it too. Enter before counting, as a message does, or the two deadlock.
-        is_first = not (conversation or (action.is_filed and action.facts))
+        is_first = not (conversation or (action.is_filed and action.facts) or action.looks_up)
         if is_first and (earlier := log.sent_as(tx, arrivals.enter(tx, session, self._limits).id, frame.id)):
             return Stored(earlier, is_repeat=True)
         arrivals.count(tx, session, self._limits)
-        if not action.is_filed:
+        if not (action.is_filed or action.looks_up):
             return self._store_form(tx, frame, action, payload, None)
-        if not action.facts:
+        if not (action.facts or action.looks_up):
             draft = check_draft(Draft(new_id(), action, payload, asker, Facts(), tx.now))
             return self._store_form(tx, frame, action, payload, draft)
         if not conversation:  # Otherwise new sockets could try order numbers without limit.
@@ -171,11 +206,11 @@ class Handlers:
         approvals.file(tx, self._agent, draft, Terms(audit.VISITOR, message.seq))
         return Stored(message)
 
-    def _store_procedure_form(self, tx: Tx, frame: Submit) -> Stored:
+    def _store_procedure_form(self, tx: Tx, frame: Submit, procedure: Procedure) -> Stored:
         conversation = arrivals.enter(tx, self.session, self._limits)
         if earlier := log.sent_as(tx, conversation.id, frame.id):
             return Stored(earlier, is_repeat=True)
-        name, procedure = frame.action, self._agent.procedures[frame.action]
+        name = frame.action
         form = status.asked(tx, self._agent, conversation.id)
         payload = needs.read_form(procedure, form[1] if form and form[0] == name else (), frame.payload)
         arrivals.count(tx, self.session, self._limits)

@@ -6,6 +6,9 @@ from collections.abc import Iterable, Iterator
 from decimal import Decimal
 
 from visto.actions import Draft, Refusal
+from visto.actions.choices import spellings
+from visto.actions.money import amount_of
+from visto.actions.phones import as_e164
 from visto.agent.candidates import dates_in
 from visto.agent.turn import TurnContext
 from visto.approvals import filing, transitions
@@ -17,6 +20,8 @@ from visto.i18n.amounts import amounts_in
 from visto.i18n.spelling import is_email, normalized, without_case
 from visto.protocol import UNFINISHED, Json, State
 
+_TEXT = Param(type="string")
+_PHONE = re.compile(r"(?:\+|\b00)[\d ()./-]{5,30}\d")
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff]")
 # A mark can join two parts into one token: there is no 12 in 12.50, and no ana@x.com in mari.ana@x.com.
 # "Nr.48213", "nº48213" and "48212,48213" are not joined.
@@ -27,20 +32,27 @@ _TOKEN_ENDS = r"(?!\w|[-.@+]\w|(?<=\d)[,:]\d{1,3}\b)"
 def is_mentioned(param: Param, value: Json, sources: Iterable[str]) -> bool:
     """`value` is in its normal form. A source is a visitor's message, or a result as JSON."""
     pieces = [piece for source in sources for piece in _pieces(source)]
+    return _is_all_there(param, value, pieces)
+
+
+def _is_all_there(param: Param, value: Json, pieces: list[str | Decimal]) -> bool:
     if param.of:
-        return all(_occurs(param.of, item, pieces) for item in value)
-    return _occurs(param, value, pieces)
+        return all(_is_all_there(param.of, item, pieces) for item in value)
+    if param.fields:
+        return all(_is_all_there(param.fields[name], item, pieces) for name, item in value.items())
+    if param.type == "phone":
+        written = (found for piece in pieces for found in _PHONE.findall(str(piece)))
+        return value in map(as_e164, written)
+    labels = spellings(str(value), param.choice_labels.get(str(value), str(value)))[1:]
+    return value == "" or _occurs(param, value, pieces) or any(_occurs(_TEXT, one, pieces) for one in labels)
 
 
 def _occurs(param: Param, value: Json, pieces: list[str | Decimal]) -> bool:
     texts = [str(piece) for piece in pieces]
     if param.type in ("money", "number", "integer"):
-        number = Decimal(str(value))
+        number = amount_of(value)
         amounts = (
-            found.value
-            for text in pieces
-            if isinstance(text, str)
-            for found in amounts_in(text, param.currency)
+            found.value for text in pieces if isinstance(text, str) for found in amounts_in(text, param.code)
         )
         if number in pieces or number in amounts:
             return True

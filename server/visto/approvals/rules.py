@@ -7,7 +7,9 @@ from typing import TypedDict
 from sqlmodel import col, select
 
 from visto.actions import NamedAction
+from visto.actions.money import amount_of, currency_of, with_currency
 from visto.approvals import versions
+from visto.config.money import limit_in
 from visto.db import Tx, audit
 from visto.db.tables import Approval, Visitor
 from visto.db.tables.approvals import Spending
@@ -32,9 +34,13 @@ def decide(tx: Tx, approval: Approval, action: NamedAction) -> Decision | None:
     if not (action.auto_approve and approval.visitor_id):
         return None
     amount = Decimal(str(versions.current(tx, approval).payload.get(action.auto_approve.param, 0)))
+    field = versions.labels_of(approval).fields.get(action.auto_approve.param)
+    currency = field.currency if field else None
+    if not (limit := limit_in(action.auto_approve.up_to_per_day, currency)):
+        return None
     tx.lock(Visitor, approval.visitor_id)  # Their other conversations must wait for this sum.
-    if 0 < amount <= action.auto_approve.up_to_per_day - _spent(tx, approval):
-        return decision | {"rule_amount": str(amount)}
+    if 0 < amount <= limit - _spent(tx, approval, currency):
+        return decision | {"rule_amount": with_currency(amount, currency)}
     return None
 
 
@@ -42,7 +48,8 @@ def still_applies(approval: Approval, action: NamedAction) -> bool:
     if not action.needs_approval:
         return True
     rule, amount = action.auto_approve, approval.rule_amount
-    return bool(rule and amount and Decimal(amount) <= rule.up_to_per_day)
+    limit = rule and limit_in(rule.up_to_per_day, currency_of(amount))
+    return bool(limit and amount and amount_of(amount) <= limit)
 
 
 def record_spending(tx: Tx, approval: Approval) -> None:
@@ -60,7 +67,7 @@ def drop_old_spending(tx: Tx) -> None:
     tx.delete(Spending, col(Spending.at) <= tx.now - DAY)
 
 
-def _spent(tx: Tx, approval: Approval) -> Decimal:
+def _spent(tx: Tx, approval: Approval, currency: str | None) -> Decimal:
     """In one statement, so that a request which succeeds meanwhile is counted once."""
     under_way = select(Approval.rule_amount).where(
         col(Approval.visitor_id) == approval.visitor_id,
@@ -73,4 +80,5 @@ def _spent(tx: Tx, approval: Approval) -> Decimal:
         col(Spending.action) == approval.action,
         col(Spending.at) > tx.now - DAY,
     )
-    return sum(map(Decimal, tx.execute(under_way.union_all(paid)).scalars()), Decimal())
+    amounts = tx.execute(under_way.union_all(paid)).scalars()
+    return sum((amount_of(one) for one in amounts if currency_of(one) in (currency, None)), Decimal())

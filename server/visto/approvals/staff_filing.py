@@ -4,12 +4,15 @@ import asyncio
 from collections.abc import Mapping
 from contextlib import suppress
 
-from visto.actions import Asker, Catalog, Invalid, NamedAction, Reader, prepare, validate
-from visto.actions.refusals import NoSuchAction
+from visto.actions import Asker, Catalog, Draft, Invalid, NamedAction, Reader, prepare, validate
+from visto.actions.lookups import Lookup
+from visto.actions.reads import check_asker
+from visto.actions.refusals import NoSuchAction, OtherCurrency
 from visto.approvals import decisions, filing, pauses, transitions, versions
 from visto.approvals.decisions import Resolution
 from visto.approvals.filing import Filed, Terms
 from visto.approvals.lists import approval_for
+from visto.config import Param
 from visto.db import Store, Tx
 from visto.db.tables import Approval, Conversation, Version
 from visto.errors import Conflict, NotFound
@@ -40,20 +43,22 @@ class StaffFiling:
     ) -> Approval:
         """The fields given replace the stored ones. One given as "Hidden" is kept."""
 
-        def look(tx: Tx) -> tuple[NamedAction, Payload, Asker]:
+        def look(tx: Tx) -> tuple[Approval, NamedAction, Payload, Asker]:
             approval = approval_for(tx, access, approval_id)
             decisions.check_open(tx, self._catalog, access, approval, version, State.PENDING)
-            return self._contents(tx, approval)
+            return approval, *self._contents(tx, approval)
 
-        action, stored, asker = await self._store.read(look)
+        approval, action, stored, asker = await self._store.read(look)
         changed = _changed(action, stored, changes)
         kept = {
             name: value for name, value in stored.items() if name in action.params and name not in changed
         }
         # Checked separately, because a stored "1.250" is exact but would be ambiguous as typed text.
-        retyped = {name: param for name, param in action.params.items() if name not in kept}
+        params = await self._params(action, kept | changed, asker, typed=typed)
+        retyped = {name: param for name, param in params.items() if name not in kept}
         payload = validate(action.params, kept | validate(retyped, changed, typed=typed))
         draft = await prepare(self._reader, action, payload, asker, approval_id)
+        _check_currency(approval, action, draft)
         return await self._store.write(decisions.edit, self._catalog, access, draft, version)
 
     async def resolve(
@@ -111,22 +116,36 @@ class StaffFiling:
             return action, Asker.of(tx, conversation)
 
         action, asker = await self._store.read(look)
-        return await self._file(access, action, validate(action.params, given, typed=typed), asker)
+        payload = validate(await self._params(action, given, asker, typed=typed), given, typed=typed)
+        return await self._file(access, await prepare(self._reader, action, payload, asker))
 
     async def file_again(self, access: Access, approval_id: str) -> Filed:
         """A new request with the data of an expired one, hidden values included."""
 
-        def look(tx: Tx) -> tuple[NamedAction, Payload, Asker]:
+        def look(tx: Tx) -> tuple[Approval, NamedAction, Payload, Asker]:
             approval = approval_for(tx, access, approval_id)
             if transitions.state_of(tx, approval) is not State.EXPIRED:
                 raise Conflict("Only an expired request can be filed again.", code="not_expired")
-            return self._contents(tx, approval)
+            return approval, *self._contents(tx, approval)
 
-        action, payload, asker = await self._store.read(look)
-        return await self._file(access, action, validate(action.params, payload), asker)
+        approval, action, payload, asker = await self._store.read(look)
+        draft = await prepare(self._reader, action, validate(action.params, payload), asker)
+        _check_currency(approval, action, draft)
+        return await self._file(access, draft)
 
-    async def _file(self, access: Access, action: NamedAction, payload: Payload, asker: Asker) -> Filed:
-        draft = await prepare(self._reader, action, payload, asker)
+    async def _params(
+        self, action: NamedAction, given: Mapping[str, Json], asker: Asker, *, typed: bool
+    ) -> Mapping[str, Param]:
+        """With their choices, so that a member may type a label."""
+        if not (typed and action.looks_up):
+            return action.params
+        check_asker(action, asker)
+        lookup = Lookup(self._reader, action, given, asker, typed=True)
+        await lookup.for_a_form()
+        return lookup.params
+
+    async def _file(self, access: Access, draft: Draft) -> Filed:
+        action = draft.action
         # The allowance is only for the visitor's own requests, so a member's always waits for a decision.
         terms = Terms(access.email, member_decides=action.needs_approval)
 
@@ -140,6 +159,11 @@ class StaffFiling:
         if not (action := self._catalog.enabled(tx, approval.agent, approval.action)):
             raise Conflict("The action was removed or disabled.", code="action_gone")
         return action, versions.current(tx, approval).payload, versions.asker_of(approval)
+
+
+def _check_currency(approval: Approval, action: NamedAction, draft: Draft) -> None:
+    if not versions.keeps_currency(approval, action, draft.facts.values):
+        raise OtherCurrency
 
 
 def _changed(action: NamedAction, stored: Payload, given: Mapping[str, Json]) -> dict[str, Json]:

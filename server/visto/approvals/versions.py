@@ -63,13 +63,23 @@ def visitors_payload(tx: Tx, approval: Approval, state: State, number: int) -> P
 
 def fits(approval: Approval, version: Version, action: NamedAction) -> bool:
     """Whether its data still means to the action what it meant when it was shown."""
+    action = action.for_facts(version.facts)
     shown, now = labels_of(approval).fields, Labels.of(action).fields
     try:
         check_asker(action, asker_of(approval))
         is_valid = validate(action.params, version.payload) == version.payload
     except Refusal:
         return False
-    return is_valid and all(shown[name].currency == now[name].currency for name in version.payload)
+    return is_valid and all(shown[name].currencies == now[name].currencies for name in version.payload)
+
+
+def keeps_currency(approval: Approval, action: NamedAction, facts: Json) -> bool:
+    """Whether a record's currency is still the one that the request was filed with."""
+    if not action.takes_currency_from_facts:
+        return True
+    filed, now = labels_of(approval).fields, Labels.of(action.for_facts(facts)).fields
+    names = [name for name, param in action.params.items() if param.is_looked_up and name in filed]
+    return all(filed[name].currencies == now[name].currencies for name in names)
 
 
 def is_at(version: Version, action: NamedAction) -> bool:
@@ -106,10 +116,13 @@ def add(tx: Tx, draft: Draft, number: int, author: str) -> Current:
         author=author,
         at=tx.now,
     )
+    labels = Labels.of(draft.action.for_facts(draft.facts.values))
+    if number > 1:
+        labels = labels.keeping(labels_of(tx.one(Approval, draft.id)))
     return {
         "version": number,
         "fingerprint": version.fingerprint,
-        "labels": Labels.of(draft.action).model_dump(),
+        "labels": labels.model_dump(),
     }
 
 

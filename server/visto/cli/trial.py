@@ -120,6 +120,15 @@ def _scope(action: NamedAction, pairs: tuple[str, ...]) -> tuple[Scope, bool]:
     for path in sorted(gaps, reverse=True):
         _put(context, path, f"<{'.'.join(path)}>")
     asker = Asker("<conversation.id>", context.get("visitor"), context.get("contact", {}))
+    action = action.for_facts(context.get("facts"))
+    if action.takes_currency_from_facts:
+        path = next(
+            part.currency_path
+            for one in action.params.values()
+            for _, part in one.parts()
+            if part.currency_path
+        )
+        raise Problem(f"Its currency comes from the record. Give one, as {'.'.join(path)}=EUR.")
     payload = validate(action.params, given, typed=True)
     return Scope(
         action.params, payload, asker, "<idempotency_key>", context.get("facts"), system_clock()

@@ -7,12 +7,13 @@ from contextlib import suppress
 from visto.config.actions import Action
 from visto.config.expressions import Path, fields_of, paths_in_expression, paths_in_template
 from visto.config.handlers import context_for, find_handler
+from visto.config.param_checks import param_faults
 from visto.config.values import Fault, suggest
 
 _CONTEXT = ("visitor", "contact", "facts", "conversation", "idempotency_key")
 _DOCUMENT = ("params", "visitor", "contact", "facts", "response", "status", "idempotency_key")
 _FIELDS = {"visitor": ("id", "email", "name", "claims"), "conversation": ("id",), "idempotency_key": ()}
-_FORMS = {"money": ("minor", "text"), "date": ("unix",)}
+_FORMS = {"money": ("minor", "text", "currency"), "date": ("unix",)}
 _HTTP_KEYS = ("connection", "method", "path", "body", "query", "headers", "reconcile")
 _OWN_HEADERS = ("host", "content-length", "transfer-encoding", "idempotency-key")
 HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
@@ -50,6 +51,7 @@ def action_faults(
     yield from _placeholders(action)
     yield from _expressions(action)
     yield from _facts(action, siblings)
+    yield from param_faults(action, siblings, _is_open)
     yield from _auto_approve(action)
     yield from _offered_read_faults(action, siblings)
     for name in action.params.keys() & {*_CONTEXT, "result"}:
@@ -177,7 +179,7 @@ def _unknown(action: Action, path: Path, known: Collection[str]) -> str | None:
         return "the action has no facts. Add them, or remove this"
     fields: Collection[str] | None = _FIELDS.get(root)
     if root in action.params:
-        fields = _FORMS.get(action.params[root].type, ())
+        fields = action.params[root].fields or _FORMS.get(action.params[root].type, ())
     elif root == "params":
         fields = action.params
     elif root == "facts" and action.facts and action.facts.pick:

@@ -1,13 +1,14 @@
 """An action: something that an agent may ask for."""
 
+from collections.abc import Mapping
 from datetime import timedelta
-from decimal import Decimal
 from functools import cached_property
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, JsonValue, field_validator
 
 from visto.config.expressions import Expression, Path, Templated, paths_in_expression, paths_in_template
+from visto.config.money import Limit
 from visto.config.params import Param
 from visto.config.values import Duration, Examples, Name, Settings, Text
 
@@ -29,7 +30,14 @@ class Reconcile(Settings):
 
 class AutoApprove(Settings):
     param: str
-    up_to_per_day: Decimal = Field(gt=0)
+    up_to_per_day: Limit
+
+    @field_validator("up_to_per_day")
+    @classmethod
+    def _above_zero(cls, limit: Limit) -> Limit:
+        if min(limit.values() if isinstance(limit, dict) else [limit]) <= 0:
+            raise ValueError("write an amount greater than 0")
+        return limit
 
 
 class Action(Settings):
@@ -109,6 +117,31 @@ class Action(Settings):
     def is_filed(self) -> bool:
         """Whether asking for it stores a request, instead of being answered at once."""
         return self.writes or self.needs_approval or self.confirm
+
+    @property
+    def looks_up(self) -> bool:
+        """Whether reads have to say which data it takes."""
+        return any(param.is_looked_up for param in self.params.values())
+
+    @property
+    def takes_currency_from_facts(self) -> bool:
+        return any(part.currency_path for param in self.params.values() for _, part in param.parts())
+
+    def choice_sources(self, *names: str) -> list[str]:
+        """The names of the reads that give the choices of these params."""
+        parts = (part for name in names for _, part in self.params[name].parts())
+        return [part.choices_from.action for part in parts if part.choices_from]
+
+    def keys_of(self, name: str, reads: Mapping[str, "Action"]) -> list[str]:
+        """The params that this one's choices depend on."""
+        needed = {key for read in self.choice_sources(name) if read in reads for key in reads[read].params}
+        return [key for key in self.params if key in needed and key != name]
+
+    @cached_property
+    def owner_checks(self) -> list[str]:
+        """The conditions that compare the record with the visitor, and need none of the data."""
+        roots = {one: {path[0] for path in paths_in_expression(one)} for one in filter(None, [self.require])}
+        return [one for one, read in roots.items() if read == {"facts", "visitor"}]
 
     @cached_property
     def sends(self) -> set[Path]:

@@ -8,6 +8,7 @@ from visto.config.actions import Action
 from visto.config.agents import Agent, is_site
 from visto.config.expressions import Path
 from visto.config.handlers import handler_faults
+from visto.config.param_checks import procedure_param_faults
 from visto.config.procedures import Procedure, Step
 from visto.config.root import BUILT_IN, Config
 from visto.config.values import Fault, suggest
@@ -61,6 +62,8 @@ def procedure_faults(agent: Agent) -> Iterator[Fault]:
             yield Fault(
                 f"procedures.{name}.params.{param}", "this name is taken by a placeholder. Choose another"
             )
+        for key, message in procedure_param_faults(procedure, agent.actions):
+            yield Fault(f"procedures.{name}.{key}", message)
         for number, step in enumerate(procedure.steps):
             for key, message in (*_names(procedure, step), *_action(procedure, number, agent.actions)):
                 yield Fault(f"procedures.{name}.steps.{number}.{key}", message)

@@ -57,6 +57,7 @@ class Param(Settings):
     of: "Param | None" = None
 
     _minor_digits: Mapping[str, int] = PrivateAttr({})
+    _is_records_currency: bool = PrivateAttr(default=False)
 
     def sent_with(self, minor_digits: Mapping[str, int]) -> Self:
         """This param for a connection that has its own `minor_digits`."""
@@ -73,7 +74,16 @@ class Param(Settings):
         if self.of or self.fields:
             return self.with_inner(lambda inner: inner.for_facts(facts))
         code = self.currency_path and currency_in(self.currency, facts)
-        return self.model_copy(update={"currency": code}) if code else self
+        return self.in_currency(code) if code else self
+
+    def in_currency(self, code: str) -> Self:
+        copy = self.model_copy(update={"currency": code})
+        copy._is_records_currency = True
+        return copy
+
+    @property
+    def is_records_currency(self) -> bool:
+        return self._is_records_currency
 
     def parts(self, key: str = "") -> Iterator[tuple[str, "Param"]]:
         """Itself and every param inside it, each with its key in visto.toml."""
@@ -104,6 +114,14 @@ class Param(Settings):
     def choice_labels(self) -> dict[str, Text]:
         choices = self.choices or {}
         return choices if isinstance(choices, dict) else {choice: choice for choice in choices}
+
+    @property
+    def chosen_part(self) -> tuple[str, "Param"] | None:
+        """What is picked from a shop's list: itself, its items, or the field so named of its items."""
+        if (item := self.of or self).choices_from:
+            return "", item
+        chosen = [(name, field) for name, field in (item.fields or {}).items() if field.choices_from]
+        return chosen[0] if self.of and len(chosen) == 1 else None
 
     @property
     def is_looked_up(self) -> bool:

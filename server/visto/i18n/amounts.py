@@ -89,8 +89,8 @@ def reads_two_ways(digits: str) -> bool:
     return bool(_TWO_WAYS.fullmatch(digits))
 
 
-def read_amount(text: str, currency: str | None = None) -> Decimal:
-    """The exact value of a form field. Without a currency it must be a bare number."""
+def read_amount(text: str, currency: str | None = None, written: str | None = None) -> Decimal:
+    """The exact value of a form field. Without a currency it must be a bare number, or name `written`."""
     if len(text) > 4 * _LONGEST:
         raise NotAnAmount(text[:_LONGEST])
     plain = " ".join(_INVISIBLE.sub("", text).translate(_PLAIN).split())
@@ -98,10 +98,17 @@ def read_amount(text: str, currency: str | None = None) -> Decimal:
     if not field or (field["sign"] and field["late_sign"]):
         raise NotAnAmount(text)
     for label in filter(None, (field["before"], field["after"])):
-        if not currencies.names(currency, label):
+        if label != written and not currencies.names(currency, label):
             raise WrongCurrency(text) if currency and currencies.names_any(label) else NotAnAmount(text)
     value = _value(field["digits"], field["cents"])
     return value.copy_negate() if value and "-" in (field["sign"], field["late_sign"]) else value
+
+
+def currency_written(text: str) -> str | None:
+    """The sign or the word that a form field has beside its number."""
+    plain = " ".join(_INVISIBLE.sub("", text[: 4 * _LONGEST]).translate(_PLAIN).split())
+    field = _FIELD.fullmatch(plain) if len(plain) <= _LONGEST else None
+    return field and (field["before"] or field["after"])
 
 
 def amounts_in(text: str, currency: str | None) -> list[Mention]:

@@ -126,6 +126,11 @@ class Visitor:
         payload = {**(payload or {}), **fields}
         return self.ask({"type": "submit", "id": secrets.token_hex(8), "action": action, "payload": payload})
 
+    def choices(self, action: str, /, **fields: Any) -> Frame:
+        """What a form with these values offers: the `choices` frame."""
+        turn = self.ask({"type": "choices", "id": "choices", "action": action, "payload": fields})
+        return next((frame for frame in turn.frames if frame["type"] == "choices"), None) or turn.error
+
     def confirm(self, approval: Frame | str) -> Turn:
         return self.ask({"type": "confirm", "approval": id_of(approval)})
 

@@ -73,6 +73,19 @@ class Widget:
     def field(self, name: str) -> Locator:
         return self.form.locator(f'[name="{name}"]')
 
+    def tick(self, label: str, **fields: str | bool) -> Self:
+        """Tick an item of a list by its label, and fill the fields that belong to it."""
+        row = find(self.form, "pick").filter(has_text=label).first
+        (box := row.get_by_role("checkbox").first).check()
+        path = (box.get_attribute("name") or "").rpartition(".")[0]
+        fill(row, {f"{path}.{name}": value for name, value in fields.items()})
+        return self
+
+    def fill(self, **fields: str | bool) -> Self:
+        """Fill fields of the latest form without sending it. A choice is given by its value or its label."""
+        fill(self.form, fields)
+        return self
+
     def submit(self, **fields: str | bool) -> Self:
         """Fill these fields of the latest form, leave the others as they are, and submit it."""
         fill(self.form, fields)

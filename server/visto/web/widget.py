@@ -50,6 +50,7 @@ def widget_routes(config: Config) -> list[BaseRoute]:
     loader = _File(widget_files.loader(), "text/javascript")
     files = {
         "chat.js": _File(widget_files.script(), "text/javascript"),
+        "parts.js": _File(widget_files.parts(), "text/javascript"),
         "chat.css": _File(widget_files.styles(), "text/css"),
     }
     version = sha256("".join(file.digest for file in files.values()).encode()).hexdigest()[:12]

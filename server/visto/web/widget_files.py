@@ -10,6 +10,7 @@ from visto.assets import WIDGET
 _FOR_READERS = re.compile(r"^\s*(?://.*\n|/\*(?:(?!\*/)[\s\S])*\*/\n)|^\s+", re.MULTILINE)
 _CASTS = re.compile(r"/\*\* @type \{.*?\} \*/ ")
 _BETWEEN_MODULES = re.compile(r'^import \{[^}]*\} from "\.\.?/\w+\.js";\n|^export ', re.MULTILINE)
+_APART = ("loader.js", "parts.js")
 _SHARED = "h, icon, refresh"
 """What widget/files imports from the chat."""
 
@@ -20,7 +21,7 @@ def loader() -> str:
 
 def script() -> str:
     """The chat's modules as one, which compresses far better. So no two may declare the same name."""
-    modules = "".join(_read(path) for path in sorted(WIDGET.glob("*.js")) if path.name != "loader.js")
+    modules = "".join(_read(path) for path in sorted(WIDGET.glob("*.js")) if path.name not in _APART)
     return _BETWEEN_MODULES.sub("", modules) + f"export {{ start, {_SHARED} }};\n"
 
 
@@ -30,6 +31,11 @@ def files_script(sentences: dict[str, dict[str, str]]) -> str:
     modules = modules.replace('"files.css"', json.dumps(_read(WIDGET / "files" / "files.css")))
     modules = modules.replace("SENTENCES = {}", f"SENTENCES = {json.dumps(sentences, ensure_ascii=False)}")
     return f'import {{ {_SHARED} }} from "../chat.js";\n{modules}export {{ start }};\n'
+
+
+def parts() -> str:
+    """What only a form with objects or a shop's choices loads."""
+    return _read(WIDGET / "parts.js")
 
 
 def styles() -> str:

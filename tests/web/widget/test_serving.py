@@ -66,7 +66,7 @@ def modules(name="chat.js"):
 
 
 def test_every_module_is_used():
-    assert modules() == {path.name for path in WIDGET.glob("*.js")} - {"loader.js"}
+    assert modules() == {path.name for path in WIDGET.glob("*.js")} - {"loader.js", "parts.js"}
 
 
 def test_the_modules_are_served_as_one_in_which_no_name_is_declared_twice(client, folder):

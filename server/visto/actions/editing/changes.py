@@ -205,14 +205,14 @@ def _save(
 
 
 def _without_facts(entries: Mapping[str, Entry]) -> set[str]:
-    """The actions that are meant to work, but whose facts cannot be read."""
+    """The actions that are meant to work, but whose facts or choices cannot be read."""
 
     def is_cut_off(entry: Entry) -> bool:
-        if not (entry.action and entry.action.facts):
+        if not (action := entry.action):
             return False
-        source = entries.get(entry.action.facts.action)
-        is_off = not (source and source.usable and source.usable.enabled)
-        return bool(entry.faults) or (entry.action.enabled and is_off)
+        names = [*action.choice_sources(*action.params), *([action.facts.action] if action.facts else [])]
+        is_off = not all(one and one.usable and one.usable.enabled for one in map(entries.get, names))
+        return bool(names) and (bool(entry.faults) or (action.enabled and is_off))
 
     return {name for name, entry in entries.items() if is_cut_off(entry)}
 

@@ -12,7 +12,7 @@ from visto.agent.gate import Gate
 from visto.agent.guided import replies
 from visto.agent.guided.typed_values import prefill_request
 from visto.agent.prefill import Prefilled
-from visto.agent.procedures import Opening, needs
+from visto.agent.procedures import Opening, needs, status
 from visto.agent.turn import AgentReply, TurnContext
 from visto.chat import markup
 from visto.chat.playground import Move
@@ -29,6 +29,7 @@ class Acting:
     def __init__(self, store: Store, gate: Gate, context: TurnContext) -> None:
         self._store, self.gate, self._context = store, gate, context
         self.replies: list[AgentReply] = []
+        self._looked_up: dict[str, Mapping[str, Param]] = {}
 
     def say(self, reply: AgentReply) -> None:
         self.replies.append(reply)
@@ -48,7 +49,15 @@ class Acting:
             self.replies = []
 
     def params_of(self, name: str) -> Mapping[str, Param]:
-        return self._context.on_offer[name].params
+        return self._looked_up.get(name) or self._context.on_offer[name].params
+
+    async def look_up_choices(self, form: Form | None) -> None:
+        """So that a reply to the open form can name one of them."""
+        subject = form and self._context.on_offer.get(form.action)
+        if form and subject and any(param.is_looked_up for param in subject.params.values()):
+            known = await self._store.read(status.known, self._context.turn.conversation.id, form.action)
+            found = await self.gate.look_up(self._context, form.action, known | form.values)
+            self._looked_up[form.action] = found.params
 
     def has_data(self, name: str, text: str) -> bool:
         return bool(prefill_request(self.params_of(name), text).values)
@@ -109,6 +118,10 @@ class Acting:
         context, words = self._context, self._context.words
         try:
             reply = await self._read(action, payload)
+        except Invalid:
+            if not action.looks_up or context.channel is Channel.INTAKE:
+                raise
+            return self.show_form(action.name, Prefilled({}, []))
         except (NotPermitted, Unreadable) as refusal:
             if not action.params or context.channel is Channel.INTAKE:
                 raise

@@ -98,6 +98,7 @@ class _Turn:
 
     async def answer(self) -> None:
         context, said, in_focus = self._context, self._said, self._in_focus
+        await self._act.look_up_choices(self._focus.form)
         if isinstance(name := self._knowledge.chosen(context.text, said.language), str):
             return await self._take_action(name, self._asked_before(context.text))
         if await in_focus.short_reply() or await self._small_talk() or await in_focus.data_alone():

@@ -8,6 +8,7 @@ from visto.actions.refusals import Sentence
 from visto.actions.validation import Unfit, normalise
 from visto.agent.guided import phrases as moves
 from visto.agent.guided.said import RECORDS, Said
+from visto.agent.guided.typed_choices import awaited_choice, named_values
 from visto.agent.prefill import Prefilled, is_reference, prefill
 from visto.agent.surroundings import names_of, touches_digits
 from visto.config import Param
@@ -39,6 +40,17 @@ class Typed:
 
 
 def typed_values(params: Mapping[str, Param], current: Payload, said: Said) -> Typed:
+    if named := named_values(params, current, said):
+        return Typed(
+            {name: value for name, value in named.items() if value != current.get(name)}, is_only_data=True
+        )
+    awaited = awaited_choice(params, current)
+    if (
+        awaited
+        and re.fullmatch(r"#?\d{3,}", said.text.strip())
+        and (why := _fault(params[awaited], said.text))
+    ):
+        return Typed(wrong={awaited: why}, is_only_data=True)
     marked = prefill(params, said.text)
     given = [str(value) for value in marked.values.values()]
     own_words = matching([*given, *(word for name in params for word in names_of(name, params[name]))])
@@ -78,7 +90,7 @@ def _lone_amount(params: Mapping[str, Param], text: str) -> Payload:
     if len(money) != 1 or len(tokens) != 1 or not _CENTS.match(text, tokens[0].start()):
         return {}
     [name], [token] = money, tokens
-    is_foreign = any(found.foreign for found in amounts_in(text, params[name].currency))
+    is_foreign = any(found.foreign for found in amounts_in(text, params[name].code))
     if is_foreign or touches_digits(text, *token.span()) or _fault(params[name], token[0]):
         return {}
     return {name: normalise(params[name], token[0], typed=True)}
@@ -158,7 +170,9 @@ def as_free_text(params: Mapping[str, Param], current: Payload, said: Said) -> T
     param = params[name]
     if param.type == "boolean" and (said.is_just(moves.YES) or said.is_just(moves.NO)):
         return Typed({name: said.is_just(moves.YES)})
-    takes_words = param.type == "string" and not param.choices and not is_reference(name, param)
+    takes_words = (
+        param.type == "string" and not (param.choices or param.choices_from) and not is_reference(name, param)
+    )
     if said.is_only(moves.YES, moves.NO, moves.OKAY) or not (
         takes_words or (param.required and len(said.words) < 5)
     ):

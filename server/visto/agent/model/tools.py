@@ -76,9 +76,19 @@ class Tools:
                 return await self.record(call, await self._file(action, payload))
             result = json.dumps(await self._gate.read(self._context, action, payload), ensure_ascii=False)
         except Refusal as refusal:
-            return await self.record(call, await self._explain(refusal))
+            answer = await self._explain(refusal) + await self._choices(call.tool_name, arguments, refusal)
+            return await self.record(call, answer)
         self._mentioned.append(result)
         return await self.record(call, result, is_result=True)
+
+    async def _choices(self, name: str, arguments: dict[str, Json], refusal: Refusal) -> str:
+        """A model has no form to pick from, so it learns the values when it gives a wrong one, or none."""
+        action = self._context.offered.get(name)
+        if not (isinstance(refusal, Invalid) and action and action.looks_up):
+            return ""
+        found = (await self._gate.look_up(self._context, name, arguments)).found
+        listed = json.dumps(bounded(mask(found)), ensure_ascii=False)
+        return f" Give the value, and tell the visitor only the label: {listed}" if found else ""
 
     def _validate(self, params: Mapping[str, Param], arguments: dict[str, Json]) -> Payload:
         payload = validate(params, arguments)

@@ -95,6 +95,12 @@ def end(tx: Tx, run: Run, why: Why | None = None) -> None:
     change(tx, run, ended_at=run.ended_at or tx.now, approval_id=watched, asking=None, due_at=None)
 
 
+def known(tx: Tx, conversation_id: str, name: str) -> dict[str, Json]:
+    """The data that the visitor's run of this procedure has so far."""
+    run = current(tx, conversation_id)
+    return run.payload if run and run.procedure == name else {}
+
+
 def asked(tx: Tx, agent: Agent, conversation_id: str) -> tuple[str, dict[str, Param]] | None:
     """The procedure whose form is open, and that form's fields."""
     run = current(tx, conversation_id)

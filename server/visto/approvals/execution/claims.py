@@ -55,7 +55,9 @@ def unchanged(tx: Tx, job: Job, facts: Facts) -> bool:
     except Refusal as refusal:
         jobs.fail(tx, approval, Why.DATA_UNFIT if isinstance(refusal, Invalid) else Why.FACTS_UNREADABLE)
         return False
-    if facts != Facts(version.facts, version.facts_key):
+    if not versions.keeps_currency(approval, job.action, facts.values):
+        jobs.fail(tx, approval, Why.DATA_UNFIT)
+    elif facts != Facts(version.facts, version.facts_key):
         jobs.send_back(tx, approval, Why.FACTS_CHANGED, draft)
     elif call != version.call:
         jobs.send_back(tx, approval, Why.CALL_CHANGED, draft)

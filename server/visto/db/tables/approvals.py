@@ -135,4 +135,5 @@ class Spending(Table, table=True):
     visitor_id: str = Field(index=True)
     action: str
     amount: str
+    """Such as "12.50 EUR". One without a currency counts in each."""
     at: datetime = Field(index=True)

@@ -43,7 +43,7 @@ class Backlog:
 
     async def add(self, frame: Frame | Problem, chars: int) -> None:
         """Returns when there is room for another."""
-        if not (self._worker or isinstance(frame, Submit)):
+        if not (self._worker or isinstance(frame, Submit | protocol.Choices)):
             await self._answer(frame)
             return
         self._waiting.append((frame, chars))
@@ -218,6 +218,8 @@ class Connection:
                 return await handlers.say(frame)
             case protocol.Submit():
                 return await handlers.submit(frame)
+            case protocol.Choices():
+                await self._reply(await handlers.choices(frame))
             case protocol.Confirm():
                 await handlers.confirm(frame.approval)
             case protocol.Withdraw():

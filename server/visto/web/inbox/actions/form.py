@@ -20,13 +20,14 @@ _TEXTS = (
 _FLAGS = ("enabled", "offered", "verified", "public", "confirm", "idempotent")
 _TABLES = {"facts": ("action", "pick"), "reconcile": ("path", "find", "pending"), "auto_approve": ("param",)}
 _PARAM_FLAGS = ("required", "dedupe", "must_be_mentioned", "sensitive")
+_MORE, _OR_TABLES = ("fields", "choices_from", "allow_empty"), ("choices", "min", "max")
 _LIMITS = {"string": ("max_length",), **dict.fromkeys(("integer", "number", "money"), ("min", "max"))}
 
 
 def definition_in(form: Fields, words: Words) -> dict[str, Json]:
     given: dict[str, Json] = _filled(form, "", _TEXTS) | {key: key in form for key in _FLAGS}
     given |= {key: _filled(form, f"{key}.", keys) or None for key, keys in _TABLES.items()}
-    if (limit := _number(form, "auto_approve.up_to_per_day", words)) is not None:
+    if (limit := _limit(form, "auto_approve.up_to_per_day", words)) is not None:
         given["auto_approve"] = {**(given["auto_approve"] or {}), "up_to_per_day": limit}
     examples = {language: _lines(text) for language, text in _by_language(form, "examples").items()}
     given |= {
@@ -54,6 +55,8 @@ def placed(invalid: Invalid, form: Fields, words: Words) -> Invalid:
                 (name for name in rows if f"{key}.".startswith(f"params.{name}.")), key=len, default=""
             )
             rest = key.removeprefix(f"params.{name}").removeprefix(".of").strip(".")
+            if rest.partition(".")[0] in _MORE:
+                return f"params.{rows.get(name)}.more"
             field = f"params.{rows.get(name)}.{rest or 'name'}"
             return field if field in form or rest in _PARAM_FLAGS else f"params.{rows.get(name)}.name"
         within = [name for name in form if name.startswith(f"{key}.")]
@@ -79,8 +82,28 @@ def as_json(value: Json) -> str:
     return "" if value is None else json.dumps(value, indent=2, ensure_ascii=False)
 
 
-def as_typed(number: str | None) -> str:
+def more_keys(param: Mapping[str, Json]) -> str:
+    """The keys that have no field of their own."""
+    more = {
+        key: one
+        for key, one in param.items()
+        if key in _MORE or (key in _OR_TABLES and isinstance(one, dict))
+    }
+    return as_json({key: one for key, one in more.items() if one is not None} or None)
+
+
+def plain(value: Json) -> Json:
+    """A table is among the `more_keys` instead."""
+    return "" if isinstance(value, dict) else value
+
+
+def limit_as_typed(limit: Json) -> str:
+    return json.dumps(limit) if isinstance(limit, dict) else as_typed(limit)
+
+
+def as_typed(number: Json) -> str:
     """A stored 1.125 gets a fourth decimal, since typed it could also be read as over a thousand."""
+    number = plain(number)
     return f"{number}0" if number and Decimal(number).as_tuple().exponent == -3 else number or ""
 
 
@@ -104,7 +127,9 @@ def _param(form: Fields, prefix: str, words: Words) -> dict[str, Json]:
             "choices": _lines(form.get(f"{prefix}choices", "")) or None
         }
     if kind == "money":
-        item["currency"] = form.get(f"{prefix}currency", "").strip().upper()
+        currency = form.get(f"{prefix}currency", "").strip()
+        item["currency"] = currency if currency.startswith("{") else currency.upper()
+    item |= _table(form, f"{prefix}more") or {}
     return (
         ({"type": "list", "of": item} if f"{prefix}list" in form else item)
         | _filled(form, prefix, ["description"])
@@ -129,6 +154,10 @@ def _by_language(form: Fields, key: str) -> dict[str, str]:
 
 def _lines(text: str) -> list[str]:
     return [line.strip() for line in text.splitlines() if line.strip()]
+
+
+def _limit(form: Fields, name: str, words: Words) -> Json:
+    return _table(form, name) if form.get(name, "").strip().startswith("{") else _number(form, name, words)
 
 
 def _number(form: Fields, name: str, words: Words) -> str | None:

@@ -150,7 +150,9 @@ class Card(Summary):
 
     @cached_property
     def fields(self) -> list[editing.Field]:
-        return editing.fields(self.action, self.request.payload, self.words) if self.action else []
+        return (
+            editing.fields(self.action, self.request.payload, self.words, self.labels) if self.action else []
+        )
 
     @property
     def filer(self) -> str:
