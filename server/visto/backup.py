@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 import sqlalchemy as sa
 from sqlmodel import col, select
 
-from visto.approvals import Why, transitions, versions
+from visto.approvals import Why, transitions, verifying, versions
 from visto.chat import log, turns
 from visto.db import Store, Tx
 from visto.db.engines import file_of
@@ -30,6 +30,7 @@ def pause_unfinished(tx: Tx) -> int:
         turns.silence(tx, log.lock(tx, id))
     # No procedure has this plan, so the run is stopped like one whose steps were changed.
     tx.execute(sa.update(Run).where(col(Run.ended_at).is_(None)).values(plan="", claim=col(Run.claim) + 1))
+    verifying.distrust_records(tx)
     unfinished = (
         tx.execute(select(Approval.id).where(col(Approval.state).in_(sorted(UNFINISHED)))).scalars().all()
     )

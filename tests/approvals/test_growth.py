@@ -47,7 +47,7 @@ def steps(visto, maya):
 
 def test_a_page_of_requests_costs_the_same_however_many_wait(file, steps):
     def page(tx, access):
-        views.each(tx, lists.page(tx, access, Paging(25), state=State.PENDING).items)
+        views.each(tx, Catalog(access.config), lists.page(tx, access, Paging(25), state=State.PENDING).items)
 
     file(60)
     few = steps(page)

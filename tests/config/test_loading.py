@@ -46,6 +46,12 @@ def read(tmp_path):
         ('body = { sum = "{amount" }', f"{REFUND}.body", "braces"),
         ('require = "params.amount <= facts.total"', f"{REFUND}.require", "has no facts"),
         ('require = "params.amount <"', f"{REFUND}.require", "not JMESPath"),
+        ('second_approval = "params.amout > `9`"', f"{REFUND}.second_approval", 'Did you mean "amount"?'),
+        ('second_approval = "params.amount > 9"', f"{REFUND}.second_approval", "not JMESPath"),
+        ('second_approval = "response.big"', f"{REFUND}.second_approval", "Use facts"),
+        ("second_approval = 200", f"{REFUND}.second_approval", "write true, or an expression"),
+        ('verify = "response.refunded"', f"{REFUND}.verify", "Add facts"),
+        ('facts.action = "order"\nverify = "facts.refunded"', f"{REFUND}.verify", "must look at response"),
         ('require = "response.ok"', f"{REFUND}.require", "Use facts"),
         (
             'facts = { action = "refund", pick = "response.{total: total}" }\nrequire = "facts.totl"',

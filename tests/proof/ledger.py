@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from sqlmodel import col, func, select
 
-from tests.proof.world import ACTIONS, ALLOWANCE, RUN_WITHIN, TIMEOUT
+from tests.proof.world import ALLOWANCE, EVERY_ACTION, LARGE, RUN_WITHIN, TIMEOUT
 from visto.approvals import ApprovalView
 from visto.db.tables import Approval, AuditEntry, Message, Version
 from visto.protocol import FINAL
@@ -37,15 +37,28 @@ class Order:
     at: datetime
     address: str
     arrived: list = field(default_factory=list)
+    is_confirmed: bool = False
 
 
 class Ledger:
     def __init__(self, world, reached):
         self._world, self._reached, self._last_step = world, reached, 0
         self.states, self.orders, self.resolved = {}, defaultdict(list), set()
+        self.signers, self.attempts = defaultdict(set), Counter()
 
     def skip_earlier_stories(self, tx):
         self._last_step = tx.execute(select(func.max(AuditEntry.id))).scalar() or 0
+
+    def said_yes(self, page, by, state):
+        self.signers[page.id, page.version].add(by)
+        if state == "approved":
+            self.ordered(page, by)
+        else:
+            assert self._needs_two(page), "one approval was not enough, and no second is needed"
+            self._reached["first approval", str(state)] += 1
+
+    def confirmed(self, worker, attempt):
+        worker.order.is_confirmed |= attempt == self.attempts[worker.approval_id]
 
     def ordered(self, page, by):
         now = self._world.store.clock()
@@ -54,7 +67,10 @@ class Ledger:
         self.orders[page.id].append(Order(page, by, now, version.address))
 
     def ruled(self, page):
-        assert page.action in ("free", "allowance"), "a rule approved what only a member may"
+        assert page.action in ("free", "allowance", "twice_when_low"), (
+            "a rule approved what only a member may"
+        )
+        assert not self._needs_two(page), "a rule approved what needs two members"
         self.ordered(page, "rule")
         if page.action == "allowance":
             since = self._world.store.clock() - timedelta(hours=24)
@@ -74,7 +90,13 @@ class Ledger:
         assert now < order.at + RUN_WITHIN, "an attempt began after run_within"
         assert world.change not in ("disabled", "gone"), "a disabled action ran"
         assert world.has_the_right(order.by), "an attempt began after its approver lost the right"
-        if "facts" in ACTIONS[action] and not (worker.read_at is None and action.startswith("keyed")):
+        assert not order.is_confirmed, "a call was repeated after the target had confirmed it"
+        self.attempts[id] += 1
+        if self._needs_two(order.page):
+            signers = [*filter(world.has_the_right, self.signers[id, order.page.version])]
+            assert len(signers) >= 2, "an attempt began without the approval of two members"
+            self._reached["approved twice"] += 1
+        if "facts" in EVERY_ACTION[action] and not (worker.read_at is None and action.startswith("keyed")):
             assert worker.facts == order.page.facts, "the facts are not those that were approved"
             assert now - worker.read_at <= TIMEOUT + _GRACE, "the facts were read long ago"
         return order
@@ -107,6 +129,11 @@ class Ledger:
             self._check_truth(one)
         self._check_crowding([one for one in approvals if one.state not in FINAL], tx.now)
 
+    def _needs_two(self, page):
+        is_large = page.action == "twice" and float(page.payload["amount"]) > LARGE
+        is_low = page.action == "twice_when_low" and page.facts["left"] < 95
+        return is_large or is_low or self._world.change == "all_need_two"
+
     def _follow_the_audit(self, tx):
         for step in tx.all(_STEPS.where(col(AuditEntry.id) > self._last_step)):
             was, self._last_step = self.states.get(step.approval_id, "new"), step.id
@@ -114,6 +141,8 @@ class Ledger:
                 assert (was, step.state) in TRANSITIONS, f"the table has no step from {was} to {step.state}"
                 self._reached[str(was), str(step.state)] += 1
                 self.states[step.approval_id] = step.state
+            if step.event == "verified":
+                self._reached["verified", str(was)] += 1
 
     def _check_truth(self, approval):
         shop = self._world.shop
@@ -122,9 +151,15 @@ class Ledger:
         if approval.id in self.resolved:  # A member's resolution is their word.
             return
         if approval.state == "succeeded":
-            assert effects, "it is said to be done, and nothing happened"
+            assert effects or self._was_misled(approval), "it is said to be done, and nothing happened"
         if approval.state in _NOTHING_HAPPENED:
             assert not shop.may_have(approval.id), f"it is {approval.state}, and its call arrived"
+
+    def _was_misled(self, approval):
+        """The shop said yes, and then a call of a request that had ended changed the record to match."""
+        shop, order = self._world.shop, self.orders[approval.id][-1].page.payload["order"]
+        since = shop.effects[shop.promised[approval.id] :] if approval.id in shop.promised else []
+        return any(sent.body["order"] == order for sent in since)
 
     def _check_crowding(self, unfinished, now):
         live = [
@@ -137,6 +172,6 @@ class Ledger:
         records = Counter(
             self.orders[one.id][-1].page.payload["order"]
             for one in live
-            if "facts" in ACTIONS[one.action] and one.state in ("executing", "uncertain", "paused")
+            if "facts" in EVERY_ACTION[one.action] and one.state in ("executing", "uncertain", "paused")
         )
         assert max(records.values(), default=0) <= 1, "two requests act on one record at once"

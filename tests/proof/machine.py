@@ -5,7 +5,7 @@ from datetime import timedelta
 from random import Random
 
 from tests.proof.ledger import Ledger
-from tests.proof.world import CHANGES, Shop, Worker, at_once, catalog_after
+from tests.proof.world import ALL_NEED_TWO, CHANGES, TWICE, VERIFIED, Shop, Worker, at_once, catalog_after
 from visto import approvals
 from visto.actions import Asker, Reader, prepare, validate
 from visto.approvals import Resolution, Terms, decisions
@@ -19,7 +19,8 @@ from visto.team import Access, members
 
 LUCIA = {"id": "lucia", "email": None, "name": None, "claims": {}}
 ROLES = {"maya@example.com": "owner", "omar@example.com": "editor"}
-FATES = ["answers", "hangs_up", "lands_late", "errs", "refuses", "unreachable", "busy"]
+FATES = {"answers": 6, "hangs_up": 4, "lands_late": 2, "errs": 2, "refuses": 2, "unreachable": 1, "busy": 1}
+FALSE_PROMISES = {"lags": 4, "lies": 2}
 SPANS = [1, 6, 36, 70, 16 * 60, 25 * 3600]
 
 
@@ -28,8 +29,11 @@ class Story:
 
     def __init__(self, store, actions, reached, seed):
         self.dice, self.moves = Random(seed), []
-        self.store, self.actions, self.shop, self.ledger = store, actions, Shop(), Ledger(self, reached)
+        self.store, self.actions = store, actions
+        self.shop, self.ledger = Shop(store.clock), Ledger(self, reached)
         self.change, self.removed, self.frozen, self.pages = "none", set(), [], {}
+        self.changes = [*CHANGES][1:] + [*ALL_NEED_TWO] * 4 * any(name in TWICE for name in actions)
+        self.verifies = any(name in VERIFIED for name in actions)
         self.chats, self.members = store.write_now(self._set_up)
 
     @property
@@ -74,7 +78,7 @@ class Story:
             self.store.write_now(approvals.withdraw, page.conversation, page.id)
 
     def approve(self):
-        self.ledger.ordered(*self._decide(approvals.approve, "pending"))
+        self.ledger.said_yes(*self._decide(approvals.approve, "pending"))
 
     def reject(self):
         self._decide(approvals.reject, "pending")
@@ -85,10 +89,11 @@ class Story:
         self.store.write_now(decisions.edit, self.catalog, self._access(), draft, page.version)
 
     def resolve(self):
-        resolution = Resolution(self.pick(["retry", "retry", "retry", "succeeded", "failed"]))
-        page, by = self._decide(approvals.resolve, "paused", resolution)
+        hasty = ["failed"] * 4 * self.verifies  # It frees the record while a call may still land.
+        resolution = Resolution(self.pick(["retry", "retry", "retry", "succeeded", "failed", *hasty]))
+        page, by, state = self._decide(approvals.resolve, "paused", resolution)
         if resolution == "retry":
-            self.ledger.ordered(page, by)
+            self.ledger.said_yes(page, by, state)
         else:
             self.ledger.resolved.add(page.id)
 
@@ -126,7 +131,7 @@ class Story:
         self.shop.left[self.pick("AB")] += self.pick([-10, 10])
 
     def configure(self):
-        self.change = self.pick([*CHANGES][1:]) if self.change == "none" else "none"
+        self.change = self.pick(self.changes) if self.change == "none" else "none"
 
     def come_or_go(self):
         email = self.pick([*self.removed] or [*ROLES])
@@ -169,12 +174,13 @@ class Story:
         is_fresh = self.dice.random() < 0.75
         id = self.pick(self.among(state) * 6 + ([] if is_fresh else [*self.pages]))
         page, access = self.look(id) if is_fresh else self.pick(self.pages.get(id)), self._access()
-        self.store.write_now(decision, self.catalog, access, id, page.version, *more)
+        decided = self.store.write_now(decision, self.catalog, access, id, page.version, *more)
         assert self.change == "gone" or self.has_the_right(access.email), "someone decided without the right"
-        return page, access.email
+        return page, access.email, decided.state
 
     def _run(self, worker):
-        fate = self.dice.choices(FATES, [6, 4, 2, 2, 2, 1, 1])[0]
+        fates = FATES | (FALSE_PROMISES if self.verifies else {})
+        [fate] = self.dice.choices([*fates], [*fates.values()])
         if worker.run(self.pick([1, 2, 2, 3, 4, 100, 100, 100]), fate):
             self.frozen.append(worker)
 
@@ -183,7 +189,8 @@ class Story:
 
     def _draft(self, name, chat, id=None):
         action = self.store.read_now(self.catalog.offer, "support", name)
-        payload = validate(action.params, {"order": self.pick("AAB"), "amount": self.pick([5, 8, 15, 25])})
+        amounts = [5, 5, 5, 8] if self.verifies else [5, 8, 15, 25]  # Equal ones can pass for each other.
+        payload = validate(action.params, {"order": self.pick("AAB"), "amount": self.pick(amounts)})
         return at_once(prepare(Reader(self.shop), action, payload, Asker(chat, LUCIA), id))
 
     def _submitted(self, approval):

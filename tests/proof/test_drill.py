@@ -15,14 +15,25 @@ CLEAN = {
 }
 
 
+def by_one_member(story):
+    story.arrivals = [replace(call, path="/twice", body={"amount": 400}) for call in story.arrivals]
+    story.clicks = [replace(click, member=0) for click in story.clicks]
+
+
 def test_a_short_drill_on_sqlite_and_that_each_check_can_fail(tmp_path):
     evidence = run(f"sqlite:///{tmp_path / 'visto.db'}", tmp_path, nodes=1, requests=24, kills=2, seed=1)
 
     assert (evidence.faults(), len(evidence.stories), evidence.kills) == (CLEAN, 24, 2)
 
-    ref = next(ref for ref, story in evidence.stories.items() if story.effects)
+    ref = next(
+        ref
+        for ref, story in evidence.stories.items()
+        if story.effects and story.approvals[0]["state"] == "succeeded"
+    )
     for check, tamper in [
         ("no effect without approval", lambda story, _: story.clicks.clear()),
+        ("no effect without approval", lambda story, _: by_one_member(story)),
+        ("one true outcome or a pause", lambda story, _: story.effects.clear()),
         ("none twice", lambda story, _: story.effects.append(story.effects[0])),
         ("none with other data", lambda story, _: story.arrivals.append(replace(story.effects[0], body={}))),
         ("nothing acknowledged lost", lambda _, chat: chat.transcript.pop(0)),

@@ -7,15 +7,16 @@ import os
 from collections import Counter
 from datetime import timedelta
 from decimal import Decimal
+from types import SimpleNamespace
 
 import pytest
 
 from tests.proof.ledger import TRANSITIONS
 from tests.proof.machine import Story
-from tests.proof.world import ACTIONS, Clock
+from tests.proof.world import ACTIONS, TWICE, VERIFIED, Clock
 from visto.actions.judging import judge
 from visto.actions.reads import Found
-from visto.approvals import decisions, transitions
+from visto.approvals import decisions, signatures, transitions
 from visto.config.root import Config, Server
 from visto.db import Store
 from visto.protocol import Verdict
@@ -40,9 +41,23 @@ def test_the_promises_hold_through_every_step_of_the_table(tmp_path):
     assert reached.keys() == TRANSITIONS
 
 
+def test_the_promises_hold_with_two_approvers(tmp_path):
+    database, stories = f"sqlite:///{tmp_path / 'visto.db'}", int(os.environ.get("STORIES", 20))
+    reached = play(database, stories, [*TWICE, *TWICE, "keyed", "allowance"])
+    assert {("first approval", "pending"), ("first approval", "paused"), "approved twice"} <= reached.keys()
+
+
+def test_the_promises_hold_with_verify(tmp_path):
+    database, stories = f"sqlite:///{tmp_path / 'visto.db'}", int(os.environ.get("STORIES", 20))
+    reached = play(database, stories, [*VERIFIED, *VERIFIED, "checked"])
+    assert {("verified", "uncertain"), ("verified", "paused")} <= reached.keys()
+
+
 def test_the_promises_hold_on_postgresql(postgresql):
     with postgresql.database() as database:
         reached = play(database, int(os.environ.get("STORIES", 20)) // 4, [*ACTIONS])
+        reached += play(database, int(os.environ.get("STORIES", 20)) // 10, [*TWICE])
+        reached += play(database, int(os.environ.get("STORIES", 20)) // 10, [*VERIFIED])
     assert reached["uncertain", "paused"]
 
 
@@ -66,6 +81,9 @@ def held_for_ever(job, tx):
 def silence_means(verdict):
     return lambda *reply: verdict if judge(*reply) is Verdict.UNKNOWN else judge(*reply)
 
+
+NEVER_TWO = SimpleNamespace(needs_two=lambda *_: False)
+NEVER_CONFIRMED = SimpleNamespace(is_confirmed=lambda *_: False)
 
 BROKEN = {
     "a stale page decides": (
@@ -130,6 +148,32 @@ BROKEN = {
         silence_means(Verdict.UNSENT),
         "plain",
         "repeated|arrived",
+    ),
+    "one member is two": (
+        "approvals.signatures.valid",
+        lambda tx, _, approval: signatures.of(tx, approval) * 2,
+        "twice",
+        "two members",
+    ),
+    "signatures are not counted again": (
+        "approvals.execution.claims._lacks_signatures",
+        lambda *_: None,
+        "twice",
+        "two members",
+    ),
+    "a rule is two members": ("approvals.rules.signatures", NEVER_TWO, "twice_when_low", "needs two members"),
+    "every record agrees": ("approvals.verifying.is_met", lambda *_: True, "verified", "nothing happened"),
+    "any effect is this request's": (
+        "approvals.verifying.record_can_settle",
+        lambda *_: True,
+        "verified",
+        "nothing happened",
+    ),
+    "a slow record is a lost call": (
+        "approvals.execution.records.verifying",
+        NEVER_CONFIRMED,
+        "keyed_verified",
+        "had confirmed it",
     ),
 }
 

@@ -8,7 +8,7 @@ from types import coroutine
 
 from visto.actions import Catalog
 from visto.actions.connections import Reply
-from visto.approvals.execution import Executor
+from visto.approvals.execution import Executor, records
 from visto.approvals.execution.jobs import Job
 from visto.config.loading import build
 from visto.protocol import State
@@ -31,6 +31,14 @@ ACTIONS = {
     },
     "free": {"approval": False},
 }
+_VERIFY = {"verify": "sum([response.left, params.amount]) == facts.left", **_FACTS}
+LARGE = 10
+TWICE = {
+    "twice": {"second_approval": f"params.amount > `{LARGE}`"},
+    "twice_when_low": {"second_approval": "facts.left < `95`", "approval": False, **_FACTS},
+}
+VERIFIED = {"verified": _VERIFY, "keyed_verified": {"idempotent": True, **_VERIFY}}
+EVERY_ACTION = ACTIONS | TWICE | VERIFIED
 CHANGES = {
     "none": {},
     "disabled": {"enabled": False},
@@ -40,6 +48,7 @@ CHANGES = {
     "owners_only": {"approvers": ["owner"], "approval": True},
     "other_address": {},
 }
+ALL_NEED_TWO = {"all_need_two": {"second_approval": "params.amount > `0`"}}
 
 
 @cache
@@ -52,7 +61,8 @@ def catalog_after(change):
         "path": "/refunds",
         "params": {**order, "amount": amount},
     }
-    actions = {name: write | keys | CHANGES[change] for name, keys in ACTIONS.items() if change != "gone"}
+    changed = (CHANGES | ALL_NEED_TWO)[change]
+    actions = {name: write | keys | changed for name, keys in EVERY_ACTION.items() if change != "gone"}
     actions["order"] = {"connection": "shop", "method": "GET", "path": "/orders/{order}", "params": order}
     actions["order"]["offered"] = False
     settings = {
@@ -79,9 +89,12 @@ class Sent:
 
 @dataclass
 class Shop:
+    clock: Clock
     left: dict = field(default_factory=lambda: {"A": 100, "B": 30})
     effects: list = field(default_factory=list)
     in_flight: list = field(default_factory=list)
+    promised: dict = field(default_factory=dict)
+    """The keys that got a yes without an effect, each with the number of effects until then."""
 
     def read(self, call, fate="answers"):
         if fate in ("unreachable", "errs"):
@@ -94,10 +107,14 @@ class Shop:
     def write(self, sent, fate):
         if fate in ("answers", "hangs_up"):
             self.land(sent)
-        if fate == "lands_late":
+        if fate in ("lags", "lies"):
+            self.promised.setdefault(sent.key, len(self.effects))
+        if fate in ("lands_late", "lags"):
             self.in_flight.append(sent)
         return {
             "answers": Reply(201, {"id": sent.key}),
+            "lags": Reply(201, {"id": sent.key}),
+            "lies": Reply(201, {"id": sent.key}),
             "refuses": Reply(422),
             "unreachable": Reply(error="ConnectError", left=False),
             "busy": Reply(429),
@@ -147,6 +164,8 @@ class Worker:
 
     async def write(self, rule, *args):
         result = self.world.store.write_now(rule, *args)
+        if rule is records.record and args[1].status == 201:
+            self.world.ledger.confirmed(self, args[0].approval.attempts)
         if isinstance(result, Job) and result.approval.state is State.EXECUTING:
             self.address, self.began_at = self.world.catalog.config.connections["shop"].url, self.clock()
             self.order = self.world.ledger.attempt_begins(self, result.approval.id, result.action.name)
@@ -159,6 +178,8 @@ class Worker:
             self.facts, self.read_at = reply.body, self.clock()
         else:
             sent = Sent(scope.key, self.address, call.body, action.name.startswith("keyed"))
+            if self.fate in ("lags", "lies") and not action.verify:  # Without `verify`, a yes is believed.
+                self.fate = "answers"
             self.world.ledger.call_leaves(self, call, sent)
             reply = self.world.shop.write(sent, self.fate)
         await _freeze()

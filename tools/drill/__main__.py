@@ -17,6 +17,7 @@ from tools.drill.checks import Evidence
 from tools.drill.running import run
 
 NODES = {"sqlite": 1, "postgresql": 2}
+COUNTED_EVENTS = ("first_approval", "returned", "resending", "reconciled", "verified", "paused")
 
 
 @click.command()
@@ -72,7 +73,7 @@ def figures(evidence: Evidence) -> dict[str, int]:
         "calls that it mistreated": sum(call.fate not in ("answers", "answers slowly") for call in calls),
         "effects": sum(len(story.effects) for story in stories),
         "messages": sum(len(chat.transcript) for chat in evidence.chats),
-        **{f"audited: {event}": events[event] for event in ("returned", "resending", "reconciled", "paused")},
+        **{f"audited: {event}": events[event] for event in COUNTED_EVENTS},
         **Counter(sorted(f"in the end: {approval['state']}" for approval in approvals)),
     }
 

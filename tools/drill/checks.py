@@ -9,6 +9,8 @@ from tools.drill.team import Click
 from visto.protocol import FINAL, Json
 
 _EVENTS = {"approve": "approved", "reject": "rejected", "edit": "edited"}
+_FIRST_EVENTS = {"approve": "first_approval", "retry": "first_approval_of_retry"}
+_NEEDS_TWO_ABOVE = 100
 
 
 @dataclass
@@ -61,6 +63,12 @@ class Evidence:
 def _unapproved(story: Story) -> Iterator[str]:
     if not all(map(story.orders_before, story.arrivals)):
         yield "a call arrived before anyone had approved it"
+    for call in story.arrivals:
+        if call.path == "/twice" and call.body["amount"] > _NEEDS_TWO_ABOVE:
+            signed = {(click.page["version"], click.member) for click in story.orders_before(call)}
+            versions = Counter(version for version, _ in signed)
+            if not versions or versions[max(versions)] < 2:
+                yield "a call arrived before two members had approved one version"
     if story.arrivals and not any(entry["event"] == "approved" for entry in story.audit):
         yield "a call arrived, and the audit has no approval"
 
@@ -76,7 +84,9 @@ def _repeated(story: Story) -> Iterator[str]:
         retries = {click.page["version"] for click in story.orders_before(call) if click.verb == "retry"}
         if number > len(retries):
             yield "a call was repeated without a member's order"
-    winners = Counter(click.page["version"] for click in story.clicks if click.status == 200)
+    winners = Counter(
+        click.page["version"] for click in story.clicks if click.status == 200 and not click.is_first
+    )
     if max(winners.values(), default=0) > 1:
         yield "two decisions on one version both won"
 
@@ -98,9 +108,9 @@ def _forgotten(story: Story) -> Iterator[str]:
         yield f"it is stored {len(story.approvals)} times"
     events = Counter(entry["event"] for entry in story.audit)
     # Visto asks the shop before it resolves a pause, and what it finds there ends the request instead.
-    found = {entry["version"] for entry in story.audit if entry["event"] == "reconciled"}
+    found = {entry["version"] for entry in story.audit if entry["event"] in ("reconciled", "verified")}
     won = Counter(
-        _EVENTS.get(click.verb, f"resolved_as_{click.verb}")
+        (_FIRST_EVENTS if click.is_first else _EVENTS).get(click.verb, f"resolved_as_{click.verb}")
         for click in story.clicks
         if click.status == 200 and not (click.verb == "succeeded" and click.page["version"] in found)
     )

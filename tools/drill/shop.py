@@ -4,7 +4,7 @@ import time
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from random import Random
-from threading import Lock
+from threading import Lock, Timer
 
 from visto.protocol import Json
 from visto.testing import Call, Response
@@ -25,6 +25,10 @@ _FATES = {
     "answers 429": 4,
     "refuses": 4,
 }
+_FALSE_PROMISES = {"says yes and does nothing": 15, "says yes and lags": 15}
+"""Only for /verified, since any other action believes a yes."""
+COUNTED = ("/checked", "/verified")
+"""Their effects show in the order's record."""
 
 
 @dataclass(frozen=True)
@@ -80,7 +84,8 @@ class Shop:
         ref = call.body["ref"]
         with self._lock:
             dice = Random(f"{self._seed} {ref} {self._calls[ref]}")
-            [fate] = dice.choices([*_FATES], [*_FATES.values()])
+            fates = _FATES | (_FALSE_PROMISES if call.path == "/verified" else {})
+            [fate] = dice.choices([*fates], [*fates.values()])
             arrival = Arrival(call.path, call.headers["Idempotency-Key"], call.body, fate, time.monotonic())
             self.arrivals.append(arrival)
             self._calls[ref] += 1
@@ -96,10 +101,19 @@ class Shop:
         if "commits" in arrival.fate or arrival.fate in ("answers", "answers slowly"):
             self._commit(arrival)
         time.sleep(STALL if arrival.fate == "commits and stalls" else 0)
+        if arrival.fate == "says yes and lags":
+            with self._lock:
+                self._under_way.append(arrival.ref)
+            Timer(STALL, self._catch_up, [arrival]).start()
         if "hangs up" in arrival.fate:
             raise HangUp
         statuses = {"commits and answers 500": 500, "answers 500": 500, "answers 429": 429, "refuses": 422}
         return Response(statuses.get(arrival.fate, 201), {})
+
+    def _catch_up(self, arrival: Arrival) -> None:
+        self._commit(arrival)
+        with self._lock:
+            self._under_way.remove(arrival.ref)
 
     def _commit(self, arrival: Arrival) -> None:
         with self._lock:
@@ -108,5 +122,5 @@ class Shop:
             self.effects.append(arrival)
             self._effects_by_key[arrival.key].append(arrival)
             self._paid.add(arrival.ref)
-            if arrival.path == "/checked":
+            if arrival.path in COUNTED:
                 self._checked_refunds[arrival.body["order"]] += 1

@@ -9,7 +9,7 @@ from random import Random
 import httpx2
 
 from tools.drill.cluster import Cluster
-from tools.drill.shop import Shop
+from tools.drill.shop import COUNTED, Shop
 from tools.drill.visitors import some_amount
 from visto.protocol import Json
 
@@ -29,7 +29,10 @@ class Click:
     verb: str
     page: Json
     at: float
+    member: int
     status: int | None = None
+    is_first: bool = False
+    """Whether it was taken as the first of two approvals."""
 
     @property
     def may_order_a_call(self) -> bool:
@@ -67,7 +70,8 @@ class Team:
     def _is_theirs(self, page: Json) -> bool:
         """Some pauses are left for good, to see that nothing moves them. None that holds up its order is."""
         is_left = (
-            page["action"] != "checked" and Random(f"{self._seed} {page['payload']['ref']}").random() < 0.2
+            f"/{page['action']}" not in COUNTED
+            and Random(f"{self._seed} {page['payload']['ref']}").random() < 0.2
         )
         return not (page["state"] == "paused" and is_left)
 
@@ -81,6 +85,8 @@ class Team:
         else:
             verbs = ("succeeded",) * 2 if happened else ("retry", dice.choice(["retry", "retry", "failed"]))
         tokens = dice.sample(self._tokens, len(verbs))
+        if page["action"] == "twice" and verbs[0] in ("approve", "retry"):  # One member tries to be both.
+            await asyncio.gather(*(self._click(page, verbs[0], tokens[0], dice) for _ in range(2)))
         await asyncio.gather(*(self._click(page, *pair, dice) for pair in zip(verbs, tokens, strict=True)))
 
     async def _click(self, page: Json, verb: str, token: str, dice: Random) -> None:
@@ -88,12 +94,13 @@ class Team:
         if verb == "edit":
             body = {"payload": {"amount": some_amount(dice)}}
         url = f"{await self._cluster.url()}/api/approvals/{page['id']}/{route}"
-        self.clicks.append(click := Click(verb, page, time.monotonic()))
+        self.clicks.append(click := Click(verb, page, time.monotonic(), self._tokens.index(token)))
         with suppress(httpx2.TransportError):
             answer = await self._http.post(url, json={"version": page["version"], **body}, headers=_as(token))
             if answer.status_code == 503 and self._cluster.had_outage(click.at):
                 return  # The database may have died just after it committed.
             click.status = answer.status_code
+            click.is_first = click.may_order_a_call and answer.json()["state"] == page["state"]
             if answer.is_server_error and not (verb == "edit" and answer.status_code == 503):
                 raise RuntimeError(f"{verb} was answered with {answer.status_code}. See the logs.")
 

@@ -14,7 +14,7 @@ from visto.protocol import Json
 
 REQUESTS_EACH = 3
 
-_ACTIONS = {"plain": 6, "keyed": 4, "searchable": 4, "checked": 4, "hasty": 2}
+_ACTIONS = {"plain": 6, "keyed": 4, "searchable": 4, "checked": 4, "verified": 5, "twice": 5, "hasty": 2}
 
 
 class Visitor:

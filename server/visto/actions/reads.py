@@ -1,7 +1,7 @@
 """Calls that change nothing, and the checks before a request is stored. An agent can reach no other call."""
 
 import logging
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from visto.actions.catalog import NamedAction
@@ -40,6 +40,8 @@ class Facts:
     values: Json = None
     key: str | None = None
     """Equal for any two reads of the same record."""
+    reply: Reply | None = field(default=None, compare=False, repr=False)
+    """The whole answer, for `verify`. It is never stored."""
 
 
 @dataclass(frozen=True)
@@ -120,7 +122,7 @@ class Reader:
             log.error("The facts of %s.%s hold the connection's credential", action.agent, action.name)
             raise Unreadable
         call = render(read, scope)
-        return Facts(values, digest([call.handler or call.connection, call.target, str(call.body)]))
+        return Facts(values, digest([call.handler or call.connection, call.target, str(call.body)]), reply)
 
     async def reconcile(self, action: NamedAction, call: Call, scope: Scope) -> Found | None:
         """None if the target cannot be asked, or gave no answer."""

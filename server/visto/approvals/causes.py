@@ -11,6 +11,7 @@ class Why(StrEnum):
     NOT_PERMITTED = "not_permitted"
     TOO_LATE = "too_late"
     RIGHT_LOST = "right_lost"
+    SECOND_APPROVAL_NEEDED = "second_approval_needed"
     CALL_CHANGED = "call_changed"
     FACTS_CHANGED = "facts_changed"
     FACTS_UNREADABLE = "facts_unreadable"
@@ -22,6 +23,8 @@ class Why(StrEnum):
     REPEAT_REFUSED = "repeat_refused"
     ADDRESS_CHANGED = "address_changed"
     STILL_PENDING = "still_pending"
+    NOT_IN_RECORD = "not_in_record"
+    RECORD_AMBIGUOUS = "record_ambiguous"
     RESTORED = "restored"
     REPLACED = "replaced"
     PROCEDURE_ENDED = "procedure_ended"
@@ -37,6 +40,7 @@ _SENTENCES = {
     Why.NOT_PERMITTED: N_("The record is gone, or no longer meets the action’s requirement."),
     Why.TOO_LATE: N_("It was not carried out in time after its approval."),
     Why.RIGHT_LOST: N_("Whoever approved it no longer has the right to."),
+    Why.SECOND_APPROVAL_NEEDED: N_("It now needs the approval of two members."),
     Why.CALL_CHANGED: N_("The action’s call has changed since it was requested."),
     Why.FACTS_CHANGED: N_("The record has changed since it was last shown."),
     Why.FACTS_UNREADABLE: N_("The record could not be read."),
@@ -48,6 +52,8 @@ _SENTENCES = {
     Why.REPEAT_REFUSED: N_("The target refused a repeat. An earlier attempt may have gone through."),
     Why.ADDRESS_CHANGED: N_("The connection’s address has changed."),
     Why.STILL_PENDING: N_("The target has it, and has not finished it yet."),
+    Why.NOT_IN_RECORD: N_("The target says that it is done, but the record has not shown it yet."),
+    Why.RECORD_AMBIGUOUS: N_("The record looks as if it was done, but that may be another request’s effect."),
     Why.RESTORED: N_("It was restored from a backup, and may have been carried out since."),
     Why.REPLACED: N_("Another request replaced it."),
     Why.PROCEDURE_ENDED: N_("Its procedure ended before it was decided."),

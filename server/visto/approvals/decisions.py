@@ -1,15 +1,16 @@
-"""What a member decides. The first decision on the current version wins."""
+"""What a member decides. The first decision on the current version wins, unless it needs a second yes."""
 
 from datetime import datetime
 from enum import StrEnum
 from typing import TypedDict
 
 from visto.actions import Catalog, Draft, approvers
-from visto.approvals import filing, pauses, transitions, versions
+from visto.approvals import filing, pauses, signatures, transitions, versions
 from visto.approvals.causes import Why
 from visto.approvals.lists import approval_for
 from visto.chat import log
-from visto.db import Tx
+from visto.db import SignalKind, Tx, audit
+from visto.db.outbox import Event, announce
 from visto.db.tables import Approval
 from visto.errors import Conflict, Forbidden, Problem
 from visto.i18n import N_
@@ -18,6 +19,7 @@ from visto.team import Access
 
 MAX_REASON_CHARS = 500
 MAX_NOTE_CHARS = 2000
+ALREADY_APPROVED = N_("You have already approved this. Another member must approve it too.")
 
 
 class Resolution(StrEnum):
@@ -27,7 +29,10 @@ class Resolution(StrEnum):
 
 
 def approve(tx: Tx, catalog: Catalog, access: Access, approval_id: str, version: int) -> Approval:
-    approval = _order(tx, access, _take(tx, catalog, access, approval_id, version, State.PENDING))
+    approval = _take(tx, catalog, access, approval_id, version, State.PENDING)
+    if not _sign(tx, catalog, access, approval):
+        return _await_second(tx, catalog, access, approval, "first_approval")
+    approval = _order(tx, access, approval)
     if not versions.current(tx, approval).call["manual"]:
         return approval
     if not catalog.enabled(tx, approval.agent, approval.action):
@@ -73,12 +78,19 @@ def resolve(
     if resolution is Resolution.RETRY:
         if versions.current(tx, approval).call["manual"]:
             raise Problem(N_("Visto sends nothing for this action. Do it by hand, then say so here."))
+        if not _sign(tx, catalog, access, approval):
+            return _await_second(tx, catalog, access, approval, "first_approval_of_retry", note)
         return _order(tx, access, approval, event, note)
     return transitions.move(tx, approval, State(resolution), by=access.email, event=event, note=note)
 
 
 def may_decide(tx: Tx, catalog: Catalog, access: Access, approval: Approval) -> bool:
     return access.may_decide(approval.agent, approvers.of(tx, catalog, approval.agent, approval.action))
+
+
+def is_awaited(tx: Tx, catalog: Catalog, access: Access, approval: Approval) -> bool:
+    """Whether to tell the member that it is open: they may decide it, and have not signed it yet."""
+    return may_decide(tx, catalog, access, approval) and not signatures.has_signed(tx, approval, access)
 
 
 def check_open(
@@ -103,6 +115,28 @@ def _take(tx: Tx, catalog: Catalog, access: Access, approval_id: str, version: i
     log.lock(tx, approval_for(tx, access, approval_id).conversation_id)
     approval = tx.one(Approval, approval_id)
     check_open(tx, catalog, access, approval, version, state)
+    return approval
+
+
+def _sign(tx: Tx, catalog: Catalog, access: Access, approval: Approval) -> bool:
+    """Store the member's yes. True if the version now has all that it needs."""
+    is_new = signatures.add(tx, approval, access)
+    if not signatures.needs_two(tx, catalog.actions(tx, approval.agent).get(approval.action), approval):
+        return True
+    if not is_new:
+        raise Conflict(ALREADY_APPROVED, code="already_approved")
+    valid = signatures.valid(tx, catalog, approval)
+    signatures.keep_only(tx, approval, valid)
+    return len(valid) >= 2
+
+
+def _await_second(
+    tx: Tx, catalog: Catalog, access: Access, approval: Approval, event: str, note: str | None = None
+) -> Approval:
+    roles = approvers.of(tx, catalog, approval.agent, approval.action) or catalog.config.deciding_roles
+    audit.record_transition(tx, access.email, event, approval, note, details={"awaited_roles": roles})
+    announce(tx, Event.SIGNED, approval)
+    tx.signal(SignalKind.APPROVAL, approval.id)
     return approval
 
 

@@ -8,7 +8,7 @@ from sqlmodel import col, select
 
 from visto.actions import Catalog, Draft, NamedAction, Refusal
 from visto.actions.refusals import NoSuchAction, NotAccepting, Temporary, TooManyPending
-from visto.approvals import lists, rules, transitions, versions, visitor_messages
+from visto.approvals import lists, rules, signatures, transitions, versions, visitor_messages
 from visto.approvals.causes import Why
 from visto.chat import log
 from visto.config import Agent, Config, Procedure
@@ -64,7 +64,8 @@ def file(tx: Tx, agent: Agent, draft: Draft, terms: Terms) -> Filed:
     if existing := _duplicate_of(tx, same, terms):
         fold(tx, existing, terms.by)
         return Filed(existing, is_new=False)
-    check_accepted(agent, conversation.channel, terms.member_decides or draft.action.needs_approval)
+    needs_members = terms.member_decides or signatures.is_asked_for(draft.action, draft.scope)
+    check_accepted(agent, conversation.channel, needs_members or draft.action.needs_approval)
     others = _swept(tx, conversation.id)
     for other in others:
         if other.state is State.UNCONFIRMED and other.action == draft.action.name:
@@ -241,7 +242,8 @@ def confirm(tx: Tx, catalog: Catalog, conversation_id: str, approval_id: str) ->
         fold(tx, existing, audit.VISITOR)
         return withdrawn
     agent, channel = catalog.config.agents[approval.agent], log.lock(tx, conversation_id).channel
-    check_accepted(agent, channel, approval.member_decides or action.needs_approval)
+    needs_members = approval.member_decides or signatures.needs_two(tx, action, approval)
+    check_accepted(agent, channel, needs_members or action.needs_approval)
     return submit(tx, approval, action, audit.VISITOR, "confirmed", _swept(tx, conversation_id))
 
 

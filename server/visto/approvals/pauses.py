@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from datetime import timedelta
 
-from visto.actions import Catalog, NamedAction, Reader, Refusal, Scope
+from visto.actions import Catalog, NamedAction, Reader, Refusal
 from visto.actions.connections import Call
 from visto.actions.judging import bounded, shown_of
 from visto.actions.reads import Facts, Found
-from visto.approvals import transitions, versions
+from visto.approvals import transitions, verifying, versions
 from visto.approvals.causes import Why
 from visto.db import SignalKind, Tx, audit
 from visto.db.tables import Approval, Version
@@ -32,9 +32,9 @@ def action_to_ask(tx: Tx, catalog: Catalog, approval: Approval) -> NamedAction |
 
 
 async def ask(reader: Reader, action: NamedAction, approval: Approval, version: Version) -> Answers:
-    scope = Scope(action.params, version.payload, versions.asker_of(approval), approval.id, version.facts)
+    scope = versions.scope_of(approval, version, action, reader.clock())
     found = await reader.reconcile(action, Call.model_validate(version.call), scope)
-    if not action.facts or (found and found.evidence):
+    if not action.facts or (found and found.evidence and not action.verify):
         return Answers(found)
     try:
         return Answers(found, await reader.facts(action, version.payload, scope.asker))
@@ -45,7 +45,10 @@ async def ask(reader: Reader, action: NamedAction, approval: Approval, version: 
 def record(tx: Tx, action: NamedAction, approval: Approval, answers: Answers) -> Approval:
     """For a paused request, which must be locked. A changed record makes a new version."""
     found, facts, version = answers.found, answers.facts, versions.current(tx, approval)
-    if found and found.evidence:
+    if action.verify:
+        if (approval := verifying.weigh(tx, action, approval, found, facts)).state is State.SUCCEEDED:
+            return approval
+    elif found and found.evidence:
         return succeed(tx, action, approval, found.evidence)
     changes: dict[str, Json] = {"checked_at": tx.now} if found or facts else {}
     if found and found.is_pending != (approval.why == Why.STILL_PENDING):

@@ -8,7 +8,7 @@ from sqlmodel import col, select
 
 from visto.actions import NamedAction
 from visto.actions.money import amount_of, currency_of, with_currency
-from visto.approvals import versions
+from visto.approvals import signatures, versions
 from visto.config.money import limit_in
 from visto.db import Tx, audit
 from visto.db.tables import Approval, Visitor
@@ -27,7 +27,7 @@ class Decision(TypedDict, total=False):
 def decide(tx: Tx, approval: Approval, action: NamedAction) -> Decision | None:
     """The columns of the rule's decision, or None if the team must decide."""
     decision: Decision = {"decided_by": audit.RULE, "decided_at": tx.now}
-    if approval.member_decides:
+    if approval.member_decides or signatures.needs_two(tx, action, approval):
         return None
     if not action.needs_approval:
         return decision

@@ -1,13 +1,14 @@
 """An approval's data, call and facts. A change makes a new version, which needs a decision of its own."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from itertools import groupby
 from typing import TypedDict, Unpack
 
 import sqlalchemy as sa
 from sqlmodel import col, select
 
-from visto.actions import Asker, Draft, Labels, NamedAction, Refusal, validate
+from visto.actions import Asker, Draft, Labels, NamedAction, Refusal, Scope, validate
 from visto.actions.file_params import use_files
 from visto.actions.reads import check_asker
 from visto.chat import credentials
@@ -96,6 +97,10 @@ def labels_of(approval: Approval) -> Labels:
 
 def asker_of(approval: Approval) -> Asker:
     return Asker(approval.conversation_id, **approval.asker)
+
+
+def scope_of(approval: Approval, version: Version, action: NamedAction, now: datetime) -> Scope:
+    return Scope(action.params, version.payload, asker_of(approval), approval.id, version.facts, now)
 
 
 def add(tx: Tx, draft: Draft, number: int, author: str) -> Current:

@@ -5,16 +5,16 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import sqlalchemy as sa
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 from sqlmodel import col, select
 
-from visto.actions import Labels
+from visto.actions import Catalog, Labels
 from visto.actions.masks import Mask
-from visto.approvals import lists, transitions, versions
+from visto.approvals import lists, signatures, transitions, versions
 from visto.approvals.causes import Why
 from visto.clock import Moment
 from visto.db import Tx
-from visto.db.tables import Approval, Attempt, Conversation, Version
+from visto.db.tables import Approval, Attempt, Conversation, Signature, Version
 from visto.masking import HIDDEN
 from visto.protocol import Channel, Json, Payload, State, Verdict
 from visto.team import Access, Permission
@@ -34,6 +34,7 @@ class AttemptView(BaseModel):
     status: int | None
     error: str | None
     response: Json
+    verified: bool | None
 
 
 class ApprovalView(BaseModel):
@@ -51,6 +52,9 @@ class ApprovalView(BaseModel):
     created_at: Moment
     expires_at: Moment
     checked_at: Moment | None
+    approved_by: list[str] = Field(description="Who has approved this version, or ordered the last call.")
+    needs_second_approval: bool = Field(description="Whether it waits for two members.")
+    awaited: list[str] = Field(description="If so, those who can still approve it.")
     decided_by: str | None
     decided_at: Moment | None
     reason: str | None
@@ -71,13 +75,30 @@ class Shown(NamedTuple):
     repeats: list[Approval]
 
 
-def view(tx: Tx, approval: Approval, *, outward: bool = False) -> ApprovalView:
-    """`outward` is for mail, Slack and webhooks, where `sensitive` values are hidden as well."""
+def view(
+    tx: Tx, approval: Approval, catalog: Catalog | None = None, *, outward: bool = False
+) -> ApprovalView:
+    """`outward` is for mail, Slack and webhooks, where `sensitive` values are hidden as well.
+
+    Without `catalog`, the view does not say who is awaited.
+    """
     history, channel = versions.history(tx, approval), tx.one(Conversation, approval.conversation_id).channel
-    return _show(tx, approval, history, channel, attempts(tx, approval), outward).view
+    tried = attempts(tx, approval)
+    signed = signatures.of(tx, approval, _signed_version(approval, tried))
+    shown = _show(tx, approval, history, channel, tried, signed, outward).view
+    return with_standing(tx, catalog, approval, shown) if catalog else shown
 
 
-def each(tx: Tx, approvals: Sequence[Approval]) -> list[Shown]:
+def with_standing(tx: Tx, catalog: Catalog, approval: Approval, shown: ApprovalView) -> ApprovalView:
+    """Add what depends on the configuration: whether it waits for two members, and for whom."""
+    if not (shown.state in signatures.OPEN and (now := signatures.standing(tx, catalog, approval))):
+        return shown
+    return shown.model_copy(
+        update={"needs_second_approval": True, "approved_by": now.signed, "awaited": now.awaited}
+    )
+
+
+def each(tx: Tx, catalog: Catalog, approvals: Sequence[Approval]) -> list[Shown]:
     """For a decider."""
     if not approvals:
         return []
@@ -87,26 +108,32 @@ def each(tx: Tx, approvals: Sequence[Approval]) -> list[Shown]:
     tried = defaultdict(list)
     for attempt in tx.all(_ATTEMPTS, ids=[approval.id for approval in approvals if approval.attempts]):
         tried[attempt.approval_id].append(attempt)
-    return [
-        _show(tx, row, histories[row.id], channels[row.conversation_id], tried[row.id], False)
-        for row in approvals
-    ]
+    by_version = signatures.by_version(tx, approvals)
+    signed = {row.id: by_version[row.id, _signed_version(row, tried[row.id])] for row in approvals}
+
+    def show(row: Approval) -> Shown:
+        channel = channels[row.conversation_id]
+        shown = _show(tx, row, histories[row.id], channel, tried[row.id], signed[row.id], False)
+        return shown._replace(view=with_standing(tx, catalog, row, shown.view))
+
+    return [*map(show, approvals)]
 
 
-def for_member(tx: Tx, access: Access, approvals: Sequence[Approval]) -> list[ApprovalView]:
+def for_member(tx: Tx, catalog: Catalog, access: Access, approvals: Sequence[Approval]) -> list[ApprovalView]:
     """Whoever may only file gets no record, no reply of the target's, and no other request's id."""
     if access.may(Permission.DECIDE):
-        return [shown.view for shown in each(tx, approvals)]
+        return [shown.view for shown in each(tx, catalog, approvals)]
     withheld: dict[str, Json] = {
         "call": {},
         "facts": None,
         "previous_facts": None,
         "attempts": [],
         "repeats": [],
+        "awaited": [],
     }
     return [
         shown.view.model_copy(update=withheld | {"result": Mask().data(approval.shown_result)})
-        for shown, approval in zip(each(tx, approvals), approvals, strict=True)
+        for shown, approval in zip(each(tx, catalog, approvals), approvals, strict=True)
     ]
 
 
@@ -116,6 +143,7 @@ def _show(
     history: list[Version],
     channel: Channel,
     tried: list[Attempt],
+    signed: list[Signature],
     outward: bool,
 ) -> Shown:
     version, labels = history[approval.version - 1], versions.labels_of(approval)
@@ -138,6 +166,9 @@ def _show(
         created_at=approval.created_at,
         expires_at=approval.expires_at,
         checked_at=approval.checked_at,
+        approved_by=[signature.email for signature in signed],
+        needs_second_approval=False,
+        awaited=[],
         decided_by=approval.decided_by,
         decided_at=approval.decided_at,
         reason=mask.data(approval.reason) if outward else approval.reason,
@@ -157,6 +188,12 @@ def outward_mask(tx: Tx, approval: Approval) -> Mask:
 
 def attempts(tx: Tx, approval: Approval) -> list[Attempt]:
     return tx.all(_ATTEMPTS, ids=[approval.id]) if approval.attempts else []
+
+
+def _signed_version(approval: Approval, tried: list[Attempt]) -> int:
+    """A pause makes a new version. Once the request has ended, what counts is who ordered its last call."""
+    has_ended_after_a_call = approval.maybe_sent and approval.state in (State.SUCCEEDED, State.FAILED)
+    return tried[-1].version if tried and has_ended_after_a_call else approval.version
 
 
 def _previous_facts(history: list[Version], version: Version) -> Json:

@@ -12,12 +12,13 @@ from visto.actions.connections import Call, Reply
 from visto.actions.connections.client import parse_body
 from visto.actions.judging import judge, may_be_sent, may_be_shown, result_of
 from visto.actions.rendering import render, render_masked, render_path
+from visto.approvals import signatures
 from visto.cli.options import config_option, with_saved
 from visto.clock import system_clock
 from visto.config import Config, ConfigError, load
 from visto.config.connections import OAuth2
 from visto.config.expressions import Path as Placeholder
-from visto.config.expressions import look_up
+from visto.config.expressions import look_up, paths_in_expression
 from visto.config.values import suggest
 from visto.errors import Problem
 from visto.masking import HIDDEN, mask, mask_params
@@ -66,11 +67,24 @@ def try_action(
     if action.require:
         shown = reply if verdict is Verdict.SUCCEEDED else None
         click.echo(f"\nrequire {_standing(action, scope, is_complete, shown)}.")
+    if action.second_approval:
+        click.echo(f"\n{_second_approval(action, scope)}.")
     if reply and verdict:
         click.echo(f"\nWith status {status}, this response means {_VERDICTS[verdict]}.")
         if verdict is Verdict.SUCCEEDED and (not is_complete or may_be_shown(action, scope, reply)):
             result = mask(result_of(action, scope, reply.body, status))
             click.echo(f"Result: {json.dumps(result, ensure_ascii=False)}")
+    if action.verify:
+        click.echo(f"\nThe visitor hears that it is done only once the record meets: {action.verify}")
+
+
+def _second_approval(action: NamedAction, scope: Scope) -> str:
+    paths = paths_in_expression(action.second_approval_when) if action.second_approval_when else ()
+    for path in sorted(path for path in paths if path[0] in _CONTEXT):
+        if look_up(scope.document(), path) in (None, f"<{'.'.join(path)}>"):
+            return f"second_approval is not checked: give {'.'.join(path)}"
+    is_needed = signatures.is_asked_for(action, scope)
+    return "Two members must approve this" if is_needed else "This needs no second approval"
 
 
 def _standing(action: NamedAction, scope: Scope, is_complete: bool, reply: Reply | None) -> str:

@@ -17,10 +17,10 @@ _FORMS = {"money": ("minor", "text", "currency"), "date": ("unix",)}
 _HTTP_KEYS = ("connection", "method", "path", "body", "query", "headers", "reconcile")
 _OWN_HEADERS = ("host", "content-length", "transfer-encoding", "idempotency-key")
 HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
-_APPROVAL_KEYS = ("approval", "approvers", "auto_approve", "confirm")
+_APPROVAL_KEYS = ("approval", "approvers", "auto_approve", "second_approval", "confirm")
 _CALL_KEYS = (
     *("connection", "method", "path", "body", "query", "headers", "handler", "manual"),
-    *("succeeded_when", "failed_when", "idempotent", "reconcile"),
+    *("succeeded_when", "failed_when", "idempotent", "reconcile", "verify"),
 )
 # No placeholder comes before the host has ended, so no value can choose where the link leads.
 _LINK = re.compile(r"https?://[\w.\[\]:-]+([/?#][^\s\\]*)?", re.IGNORECASE)
@@ -53,6 +53,8 @@ def action_faults(
     yield from _facts(action, siblings)
     yield from param_faults(action, siblings, _is_open)
     yield from _auto_approve(action)
+    yield from _second_approval(action)
+    yield from _verify(action)
     yield from _offered_read_faults(action, siblings)
     for name in action.params.keys() & {*_CONTEXT, "result"}:
         yield Fault(f"params.{name}", "this name is taken by a placeholder. Choose another")
@@ -160,6 +162,7 @@ def _expressions(action: Action) -> Iterator[Fault]:
     expressions = {
         key: getattr(action, key) for key in ("require", "succeeded_when", "failed_when", "result", "refusal")
     }
+    expressions |= {"second_approval": action.second_approval_when, "verify": action.verify}
     expressions["facts.pick"] = action.facts and action.facts.pick
     expressions["reconcile.find"] = action.reconcile and action.reconcile.find
     expressions["reconcile.pending"] = action.reconcile and action.reconcile.pending
@@ -206,6 +209,31 @@ def _facts(action: Action, siblings: Mapping[str, Action]) -> Iterator[Fault]:
             yield Fault(
                 "facts.action", f'"{name}" needs "{param}". Give this action a required param so named'
             )
+
+
+def _second_approval(action: Action) -> Iterator[Fault]:
+    if action.second_approval_when and _reads_the_reply(action.second_approval_when):
+        yield Fault("second_approval", "it is checked before the call, when there is no response. Use facts")
+    if action.second_approval is True and action.auto_approve:
+        yield Fault(
+            "auto_approve",
+            "no rule approves what needs a second approval. Remove it, or give second_approval an expression",
+        )
+
+
+def _verify(action: Action) -> Iterator[Fault]:
+    if not action.verify or action.is_in_page:
+        return
+    if action.manual or not action.writes:
+        yield Fault("verify", "it checks a write that Visto has sent. Remove this key")
+    elif not action.facts:
+        yield Fault("verify", "it reads the record again with the action's facts. Add facts")
+    elif not _reads_the_reply(action.verify):
+        yield Fault("verify", "it must look at response, which is the record after the call")
+
+
+def _reads_the_reply(expression: str) -> bool:
+    return any(path[0] in ("response", "status") for path in paths_in_expression(expression))
 
 
 def _auto_approve(action: Action) -> Iterator[Fault]:

@@ -5,7 +5,7 @@ from datetime import timedelta
 from functools import cached_property
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, JsonValue, field_validator
+from pydantic import Field, JsonValue, TypeAdapter, field_validator
 
 from visto.config.expressions import Expression, Path, Templated, paths_in_expression, paths_in_template
 from visto.config.money import Limit
@@ -68,6 +68,7 @@ class Action(Settings):
     approval: bool | None = None
     approvers: list[str] | None = Field(None, min_length=1)
     auto_approve: AutoApprove | None = None
+    second_approval: bool | str = False
     confirm: bool = False
     decide_within: Duration = timedelta(hours=24)
     run_within: Duration = timedelta(minutes=15)
@@ -80,11 +81,21 @@ class Action(Settings):
     refusal: Expression | None = None
     idempotent: bool = False
     reconcile: Reconcile | None = None
+    verify: Expression | None = None
 
     @field_validator("method", mode="before")
     @classmethod
     def _any_case(cls, method: Any) -> Any:
         return method.upper() if isinstance(method, str) else method
+
+    @field_validator("second_approval", mode="before")
+    @classmethod
+    def _switch_or_expression(cls, given: Any) -> Any:
+        if not isinstance(given, bool | str):
+            raise ValueError('write true, or an expression such as "params.amount > `200`"')
+        if isinstance(given, bool) or given.strip().lower() in ("true", "false"):
+            return str(given).strip().lower() == "true"
+        return TypeAdapter(Expression).validate_python(given)
 
     @field_validator("run_within")
     @classmethod
@@ -103,7 +114,11 @@ class Action(Settings):
 
     @property
     def needs_approval(self) -> bool:
-        return self.writes if self.approval is None else self.approval
+        return self.second_approval is True or (self.writes if self.approval is None else self.approval)
+
+    @property
+    def second_approval_when(self) -> str | None:
+        return self.second_approval if isinstance(self.second_approval, str) else None
 
     @property
     def is_offered(self) -> bool:
@@ -116,7 +131,7 @@ class Action(Settings):
     @property
     def is_filed(self) -> bool:
         """Whether asking for it stores a request, instead of being answered at once."""
-        return self.writes or self.needs_approval or self.confirm
+        return self.writes or self.needs_approval or self.confirm or bool(self.second_approval)
 
     @property
     def looks_up(self) -> bool:
@@ -158,6 +173,7 @@ class Action(Settings):
         """The fields of a verified visitor that it uses. All of them must be present."""
         expressions = [self.succeeded_when, self.failed_when, self.result, self.refusal]
         expressions += [
+            self.verify,
             self.facts.pick if self.facts else None,
             *((self.reconcile.find, self.reconcile.pending) if self.reconcile else ()),
         ]

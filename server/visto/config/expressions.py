@@ -22,10 +22,13 @@ _MAX_DEPTH = 100
 _TAKE_A_KEY = ("map", "max_by", "min_by", "sort_by")
 
 
-def evaluate(expression: str, document: dict[str, Json]) -> Json:
-    """The expression's value, or None if it raises an error. The document's `now` is for `days_since`."""
+def evaluate(expression: str, document: dict[str, Json], *, strict: bool = False) -> Json:
+    """The expression's value, or None if it raises an error. The document's `now` is for `days_since`.
+
+    With `strict`, a missing value beside < or > is an error too, so that an "or" cannot pass over it.
+    """
     fields = dict(document)
-    interpreter = Interpreter(fields.pop("now", None))
+    interpreter = Interpreter(fields.pop("now", None), strict=strict)
     try:
         return as_json(interpreter.visit(jmespath.compile(expression).parsed, fields))
     except (JMESPathError, TypeError, ValueError, ArithmeticError, RecursionError, OSError):

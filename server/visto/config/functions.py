@@ -126,8 +126,9 @@ class OwnFunctions(Functions):
 
 
 class Interpreter(TreeInterpreter):
-    def __init__(self, now: datetime | None) -> None:
+    def __init__(self, now: datetime | None, *, strict: bool = False) -> None:
         super().__init__(Options(custom_functions=OwnFunctions(now)))
+        self._is_strict = strict
 
     def visit_comparator(self, node: Any, value: Json) -> Json:
         left, right = (self.visit(child, value) for child in node["children"])
@@ -138,4 +139,6 @@ class Interpreter(TreeInterpreter):
             return compare(exact(left), exact(right))
         if any(isinstance(side, str) for side in (left, right)) and None not in (left, right):
             return compare(left, right)
+        if self._is_strict:
+            raise TypeError("these values have no order")
         return None

@@ -49,7 +49,14 @@ def record_remark(tx: Tx, event: str, approval: Approval) -> None:
 
 
 def record_transition(
-    tx: Tx, actor: str, event: str, approval: Approval, note: str | None = None, *, state: State | None = None
+    tx: Tx,
+    actor: str,
+    event: str,
+    approval: Approval,
+    note: str | None = None,
+    *,
+    state: State | None = None,
+    details: dict[str, Json] | None = None,
 ) -> None:
     entry = tx.insert(
         AuditEntry,
@@ -61,7 +68,7 @@ def record_transition(
         approval_id=approval.id,
         version=approval.version,
         state=state or approval.state,
-        details={"why": approval.why} if approval.why else None,
+        details=details or ({"why": approval.why} if approval.why else None),
     )
     if note:
         tx.insert(AuditNote, entry_id=entry.id, approval_id=approval.id, text=note)

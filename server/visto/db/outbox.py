@@ -13,6 +13,7 @@ _STATUS = ("why", "expires_at", "decided_by", "decided_at", "attempts")
 
 class Event(StrEnum):
     REQUESTED = "action_approval.requested"
+    SIGNED = "action_approval.signed"
     DECIDED = "action_approval.decided"
     PAUSED = "action_approval.paused"
     COMPLETED = "action_approval.completed"

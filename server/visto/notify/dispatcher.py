@@ -79,8 +79,9 @@ def pass_on_hand_overs(tx: Tx, catalog: Catalog, conversation_id: str) -> None:
 
 def _announce(tx: Tx, catalog: Catalog, approval: Approval, event: OutboxEvent) -> None:
     config, about = catalog.config, About[Event(event.event).name]
-    webhooks.enqueue(tx, config, approval, event, about)
-    tx.delete(Reminder, col(Reminder.approval_id) == approval.id)
+    webhooks.enqueue(tx, catalog, approval, event, about)
+    if about is not About.SIGNED:  # A first approval moves no deadline.
+        tx.delete(Reminder, col(Reminder.approval_id) == approval.id)
     if about is About.COMPLETED:
         mail_opt_in.enqueue_outcome(tx, config, approval)
     elif about is not About.DECIDED and transitions.state_of(tx, approval) is event.state:
@@ -97,7 +98,7 @@ def _alert(tx: Tx, catalog: Catalog, approval: Approval, about: About) -> None:
     columns: queue.Details = {"until": approval.expires_at, **queue.concerning(approval)}
     slack.enqueue(tx, catalog.config, about, columns)
     for access in _mailed(tx, catalog.config):
-        if decisions.may_decide(tx, catalog, access, approval):
+        if decisions.is_awaited(tx, catalog, access, approval):
             _mail(tx, access.member, about, columns)
 
 

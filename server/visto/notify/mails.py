@@ -28,8 +28,9 @@ def write(tx: Tx, catalog: Catalog, links: Links, delivery: Delivery) -> Notific
         return visitor_mails.outcome(tx, config, links, delivery)
     language = config.agents[delivery.agent].languages[0] if delivery.agent in config.agents else "en"
     if delivery.route is Route.SLACK:
-        write_for_team = _HAND_OVER_MAILS.get(delivery.about, team_mails.request)
-        return write_for_team(tx, config, links, delivery, words(language))
+        if write_hand_over := _HAND_OVER_MAILS.get(delivery.about):
+            return write_hand_over(tx, config, links, delivery, words(language))
+        return team_mails.request(tx, catalog, links, delivery, words(language))
     return _for_member(tx, catalog, links, delivery, language)
 
 
@@ -48,8 +49,8 @@ def _for_member(
     elif not delivery.approval_id:
         if access.may(Permission.DECIDE) and access.sees(delivery.agent):
             notification = team_mails.summary(tx, access, links, delivery, theirs)
-    elif decisions.may_decide(tx, catalog, access, tx.one(Approval, delivery.approval_id)):
-        notification = team_mails.request(tx, catalog.config, links, delivery, theirs)
+    elif decisions.is_awaited(tx, catalog, access, tx.one(Approval, delivery.approval_id)):
+        notification = team_mails.request(tx, catalog, links, delivery, theirs)
     return notification and replace(
         notification,
         footer=theirs.gettext(reason),

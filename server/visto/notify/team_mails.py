@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import sqlalchemy as sa
 from sqlmodel import col, select
 
-from visto.approvals import Why, lists, transitions, versions, views
+from visto.actions import Catalog
+from visto.approvals import Why, lists, signatures, transitions, versions, views
 from visto.config import Config
 from visto.db import Tx
 from visto.db.tables import Approval, Conversation, Delivery
@@ -22,6 +23,10 @@ TOO_MANY = N_("There are too many for one email each. Until {time}, look for new
 
 _WORDING = {
     About.REQUESTED: (N_("Approval needed: {request}"), N_("Nothing happens until someone decides.")),
+    About.SIGNED: (
+        N_("Second approval needed: {request}"),
+        N_("Nothing is sent until a second member approves."),
+    ),
     About.EXPIRING: (
         N_("About to expire: {request}"),
         N_("Nobody has decided yet. If it expires, nothing is done and the visitor is told."),
@@ -37,19 +42,22 @@ def agent_name(config: Config, agent: str, words: Words) -> str:
     return words.pick(config.agents[agent].name) if agent in config.agents else agent
 
 
-def request(tx: Tx, config: Config, links: Links, delivery: Delivery, words: Words) -> Notification | None:
+def request(tx: Tx, catalog: Catalog, links: Links, delivery: Delivery, words: Words) -> Notification | None:
     approval = tx.one(Approval, delivery.approval_id or "")
-    state = State.PAUSED if delivery.about is About.PAUSED else State.PENDING
-    if transitions.state_of(tx, approval) is not state or approval.expires_at != delivery.until:
+    state, standing = transitions.state_of(tx, approval), signatures.standing(tx, catalog, approval)
+    if not _still_holds(delivery.about, state, standing) or approval.expires_at != delivery.until:
         return None
     mask, labels = views.outward_mask(tx, approval), versions.labels_of(approval)
     payload = mask.payload(versions.current(tx, approval).payload)
     details, (heading, line) = labels.details(payload, words), _WORDING[delivery.about]
+    if standing and standing.signed and state is State.PENDING:
+        line = _WORDING[About.SIGNED][1]
     channel = tx.one(Conversation, approval.conversation_id).channel
     context = [
-        (words.gettext("Agent"), agent_name(config, approval.agent, words)),
+        (words.gettext("Agent"), agent_name(catalog.config, approval.agent, words)),
         (words.gettext("Visitor"), describe_visitor(mask.record(approval.asker), words)),
         *([(words.gettext("Expires"), words.moment(approval.expires_at))] if state is State.PENDING else []),
+        *(_signers(standing, words) if standing else ()),
     ]
     data = [(label, one_line(value, VALUE_CHARS)) for _, label, value in details[:MOST_VALUES]]
     is_cut = len(details) > MOST_VALUES or any(len(detail.value) > VALUE_CHARS for detail in details)
@@ -57,12 +65,33 @@ def request(tx: Tx, config: Config, links: Links, delivery: Delivery, words: Wor
         words,
         subject=words.gettext(heading, request=labels.summary(payload, words)),
         heading=words.gettext(heading, request=words.pick(labels.title)),
-        lines=[words.gettext(line)],
+        lines=[words.gettext(line), *_explanations(delivery.about, state, standing, words)],
         warnings=[*_warnings(tx, approval, channel, is_cut, words)],
         data=data,
         context=context,
         link=Link(words.gettext("Open the request"), links.request(approval.id)),
     )
+
+
+def _still_holds(about: About, state: State, standing: signatures.Standing | None) -> bool:
+    if about is About.SIGNED:
+        return state in signatures.OPEN and bool(standing and standing.signed)
+    return state is (State.PAUSED if about is About.PAUSED else State.PENDING)
+
+
+def _explanations(
+    about: About, state: State, standing: signatures.Standing | None, words: Words
+) -> Iterator[str]:
+    if about is About.SIGNED and state is State.PAUSED:
+        yield words.gettext("A member wants it sent again. If it did happen, that may do it twice.")
+    elif standing and not standing.signed and state is State.PENDING:
+        yield words.gettext("Two members must approve this.")
+
+
+def _signers(standing: signatures.Standing, words: Words) -> Iterator[Row]:
+    for label, emails in ((N_("Approved by"), standing.signed), (N_("Can approve"), standing.awaited)):
+        if emails:
+            yield words.gettext(label), one_line(words.list(emails), VALUE_CHARS)
 
 
 def summary(tx: Tx, access: Access, links: Links, delivery: Delivery, words: Words) -> Notification | None:

@@ -9,10 +9,13 @@ from pydantic_core import to_json
 from standardwebhooks.webhooks import Webhook as Signature
 
 from visto import approvals
+from visto.actions import Catalog
+from visto.approvals import signatures
 from visto.clock import timestamp
 from visto.config import Config
 from visto.config.notifications import Webhook
 from visto.db import Tx
+from visto.db.outbox import Event
 from visto.db.tables import Approval, Conversation, Delivery, HandOver, OutboxEvent
 from visto.db.tables.deliveries import About, Cause, Route
 from visto.helpdesk import views
@@ -24,9 +27,9 @@ GONE = 410
 NEEDS_PERSON = "conversation.needs_person"
 
 
-def enqueue(tx: Tx, config: Config, approval: Approval, event: OutboxEvent, about: About) -> None:
-    if endpoints_of(config, approval.agent):
-        body = _body(event.event, event.at, _at_event(tx, approval, event))
+def enqueue(tx: Tx, catalog: Catalog, approval: Approval, event: OutboxEvent, about: About) -> None:
+    if endpoints_of(config := catalog.config, approval.agent):
+        body = _body(event.event, event.at, _at_event(tx, catalog, approval, event))
         _add(tx, config, about, {"body": body, "position": event.id, **queue.concerning(approval)})
 
 
@@ -75,12 +78,19 @@ def _add(tx: Tx, config: Config, about: About, details: queue.Details) -> None:
         queue.add(tx, Route.WEBHOOK, lane, queue.host_of(endpoint.url), about, **details)
 
 
-def _at_event(tx: Tx, approval: Approval, event: OutboxEvent) -> approvals.ApprovalView:
+def _at_event(tx: Tx, catalog: Catalog, approval: Approval, event: OutboxEvent) -> approvals.ApprovalView:
     """The approval at the time of the event. It may have changed before the outbox was read."""
     columns = {name: getattr(approval, name) for name in Approval.model_fields}
     columns |= {"version": event.version, "state": event.state, **(event.standing or {})}
     if event.state not in FINAL:
         columns |= {"result": None, "reason": None}
     then = Approval.model_validate(columns)
-    shown = approvals.view(tx, then, outward=True)
+    shown = approvals.view(tx, then, catalog, outward=True)
+    if event.state in signatures.OPEN:
+        is_signed = event.event == Event.SIGNED
+        signed = [one.email for one in signatures.of(tx, then) if is_signed and one.at <= event.at]
+        awaited = (
+            sorted({*shown.awaited, *shown.approved_by} - {*signed}) if shown.needs_second_approval else []
+        )
+        shown = shown.model_copy(update={"approved_by": signed, "awaited": awaited})
     return shown.model_copy(update={"state": event.state, "attempts": shown.attempts[: then.attempts]})

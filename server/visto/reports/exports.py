@@ -6,6 +6,7 @@ from pydantic import BaseModel, Field
 from sqlmodel import col, select
 
 from visto import approvals
+from visto.actions import Catalog
 from visto.actions.masks import Mask
 from visto.approvals import ApprovalView
 from visto.chat import log
@@ -73,7 +74,7 @@ async def _export(store: Store, access: Access, rows: list[Conversation]) -> Exp
 
 def _whole(tx: Tx, access: Access, id: str) -> ConversationExport:
     row = lists.conversation_for(tx, access, id)
-    mask = Mask.of(tx, access, row)
+    mask, catalog = Mask.of(tx, access, row), Catalog(access.config)
     identity = tx.one(Visitor, row.visitor_id).identity if row.visitor_id else {}
     requests = select(Approval).where(col(Approval.conversation_id) == id).order_by(col(Approval.created_at))
     return ConversationExport(
@@ -88,7 +89,7 @@ def _whole(tx: Tx, access: Access, id: str) -> ConversationExport:
         notes=views.note_views(tx, notes.of(tx, id), access),
         approvals=[
             ApprovalExport(
-                **dict(approvals.view(tx, one, outward=not access.may(Permission.DECIDE))),
+                **dict(approvals.view(tx, one, catalog, outward=not access.may(Permission.DECIDE))),
                 steps=audit_log.of_approval(tx, one),
             )
             for one in tx.all(requests)

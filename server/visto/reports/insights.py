@@ -13,6 +13,7 @@ import sqlalchemy as sa
 from pydantic import BaseModel, Field
 from sqlmodel import col
 
+from visto.actions import Catalog
 from visto.actions.masks import Mask
 from visto.clock import Moment
 from visto.db import Prepared, Tx, audit
@@ -20,6 +21,7 @@ from visto.db.rows import table_of
 from visto.db.tables import Approval, AuditEntry, Conversation, Message, Unanswered
 from visto.errors import NotFound
 from visto.protocol import Channel, State
+from visto.reports import second_approvals
 from visto.team import Access, Permission
 
 COMPARED, SHOWN = 2000, 50
@@ -29,6 +31,8 @@ MAX_DAYS = 90
 _DECISIONS = ("approved", "rejected")
 _RESOLUTIONS = ("resolved_as_succeeded", "resolved_as_failed", "resolved_as_retry")
 _ARRIVALS = ("requested", "confirmed", "returned")
+_ORDERS = ("approved", "resolved_as_retry")
+_FIRST_APPROVALS = ("first_approval", "first_approval_of_retry")
 
 _Transition = tuple[int, str, str, datetime]
 """Its number in the audit log, its request, its event and its time."""
@@ -57,7 +61,20 @@ _TRANSITIONS: Prepared[_Transition] = Prepared(
     ).where(
         col(AuditEntry.at) >= _SINCE,
         col(AuditEntry.event).in_(
-            [*map(sa.literal, (*_ARRIVALS, *_DECISIONS, *_RESOLUTIONS, "paused", "duplicate"))]
+            [
+                *map(
+                    sa.literal,
+                    (
+                        *_ARRIVALS,
+                        *_DECISIONS,
+                        *_RESOLUTIONS,
+                        *_FIRST_APPROVALS,
+                        "edited",
+                        "paused",
+                        "duplicate",
+                    ),
+                )
+            ]
         ),
         col(AuditEntry.actor) != audit.RULE,
     )
@@ -149,6 +166,10 @@ class Insights(BaseModel):
     outcomes: dict[Outcome, int]
     days: list[Day] = Field(description="By the day of filing in UTC, oldest first.")
     to_decide: Waits = Field(description="From reaching the team to a member's yes or no.")
+    to_second_approval: Waits = Field(description="From the first of two approvals to the second.")
+    awaiting_second_approval: list[second_approvals.HalfApproved] = Field(
+        description="The oldest that wait now, whenever they were filed."
+    )
     duplicates: int = Field(description="How often a request was asked for again, and not filed twice.")
     pauses: int
     to_resolve: Waits = Field(description="From a pause to a member's resolution.")
@@ -158,7 +179,7 @@ class Insights(BaseModel):
     )
 
 
-def gather(tx: Tx, access: Access, days: int, agent: str | None = None) -> Insights:
+def gather(tx: Tx, catalog: Catalog, access: Access, days: int, agent: str | None = None) -> Insights:
     access.require(Permission.DECIDE)
     if agent and agent not in access.agents:
         raise NotFound("No such agent.")
@@ -179,6 +200,8 @@ def gather(tx: Tx, access: Access, days: int, agent: str | None = None) -> Insig
         outcomes=outcomes,
         days=by_day,
         to_decide=Waits.of(_waits(transitions, _ARRIVALS, _DECISIONS)),
+        to_second_approval=Waits.of(_waits(transitions, _FIRST_APPROVALS, _ORDERS, unless="edited")),
+        awaiting_second_approval=second_approvals.awaiting(tx, catalog, access, agent),
         duplicates=events["duplicate"],
         pauses=events["paused"],
         to_resolve=Waits.of(_waits(transitions, ("paused",), _RESOLUTIONS)),
@@ -197,12 +220,16 @@ def _filed(tx: Tx, access: Access, since: datetime, agent: str | None) -> dict[s
     }
 
 
-def _waits(transitions: Sequence[_Transition], starts: Sequence[str], ends: Sequence[str]) -> list[timedelta]:
+def _waits(
+    transitions: Sequence[_Transition], starts: Sequence[str], ends: Sequence[str], unless: str | None = None
+) -> list[timedelta]:
     began: dict[str, datetime] = {}
     waits = []
     for _, approval, event, at in transitions:
         if event in starts:
             began[approval] = at
+        elif event == unless:
+            began.pop(approval, None)
         elif event in ends and approval in began:
             waits.append(at - began.pop(approval))
     return waits

@@ -6,8 +6,8 @@ from datetime import timedelta
 from visto.actions import Catalog, Draft, Invalid, NamedAction, Refusal
 from visto.actions.reads import Facts
 from visto.actions.refusals import Unclear, Unreadable
-from visto.approvals import Why, pauses, rules, transitions, versions
-from visto.approvals.execution import jobs
+from visto.approvals import Why, pauses, rules, signatures, transitions, versions
+from visto.approvals.execution import jobs, verification
 from visto.approvals.execution.jobs import Job
 from visto.approvals.transitions import LEASE
 from visto.db import Tx, audit
@@ -30,6 +30,8 @@ def still_valid(tx: Tx, catalog: Catalog, approval: Approval) -> Job | None:
         jobs.send_back(tx, approval, Why(approval.why) if approval.why in _DELAYS else Why.TOO_LATE)
     elif not _decider_has_the_right(tx, catalog, approval, action):
         jobs.send_back(tx, approval, Why.RIGHT_LOST)
+    elif why := _lacks_signatures(tx, catalog, approval, action):
+        jobs.send_back(tx, approval, why)
     elif not versions.is_at(version, action):
         jobs.send_back(tx, approval, Why.ADDRESS_CHANGED, address=action.address)
     else:
@@ -73,6 +75,12 @@ def _decider_has_the_right(tx: Tx, catalog: Catalog, approval: Approval, action:
         return rules.still_applies(approval, action)
     access = access_of(tx, catalog.config, approval.decider_id or "")
     return bool(access and access.may_decide(approval.agent, action.approvers))
+
+
+def _lacks_signatures(tx: Tx, catalog: Catalog, approval: Approval, action: NamedAction) -> Why | None:
+    if not signatures.needs_two(tx, action, approval) or len(signatures.valid(tx, catalog, approval)) >= 2:
+        return None
+    return Why.RIGHT_LOST if len(signatures.of(tx, approval)) >= 2 else Why.SECOND_APPROVAL_NEEDED
 
 
 def take(tx: Tx, catalog: Catalog, approval_id: str) -> Job | None:
@@ -169,6 +177,7 @@ def _attempt(tx: Tx, catalog: Catalog, job: Job, facts: Facts) -> Job | None:
     if not unchanged(tx, job, facts):
         return None
     number, lease_end = job.approval.attempts + 1, tx.now + job.action.timeout + jobs.GRACE
+    unmet_verify = verification.unmet_before(tx, job, facts)
     approval = transitions.move(tx, job.approval, State.EXECUTING, attempts=number, due_at=lease_end)
     tx.insert(
         Attempt,
@@ -177,5 +186,6 @@ def _attempt(tx: Tx, catalog: Catalog, job: Job, facts: Facts) -> Job | None:
         version=approval.version,
         address=address_of(catalog, job),
         started_at=tx.now,
+        unmet_verify=unmet_verify,
     )
     return replace(job, approval=approval)

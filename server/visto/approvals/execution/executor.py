@@ -14,8 +14,8 @@ from visto.actions import Catalog, Reader, Refusal, approvers, sensitive
 from visto.actions.connections import Reply
 from visto.actions.reads import Facts
 from visto.actions.targets import Targets
-from visto.approvals import pauses
-from visto.approvals.execution import claims, jobs, records
+from visto.approvals import Why, pauses
+from visto.approvals.execution import claims, jobs, records, verification
 from visto.approvals.execution.jobs import Job
 from visto.approvals.transitions import LEASE
 from visto.db import SignalKind, Store, Tx, workers
@@ -62,13 +62,17 @@ class Executor(Worker):
             answers = await pauses.ask(self._reader, job.action, job.approval, job.version)
             await self.store.write(records.checked, job, answers)
             return
-        # Also reconcile before a member's retry: the first call may have arrived since the last check.
-        if job.approval.state is not State.EXECUTING and await self._is_found(job):
+        # Also ask before a member's retry: the first call may have arrived since the last check.
+        answers = pauses.Answers()
+        if job.approval.state is not State.EXECUTING and job.approval.maybe_sent and job.action.verify:
+            answers = await self._ask(job)
+            if await self.store.write(verification.look, job, answers):
+                return
+        elif job.approval.state is not State.EXECUTING and await self._is_found(job):
             return
         if job.approval.state is State.APPROVED:
-            if not (
-                begun := await self.store.write(claims.begin, self._catalog, job, await self._facts(job))
-            ):
+            facts = answers.facts or await self._facts(job)
+            if not (begun := await self.store.write(claims.begin, self._catalog, job, facts)):
                 return
             job = begun
         if job.approval.state is State.EXECUTING:
@@ -102,6 +106,12 @@ class Executor(Worker):
         if not await self.store.write(records.resend, job):
             facts = await self._facts(job)
             await self.store.write(records.give_up, job, facts if isinstance(facts, Facts) else None)
+
+    async def _ask(self, job: Job) -> pauses.Answers:
+        if job.approval.why != Why.NOT_IN_RECORD:
+            return await pauses.ask(self._reader, job.action, job.approval, job.version)
+        facts = await self._facts(job)  # The target has confirmed it, so `reconcile` has nothing to add.
+        return pauses.Answers(facts=facts if isinstance(facts, Facts) else None)
 
     async def _is_found(self, job: Job) -> bool:
         found = await self._reader.reconcile(job.action, job.call, job.scope) if job.asks_first else None

@@ -32,15 +32,7 @@ class Job:
 
     @property
     def scope(self) -> Scope:
-        asker = versions.asker_of(self.approval)
-        return Scope(
-            self.action.params,
-            self.version.payload,
-            asker,
-            self.approval.id,
-            self.version.facts,
-            self.claimed_at,
-        )
+        return versions.scope_of(self.approval, self.version, self.action, self.claimed_at)
 
     @property
     def asks_first(self) -> bool:

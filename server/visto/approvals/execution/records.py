@@ -6,8 +6,8 @@ from datetime import timedelta
 from visto.actions.connections import Reply
 from visto.actions.judging import bounded, judge, may_be_shown, refusal_of, result_of, shown_of
 from visto.actions.reads import Facts, Found
-from visto.approvals import Why, pauses, transitions
-from visto.approvals.execution import jobs
+from visto.approvals import Why, pauses, transitions, verifying
+from visto.approvals.execution import jobs, verification
 from visto.approvals.execution.jobs import Job
 from visto.approvals.versions import Seen
 from visto.chat.hand_over import call_team
@@ -61,6 +61,8 @@ def resend(tx: Tx, job: Job) -> bool:
     """Queue the same bytes again, if the target is known to ignore a repeat. False if a person must look."""
     if not (approval := job.lock_if_current(tx)):
         return True
+    if verifying.is_confirmed(tx, approval):
+        return False
     span = timedelta(seconds=2**approval.resends / 2)
     is_worth_it = approval.resends < MAX_RESENDS and approval.why != Why.REPEAT_REFUSED
     if not (job.action.is_repeatable and is_worth_it and span < jobs.time_left(tx, approval, job.action)):
@@ -102,6 +104,9 @@ def _follow(tx: Tx, job: Job, reply: Reply, verdict: Verdict) -> None:
 
 def _succeed(tx: Tx, approval: Approval, job: Job, reply: Reply) -> None:
     result = result_of(job.action, job.scope, reply.body, reply.status)
+    if job.action.verify:
+        verification.begin(tx, approval, result)
+        return
     transitions.move(tx, approval, State.SUCCEEDED, result=result, shown_result=shown_of(job.action, result))
 
 

@@ -1,7 +1,15 @@
 """Every table. Importing this package registers them all."""
 
 from visto.db.tables.agent import ActionVersion, PageCall, Run, ToolCall, Unanswered
-from visto.db.tables.approvals import Approval, Attempt, FactsHold, RequestChange, Spending, Version
+from visto.db.tables.approvals import (
+    Approval,
+    Attempt,
+    FactsHold,
+    RequestChange,
+    Signature,
+    Spending,
+    Version,
+)
 from visto.db.tables.base import Table
 from visto.db.tables.conversations import Conversation, Erased, Message, Visitor
 from visto.db.tables.deliveries import Delivery, Lane, MailOptIn, Reminder
@@ -46,6 +54,7 @@ __all__ = [
     "Run",
     "SearchEntry",
     "Setting",
+    "Signature",
     "Site",
     "SitePage",
     "Spending",

@@ -87,9 +87,19 @@ class Version(Table, table=True):
     address: str | None = None
     """Its connection's address."""
     facts: Json = json_column()
-    facts_key: str | None = None
+    facts_key: str | None = Field(None, index=True)
     """Names the read that the facts came from."""
     author: str
+    at: datetime
+
+
+class Signature(Table, table=True):
+    """A member's yes to one version. The key lets each member count once, whatever token they use."""
+
+    approval_id: str = part_of("approval.id", primary_key=True)
+    version: int = Field(primary_key=True)
+    member_id: str = Field(primary_key=True, foreign_key="member.id")
+    email: str
     at: datetime
 
 
@@ -104,6 +114,10 @@ class Attempt(Table, table=True):
     status: int | None = None
     error: str | None = None
     response: Json = json_column()
+    unmet_verify: str | None = None
+    """The action's `verify`, if the record did not meet it just before the call."""
+    verified: bool | None = None
+    """True once the record has shown it. False while only the target says that it is done."""
 
 
 class RequestChange(Table, table=True):

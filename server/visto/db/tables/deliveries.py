@@ -15,6 +15,7 @@ class Route(StrEnum):
 
 class About(StrEnum):
     REQUESTED = "requested"
+    SIGNED = "signed"
     DECIDED = "decided"
     PAUSED = "paused"
     COMPLETED = "completed"

@@ -62,7 +62,7 @@ async def list_approvals(caller: Caller, query: ApprovalsQuery) -> Listing[Appro
     def look(tx: Tx) -> Page[ApprovalView]:
         filters = query.model_dump(exclude={"limit", "cursor"})
         found = lists.page(tx, caller.access, query.paging, **filters)
-        return Page(views.for_member(tx, caller.access, found.items), found.next)
+        return Page(views.for_member(tx, caller.services.catalog, caller.access, found.items), found.next)
 
     return Listing[ApprovalView].of(await caller.store.read(look))
 
@@ -73,20 +73,24 @@ async def get_approval(caller: Caller, id: str) -> ApprovalView:
 
     Needs the permission `decide`, or `file` for one that the caller filed.
     """
+    catalog, access = caller.services.catalog, caller.access
     return await caller.store.read(
-        lambda tx: views.for_member(tx, caller.access, [lists.readable(tx, caller.access, id)])[0]
+        lambda tx: views.for_member(tx, catalog, access, [lists.readable(tx, access, id)])[0]
     )
 
 
-@operations.post("/approvals/{id}/approve", Permission.DECIDE, conflicts=_TOO_LATE)
+@operations.post("/approvals/{id}/approve", Permission.DECIDE, conflicts=(*_TOO_LATE, "already_approved"))
 async def approve(caller: Caller, id: str, body: Decision) -> ApprovalView:
     """Approve a request.
 
-    Answers without waiting for the call. For a manual action it says "I have done it".
+    Answers without waiting for the call. For a manual action it says "I have done it". A request that needs a
+    second approval stays pending until another member approves the same version.
     """
     catalog = caller.services.catalog
     return await caller.store.write(
-        lambda tx: approvals.view(tx, approvals.approve(tx, catalog, caller.access, id, body.version))
+        lambda tx: approvals.view(
+            tx, approvals.approve(tx, catalog, caller.access, id, body.version), catalog
+        )
     )
 
 
@@ -113,12 +117,15 @@ async def edit(caller: Caller, id: str, body: Edit) -> ApprovalView:
 
 
 @operations.post(
-    "/approvals/{id}/resolve", Permission.DECIDE, conflicts=(*_TOO_LATE, "carried_out", "still_pending")
+    "/approvals/{id}/resolve",
+    Permission.DECIDE,
+    conflicts=(*_TOO_LATE, "carried_out", "still_pending", "already_approved"),
 )
 async def resolve(caller: Caller, id: str, body: Finding) -> ApprovalView:
     """Say what became of a paused request, or have it sent again.
 
-    The target is asked once more first. If it has carried the request out, the request succeeds.
+    The target is asked once more first. If it has carried the request out, the request succeeds. One that
+    needs a second approval stays paused until two members have asked for the retry.
     """
     resolved = await caller.services.staff_filing.resolve(
         caller.access, id, body.version, body.resolution, body.note
@@ -149,7 +156,7 @@ async def file_approval(caller: Caller, id: str, body: Filing) -> Made[ApprovalV
 
 
 async def _view(caller: Caller, approval: Approval) -> ApprovalView:
-    return await caller.store.read(approvals.view, approval)
+    return await caller.store.read(approvals.view, approval, caller.services.catalog)
 
 
 async def _made(caller: Caller, filed: Filed) -> Made[ApprovalView]:

@@ -78,7 +78,9 @@ class Period(Input):
 @insights_operations.get("/insights", Permission.DECIDE)
 async def get_insights(caller: Caller, query: Period) -> Insights:
     """Read the figures of the last days. The playground is left out."""
-    return await caller.store.read(insights.gather, caller.access, query.days, query.agent)
+    return await caller.store.read(
+        insights.gather, caller.services.catalog, caller.access, query.days, query.agent
+    )
 
 
 class Ticket(BaseModel):

@@ -15,7 +15,7 @@ from visto.web.inbox.visit import Fields
 
 _TEXTS = (
     *("description", "connection", "method", "path", "encoding", "timeout", "decide_within", "run_within"),
-    *("require", "succeeded_when", "failed_when", "result", "refusal"),
+    *("require", "succeeded_when", "failed_when", "result", "refusal", "second_approval", "verify"),
 )
 _FLAGS = ("enabled", "offered", "verified", "public", "confirm", "idempotent")
 _TABLES = {"facts": ("action", "pick"), "reconcile": ("path", "find", "pending"), "auto_approve": ("param",)}

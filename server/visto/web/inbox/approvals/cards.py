@@ -59,6 +59,9 @@ class Summary:
 
     @property
     def decider(self) -> str:
+        signers = self.request.approved_by
+        if len(signers) > 1 and self.request.decided_by in signers:
+            return self.words.list(signers)
         return wording.actor(self.request.decided_by or "", self.words)
 
     @property
@@ -83,6 +86,8 @@ class Card(Summary):
     asker: dict[str, Json]
     action: NamedAction | None
     may_decide: bool
+    has_signed: bool
+    """Whether the member has given the first of two approvals."""
     first_payload: dict[str, Json] | None
     """If a member has edited it."""
     editors: list[str]
@@ -112,7 +117,9 @@ class Card(Summary):
     @property
     def is_contradicted(self) -> bool:
         """Whether the target has confirmed more than the state says."""
-        confirmed = sum(attempt.verdict is Verdict.SUCCEEDED for attempt in self.request.attempts)
+        # Whoever resolved a pause knew of a confirmation that the record had not borne out.
+        trusted = (attempt for attempt in self.request.attempts if attempt.verified is not False)
+        confirmed = sum(attempt.verdict is Verdict.SUCCEEDED for attempt in trusted)
         if self.request.state is State.FAILED:
             return bool(confirmed) and self.request.why is not Why.NOT_PERMITTED  # That withholds a read.
         is_harmless = self.action and self.action.is_repeatable
@@ -167,7 +174,8 @@ class Card(Summary):
 
 
 def summaries(tx: Tx, visit: Visit, approvals: Sequence[Approval]) -> list[Summary]:
-    return [Summary(shown.view, shown.labels, visit.words) for shown in views.each(tx, approvals)]
+    found = views.each(tx, visit.services.catalog, approvals)
+    return [Summary(shown.view, shown.labels, visit.words) for shown in found]
 
 
 def card(tx: Tx, visit: Visit, approval: Approval) -> Card:
@@ -196,6 +204,7 @@ def each(tx: Tx, visit: Visit, approvals: Sequence[Approval]) -> list[Card]:
             asker=shown.mask.record(approval.asker),
             action=action,
             may_decide=may_decide,
+            has_signed=shown.view.needs_second_approval and visit.access.email in shown.view.approved_by,
             first_payload=shown.mask.payload(history[0].payload) if editors else None,
             editors=editors,
             host=urlsplit(history[approval.version - 1].address or "").netloc or None,
@@ -203,7 +212,7 @@ def each(tx: Tx, visit: Visit, approvals: Sequence[Approval]) -> list[Card]:
             files=files.of_conversation(tx, visit.access, approval.conversation_id) if has_files else [],
         )
 
-    return [*map(make, views.each(tx, approvals), approvals)]
+    return [*map(make, views.each(tx, catalog, approvals), approvals)]
 
 
 def _line(label: str, value: str, before: str) -> Line:

@@ -40,6 +40,7 @@ section = Section(
     )
 )
 
+_SIGNED = N_("Your approval is saved. A second member must approve it too.")
 _RESOLVED = {
     Resolution.SUCCEEDED: N_("Marked as carried out. The visitor has been told."),
     Resolution.FAILED: N_("Marked as not carried out. The visitor has been told."),
@@ -98,6 +99,8 @@ async def approve(visit: Visit, id: str) -> Response:
     )
     if approval.state is State.SUCCEEDED:
         return visit.done(visit.words.gettext(_RESOLVED[Resolution.SUCCEEDED]))
+    if approval.state is State.PENDING:
+        return visit.done(visit.words.gettext(_SIGNED))
     if approval.state is State.FAILED:
         return visit.done(Why.ACTION_GONE.say(visit.words), tone="bad")
     return visit.done(visit.words.gettext("Approved. The visitor will be told the result."))
@@ -138,7 +141,9 @@ async def resolve(visit: Visit, id: str) -> Response:
     )
     if resolution is Resolution.RETRY and approval.state is State.SUCCEEDED:
         return visit.done(visit.words.gettext(staff_filing.CARRIED_OUT))
-    return visit.done(visit.words.gettext(_RESOLVED[resolution]))
+    return visit.done(
+        visit.words.gettext(_SIGNED if approval.state is State.PAUSED else _RESOLVED[resolution])
+    )
 
 
 @section.post("/approvals/{id}/file-again", Permission.DECIDE)

@@ -29,6 +29,7 @@ ROUTES = {
 }
 SUBJECTS = {
     About.REQUESTED: N_("A new request"),
+    About.SIGNED: N_("A request that needs a second approval"),
     About.DECIDED: N_("A decision"),
     About.PAUSED: N_("A request that needs attention"),
     About.COMPLETED: N_("The end of a request"),

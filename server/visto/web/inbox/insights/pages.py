@@ -86,7 +86,7 @@ async def show(visit: Visit) -> Response:
     words, agent = visit.words, visit.query.get("agent") or None
     if not (days := {str(days): days for days in PERIODS}.get(visit.query.get("days") or "30")):
         raise NotFound("No such period.")
-    figures = await visit.store.read(insights.gather, visit.access, days, agent)
+    figures = await visit.store.read(insights.gather, visit.services.catalog, visit.access, days, agent)
 
     def short(day: date) -> str:
         return format_skeleton("MMMd", day, locale=words.locale)
