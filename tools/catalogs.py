@@ -17,6 +17,7 @@ LOCALES = ROOT / "locales"
 # The first folder that holds a file names its domain.
 DOMAINS = {
     "widget/files": "widget-files",
+    "widget/guests": "widget-guests",
     "widget": "widget",
     "server/visto/demo": None,
     "server/visto/notify": "mail",

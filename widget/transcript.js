@@ -90,6 +90,8 @@ export class Transcript {
       if (closes) this.#closeForm(message.seq);
       if (message.choices) row.element.append(choices(this.chat, message.choices));
       if (message.form) this.#openForm(message.form, row);
+      if (message.prove)
+        import("./guests/prove.js").then((it) => it.prove(this.chat, row, { h, refresh, t }));
     });
     this.#missed ||= role !== "visitor" && !this.scrolling.following;
     // A form is tall, and would push the answer that came with it out of sight.

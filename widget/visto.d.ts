@@ -80,6 +80,7 @@ declare namespace Visto {
     choices?: string[];
     links?: { label: string; url: string }[];
     form?: Form;
+    prove?: { step: "email" | "code" | "proved" | "cancelled"; email?: string };
     closes_form?: boolean;
     submitted?: string;
     source?: { title: string; url?: string; file?: string };

@@ -5,9 +5,9 @@ import re
 from collections import Counter
 from decimal import Decimal, InvalidOperation
 from enum import StrEnum
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, Field, TypeAdapter
+from pydantic import AfterValidator, BaseModel, Field, TypeAdapter, model_validator
 
 Json = Any
 Payload = dict[str, Json]
@@ -164,6 +164,7 @@ class Withdraw(BaseModel):
 
 class Cancel(BaseModel):
     type: Literal["cancel"]
+    prove: bool = False
 
 
 class SetLanguage(BaseModel):
@@ -181,6 +182,18 @@ class SetContact(BaseModel):
 class MailMe(BaseModel):
     type: Literal["mail_me"]
     email: Short
+
+
+class Prove(BaseModel):
+    type: Literal["prove"]
+    email: Short | None = None
+    code: Short | None = None
+
+    @model_validator(mode="after")
+    def _one_of_them(self) -> Self:
+        if (self.email is None) == (self.code is None):
+            raise ValueError("give either email or code")
+        return self
 
 
 class History(BaseModel):
@@ -216,6 +229,7 @@ Frame = (
     | SetLanguage
     | SetContact
     | MailMe
+    | Prove
     | History
     | Result
     | Ack

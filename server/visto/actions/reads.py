@@ -20,10 +20,11 @@ from visto.actions.judging import (
 )
 from visto.actions.labels import show_value
 from visto.actions.lookups import Lookup, is_theirs
-from visto.actions.refusals import Declined, Invalid, NotPermitted, NotVerified, Refusal, Unclear, Unreadable
+from visto.actions.refusals import Declined, Invalid, NotPermitted, Refusal, Unclear, Unreadable
 from visto.actions.rendering import Asker, Scope, render, render_masked, render_path
 from visto.actions.targets import Targets
 from visto.actions.validation import fingerprint, validate
+from visto.actions.visitor_needs import check_visitor, needs_of
 from visto.config.expressions import evaluate, look_up
 from visto.db import new_id
 from visto.db.ids import digest
@@ -63,15 +64,7 @@ def check_unmasked(payload: Payload) -> None:
 
 
 def check_asker(action: NamedAction, asker: Asker) -> None:
-    """Require each visitor field that the action uses, so that two missing values never count as equal."""
-    document = {"visitor": asker.visitor}
-    needed = action.visitor_fields | ({("visitor",)} if action.verified else set())
-    if any(look_up(document, path) in (None, "") for path in needed):
-        raise NotVerified
-    if action.facts_from:
-        check_asker(action.facts_from, asker)
-    for read in action.choice_reads.values():
-        check_asker(read, asker)
+    check_visitor(needs_of(action), asker)
 
 
 class Reader:

@@ -42,6 +42,10 @@ class NotVerified(Refusal):
     sentence = N_("Please sign in to your account first, then ask again.")
 
 
+class NotProved(NotVerified):
+    """Only an address is missing, which a guest can prove if the agent has `guests`."""
+
+
 class NotPermitted(Refusal):
     """A missing record and a stranger's record read the same, so that nobody can probe which exist."""
 

@@ -13,7 +13,8 @@ from visto.actions.file_params import without_files
 from visto.actions.money import amount_of
 from visto.actions.refusals import Invalid, Unreadable
 from visto.actions.validation import as_number
-from visto.config import Action, Param
+from visto.chat.guests import addresses
+from visto.config import Action, Agent, Param
 from visto.config.expressions import Path, look_up, paths_in_template, pieces
 from visto.db import Tx
 from visto.db.tables import Conversation, Visitor
@@ -27,13 +28,20 @@ _SAFE_IN_HEADER = string.punctuation.replace("%", "") + " "
 class Asker:
     conversation: str
     visitor: dict[str, Json] | None = None
-    """`id`, `email`, `name` and `claims` of a verified visitor."""
+    """`id`, `email`, `name` and `claims` of a verified visitor. A guest has only `email`."""
     contact: dict[str, str] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, tx: Tx, conversation: Conversation) -> Self:
-        visitor = tx.one(Visitor, conversation.visitor_id).identity if conversation.visitor_id else None
+    def of(cls, tx: Tx, conversation: Conversation, agent: Agent) -> Self:
+        if conversation.visitor_id:
+            visitor: dict[str, Json] | None = tx.one(Visitor, conversation.visitor_id).identity
+        else:
+            visitor = addresses.identity(tx, conversation.id) if agent.guests else None
         return cls(conversation.id, visitor, conversation.contact or {})
+
+    @property
+    def is_signed_in(self) -> bool:
+        return bool(self.visitor and self.visitor.get("id"))
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,7 @@ def restriction_faults(config: Config, agent: str, name: str, action: Action) ->
             yield Fault(key, N_("Only visto.toml can set this."))
     if action.connection not in config.connections:
         yield Fault("connection", N_("Choose one of the connections in visto.toml."))
-    if not config.agents[agent].identity_secret and (action.verified or action.visitor_fields):
+    if not config.agents[agent].can_learn(action.visitor_needs):
         yield Fault("verified", N_("This agent cannot verify visitors: it has no identity_secret."))
     yield from _call(action)
     for key, param in action.params.items():

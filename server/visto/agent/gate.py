@@ -13,6 +13,7 @@ from visto.agent.procedures import Opening, Procedures
 from visto.agent.turn import AgentReply, TurnContext, post
 from visto.approvals import Filed, Terms, filing, intake, transitions
 from visto.chat import credentials, hand_over, log, turns
+from visto.chat.guests import asking
 from visto.chat.markup import literal
 from visto.db import Store, Tx, audit
 from visto.db.tables import Approval
@@ -67,6 +68,8 @@ class Gate:
     async def file(
         self, context: TurnContext, action: NamedAction, payload: Payload, doubt: Doubt | None = None
     ) -> Filed:
+        if context.may_prove and not context.asker.visitor:  # So that no code is asked for in vain.
+            self.check(context, action)
         # Nobody has checked a draft made from an intake's text, and no visitor is there to confirm it.
         is_intake = context.channel is Channel.INTAKE
         id = intake.request_id(context.asker, action, payload) if is_intake else None
@@ -96,6 +99,23 @@ class Gate:
                 approvals.file(tx, context.agent, draft, terms)
 
         await self._once(context, send)
+
+    async def file_form(self, context: TurnContext, action: NamedAction, payload: Payload) -> None:
+        """File a form that a guest had sent before they proved their address."""
+        draft = await prepare(self._reader, action, payload, context.asker)
+        terms = Terms(audit.VISITOR, context.turn.message.seq)
+        await self._once(context, lambda tx, _: approvals.file(tx, context.agent, draft, terms))
+
+    async def ask_for_proof(
+        self, context: TurnContext, wanted: dict[str, Json] | None, *, by_model: bool = False
+    ) -> None:
+        """Ask a guest to prove an address, after which this turn's message is answered once more."""
+        turn = context.turn
+
+        def ask(tx: Tx) -> None:
+            asking.offer(tx, turns.lock(tx, turn), turn.message.seq, wanted, by_model=by_model)
+
+        await self._store.write(ask)
 
     async def post(self, context: TurnContext, replies: Sequence[AgentReply]) -> None:
         """For replies that must come before what the gate is about to post."""

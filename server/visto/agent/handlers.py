@@ -1,17 +1,20 @@
 """What a visitor can do in a conversation, through a socket or in a simulation."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from visto import approvals
 from visto.actions import Asker, Catalog, Draft, Labels, NamedAction, Reader, prepare, validate
 from visto.actions.file_params import use_files
-from visto.actions.reads import Facts, check_asker, check_draft
+from visto.actions.reads import Facts, check_asker, check_draft, check_unmasked
+from visto.actions.refusals import NotProved
+from visto.actions.visitor_needs import check_visitor
 from visto.agent import budget, focus, lookups
 from visto.agent.procedures import needs, status
-from visto.approvals import Terms
+from visto.approvals import Terms, filing
 from visto.chat import arrivals, events, log, page_calls, sessions
 from visto.chat.files import stored as stored_files
+from visto.chat.guests import addresses, asking
 from visto.chat.sessions import Session
 from visto.config import Procedure
 from visto.db import SignalKind, Store, Tx, audit, new_id
@@ -99,10 +102,9 @@ class Handlers:
             subject = self._agent.procedures.get(frame.action) or self._catalog.offer(
                 tx, session.agent, frame.action
             )
-            asker = Asker(session.conversation, session.identity, session.contact or {})
-            asker = replace(Asker.of(tx, conversation), visitor=session.identity) if conversation else asker
+            asker = self._asker(tx, conversation)
             if isinstance(subject, Procedure):
-                needs.check_visitor(subject, asker)
+                check_visitor(subject.visitor_fields, asker)
             # By address until there is a conversation, or new sockets could try order numbers without limit.
             arrivals.count(
                 tx, session, self._limits, "choices", conversation.id if conversation else session.address
@@ -171,12 +173,13 @@ class Handlers:
             return Stored(earlier, is_repeat=True)
         action = self._catalog.offer(tx, session.agent, frame.action)
         payload = validate(action.params, frame.payload, typed=True)
-        asker = Asker(
-            session.conversation,
-            session.identity,
-            (conversation.contact if conversation else session.contact) or {},
-        )
-        check_asker(action, asker)
+        asker = self._asker(tx, conversation)
+        try:
+            check_asker(action, asker)
+        except NotProved:
+            if not self._agent.guests:
+                raise
+            return self._keep_form(tx, frame, action, payload)
         # Another tab may be sending it too. Enter before counting, as a message does, or the two deadlock.
         is_first = not (conversation or (action.is_filed and action.facts) or action.looks_up)
         if is_first and (earlier := log.sent_as(tx, arrivals.enter(tx, session, self._limits).id, frame.id)):
@@ -206,6 +209,23 @@ class Handlers:
         approvals.file(tx, self._agent, draft, Terms(audit.VISITOR, message.seq))
         return Stored(message)
 
+    def _keep_form(self, tx: Tx, frame: Submit, action: NamedAction, payload: Payload) -> Stored:
+        """Store a guest's form, which is dealt with once they have proved an address."""
+        conversation = arrivals.enter(tx, self.session, self._limits)
+        if earlier := log.sent_as(tx, conversation.id, frame.id):
+            return Stored(earlier, is_repeat=True)
+        filing.check_accepted(self._agent, conversation.channel, action.needs_approval)
+        check_unmasked(payload)
+        arrivals.count(tx, self.session, self._limits)
+        text = Labels.of(action).summary(payload, words(conversation.language))
+        extras = _sent(frame, use_files(tx, conversation.id, action.params, payload))
+        form = {"action": action.name, "payload": payload}
+        message = arrivals.receive(
+            tx, conversation, frame.id, text, submission=form, for_agent=False, extras=extras
+        )
+        asking.offer(tx, conversation, message.seq, form)
+        return Stored(message)
+
     def _store_procedure_form(self, tx: Tx, frame: Submit, procedure: Procedure) -> Stored:
         conversation = arrivals.enter(tx, self.session, self._limits)
         if earlier := log.sent_as(tx, conversation.id, frame.id):
@@ -223,6 +243,12 @@ class Handlers:
         return Stored(
             arrivals.receive(tx, conversation, frame.id, text, submission=submission, extras=extras)
         )
+
+    def _asker(self, tx: Tx, conversation: Conversation | None) -> Asker:
+        session = self.session
+        guest = addresses.identity(tx, session.conversation) if self._agent.guests else None
+        contact = conversation.contact if conversation else session.contact
+        return Asker(session.conversation, session.identity or guest, contact or {})
 
     def _stored(self, tx: Tx) -> Conversation | None:
         conversation = tx.get(Conversation, self.session.conversation)

@@ -119,7 +119,7 @@ class Turns(Worker):
             await self._model.close()
 
     async def _answer(self, context: TurnContext) -> list[AgentReply]:
-        is_text = not context.turn.message.submission
+        is_text = not (context.turn.message.submission or context.turn.draft)
         if is_text and files_of(context.turn.message) and await self._fill_form(context):
             return []
         if is_text and context.asks_for_person and not await self._is_a_heading(context):

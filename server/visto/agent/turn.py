@@ -11,6 +11,7 @@ from visto.agent.attachments import with_recent_files
 from visto.agent.small_talk import SmallTalk, asks_about_people, small_talk
 from visto.approvals import filing
 from visto.chat import hand_over, log, turns
+from visto.chat.guests import addresses
 from visto.chat.playground import Move
 from visto.chat.turns import Turn
 from visto.config import Agent, Procedure
@@ -49,6 +50,10 @@ class TurnContext:
     @property
     def waits_for_person(self) -> bool:
         return self.turn.conversation.needs_person_since is not None
+
+    @property
+    def may_prove(self) -> bool:
+        return addresses.may_prove(self.agent, self.turn.conversation)
 
     @property
     def words(self) -> Words:
@@ -99,9 +104,8 @@ def claim(tx: Tx, catalog: Catalog, conversation_id: str) -> Turn | None:
 
 def context_of(tx: Tx, catalog: Catalog, turn: Turn) -> TurnContext:
     name = turn.conversation.agent
-    return TurnContext(
-        turn, catalog.config.agents[name], catalog.actions(tx, name), Asker.of(tx, turn.conversation)
-    )
+    agent = catalog.config.agents[name]
+    return TurnContext(turn, agent, catalog.actions(tx, name), Asker.of(tx, turn.conversation, agent))
 
 
 def post(tx: Tx, conversation_id: str, reply: AgentReply, language: str) -> None:
@@ -132,7 +136,7 @@ def end(tx: Tx, context: TurnContext, replies: Sequence[AgentReply]) -> None:
     conversation = turns.lock(tx, turn)
     for reply in replies:
         post(tx, conversation.id, reply, turn.message.language)
-    if any(reply.is_unanswered for reply in replies) and context.channel is Channel.CHAT:
+    if any(one.is_unanswered for one in replies) and context.channel is Channel.CHAT and not turn.is_resumed:
         tx.insert(
             Unanswered,
             conversation_id=conversation.id,

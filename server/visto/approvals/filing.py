@@ -173,7 +173,7 @@ def _insert(tx: Tx, conversation: Conversation, draft: Draft, terms: Terms) -> A
         action=draft.action.name,
         labels={},
         asker={"visitor": draft.asker.visitor, "contact": draft.asker.contact},
-        visitor_id=conversation.visitor_id if draft.asker.visitor else None,
+        visitor_id=conversation.visitor_id if draft.asker.is_signed_in else None,
         filed_by=terms.by,
         filed_for=terms.filed_for,
         created_at=tx.now,

@@ -113,7 +113,7 @@ class StaffFiling:
             action = self._catalog.offer(tx, conversation.agent, name)
             if not action.is_filed:
                 raise NoSuchAction
-            return action, Asker.of(tx, conversation)
+            return action, Asker.of(tx, conversation, self._catalog.config.agents[conversation.agent])
 
         action, asker = await self._store.read(look)
         payload = validate(await self._params(action, given, asker, typed=typed), given, typed=typed)

@@ -7,9 +7,10 @@ import sqlalchemy as sa
 from sqlmodel import col, select
 
 from visto.chat import events, log
-from visto.db import Prepared, SignalKind, Tx
+from visto.db import Prepared, SignalKind, Tx, rows
 from visto.db.leases import Lease
 from visto.db.tables import Conversation, Message
+from visto.protocol import Json
 
 LEASE = Lease(Conversation, number="turn", deadline="turn_due_at")
 LEASE_SPAN = timedelta(seconds=6)
@@ -33,6 +34,10 @@ class Turn:
     """As it was when claimed."""
     message: Message
     """The one to answer."""
+    is_resumed: bool = False
+    """A guest has proved an address. `message` is then their earlier one, under the number of that news."""
+    draft: dict[str, Json] | None = None
+    """For a resumed turn: the action and the values that were read from the message the first time."""
 
 
 def claim(tx: Tx, conversation_id: str) -> Turn | None:
@@ -45,7 +50,17 @@ def claim(tx: Tx, conversation_id: str) -> Turn | None:
     if not message or conversation.taken_by:
         silence(tx, conversation)
         return None
-    return Turn(LEASE.claim(tx, tx.update(Conversation, conversation_id, answered=done), LEASE_SPAN), message)
+    conversation = LEASE.claim(tx, tx.update(Conversation, conversation_id, answered=done), LEASE_SPAN)
+    if not (asked := (message.extras or {}).get("resumes")):
+        return Turn(conversation, message)
+    draft = message.submission if is_draft(message) else None
+    again = {"seq": message.seq, "submission": None if draft else message.submission}
+    return Turn(conversation, rows.changed(tx.one(Message, (conversation_id, asked)), again), True, draft)
+
+
+def is_draft(message: Message) -> bool:
+    """Whether its `submission` is only what the guest seemed to want, and no form that they sent."""
+    return bool(message.submission and message.submission.get("is_draft"))
 
 
 def lock(tx: Tx, turn: Turn) -> Conversation:

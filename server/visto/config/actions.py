@@ -168,6 +168,11 @@ class Action(Settings):
         """The fields that `require` reads."""
         return paths_in_expression(self.require) if self.require else set()
 
+    @property
+    def visitor_needs(self) -> set[Path]:
+        """`visitor_fields`, and `visitor` as a whole if they must have signed in."""
+        return self.visitor_fields | ({("visitor",)} if self.verified else set())
+
     @cached_property
     def visitor_fields(self) -> set[Path]:
         """The fields of a verified visitor that it uses. All of them must be present."""

@@ -7,9 +7,13 @@ from urllib.parse import parse_qsl, urlsplit
 from pydantic import AfterValidator, Field, JsonValue, SecretStr, field_validator, model_validator
 
 from visto.config.actions import Action
+from visto.config.expressions import Path
 from visto.config.notifications import Notify
 from visto.config.procedures import Procedure
 from visto.config.values import Duration, Language, Name, Settings, Text, Url
+
+GUEST_FIELD: Path = ("visitor", "email")
+"""All that is known of a guest."""
 
 
 class ModelSettings(Settings):
@@ -102,9 +106,14 @@ class Agent(Settings):
     knowledge: list[Annotated[str, AfterValidator(_source)]] = []
     identity_secret: Annotated[SecretStr, AfterValidator(_long_enough)] | None = None
     identity_audience: str | None = Field(None, min_length=1)
+    guests: Literal["mail"] | None = None
     accept_requests: bool = True
     chat: bool = True
     model: ModelSettings | None = None
     notify: Notify = Notify()
     actions: dict[Name, Action] = {}
     procedures: dict[Name, Procedure] = {}
+
+    def can_learn(self, needs: set[Path]) -> bool:
+        """Whether any of its visitors can have these fields of `visitor`."""
+        return bool(self.identity_secret) or needs <= ({GUEST_FIELD} if self.guests else set())

@@ -37,12 +37,14 @@ def _agent_faults(config: Config, agent: Agent) -> Iterator[Fault]:
             if re.match(r"[\w-]+(\.[\w-]+)+/|www\.", path):
                 fix += ', and an address starts with "https://"'
             yield Fault("knowledge", f'no file or folder "{path}". {fix}')
+    if agent.guests and not config.mail:
+        yield Fault("guests", "a guest gets their code by mail. Add a [mail] section, or remove this")
     yield from procedure_faults(agent)
     for name, action in agent.actions.items():
         faults = action_faults(action, agent.actions, config.connections, config.deciding_roles)
         for key, message in (*faults, *handler_faults(action)):
             yield Fault(f"actions.{name}.{key}", message)
-        if (action.verified or action.visitor_fields) and not agent.identity_secret:
+        if not agent.can_learn(action.visitor_needs):
             yield Fault("identity_secret", f'missing. "{name}" is only for verified visitors, who need it')
 
 
@@ -56,7 +58,7 @@ def procedure_faults(agent: Agent) -> Iterator[Fault]:
     for name, procedure in agent.procedures.items():
         if name in agent.actions:
             yield Fault(f"procedures.{name}", "an action has this name too. Rename one of them")
-        if procedure.visitor_fields and not agent.identity_secret:
+        if not agent.can_learn(procedure.visitor_fields):
             yield Fault("identity_secret", f'missing. "{name}" is only for verified visitors, who need it')
         for param in procedure.params.keys() & _CONTEXT:
             yield Fault(

@@ -6,6 +6,7 @@ import sqlalchemy as sa
 from sqlalchemy.orm import Mapped
 from sqlmodel import col, select
 
+from visto.chat.guests import addresses
 from visto.chat.sessions import visitor_id_of
 from visto.db import Page, Paging, Tx
 from visto.db.tables import Conversation, Message, ReadMark, SearchEntry
@@ -24,6 +25,8 @@ class Filters:
     agent: str | None = None
     visitor: str | None = None
     """A verified visitor's `sub`."""
+    guest: str | None = None
+    """An address that was proved with a code."""
     unread: bool = False
     mine: bool = False
     needs_person: bool = False
@@ -113,6 +116,8 @@ def _narrowing(access: Access, filters: Filters) -> list[sa.ColumnElement[bool]]
     if filters.visitor:
         ids = [visitor_id_of(agent, filters.visitor) for agent in access.agents]
         conditions.append(col(Conversation.visitor_id).in_(ids))
+    if filters.guest:
+        conditions.append(addresses.was_proved(filters.guest))
     if filters.mine:
         conditions.append(col(Conversation.taken_by) == access.member.id)
     if filters.needs_person:

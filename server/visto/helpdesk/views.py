@@ -8,6 +8,7 @@ from sqlmodel import col, select
 
 from visto.actions.masks import Mask
 from visto.chat import markup
+from visto.chat.guests import addresses
 from visto.clock import Moment
 from visto.db import Page, Paging, Tx
 from visto.db.tables import Approval, Conversation, Member, Message, Note, Visitor
@@ -40,6 +41,7 @@ class ConversationView(BaseModel):
     language: str
     verified: bool
     visitor: VisitorView | None
+    guest: str | None = Field(description="The address that they last proved with a mailed code.")
     contact: dict[str, str] = Field(description="As told, unverified.")
     taken_by: str | None = Field(description="The email of the member who has taken over from the agent.")
     needs_person: bool = Field(description="Whether it was handed to the team, and no member has answered.")
@@ -62,6 +64,7 @@ def views(tx: Tx, access: Access | None, rows: Sequence[Conversation], q: str = 
     masks, team = Mask.of_each(tx, access, rows), members(tx, (row.taken_by for row in rows))
     theirs = select(Visitor).where(col(Visitor.id).in_([row.visitor_id for row in rows if row.visitor_id]))
     visitors = {visitor.id: VisitorView(**visitor.identity) for visitor in tx.all(theirs)}
+    proofs = addresses.latest(tx, ids)
     unread = _unread(tx, access, ids) if access else ids
     latest = _latest(tx, ids, _SEARCHED_FOR_AN_EXCERPT if terms else 1)
     return [
@@ -73,6 +76,7 @@ def views(tx: Tx, access: Access | None, rows: Sequence[Conversation], q: str = 
             language=row.language,
             verified=bool(row.visitor_id),
             visitor=visitors.get(row.visitor_id or ""),
+            guest=proofs[row.id].email if row.id in proofs else None,
             contact=masks[row.id].data(row.contact or {}),
             taken_by=team[row.taken_by].email if row.taken_by else None,
             needs_person=row.needs_person_since is not None,

@@ -6,6 +6,7 @@ from sqlmodel import col, select
 
 from visto.approvals import filing, versions, visitor_messages
 from visto.chat import log
+from visto.chat.guests import addresses
 from visto.chat.sessions import Session, check
 from visto.clock import timestamp
 from visto.config import Config
@@ -39,7 +40,8 @@ def ask(tx: Tx, config: Config, session: Session, typed: str) -> None:
     if not (email := mailbox(typed)):
         raise Problem(theirs.gettext("Write an email address such as name@example.com."))
     if email != address_of(tx, conversation):
-        _count(tx, session, email, theirs)
+        if not count(tx, session, email):
+            raise RateLimited(theirs.gettext("No email can be sent right now. You will get the answer here."))
         _keep(tx, conversation, email)
         queue.add_mail(tx, email, About.CONFIRMATION, agent=session.agent, conversation_id=conversation.id)
         _say_sent(tx, waiting[-1], email, theirs)
@@ -49,7 +51,7 @@ def confirm(tx: Tx, config: Config, conversation_id: str) -> None:
     """Confirm the address. `check_confirm_link` must have accepted the link in this transaction."""
     if not (opt_in := tx.one(MailOptIn, conversation_id)).confirmed:
         tx.update(MailOptIn, conversation_id, confirmed=True)
-        rates.give_back(tx, "confirmations to", _mailbox_key(opt_in.email or ""))
+        give_back(tx, opt_in.email or "")
         its_own = select(Approval).where(col(Approval.conversation_id) == conversation_id)
         for approval in tx.all(its_own.where(col(Approval.confirmed), col(Approval.ended_at) >= opt_in.at)):
             enqueue_outcome(tx, config, approval)
@@ -81,11 +83,9 @@ def opt_in_of(tx: Tx, conversation: Conversation) -> MailOptIn | None:
 def address_of(tx: Tx, conversation: Conversation) -> str | None:
     if (opt_in := opt_in_of(tx, conversation)) and (opt_in.confirmed or not opt_in.email):
         return opt_in.email
-    return (
-        _verified_email(tx.one(Visitor, conversation.visitor_id).identity)
-        if conversation.visitor_id
-        else None
-    )
+    if conversation.visitor_id:
+        return _verified_email(tx.one(Visitor, conversation.visitor_id).identity)
+    return addresses.last_proved(tx, conversation.id)
 
 
 def confirm_link(links: Links, opt_in: MailOptIn) -> str:
@@ -110,16 +110,20 @@ def _verified_email(identity: dict[str, Json] | None) -> str | None:
     return mailbox(identity["email"] or "") if identity else None
 
 
-def _count(tx: Tx, session: Session, email: str, theirs: Words) -> None:
-    """Apply the limits on confirmations, since the visitor may have typed a stranger's address."""
-    for key, limit, per in (
+def count(tx: Tx, session: Session, email: str) -> bool:
+    """Apply the limits on confirmations and codes, since the visitor may have typed a stranger's address."""
+    limits = (
         (("confirmations in", session.conversation), 3, timedelta(days=1)),
         (("confirmations from", session.address), 10, timedelta(days=1)),
         (("confirmations to", _mailbox_key(email)), 3, timedelta(days=7)),
         (("confirmations of", session.agent), 100, timedelta(hours=1)),
-    ):
-        if not rates.allow(tx, *key, limit=limit, per=per):
-            raise RateLimited(theirs.gettext("No email can be sent right now. You will get the answer here."))
+    )
+    return all(rates.allow(tx, *key, limit=limit, per=per) for key, limit, per in limits)
+
+
+def give_back(tx: Tx, email: str) -> None:
+    """The mail has reached someone who wanted it."""
+    rates.give_back(tx, "confirmations to", _mailbox_key(email))
 
 
 def _mailbox_key(email: str) -> str:

@@ -113,6 +113,8 @@ def summary(tx: Tx, access: Access, links: Links, delivery: Delivery, words: Wor
 def describe_visitor(asker: dict[str, Json], words: Words) -> str:
     person = asker["visitor"] or asker["contact"] or {}
     told = " · ".join(filter(None, (person.get("name"), person.get("email"))))
+    if asker["visitor"] and not person["id"]:
+        return words.gettext("Guest, confirmed by code: {who}", who=one_line(told, 100))
     if asker["visitor"]:
         return words.gettext("Verified: {who}", who=one_line(told or person["id"], 100))
     return (

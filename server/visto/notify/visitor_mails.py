@@ -22,7 +22,7 @@ def confirmation(tx: Tx, config: Config, links: Links, delivery: Delivery) -> No
     line = theirs.gettext(
         "You asked to get the outcome of your request by email, in a chat with {agent} ({site}).",
         agent=agent_name(config, conversation.agent, theirs),
-        site=_site(config, conversation.agent),
+        site=site_of(config, conversation.agent),
     )
     return Notification(
         theirs,
@@ -51,7 +51,7 @@ def outcome(tx: Tx, config: Config, links: Links, delivery: Delivery) -> Notific
     footer = theirs.gettext(
         "You get this email because you had left your chat with {agent} ({site}).",
         agent=agent_name(config, conversation.agent, theirs),
-        site=_site(config, conversation.agent),
+        site=site_of(config, conversation.agent),
     )
     return Notification(
         theirs,
@@ -63,6 +63,6 @@ def outcome(tx: Tx, config: Config, links: Links, delivery: Delivery) -> Notific
     )
 
 
-def _site(config: Config, agent: str) -> str | None:
+def site_of(config: Config, agent: str) -> str | None:
     origins = config.agents[agent].origins if agent in config.agents else []
     return urlsplit(origins[0] if origins else config.public_url).hostname

@@ -1,4 +1,4 @@
-"""Erases a conversation or a verified visitor. The audit log holds only ids, and stays."""
+"""Erases a conversation, a verified visitor or a guest. The audit log holds only ids, and stays."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -9,6 +9,7 @@ from sqlmodel import col, select
 from visto.approvals import transitions
 from visto.chat import events
 from visto.chat.files import stored as stored_files
+from visto.chat.guests import addresses
 from visto.chat.sessions import visitor_id_of
 from visto.db import SignalKind, Store, Tx, audit, scrubbing
 from visto.db.tables import Approval, Conversation, Erased, Visitor
@@ -45,6 +46,27 @@ async def erase_visitor(store: Store, access: Access, agents: Sequence[str], sub
 
     await store.write(erase_all)
     await _clear_the_files(store)
+
+
+async def erase_guest(store: Store, access: Access, agents: Sequence[str], email: str) -> None:
+    """All conversations with these agents in which the address was proved, or none."""
+
+    def erase_all(tx: Tx) -> None:
+        for conversation in of_guest(tx, access.fresh(tx), agents, email):
+            if locked := tx.lock(Conversation, conversation.id):
+                erase(tx, locked, by=access.email)
+
+    await store.write(erase_all)
+    await _clear_the_files(store)
+
+
+def of_guest(tx: Tx, access: Access, agents: Sequence[str], email: str) -> list[Conversation]:
+    access.require(Permission.ERASE)
+    seen = col(Conversation.agent).in_([*filter(access.sees, agents)])
+    theirs = select(Conversation).where(seen, addresses.was_proved(email))
+    if not (found := tx.all(theirs.order_by(col(Conversation.id)))):
+        raise NotFound("No such visitor.")
+    return found
 
 
 async def _clear_the_files(store: Store) -> None:

@@ -1,6 +1,7 @@
-"""All that is stored about a conversation or a verified visitor, with credentials hidden."""
+"""All that is stored about a conversation, a verified visitor or a guest, with credentials hidden."""
 
 from base64 import b64encode
+from collections.abc import Sequence
 
 from pydantic import BaseModel, Field
 from sqlmodel import col, select
@@ -58,6 +59,12 @@ async def of_visitor(store: Store, access: Access, agent: str, sub: str) -> Expo
         return tx.all(theirs.order_by(col(Conversation.created_at)))
 
     return await _export(store, access, await store.read(look))
+
+
+async def of_guest(store: Store, access: Access, agents: Sequence[str], email: str) -> Export:
+    theirs = await store.read(erasure.of_guest, access, agents, email)
+    rows = [row for row in theirs if row.channel is not Channel.TEMPORARY]
+    return await _export(store, access, sorted(rows, key=lambda row: row.created_at))
 
 
 async def _export(store: Store, access: Access, rows: list[Conversation]) -> Export:

@@ -136,7 +136,7 @@ def prompts(bench: At, /) -> list[Json]:
 
 def mail(bench: At, /, to: str | None = None) -> list[Json]:
     return [
-        {"to": one.to, "subject": one.subject, "text": one.text, "html": one.html}
+        {"to": one.to, "subject": one.subject, "text": one.text, "html": one.html, "code": one.code}
         for one in bench.visto.mail.to(to)
     ]
 

@@ -1,5 +1,6 @@
 """A mail server that keeps what it is sent."""
 
+import re
 from dataclasses import dataclass, field
 from email import message_from_bytes, policy
 from email.message import EmailMessage
@@ -23,6 +24,12 @@ class Mail:
     def html(self) -> str:
         return self._part("html")
 
+    @property
+    def code(self) -> str | None:
+        """The six digits, if this mail brings a guest their code."""
+        found = re.search(r"\b\d{6}\b", self.subject)
+        return found[0] if found else None
+
     def _part(self, kind: str) -> str:
         part = self.message.get_body((kind,))
         return part.get_content() if part else ""
@@ -44,6 +51,18 @@ class Mailbox:
         return wait_until(
             lambda: self.to(to)[count - 1 :],
             lambda: f"mail {count} to {to or 'anyone'}.{listing('Received', self.messages)}",
+            timeout,
+        )[0]
+
+    def codes(self, to: str) -> list[str]:
+        return [mail.code for mail in self.to(to.strip().lower()) if mail.code]
+
+    def code(self, to: str, count: int = 1, timeout: float = TIMEOUT) -> str:
+        """Wait for the `count`-th code that is mailed to a guest."""
+        __tracebackhide__ = True
+        return wait_until(
+            lambda: self.codes(to)[count - 1 :],
+            lambda: f"code {count} to {to}.{listing('Received', self.messages)}",
             timeout,
         )[0]
 

@@ -13,6 +13,7 @@ from websockets import ConnectionClosed, Origin
 from websockets.sync.client import connect
 
 from visto.testing.files import File, name_and_content
+from visto.testing.mail import Mailbox
 from visto.testing.waiting import TIMEOUT, listing
 
 Frame = dict[str, Any]
@@ -136,6 +137,21 @@ class Visitor:
 
     def withdraw(self, approval: Frame | str) -> Turn:
         return self.ask({"type": "withdraw", "approval": id_of(approval)})
+
+    def send_code(self, email: str) -> Turn:
+        """Ask for a guest's code."""
+        return self.ask({"type": "prove", "email": email})
+
+    def enter_code(self, code: str) -> Turn:
+        return self.ask({"type": "prove", "code": code})
+
+    def prove(self, email: str, mail: Mailbox) -> Turn:
+        """Prove an address with the code that `visto.mail` gets. Gives what the agent went on with."""
+        __tracebackhide__ = True
+        count = len(mail.codes(email)) + 1
+        if errors := [frame for frame in self.send_code(email).frames if frame["type"] == "error"]:
+            raise AssertionError(f"No code was sent: {errors[0]}")
+        return self.enter_code(mail.code(email, count))
 
     def ask(self, frame: Frame | str | bytes) -> Turn:
         """Send any frame, and wait until the server is idle."""

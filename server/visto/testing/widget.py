@@ -5,6 +5,7 @@ from typing import Self
 from playwright.sync_api import FilePayload, Locator, Page, expect
 
 from visto.testing.files import File, name_and_content
+from visto.testing.mail import Mailbox
 from visto.testing.waiting import TIMEOUT
 
 PATIENCE = TIMEOUT * 1000
@@ -102,6 +103,24 @@ class Widget:
 
     def withdraw(self, action: str | None = None) -> Self:
         find(self.request(action), "withdraw").click()
+        return self
+
+    def send_code(self, email: str) -> Self:
+        """Give a guest's address, once the chat asks for it."""
+        find(self.root, "prove-email").fill(email, timeout=PATIENCE)
+        find(self.root, "prove-submit").click()
+        return self
+
+    def enter_code(self, code: str) -> Self:
+        """The chat sends it as soon as it has six digits."""
+        find(self.root, "prove-code").fill(code, timeout=PATIENCE)
+        return self
+
+    def prove(self, email: str, mail: Mailbox) -> Self:
+        """Prove an address with the code that `visto.mail` gets."""
+        count = len(mail.codes(email)) + 1
+        self.send_code(email).enter_code(mail.code(email, count))
+        expect(find(self.root, "prove", step="proved")).to_be_attached(timeout=PATIENCE)
         return self
 
     def messages(self, role: str | None = None, kind: str | None = None) -> Locator:

@@ -52,6 +52,7 @@ def widget_routes(config: Config) -> list[BaseRoute]:
         "chat.js": _File(widget_files.script(), "text/javascript"),
         "parts.js": _File(widget_files.parts(), "text/javascript"),
         "chat.css": _File(widget_files.styles(), "text/css"),
+        "guests/prove.js": _File(widget_files.guests(), "text/javascript"),
     }
     version = sha256("".join(file.digest for file in files.values()).encode()).hexdigest()[:12]
 
@@ -63,6 +64,9 @@ def widget_routes(config: Config) -> list[BaseRoute]:
             for text in i18n.sentences("widget")
             if topics is not None or f't("{text}"'.encode() in loader.body
         ]
+        sentences += (
+            i18n.sentences("widget-guests") if topics is not None and config.agents[agent_id].guests else ()
+        )
         given = _settings(config, agent_id, language, sentences) | {"listed": listed, "version": version}
         given |= {"topics": topics} if topics else {}
         return _File(json.dumps(given, ensure_ascii=False, separators=(",", ":")), "application/json")
@@ -102,7 +106,7 @@ def widget_routes(config: Config) -> list[BaseRoute]:
         Route("/widget.js", serve_loader),
         Route("/widget/agents/{agent}", serve_settings),
         Route("/widget/{version}/files/index.js", serve_files_script),
-        Route("/widget/{version}/{name}", serve_file),
+        Route("/widget/{version}/{name:path}", serve_file),
     ]
 
 

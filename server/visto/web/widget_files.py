@@ -38,6 +38,11 @@ def parts() -> str:
     return _read(WIDGET / "parts.js")
 
 
+def guests() -> str:
+    """Loaded when a guest is first asked for an address."""
+    return _read(WIDGET / "guests" / "prove.js")
+
+
 def styles() -> str:
     return "".join(map(_read, sorted(WIDGET.glob("styles/*.css"))))
 

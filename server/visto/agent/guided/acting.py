@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from visto.actions import Invalid, Labels, NamedAction, Refusal, validate
-from visto.actions.refusals import NoSuchAction, NotPermitted, Unreadable
+from visto.actions.refusals import NoSuchAction, NotPermitted, NotProved, Unreadable
 from visto.agent import turn
 from visto.agent.focus import Form
 from visto.agent.forms import form_for
@@ -30,6 +30,8 @@ class Acting:
         self._store, self.gate, self._context = store, gate, context
         self.replies: list[AgentReply] = []
         self._looked_up: dict[str, Mapping[str, Param]] = {}
+        self._wanted: dict[str, Json] | None = context.turn.message.submission
+        """What was last taken up, to go on with if a guest has to prove an address first."""
 
     def say(self, reply: AgentReply) -> None:
         self.replies.append(reply)
@@ -39,7 +41,11 @@ class Acting:
 
     async def refuse(self, refusal: Refusal) -> None:
         await self.note(Move.REFUSED, result=refusal.say(self._context.words))
-        self.say(replies.plain(refusal.say(self._context.words)))
+        if isinstance(refusal, NotProved) and self._context.may_prove:
+            await self.post_replies()
+            await self.gate.ask_for_proof(self._context, self._wanted)
+        else:
+            self.say(replies.plain(refusal.say(self._context.words)))
 
     async def post_replies(self) -> None:
         """Call it before the gate posts anything."""
@@ -67,6 +73,7 @@ class Acting:
 
     async def take_up(self, name: str, given: Prefilled, closes_form: bool = False) -> None:
         context = self._context
+        self._wanted = {"action": name, "payload": given.values, "unclear": given.unclear}
         await self.gate.hide_credentials(context, given.values)
         if name in context.procedures:
             return await self._open(Opening(name, suggested=given))
@@ -84,17 +91,26 @@ class Acting:
             self.show_form(name, given)
         return None
 
+    async def take_draft(self, name: str, given: Prefilled) -> None:
+        if name not in self._context.on_offer:
+            raise NoSuchAction
+        await self.take_up(name, given)
+
     async def take_form(self, name: str, payload: Payload) -> None:
-        """For a read or a procedure. A write's form is filed as it arrives."""
+        """A write's form is filed as it arrives, unless a guest had to prove an address first."""
         if procedure := self._context.procedures.get(name):
             return await self._open(Opening(name, validate(needs.offered_params(procedure, {}), payload)))
-        if not (action := self._context.offered.get(name)) or action.is_filed:
+        if not (action := self._context.offered.get(name)):
             raise NoSuchAction
+        if action.is_filed:
+            return await self._file_kept_form(action, payload)
         return await self._look_up(action, validate(action.params, payload))
 
     async def send(self, form: Form) -> None:
         """Do what pressing Send would."""
         name, context = form.action, self._context
+        given = {key: value for key, value in form.values.items() if value is not None}
+        self._wanted = {"action": name, "payload": given}
         payload = validate({key: self.params_of(name)[key] for key in form.values}, form.values, typed=True)
         if name in context.procedures:
             await self._open(Opening(name, payload, is_sent=True))
@@ -109,6 +125,14 @@ class Acting:
         params = {key: action.params[key] for key in fields or action.params}
         form = form_for(name, action.title or as_label(name), params, given, words)
         self.say(replace(replies.plain(text or _introduce(form, self._context)), form=form))
+
+    async def _file_kept_form(self, action: NamedAction, payload: Payload) -> None:
+        if not self._context.turn.is_resumed:
+            raise NoSuchAction
+        try:
+            await self.gate.file_form(self._context, action, validate(action.params, payload))
+        except Refusal as refusal:
+            self.show_form(action.name, Prefilled(payload, []), refusal.say(self._context.words))
 
     async def _open(self, opening: Opening) -> None:
         await self.post_replies()

@@ -42,6 +42,8 @@ class GuidedAgent:
         try:
             if submission := context.turn.message.submission:
                 await act.take_form(submission["action"], submission["payload"])
+            elif draft := context.turn.draft:
+                await act.take_draft(draft["action"], Prefilled(draft["payload"], draft.get("unclear", [])))
             elif files_of(context.turn.message):
                 await self._answer_files(context, act)
             else:

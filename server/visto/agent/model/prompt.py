@@ -74,7 +74,9 @@ def _sections(context: TurnContext, memory: Memory, knowledge: Knowledge) -> Ite
     visitor = context.asker.visitor
     yield f"Today is {memory.today}. Answer in {context.words.locale.english_name}."
     yield _INTAKE if context.channel is Channel.INTAKE else None
-    if visitor:
+    if visitor and not context.asker.is_signed_in:
+        yield f"The visitor is a guest, who has confirmed this email address: {_json(visitor['email'])}"
+    elif visitor:
         yield f"The visitor is signed in: {_json({key: visitor[key] for key in ('name', 'email')})}"
     yield _listed("Knowledge", knowledge.opening)
     if knowledge.has_more:

@@ -9,7 +9,7 @@ from pydantic_ai.messages import ToolCallPart
 from visto.actions import Invalid, NamedAction, Refusal, validate
 from visto.actions.file_params import ids_in
 from visto.actions.judging import bounded
-from visto.actions.refusals import NotAccepting, NotVerified, Sentence, Temporary, TooManyPending
+from visto.actions.refusals import NotAccepting, NotProved, NotVerified, Sentence, Temporary, TooManyPending
 from visto.agent import mentions
 from visto.agent.attachments import files_of
 from visto.agent.gate import Gate
@@ -29,6 +29,10 @@ from visto.masking import mask, mask_params
 from visto.protocol import Json, Payload, Role, State, read_json, storable
 
 _TOLD_TO_THE_VISITOR = (NotAccepting, NotVerified, Temporary, TooManyPending)
+_ASKED_FOR_PROOF = (
+    "Not done yet. The system is asking the visitor to confirm their email address, and will then repeat "
+    "their message to you. Do not ask for an address or a code yourself."
+)
 _FILED = {
     State.UNCONFIRMED: "Waiting for the visitor to press Confirm. Nothing has been done yet.",
     State.PENDING: "Waiting for the team's approval. Nothing has been done yet. The visitor has been told.",
@@ -76,8 +80,8 @@ class Tools:
                 return await self.record(call, await self._file(action, payload))
             result = json.dumps(await self._gate.read(self._context, action, payload), ensure_ascii=False)
         except Refusal as refusal:
-            answer = await self._explain(refusal) + await self._choices(call.tool_name, arguments, refusal)
-            return await self.record(call, answer)
+            answer = await self._explain(refusal, call.tool_name, arguments)
+            return await self.record(call, answer + await self._choices(call.tool_name, arguments, refusal))
         self._mentioned.append(result)
         return await self.record(call, result, is_result=True)
 
@@ -127,7 +131,7 @@ class Tools:
                 described = await self._store.read(status.describe, run_id)
                 self._answered[same] = json.dumps(bounded(described), ensure_ascii=False)
         except Refusal as refusal:
-            return await self._explain(refusal)
+            return await self._explain(refusal, name, arguments)
         return self._answered[same]
 
     async def _in_page(self, action: NamedAction, payload: Payload) -> str:
@@ -142,7 +146,12 @@ class Tools:
             return f"Failed in the visitor's page, which says: {json.dumps(mask(failure.cause))}"
         return FROM_THE_PAGE + json.dumps(mask(result), ensure_ascii=False)
 
-    async def _explain(self, refusal: Refusal) -> str:
+    async def _explain(self, refusal: Refusal, name: str, arguments: dict[str, Json]) -> str:
+        if isinstance(refusal, NotProved) and self._context.may_prove:
+            self._has_told_visitor = True
+            wanted = {"action": name, "payload": json.loads(json.dumps(arguments, default=str))}
+            await self._gate.ask_for_proof(self._context, wanted, by_model=True)
+            return _ASKED_FOR_PROOF
         if isinstance(refusal, _TOLD_TO_THE_VISITOR) and refusal.sentence not in self._told:
             self._told.add(refusal.sentence)
             self._has_told_visitor = True

@@ -2,16 +2,9 @@
 
 from collections.abc import Iterable, Mapping
 
-from visto.actions import Asker, NamedAction, validate
-from visto.actions.refusals import NotVerified
+from visto.actions import NamedAction, validate
 from visto.config import Param, Procedure, Step
-from visto.config.expressions import look_up
 from visto.protocol import Json, Payload
-
-
-def check_visitor(procedure: Procedure, asker: Asker) -> None:
-    if any(look_up({"visitor": asker.visitor}, path) in (None, "") for path in procedure.visitor_fields):
-        raise NotVerified
 
 
 def offered_params(procedure: Procedure, actions: Mapping[str, NamedAction]) -> dict[str, Param]:

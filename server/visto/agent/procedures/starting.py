@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass, field
 
 from visto.actions import Catalog
-from visto.actions.reads import check_asker
+from visto.actions.visitor_needs import check_visitor, needs_of
 from visto.agent.prefill import Prefilled
 from visto.agent.procedures import needs, status, steps, visitor_messages
 from visto.agent.procedures.steps import ActionStep
@@ -33,12 +33,13 @@ class Opening:
 
 def check(context: TurnContext, procedure: Procedure) -> None:
     """Refuse at the start what would be refused halfway."""
-    needs.check_visitor(procedure, context.asker)
+    needed = {*procedure.visitor_fields}
     for step in procedure.steps:
         if step.action and not step.when:
             action = context.actions[step.action]
             filing.check_accepted(context.agent, context.channel, step.approval or action.needs_approval)
-            check_asker(action, context.asker)
+            needed |= needs_of(action)
+    check_visitor(needed, context.asker)
 
 
 def open_run(
@@ -90,7 +91,7 @@ def _gives_way(tx: Tx, run: Run, *, is_repeat: bool) -> bool:
     approval = status.request_of(tx, run)
     if approval and is_repeat:
         filing.fold(tx, approval, audit.AGENT)
-    elif run.asking or (approval and approval.state is State.UNCONFIRMED):
+    elif run.asking is not None or (approval and approval.state is State.UNCONFIRMED):
         status.end(tx, run, Why.REPLACED)
         return True
     else:

@@ -77,6 +77,11 @@ def change(tx: Tx, run: Run, **changes: Unpack[Changes]) -> Run:
     return tx.update(Run, run.id, claim=run.claim + 1, **changes)
 
 
+def waits_for_proof(run: Run) -> bool:
+    """It waits for the visitor, but for none of its fields."""
+    return run.asking == []
+
+
 def request_of(tx: Tx, run: Run) -> Approval | None:
     return tx.one(Approval, run.approval_id) if run.approval_id else None
 
@@ -125,6 +130,8 @@ def describe(tx: Tx, run_id: str) -> dict[str, Json] | None:
             f"The visitor has a form for: {', '.join(run.asking)}. "
             f"If they write these in the chat instead, call {run.procedure} with them."
         )
+    elif waits_for_proof(run):
+        state = "It goes on by itself once the visitor has confirmed their email address."
     elif approval := request_of(tx, run):
         state = (
             f'Its request "{approval.action}" is {transitions.state_of(tx, approval)}, and the visitor '

@@ -6,13 +6,16 @@ from typing import Unpack
 
 from visto import approvals
 from visto.actions import Asker, Catalog, Draft, Invalid, Labels, NamedAction, Refusal, Scope
-from visto.actions.refusals import NoSuchAction, NotPermitted
+from visto.actions.refusals import NoSuchAction, NotPermitted, NotProved
+from visto.actions.visitor_needs import check_visitor
 from visto.agent import mentions
 from visto.agent.in_page import offer_link
 from visto.agent.prefill import Prefilled
 from visto.agent.procedures import needs, status, visitor_messages
 from visto.agent.turn import post
 from visto.approvals import Terms, Why, filing, versions
+from visto.chat import turns
+from visto.chat.guests import addresses, asking
 from visto.config import Procedure, Step
 from visto.config.expressions import holds
 from visto.db import Tx, audit
@@ -52,7 +55,7 @@ def take(tx: Tx, catalog: Catalog, run_id: str) -> ActionStep | None:
     elif approval := status.request_of(tx, run):
         return _follow_request(tx, catalog, run, procedure, approval)
     elif status.LEASE.is_due(tx, run):
-        if not run.asking:
+        if run.asking is None:
             return go_on(tx, catalog, run, procedure)
         status.end(tx, run)
     return None
@@ -73,7 +76,8 @@ def go_on(tx: Tx, catalog: Catalog, run: Run, procedure: Procedure) -> ActionSte
                 return reached
             run = reached
     except Refusal as refusal:
-        stop(tx, run, STOPPED, refusal.say(words(tx.one(Conversation, run.conversation_id).language)))
+        if not _waits_for_proof(tx, catalog, run, refusal):
+            stop(tx, run, STOPPED, refusal.say(words(tx.one(Conversation, run.conversation_id).language)))
     else:
         status.end(tx, run)
     return None
@@ -94,12 +98,14 @@ def _take_step(tx: Tx, catalog: Catalog, run: Run, procedure: Procedure) -> Run 
     if conversation.taken_by:  # The member may do the remaining steps by hand.
         stop(tx, run, _TAKEN_OVER)
         return None
-    asker = Asker.of(tx, conversation)
-    needs.check_visitor(procedure, asker)
+    asker = Asker.of(tx, conversation, catalog.config.agents[conversation.agent])
+    check_visitor(procedure.visitor_fields, asker)
     document = Scope(procedure.params, run.payload, asker, now=tx.now).document(response=run.response)
     action = catalog.enabled(tx, conversation.agent, step.action or "")
     if not (missing := needs.for_test(procedure, step, run.given)):
-        if step.when and not holds(step.when, document):
+        # To test `visitor` as a whole asks whether they have signed in, which a guest has not.
+        is_anonymous = ("visitor",) in step.tests and not asker.is_signed_in
+        if step.when and not holds(step.when, document | ({"visitor": None} if is_anonymous else {})):
             return step_done(tx, run)
         missing = needs.for_step(procedure, step, action, run.given)
     if missing:
@@ -121,6 +127,17 @@ def _ask(tx: Tx, run: Run, procedure: Procedure, conversation: Conversation, nam
     else:
         visitor_messages.show_form(tx, run, procedure, names)
         status.change(tx, run, asking=names, due_at=tx.now + FORM_LAPSES_AFTER)
+
+
+def _waits_for_proof(tx: Tx, catalog: Catalog, run: Run, refusal: Refusal) -> bool:
+    """Hold the run at its step, if a guest can give what it lacks."""
+    conversation = tx.one(Conversation, run.conversation_id)
+    agent = catalog.config.agents.get(conversation.agent)
+    if not (isinstance(refusal, NotProved) and agent and addresses.may_prove(agent, conversation)):
+        return False
+    asking.offer(tx, conversation)
+    status.change(tx, run, asking=[], due_at=tx.now + FORM_LAPSES_AFTER)
+    return True
 
 
 def _follow_request(
@@ -185,7 +202,8 @@ def file_request(tx: Tx, catalog: Catalog, action_step: ActionStep, draft: Draft
 
 
 def refused(tx: Tx, catalog: Catalog, action_step: ActionStep, refusal: Refusal) -> None:
-    if not status.lock_if_current(tx, action_step.run):
+    run = action_step.run
+    if not status.lock_if_current(tx, run) or _waits_for_proof(tx, catalog, run, refusal):
         return
     theirs = _words(tx, action_step)
     cause = refusal.say(theirs)
@@ -246,7 +264,9 @@ def _is_doubted(tx: Tx, run: Run, draft: Draft) -> bool:
     if run.has_filed:
         return False
     question = tx.one(Message, (run.conversation_id, run.question))
-    return mentions.doubt_after(tx, question, draft) if run.by_model else not question.submission
+    if run.by_model:
+        return mentions.doubt_after(tx, question, draft)
+    return not question.submission or turns.is_draft(question)
 
 
 def _words(tx: Tx, action_step: ActionStep) -> Words:

@@ -14,6 +14,7 @@ from visto.db.tables.base import Table
 from visto.db.tables.conversations import Conversation, Erased, Message, Visitor
 from visto.db.tables.deliveries import Delivery, Lane, MailOptIn, Reminder
 from visto.db.tables.files import File, FileContent
+from visto.db.tables.guests import AwaitedProof, GuestCode
 from visto.db.tables.helpdesk import Note, ReadMark, SearchEntry
 from visto.db.tables.records import (
     AuditEntry,
@@ -34,12 +35,14 @@ __all__ = [
     "AuditEntry",
     "AuditNote",
     "AuthToken",
+    "AwaitedProof",
     "Conversation",
     "Delivery",
     "Erased",
     "FactsHold",
     "File",
     "FileContent",
+    "GuestCode",
     "HandOver",
     "Lane",
     "MailOptIn",

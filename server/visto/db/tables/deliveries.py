@@ -23,6 +23,7 @@ class About(StrEnum):
     SUMMARY = "summary"
     OUTCOME = "outcome"
     CONFIRMATION = "confirmation"
+    CODE = "code"
     NEEDS_PERSON = "needs_person"
     NEEDS_PERSON_SUMMARY = "needs_person_summary"
 

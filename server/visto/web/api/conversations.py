@@ -21,6 +21,7 @@ class ConversationsQuery(Paged):
     status: Status | None = None
     agent: str | None = None
     visitor: str | None = Field(None, description="A verified visitor's `sub`.")
+    guest: str | None = Field(None, description="An address that a guest has proved.")
     unread: bool = Field(False, description="Only those in which the visitor wrote since you read them.")
     mine: bool = Field(False, description="Only those that you have taken over.")
     needs_person: bool = Field(False, description="Only those that were handed to the team and still wait.")

@@ -1,15 +1,15 @@
 """The audit log, insights, the playground's trace, export and erasure."""
 
 from datetime import UTC, datetime
-from typing import Annotated
+from typing import Annotated, Self
 
-from pydantic import AwareDatetime, BaseModel, Field
+from pydantic import AwareDatetime, BaseModel, Field, model_validator
 from starlette.responses import Response, StreamingResponse
 
 from visto.actions.editing import views
 from visto.chat import playground
 from visto.db import Store
-from visto.protocol import Name
+from visto.protocol import Name, Short
 from visto.reports import audit_log, erasure, exports, insights, trace
 from visto.reports.audit_log import EntryView, Filter
 from visto.reports.exports import Export
@@ -104,7 +104,14 @@ class VisitorQuery(Input):
     """In the query, because a `sub` may hold a slash."""
 
     agent: Name
-    id: Name = Field(description="The `sub` of their identity.")
+    id: Name | None = Field(None, description="The `sub` of their identity.")
+    email: Short | None = Field(None, description="In place of `id`: an address that a guest has proved.")
+
+    @model_validator(mode="after")
+    def _one_of_them(self) -> Self:
+        if (self.id is None) == (self.email is None):
+            raise ValueError("give either id or email")
+        return self
 
 
 @privacy_operations.get("/conversations/{id}/export", Permission.ERASE)
@@ -124,17 +131,22 @@ async def erase_conversation(caller: Caller, id: str) -> None:
 
 @privacy_operations.get("/visitor/export", Permission.ERASE)
 async def export_visitor(caller: Caller, query: VisitorQuery) -> Export:
-    """Export every conversation of a verified visitor with one agent.
+    """Export every conversation of a verified visitor or a guest with one agent.
 
     This also needs the permission `read`. Answers 404 if nothing is stored about them.
     """
+    if query.id is None:
+        return await exports.of_guest(caller.store, caller.access, [query.agent], query.email or "")
     return await exports.of_visitor(caller.store, caller.access, query.agent, query.id)
 
 
 @privacy_operations.delete("/visitor", Permission.ERASE, conflicts=("under_way",))
 async def erase_visitor(caller: Caller, query: VisitorQuery) -> None:
-    """Erase a verified visitor and all their conversations with one agent, or else none.
+    """Erase a verified visitor or a guest, and all their conversations with one agent, or else none.
 
     Answers 404 if nothing is stored about them.
     """
-    await erasure.erase_visitor(caller.store, caller.access, [query.agent], query.id)
+    if query.id is None:
+        await erasure.erase_guest(caller.store, caller.access, [query.agent], query.email or "")
+    else:
+        await erasure.erase_visitor(caller.store, caller.access, [query.agent], query.id)

@@ -12,6 +12,7 @@ from starlette.websockets import WebSocket, WebSocketDisconnect, WebSocketState
 from visto import logs, protocol
 from visto.agent.handlers import Handlers, Stored
 from visto.chat import arrivals, log, playground, sessions
+from visto.chat.guests.addresses import last_proved
 from visto.chat.sessions import IdentityExpired, Session, SessionEnded
 from visto.db import SignalKind
 from visto.errors import Problem, RateLimited
@@ -22,6 +23,7 @@ from visto.web.proxies import address_of
 from visto.web.services import Services, services_of
 from visto.web.socket.admission import Admission, NoLongerAllowed
 from visto.web.socket.frames import FrameRates, error_frame, parse
+from visto.web.socket.proving import Proving
 from visto.web.socket.replay import Replay
 from visto.web.socket.sender import Sender
 
@@ -80,13 +82,15 @@ async def welcome(
     # A client that was given another conversation than its token named has seen nothing of it.
     is_elsewhere = bool(hello.token) and not (hello.token or "").startswith(f"{session.conversation}.")
     after = 0 if is_elsewhere or (hello.after or 0) > seq else hello.after or 0
+    may_be_guest = agent.guests and seq and not visitor
+    has_address = await store.read(last_proved, session.conversation) if may_be_guest else None
     frame = {
         "type": "welcome",
         "token": session.token(store.signer),
         "conversation": session.conversation,
         "language": session.language,
         "seq": seq,
-        **({"mail": True} if mail_opt_in.is_offered(services.config, session) else {}),
+        **({"mail": True} if mail_opt_in.is_offered(services.config, session) and not has_address else {}),
     }
     return frame, Replay(session, max(after, seq - (hello.last or seq)))
 
@@ -215,7 +219,9 @@ class Connection:
                 await handlers.renew(frame.identity)
                 self._admission.identified(frame.identity, services)
             case protocol.Say():
-                return await handlers.say(frame)
+                return await Proving(services, session, handlers).say(frame)
+            case protocol.Prove():
+                return await Proving(services, session, handlers).prove(frame)
             case protocol.Submit():
                 return await handlers.submit(frame)
             case protocol.Choices():
@@ -224,6 +230,8 @@ class Connection:
                 await handlers.confirm(frame.approval)
             case protocol.Withdraw():
                 await handlers.withdraw(frame.approval)
+            case protocol.Cancel(prove=True):
+                await Proving(services, session, handlers).cancel()
             case protocol.Cancel():
                 await handlers.cancel()
             case protocol.SetLanguage():

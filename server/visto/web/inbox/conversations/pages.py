@@ -40,6 +40,7 @@ async def overview(visit: Visit) -> Response:
         status=next((status for status in Status if status == query.get("status")), None),
         agent=query.get("agent"),
         visitor=query.get("visitor"),
+        guest=query.get("guest"),
         unread=query.get("only") == "unread",
         mine=query.get("only") == "mine",
         q=query.get("q", "").strip(),

@@ -1,4 +1,4 @@
-"""Export and erasure. `whole` widens either from a conversation to its verified visitor."""
+"""Export and erasure. `whole` widens either from a conversation to its verified visitor, or to its guest."""
 
 from starlette.responses import Response
 
@@ -23,13 +23,15 @@ async def choices(visit: Visit, id: str) -> Response:
 
 @section.post("/conversations/{id}/export", Permission.ERASE)
 async def export(visit: Visit, id: str) -> Response:
-    if visitor := await _visitor(visit, id):
+    if email := await _guest(visit, id):
+        data = await exports.of_guest(visit.store, visit.access, [*visit.access.agents], email)
+    elif visitor := await _visitor(visit, id):
         agents, sub = visitor
         parts = [await exports.of_visitor(visit.store, visit.access, agent, sub) for agent in agents]
         data = Export(at=parts[0].at, conversations=[one for part in parts for one in part.conversations])
     else:
         data = await exports.of_conversation(visit.store, visit.access, id)
-    name = f"{'visitor' if visitor else 'conversation'}-{data.at:%Y-%m-%d}.json"
+    name = f"{'visitor' if visit.form.get('whole') else 'conversation'}-{data.at:%Y-%m-%d}.json"
     headers = {"Content-Disposition": f'attachment; filename="{name}"'}
     return Response(data.model_dump_json(indent=2), headers=headers, media_type="application/json")
 
@@ -37,7 +39,9 @@ async def export(visit: Visit, id: str) -> Response:
 @section.post("/conversations/{id}/erase", Permission.ERASE)
 async def erase(visit: Visit, id: str) -> Response:
     try:
-        if visitor := await _visitor(visit, id):
+        if email := await _guest(visit, id):
+            await erasure.erase_guest(visit.store, visit.access, [*visit.access.agents], email)
+        elif visitor := await _visitor(visit, id):
             await erasure.erase_visitor(visit.store, visit.access, *visitor)
         else:
             await erasure.erase_conversation(visit.store, visit.access, id)
@@ -57,6 +61,16 @@ async def _look(visit: Visit, id: str) -> tuple[ConversationView, erasure.Reach 
     if not (visitor := conversation.visitor):
         return conversation, None
     return conversation, await visit.store.read(erasure.reach, visit.access, conversation.agent, visitor.id)
+
+
+async def _guest(visit: Visit, id: str) -> str | None:
+    """Their address, if the form asks for the whole guest."""
+    if not (whole := visit.form.get("whole")) or whole == "on":
+        return None
+    # The form names the address, since the guest may have proved another since the page was shown.
+    if whole != (await visit.store.read(views.view, visit.access, id)).guest:
+        raise NotFound("No such visitor.")
+    return whole
 
 
 async def _visitor(visit: Visit, id: str) -> tuple[list[str], str] | None:

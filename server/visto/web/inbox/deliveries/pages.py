@@ -37,6 +37,7 @@ SUBJECTS = {
     About.SUMMARY: N_("A summary of many requests"),
     About.OUTCOME: N_("An outcome for a visitor"),
     About.CONFIRMATION: N_("A link to confirm a visitor’s address"),
+    About.CODE: N_("A code for a guest"),
     About.NEEDS_PERSON: N_("A visitor who needs a person"),
     About.NEEDS_PERSON_SUMMARY: N_("A summary of many visitors who need a person"),
 }
