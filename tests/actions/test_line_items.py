@@ -3,6 +3,7 @@
 import pytest
 
 from tests.cast.line_items import MUG, PARAMS, by_item, stock_items
+from tests.cast.pages import Pages
 
 KNIFE = [{"item": "li_3", "quantity": 1}]
 TYPED_ORDER = {"order_id": {"type": "string"}}
@@ -145,7 +146,7 @@ def test_a_model_is_told_the_list_and_can_file_nothing_else(visto, model, maya):
     assert [one["payload"]["lines"] for one in maya.approvals()] == [MUG]
 
 
-STEPS = [{"ask": ["order_id"]}, {"action": "give_back"}]
+STEPS = [{"ask": ["order_id"]}, {"action": "give_back"}, {"say": "{amount} for {order_id} is on its way."}]
 PROCEDURE = {"title": "Send back", "examples": ["Send it all back"], "params": PARAMS, "steps": STEPS}
 
 
@@ -159,3 +160,50 @@ def test_a_procedures_forms_offer_the_choices_of_its_action(lucia, maya):
     lucia.submit("send_back", lines=KNIFE, amount="5 CHF")
 
     assert maya.pending()["payload"] == {"order_id": "o_2", "lines": KNIFE, "amount": "5.00"}
+    maya.approve(maya.pending())
+    lucia.wait_for("message", text="CHF5.00 for #48214 · 9 April is on its way.")
+
+
+@listed
+def test_a_member_files_by_typing_the_labels(visto, lucia, maya):
+    lucia.say("Hello")
+    rows = {"#0.item": "pan", "#0.quantity": "1", "#1.item": "", "#1.quantity": ""}
+    form = {"order_id": "48213", "amount": "3,50 €"} | {f"lines.{key}": one for key, one in rows.items()}
+    pages = Pages(visto.url).sign_in(maya)
+    assert 'name="payload.lines.#0.item"' in pages.get(f"/conversations/{lucia.conversation}").text
+
+    typed = {f"payload.{key}": one for key, one in form.items()}
+    pages.post(f"/conversations/{lucia.conversation}/approvals", action="give_back", **typed)
+
+    lines = [{"item": "li_2", "quantity": 1}]
+    assert maya.pending()["payload"] == {"order_id": "o_1", "lines": lines, "amount": "3.50"}
+
+
+@pytest.mark.visto(by_item(params=TYPED_ORDER, require=None) | {"agents.support.actions.order.public": True})
+def test_an_intake_can_name_only_the_orders_items(maya):
+    def send(lines):
+        payload = {"order_id": "o_2", "lines": lines, "amount": 5}
+        item = {"agent": "support", "source_id": "1", "action": "give_back", "payload": payload}
+        return maya.post("/intake", item)
+
+    assert "Choose one of" in send(MUG).text
+    assert send(KNIFE).status_code == 201
+
+
+STATE = {
+    "examples": ["Has my sale gone through"],
+    "connection": "shop",
+    "method": "GET",
+    "path": "/sales/{order_id}",
+    "params": {"order_id": PARAMS["order_id"]},
+    "require": "response.email == visitor.email",
+    "answer": "{order_id} is paid.",
+}
+
+
+@pytest.mark.visto(by_item() | {"agents.support.actions.state": STATE})
+def test_a_read_takes_choices_too(lucia):
+    assert lucia.submit("state", order_id="o_1").text == "#48213 · 3 March is paid."
+    lucia.say("Has my sale gone through")
+    assert lucia.say("48214").text == "#48214 · 9 April is paid."
+    assert "order_id" in lucia.submit("state", order_id="o_3").error["fields"]

@@ -46,7 +46,8 @@ class Lookup:
             if (keys := self._values(self._record_keys)) is None:
                 return
             # Without such a check, only the whole `require` can tell whether the record is theirs.
-            if action.owner_checks or not action.require or self._are_chosen(keys):
+            is_kept = action.owner_checks or (action.facts_from and action.facts_from.visitor_fields)
+            if is_kept or not action.require or self._are_chosen(keys):
                 facts = await self._reader.facts(action, keys, self._asker)
                 if not is_theirs(action, self._scope(keys, facts.values)):
                     raise NotPermitted

@@ -18,6 +18,13 @@ class Refusal(Problem):
         return words.gettext(self.sentence)
 
 
+class Unfit(Exception):
+    """One value that does not fit its param."""
+
+    def __init__(self, sentence: Sentence) -> None:
+        self.sentence = sentence
+
+
 class Invalid(Refusal):
     """Data that does not fit an action's params."""
 

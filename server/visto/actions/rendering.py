@@ -11,8 +11,8 @@ from urllib.parse import quote
 from visto.actions.connections.calls import Call, as_text
 from visto.actions.file_params import without_files
 from visto.actions.money import amount_of
+from visto.actions.numbers import as_number
 from visto.actions.refusals import Invalid, Unreadable
-from visto.actions.validation import as_number
 from visto.chat.guests import addresses
 from visto.config import Action, Agent, Param
 from visto.config.expressions import Path, look_up, paths_in_template, pieces

@@ -5,45 +5,26 @@ import unicodedata
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from datetime import date
-from decimal import Decimal
 from itertools import groupby
-
-from babel.numbers import get_currency_precision
 
 from visto.actions.choices import choose_one, meant
 from visto.actions.formats import expected_format
-from visto.actions.money import currency_of, with_currency
+from visto.actions.numbers import DIGITS, read_decimal, read_money, read_number
 from visto.actions.phones import as_e164
-from visto.actions.refusals import Invalid, Sentence
+from visto.actions.refusals import Invalid, Sentence, Unfit
 from visto.config import Param
 from visto.db.ids import digest
-from visto.i18n import Words, currencies
-from visto.i18n.amounts import (
-    AmbiguousAmount,
-    NotAnAmount,
-    WrongCurrency,
-    currency_written,
-    read_amount,
-    reads_two_ways,
-)
 from visto.i18n.spelling import as_label, comparable, is_email
 from visto.protocol import Json, Payload, read_json, storable
 
 MAX_LENGTH = 2000
 MAX_ITEMS = 100
-_CURRENCY_CHARS = 30
-_DIGITS = 15  # What a JSON number carries exactly.
 _MARKS_IN_A_ROW = 30  # More than any script puts on one letter (Unicode's stream-safe format).
 
 # Controls, surrogates, and the marks that make an approver read text in another order than it is sent.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _TRUTH = {"true": True, "false": False}
 _TYPED_TRUTH = _TRUTH | {"on": True, "yes": True, "off": False, "no": False}
-
-
-class Unfit(Exception):
-    def __init__(self, sentence: Sentence) -> None:
-        self.sentence = sentence
 
 
 def normalise(param: Param, value: Json, *, typed: bool) -> Json:
@@ -75,7 +56,7 @@ def _chosen(param: Param, text: str, typed: bool) -> str:
 
 def _text(value: Json, limit: int) -> str:
     # Models write order numbers without quotes. A very long or fractional number may have been rounded.
-    if type(value) is int and abs(value) < 10**_DIGITS:
+    if type(value) is int and abs(value) < 10**DIGITS:
         value = str(value)
     if not isinstance(value, str):
         raise Unfit(lambda words: words.gettext("This must be text."))
@@ -143,50 +124,10 @@ def _date(param: Param, value: Json, typed: bool) -> str:
 def _integer(param: Param, value: Json, typed: bool) -> int:
     if param.choices is not None:
         value, typed = _chosen(param, _text(value, MAX_LENGTH), typed), False
-    number = _decimal(param, value, typed)
+    number = read_decimal(param, value, typed)
     if number != int(number):
         raise Unfit(lambda words: words.gettext("Enter a whole number."))
     return int(number)
-
-
-def _number(param: Param, value: Json, typed: bool) -> int | float:
-    return as_number(_decimal(param, value, typed))
-
-
-def _money(param: Param, value: Json, typed: bool) -> str:
-    if param.currency_path:
-        return _money_in_any_currency(param, value, typed)
-    currency = param.currency or ""
-    if any(isinstance(limit, dict) and currency not in limit for limit in (param.min, param.max)):
-        raise Unfit(
-            lambda words: words.gettext("Amounts in {currency} are not possible here.", currency=currency)
-        )
-    if param.is_records_currency and not typed and (written := currency_of(value)):
-        if not currencies.names(currency, written):
-            raise Unfit(lambda words: words.gettext("Enter the amount in {currency}.", currency=currency))
-        value = value.split()[0]
-    amount = _decimal(param, value, typed)
-    # A third decimal only where it is in use: 1.200 Iraqi dinars are over a thousand.
-    in_use = max(2, get_currency_precision(currency))
-    if amount != round(amount, min(param.minor_digits, currencies.minor_digits(currency), in_use)):
-        raise Unfit(lambda words: words.gettext("This has more decimals than the currency does."))
-    if param.min is None and amount <= 0:
-        raise Unfit(lambda words: words.gettext("Enter an amount above zero."))
-    return f"{amount + 0:.{currencies.written_digits(amount, currency)}f}"
-
-
-def _money_in_any_currency(param: Param, value: Json, typed: bool) -> str:
-    """Its decimals, its limits and the currency written with it are checked once the record is read."""
-    if typed and isinstance(value, str):
-        written = currency_written(value)
-        amount = _as_typed(param, value, written)
-    else:
-        written = currency_of(value) and _text(currency_of(value), _CURRENCY_CHARS)
-        amount = _exactly(param, value.split()[0] if written else value)
-    _check_digits(amount)
-    if param.min is None and amount <= 0:
-        raise Unfit(lambda words: words.gettext("Enter an amount above zero."))
-    return with_currency(f"{amount:.{max(2, -int(amount.as_tuple().exponent))}f}", written)
 
 
 def _object(param: Param, value: Json, typed: bool) -> Payload:
@@ -230,69 +171,6 @@ def _list(param: Param, value: Json, typed: bool) -> list[Json]:
     return items
 
 
-def _decimal(param: Param, value: Json, typed: bool) -> Decimal:
-    number = _as_typed(param, value) if typed and isinstance(value, str) else _exactly(param, value)
-    _check_digits(number)
-
-    def bound(words: Words, limit: Decimal) -> str:
-        return words.money(limit, param.currency) if param.currency else words.number(limit)
-
-    if (low := param.lowest) is not None and number < low:
-        raise Unfit(lambda words: words.gettext("The minimum is {limit}.", limit=bound(words, low)))
-    if (high := param.highest) is not None and number > high:
-        raise Unfit(lambda words: words.gettext("The maximum is {limit}.", limit=bound(words, high)))
-    return number
-
-
-def _check_digits(number: Decimal) -> None:
-    if abs(number.adjusted()) >= _DIGITS - 2 or any(number.as_tuple().digits[_DIGITS:]):
-        raise Unfit(lambda words: words.gettext("This number has too many digits."))
-
-
-def _exactly(param: Param, value: Json) -> Decimal:
-    is_text = isinstance(value, str) and re.fullmatch(r"-?[0-9]{1,20}(\.[0-9]{1,20})?", value.strip())
-    is_number = isinstance(value, int | float | Decimal) and not isinstance(value, bool)
-    if (is_text or is_number) and (number := Decimal(str(value))).is_finite():
-        if _may_mean_thousands(param, value):
-            raise Unfit(_two_ways)
-        return number
-    raise Unfit(
-        lambda words: words.gettext("This must be a plain number with a decimal point, such as 12.50.")
-    )
-
-
-def _may_mean_thousands(param: Param, value: Json) -> bool:
-    """Whether it is written like "1.200", unless that is this param's own normal form."""
-    if param.currency_path or (param.currency and get_currency_precision(param.currency) == 3):
-        return False
-    # JSON from outside keeps its zeros, as a Decimal: a model copies "1.200 €" with or without quotes.
-    is_as_written = isinstance(value, str) or (isinstance(value, Decimal) and param.type != "number")
-    return is_as_written and reads_two_ways(str(value).strip().removeprefix("-"))
-
-
-def _two_ways(words: Words) -> str:
-    return words.gettext(
-        "This can be read in two ways. Leave out thousands separators, and use at most two decimals."
-    )
-
-
-def _as_typed(param: Param, text: str, written: str | None = None) -> Decimal:
-    try:
-        return read_amount(text, param.code, written)
-    except WrongCurrency:
-        raise Unfit(
-            lambda words: words.gettext("Enter the amount in {currency}.", currency=param.currency)
-        ) from None
-    except AmbiguousAmount:
-        raise Unfit(_two_ways) from None
-    except NotAnAmount:
-        raise Unfit(lambda words: words.gettext("Enter a number.")) from None
-
-
-def as_number(exact: Decimal) -> int | float:
-    return int(exact) if exact == int(exact) else float(exact)
-
-
 _BY_TYPE: dict[str, Callable[[Param, Json, bool], Json]] = {
     "string": _string,
     "email": _email,
@@ -302,8 +180,8 @@ _BY_TYPE: dict[str, Callable[[Param, Json, bool], Json]] = {
     "boolean": _boolean,
     "date": _date,
     "integer": _integer,
-    "number": _number,
-    "money": _money,
+    "number": read_number,
+    "money": read_money,
     "list": _list,
 }
 

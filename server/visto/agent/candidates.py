@@ -11,7 +11,8 @@ from typing import NamedTuple
 from babel import Locale
 
 from visto.actions.choices import spellings
-from visto.actions.validation import Unfit, normalise
+from visto.actions.refusals import Unfit
+from visto.actions.validation import normalise
 from visto.agent import surroundings
 from visto.config import Param
 from visto.i18n import languages

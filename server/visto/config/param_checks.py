@@ -114,4 +114,5 @@ def _keeps_it_to_its_owner(action: Action, name: str, read: Action, siblings: Ma
     record = siblings.get(action.facts.action) if action.facts else None
     checked = record.params if record and action.owner_checks and name not in record.params else {}
     keys = [key for key in read.params if key in action.params and key != name]
-    return bool(keys) and all(key in checked or action.params[key].choices_from for key in keys)
+    is_checked = bool(checked) and checked.keys() & action.params.keys() == {*keys}
+    return bool(keys) and (is_checked or all(action.params[key].choices_from for key in keys))

@@ -1,5 +1,7 @@
 import pytest
+from lxml import html
 
+from tests.cast.line_items import by_item
 from tests.cast.pages import Pages
 
 FORM = {
@@ -34,6 +36,20 @@ def test_the_form_takes_values_as_people_type_them(pages, omar):
         "method": "POST",
         "path": "/vouchers",
     }
+
+
+@pytest.mark.visto(by_item())
+def test_saving_the_form_keeps_objects_choices_and_limits_by_currency(pages, omar):
+    rule = {"param": "amount", "up_to_per_day": {"EUR": "20"}}
+    given = by_item(auto_approve=rule)["agents.support.actions.give_back"]
+    path = "/agents/support/actions/mine"
+    assert omar.post("/agents/support/actions", {"name": "mine", "definition": given}).is_success
+    before = omar.get(path).json()["definition"]
+    [form] = html.fromstring(pages.get("/actions/support/mine").text).xpath("//form[@id='action-form']")
+    shown = {name: value for name, value in form.form_values() if "NUMBER" not in name}
+
+    assert pages.post("/actions/support/mine", **shown | {"description": "New"}).status_code == 303
+    assert omar.get(path).json()["definition"] == before | {"description": "New"}
 
 
 def test_each_fault_is_put_beside_its_field(pages):

@@ -142,10 +142,12 @@ class Acting:
         context, words = self._context, self._context.words
         try:
             reply = await self._read(action, payload)
-        except Invalid:
+        except Invalid as invalid:
             if not action.looks_up or context.channel is Channel.INTAKE:
                 raise
-            return self.show_form(action.name, Prefilled({}, []))
+            faults = invalid.fields(words)
+            fitting = {name: value for name, value in payload.items() if name not in faults}
+            return self.show_form(action.name, Prefilled(fitting, []), " ".join(faults.values()))
         except (NotPermitted, Unreadable) as refusal:
             if not action.params or context.channel is Channel.INTAKE:
                 raise
@@ -162,6 +164,8 @@ class Acting:
         run = self.gate.run_in_page if action.browser else self.gate.read
         result = await run(context, action, payload)
         await self.note(Move.READ, action.name, payload, result)
+        if action.looks_up and action.answer:
+            action = action.with_params((await self.gate.look_up(context, action.name, payload)).params)
         asker, labels = context.asker, Labels.of(action)
         document = {"result": result, "visitor": asker.visitor, "contact": asker.contact}
         if text := labels.answer_for(payload, document | {"conversation": {"id": asker.conversation}}, words):

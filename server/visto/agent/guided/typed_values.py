@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
-from visto.actions.refusals import Sentence
-from visto.actions.validation import Unfit, normalise
+from visto.actions.refusals import Sentence, Unfit
+from visto.actions.validation import normalise
 from visto.agent.guided import phrases as moves
 from visto.agent.guided.said import RECORDS, Said
 from visto.agent.guided.typed_choices import awaited_choice, named_values

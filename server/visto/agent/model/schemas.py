@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from pydantic_ai.tools import ToolDefinition
 
-from visto.actions.validation import as_number
+from visto.actions.numbers import as_number
 from visto.agent.procedures.needs import offered_params
 from visto.agent.turn import TurnContext
 from visto.config import Param

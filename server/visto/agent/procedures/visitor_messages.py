@@ -1,24 +1,44 @@
 """What a run writes in the chat, in the language that the conversation has by then."""
 
+from sqlmodel import col, select
+
 from visto.actions import Labels
 from visto.agent.attachments import with_recent_files
 from visto.agent.forms import form_for
 from visto.agent.prefill import Prefilled
 from visto.agent.turn import TurnContext
+from visto.approvals import versions
 from visto.chat import log, markup
 from visto.config import Procedure
 from visto.db import Tx
-from visto.db.tables import Conversation, Run
+from visto.db.tables import Approval, Conversation, Run
 from visto.i18n import Text, Words, words
 from visto.protocol import Json, Role
 
 
 def say(tx: Tx, run: Run, procedure: Procedure, text: Text, document: dict[str, Json]) -> None:
     labels, theirs = Labels.of_params(run.title, procedure.params, text), _words(tx, run)
+    labels = _as_filed(tx, run, procedure, labels)
     plain, markdown = (
         labels.answer_for(run.payload, document, theirs, escape) for escape in (str, markup.literal)
     )
     log.post(tx, run.conversation_id, Role.AGENT, plain or "", markdown=markdown)
+
+
+def _as_filed(tx: Tx, run: Run, procedure: Procedure, labels: Labels) -> Labels:
+    """A run looks nothing up, so the labels of choices and the currency come from its requests."""
+    if not (names := {name for name, param in procedure.params.items() if param.is_looked_up}):
+        return labels
+    filed = select(Approval).where(
+        col(Approval.conversation_id) == run.conversation_id, col(Approval.created_at) >= run.created_at
+    )
+    known = {
+        name: field
+        for approval in tx.all(filed.order_by(col(Approval.created_at)))
+        for name, field in versions.labels_of(approval).fields.items()
+        if name in names
+    }
+    return labels.model_copy(update={"fields": labels.fields | known})
 
 
 def show_form(tx: Tx, run: Run, procedure: Procedure, names: list[str], why: str = "") -> None:
