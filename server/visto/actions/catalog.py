@@ -159,6 +159,9 @@ class NamedAction(Action):
     name: str
     facts_from: "NamedAction | None" = None
     """The read that its facts come from; None if that is disabled."""
+    reconcile_with: "NamedAction | None" = None
+    """Likewise, the read that `reconcile` names."""
+    minor_digits: Mapping[str, int] = {}
     address: str | None = None
     """Its connection's address."""
     choice_reads: "dict[str, NamedAction]" = Field(default_factory=dict)
@@ -197,8 +200,11 @@ class NamedAction(Action):
             for other in action.choice_sources(*action.params)
             if not is_source and other in siblings and siblings[other].enabled
         }
+        asked = (action.reconcile and action.writes and action.reconcile.action) or ""
+        if not is_source and asked in siblings and siblings[asked].enabled:
+            keys["reconcile_with"] = cls.among(siblings, agent, asked, connections, is_source=True)
         if connection := connections.get(action.connection or ""):
-            keys["address"] = connection.url
+            keys["address"], keys["minor_digits"] = connection.url, connection.minor_digits
             keys["params"] = {
                 key: param.sent_with(connection.minor_digits) for key, param in action.params.items()
             }

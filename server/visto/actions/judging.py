@@ -3,6 +3,7 @@
 import json
 import re
 
+from visto.actions import graphql
 from visto.actions.connections import Reply
 from visto.actions.rendering import Scope
 from visto.config import Action
@@ -81,10 +82,18 @@ def judge(action: Action, scope: Scope, reply: Reply) -> Verdict:
     if reply.status is None or (reply.error and (action.succeeded_when or action.failed_when)):
         return Verdict.UNKNOWN
     succeeded, failed = (_says(when, scope, reply) for when in (action.succeeded_when, action.failed_when))
+    usual = _by_graphql(action, reply)
+    if usual is Verdict.UNSENT or (
+        not reply.error and _says(action.not_sent_when, scope, reply, always=False)
+    ):
+        return Verdict.UNKNOWN if succeeded else Verdict.UNSENT
+    failed = failed or (succeeded and usual is Verdict.REFUSED)
     if succeeded or failed:
         return (
             Verdict.UNKNOWN if succeeded and failed else Verdict.SUCCEEDED if succeeded else Verdict.REFUSED
         )
+    if usual in (Verdict.REFUSED, Verdict.UNKNOWN):
+        return usual
     if 200 <= reply.status < 300:
         # An error in a 2xx is no proof of failure either: GraphQL reports errors beside what it has done.
         is_unclear = action.succeeded_when or says_no(reply.body, to_a_write=action.writes)
@@ -94,25 +103,23 @@ def judge(action: Action, scope: Scope, reply: Reply) -> Verdict:
     return Verdict.UNKNOWN
 
 
-def _says(expression: str | None, scope: Scope, reply: Reply) -> bool:
+def _by_graphql(action: Action, reply: Reply) -> Verdict | None:
+    """None where the status has to say it."""
+    if not action.operation or (reply.status or 0) >= 500 or reply.status in (408, 409):
+        return None
+    verdict = graphql.verdict_of(action.operation, reply.body)
+    if 200 <= (reply.status or 0) < 300 or verdict in (Verdict.UNSENT, Verdict.REFUSED):
+        return verdict
+    return Verdict.UNKNOWN if graphql.has_run(reply.body) else None
+
+
+def _says(expression: str | None, scope: Scope, reply: Reply, *, always: bool = True) -> bool:
+    """Without `always`, a condition that an empty reply would meet counts for no reply at all."""
     if not (expression and holds(expression, scope.document(response=reply.body, status=reply.status))):
         return False
     # A gateway's error page also meets `response.status != 'paid'`, and knows nothing of the payment.
-    is_an_answer = 200 <= (reply.status or 0) < 300 and not is_a_page(reply.body)
+    is_an_answer = always and 200 <= (reply.status or 0) < 300 and not is_a_page(reply.body)
     return is_an_answer or not holds(expression, scope.document())
-
-
-def may_be_sent(action: Action, scope: Scope) -> bool:
-    """Whether `require` holds before the call. One that uses a read's reply is checked afterwards."""
-    waits = any(path[0] in ("response", "status") for path in action.requires)
-    return waits or may_be_shown(action, scope, Reply())
-
-
-def may_be_shown(action: Action, scope: Scope, reply: Reply) -> bool:
-    """Whether a read's `require` lets the asker see this reply."""
-    return not action.require or holds(
-        action.require, scope.document(response=reply.body, status=reply.status)
-    )
 
 
 def result_of(action: Action, scope: Scope, body: Json, status: int | None) -> Json:

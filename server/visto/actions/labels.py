@@ -11,9 +11,11 @@ from pydantic import BaseModel
 
 from visto.actions.catalog import NamedAction
 from visto.actions.connections.calls import as_text
+from visto.actions.facts import show_typed
 from visto.actions.money import amount_of, currency_of, with_currency
-from visto.config import Param
+from visto.config import Action, Param
 from visto.config.expressions import Path, look_up, paths_in_template, pieces
+from visto.config.facts import Fact
 from visto.i18n import Text, Words
 from visto.i18n.spelling import as_label
 from visto.masking import HIDDEN, credentials_in, mask, mask_params
@@ -108,10 +110,20 @@ class Labels(BaseModel):
     title: Text
     fields: dict[str, FieldLabel]
     answer: Text | None = None
+    facts: dict[str, Fact] = {}
 
     @classmethod
     def of(cls, action: NamedAction) -> Self:
-        return cls.of_params(action.title or action.name, action.params, action.answer)
+        return cls.of_params(action.title or action.name, action.params, action.answer).with_facts_of(action)
+
+    def with_facts_of(self, action: Action) -> Self:
+        return self.model_copy(update={"facts": action.facts.fields if action.facts else {}})
+
+    def fact(self, name: str, facts: Json, words: Words) -> Detail:
+        """One field of the record. `facts` must be masked already."""
+        fact, value = self.facts.get(name) or Fact(), look_up(facts, (name,))
+        shown = show_typed(fact, value, facts, words) or show_value(value, words)
+        return Detail(name, words.pick(fact.label or as_label(name)), shown)
 
     @classmethod
     def of_params(cls, title: Text, params: Mapping[str, Param], answer: Text | None = None) -> Self:
@@ -160,6 +172,8 @@ class Labels(BaseModel):
                     return escape(
                         field.fields[path[1]].show(value[path[1]], words) if path[1] in value else "–"
                     )
+            if len(path) == 2 and path[0] == "facts":
+                return escape(self.fact(path[1], context.get("facts"), words).value)
             return escape(shown.get(path[0]) or show_value(look_up(context, path), words))
 
         return "".join(

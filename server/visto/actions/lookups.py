@@ -7,11 +7,12 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
 from visto.actions.catalog import NamedAction
-from visto.actions.refusals import Invalid, NotPermitted, Unreadable
+from visto.actions.refusals import Invalid, Unreadable
 from visto.actions.rendering import Asker, Scope
+from visto.actions.requirements import check_owner
 from visto.actions.validation import validate
 from visto.config import Param
-from visto.config.expressions import evaluate, holds
+from visto.config.expressions import evaluate
 from visto.config.params import ChoicesFrom
 from visto.protocol import Json, Payload
 
@@ -49,8 +50,7 @@ class Lookup:
             is_kept = action.owner_checks or (action.facts_from and action.facts_from.visitor_fields)
             if is_kept or not action.require or self._are_chosen(keys):
                 facts = await self._reader.facts(action, keys, self._asker)
-                if not is_theirs(action, self._scope(keys, facts.values)):
-                    raise NotPermitted
+                check_owner(action, self._scope(keys, facts.values))
                 self._use_currency(facts.values)
         await self._fill_in(self.params)
 
@@ -120,10 +120,6 @@ class Lookup:
     def _validate(self, names: Iterable[str]) -> Payload:
         params = {name: self.params[name] for name in names if name in self.params}
         return validate(params, {name: self._given.get(name) for name in params}, typed=self._typed)
-
-
-def is_theirs(action: NamedAction, scope: Scope) -> bool:
-    return all(holds(check, scope.document()) for check in action.owner_checks)
 
 
 def _is_a_choice(item: Json) -> bool:

@@ -6,26 +6,27 @@ from datetime import datetime
 
 from visto.actions.catalog import NamedAction
 from visto.actions.connections import Call, Reply
+from visto.actions.facts import with_amounts
 from visto.actions.judging import (
     bounded,
     is_a_page,
     is_something,
     judge,
-    may_be_sent,
-    may_be_shown,
     refusal_of,
     result_of,
     says_no,
     shown_of,
 )
 from visto.actions.labels import show_value
-from visto.actions.lookups import Lookup, is_theirs
+from visto.actions.lookups import Lookup
 from visto.actions.refusals import Declined, Invalid, NotPermitted, Refusal, Unclear, Unreadable
 from visto.actions.rendering import Asker, Scope, render, render_masked, render_path
+from visto.actions.requirements import before_sending, before_showing, check_owner, is_theirs, not_found
 from visto.actions.targets import Targets
 from visto.actions.validation import fingerprint, validate
 from visto.actions.visitor_needs import check_visitor, needs_of
 from visto.config.expressions import evaluate, look_up
+from visto.config.rules import owner_rules
 from visto.db import new_id
 from visto.db.ids import digest
 from visto.masking import HIDDEN, is_credential, mask
@@ -96,20 +97,27 @@ class Reader:
             return Facts()
         if not (read := action.facts_from):
             raise Unreadable
+        own = Scope(action.params, payload, asker, now=self.clock())
         try:
             shared = validate(read.params, {name: payload.get(name) for name in read.params})
         except Invalid:
-            raise NotPermitted from None
+            raise NotPermitted(not_found(action, own)) from None
         scope = Scope(read.params, shared, asker, now=self.clock())
-        reply = await self._send(read, scope)
-        own = Scope(action.params, payload, asker, now=scope.now)
+        try:
+            reply = await self._send(read, scope, is_private=bool(action.first_rules))
+        except NotPermitted as refusal:
+            if not action.first_rules or (refusal.is_about_the_record and owner_rules(read.rules)):
+                raise
+            raise type(refusal)(not_found(action, own)) from None
         document = own.document(response=reply.body, status=reply.status)
-        values = evaluate(action.facts.pick, document)
+        values = with_amounts(evaluate(action.facts.pick, document), action.facts.fields, read.minor_digits)
         if _all_null(values) or bounded(values) != values:
             log.error(
                 "The facts of %s.%s are all null or too long. Check its `pick`", action.agent, action.name
             )
-            raise Unreadable
+            # A search that finds nothing must read like a stranger's record.
+            is_shown = is_theirs(action, replace(own, facts=values), Reply())
+            raise Unreadable if is_shown else Unclear(not_found(action, own))
         sent = [look_up({"facts": values}, path) for path in action.sends if path[0] == "facts"]
         if reply.masks(values if action.handler else sent):
             log.error("The facts of %s.%s hold the connection's credential", action.agent, action.name)
@@ -122,11 +130,9 @@ class Reader:
         if not (reconcile := action.reconcile) or call.connection != action.connection:
             return None
         try:
-            path = render_path(reconcile.path, scope)
+            reply = await self._ask_about(action, call, replace(scope, now=self.clock()))
         except Refusal:
             return None
-        search = Call(connection=call.connection, method="GET", path=path, headers=call.headers)
-        reply = await self._targets.send(action, search, scope)
         if reply.status == 404:
             return Found()
         if reply.error or not 200 <= (reply.status or 0) < 300 or says_no(reply.body, to_a_write=False):
@@ -137,33 +143,49 @@ class Reader:
         evidence = evaluate(reconcile.find, document)
         return Found(evidence if is_something(evidence) and not says_no(evidence, to_a_write=True) else None)
 
-    async def _send(self, action: NamedAction, scope: Scope, *, explains: bool = False) -> Reply:
+    async def _ask_about(self, action: NamedAction, call: Call, scope: Scope) -> Reply:
+        if action.reconcile and action.reconcile.path:
+            path = render_path(action.reconcile.path, scope)
+            search = Call(connection=call.connection, method="GET", path=path, headers=call.headers)
+            return await self._targets.send(action, search, scope)
+        if not (read := action.reconcile_with):
+            raise Unreadable
+        check_asker(read, scope.asker)
+        shared = validate(read.params, {name: scope.payload.get(name) for name in read.params})
+        return await self._send(read, replace(scope, params=read.params, payload=shared, facts=None))
+
+    async def _send(
+        self, action: NamedAction, scope: Scope, *, explains: bool = False, is_private: bool = False
+    ) -> Reply:
         if action.is_in_page:
             raise PermissionError(f"{action.name} happens in the visitor's page")
         if action.is_filed:
             raise PermissionError(f"{action.name} must be filed as a request")
-        if not may_be_sent(action, scope):
-            raise NotPermitted
+        if refusal := before_sending(action, scope):
+            raise refusal
         reply = await self._targets.send(action, render(action, scope), scope)
         verdict = judge(action, scope, reply)
-        if verdict is Verdict.SUCCEEDED and not reply.error and may_be_shown(action, scope, reply):
+        if verdict is Verdict.SUCCEEDED and not reply.error and not before_showing(action, scope, reply):
             return reply
         if explains and verdict is Verdict.REFUSED and is_something(why := refusal_of(action, scope, reply)):
             raise Declined(lambda words: show_value(mask(why), words))
-        raise _refusal(action, scope, reply, verdict)
+        raise _refusal(action, scope, reply, verdict, is_private or bool(action.require))
 
 
-def _refusal(action: NamedAction, scope: Scope, reply: Reply, verdict: Verdict) -> Refusal:
+def _refusal(action: NamedAction, scope: Scope, reply: Reply, verdict: Verdict, is_private: bool) -> Refusal:
+    missing = not_found(action, scope)
     is_answer = not (reply.error or reply.status == 401 or (reply.status == 200 and is_a_page(reply.body)))
     if is_answer and verdict is Verdict.SUCCEEDED:  # So `require` does not hold.
         tested = [path for path in action.requires if path[0] == "response"]
         is_empty = tested and all(look_up({"response": reply.body}, path) is None for path in tested)
-        return Unclear() if is_empty else NotPermitted()
+        refusal = before_showing(action, scope, reply) or NotPermitted(missing)
+        return Unclear(refusal.otherwise) if is_empty else refusal
     if is_answer and verdict is Verdict.REFUSED:
-        return NotPermitted() if reply.status in _NO_SUCH_RECORD else Unclear()
+        return NotPermitted(missing) if reply.status in _NO_SUCH_RECORD else Unclear(missing)
     log.warning("The read %s.%s failed: %s", action.agent, action.name, reply.error or reply.status)
     # Some APIs answer 200 with an error for a missing record, which must read like a stranger's.
-    return Unclear() if is_answer and action.require and reply.status == 200 else Unreadable()
+    may_be_missing = is_answer and reply.status == 200 and verdict is not Verdict.UNSENT
+    return Unclear(missing) if may_be_missing and is_private else Unreadable()
 
 
 def _all_null(values: Json) -> bool:
@@ -200,8 +222,8 @@ class Draft:
         return render_masked(self.action, self.scope)
 
     @property
-    def is_permitted(self) -> bool:
-        return may_be_sent(self.action, self.scope)
+    def refusal(self) -> NotPermitted | None:
+        return before_sending(self.action, self.scope)
 
 
 async def prepare(
@@ -220,8 +242,7 @@ async def _complete(reader: Reader, action: NamedAction, payload: Payload, asker
     lookup = Lookup(reader, action, payload, asker, typed=False)
     await lookup.check_record_keys()
     draft = Draft(id, action, payload, asker, await reader.facts(action, payload, asker), reader.clock())
-    if not is_theirs(action, draft.scope):
-        check_draft(draft)
+    check_owner(action, draft.scope)
     try:
         payload = await lookup.check_all(draft.facts.values)
     except Refusal:
@@ -233,6 +254,6 @@ async def _complete(reader: Reader, action: NamedAction, payload: Payload, asker
 
 def check_draft(draft: Draft) -> Draft:
     check_unmasked(draft.payload)
-    if not draft.is_permitted:
-        raise NotPermitted
+    if refusal := draft.refusal:
+        raise refusal
     return draft

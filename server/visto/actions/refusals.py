@@ -59,6 +59,13 @@ class NotPermitted(Refusal):
     code = "not_allowed"
     sentence = N_("That is not possible with these details. Please check them and try again.")
 
+    def __init__(self, otherwise: Sentence | None = None, *, is_about_the_record: bool = False) -> None:
+        self.otherwise, self.is_about_the_record = otherwise, is_about_the_record
+        super().__init__()
+
+    def say(self, words: Words) -> str:
+        return self.otherwise(words) if self.otherwise else super().say(words)
+
 
 class Unclear(NotPermitted):
     """The read gave no record, but the record may exist: the target may only have throttled the call."""

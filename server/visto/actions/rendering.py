@@ -102,7 +102,9 @@ def render(action: Action, scope: Scope) -> Call:
     in_path = {path[0] for path in paths_in_template(action.path)}
     rest: Json = {name: f"{{{name}}}" for name in action.params if name not in in_path}
     query, body = action.query, action.body
-    if action.method == "GET":
+    if action.graphql:
+        body = None
+    elif action.method == "GET":
         query = rest if query is None else query
     elif body is None and (rest or action.method != "DELETE"):
         body = rest
@@ -114,9 +116,29 @@ def render(action: Action, scope: Scope) -> Call:
         path=render_path(action.path or "", scope),
         query=_fill(query or {}, fileless if query is rest else scope, text=True),
         headers={name: _for_header(value) for name, value in headers.items() if value is not None},
-        body=_fill(body, fileless if body is rest else scope, text=action.encoding == "form"),
+        body=_graphql(action, scope)
+        or _fill(body, fileless if body is rest else scope, text=action.encoding == "form"),
         encoding=action.encoding,
     )
+
+
+def _graphql(action: Action, scope: Scope) -> Json:
+    """Values travel as variables only, so none can change the query."""
+    if not action.operation:
+        return None
+    declared, variables = action.operation.variables, {}
+    for name, template in action.variable_templates.items():
+        kind = declared[name].type
+        # Amounts are text in every scalar but the built-in numbers: Money and Decimal, for example.
+        is_text = isinstance(template, str) and kind not in ("Int", "Float")
+        value = _fill(template, scope, text=is_text)
+        if value is not None:
+            variables[name] = _as_string(value) if kind in ("String", "ID") else value
+    return {"query": action.graphql, "variables": variables}
+
+
+def _as_string(value: Json) -> Json:
+    return [*map(_as_string, value)] if isinstance(value, list) else as_text(value)
 
 
 def render_masked(action: Action, scope: Scope) -> dict[str, Json]:
@@ -124,7 +146,9 @@ def render_masked(action: Action, scope: Scope) -> dict[str, Json]:
 
     It is rendered again, since `{pin}` can be inside a path or a text.
     """
-    templates = {key: _masked(getattr(action, key)) for key in ("path", "query", "headers", "body")}
+    templates = {
+        key: _masked(getattr(action, key)) for key in ("path", "query", "headers", "body", "variables")
+    }
     asker = replace(
         scope.asker, visitor=mask_fields(scope.asker.visitor), contact=mask_fields(scope.asker.contact)
     )

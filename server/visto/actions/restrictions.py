@@ -11,7 +11,7 @@ from visto.masking import mask_text
 from visto.protocol import Json
 
 # These keys could run code, reach another host, override the connection, or disguise a write as a read.
-OPERATORS_KEYS = ("handler", "manual", "browser", "link", "headers", "effect")
+OPERATORS_KEYS = ("handler", "manual", "browser", "link", "headers", "effect", "graphql")
 
 # No % and no ;, because servers read /%2e%2e/ and /..;/ as a step up and out of the connection's path.
 _PLAIN_PATH = re.compile(r"(?!.*(\.\.|//))/[\w.~/:@,=+$!*'(){}-]*", re.ASCII)
@@ -39,7 +39,7 @@ def restriction_faults(config: Config, agent: str, name: str, action: Action) ->
 
 def _call(action: Action) -> Iterator[Fault]:
     paths = {"path": action.path or ""} | (
-        {"reconcile.path": action.reconcile.path} if action.reconcile else {}
+        {"reconcile.path": action.reconcile.path} if action.reconcile and action.reconcile.path else {}
     )
     for key, path in paths.items():
         if not (_PLAIN_PATH.fullmatch(path.partition("?")[0]) and path.isprintable()):

@@ -10,8 +10,9 @@ import click
 from visto.actions import Asker, NamedAction, Scope, validate
 from visto.actions.connections import Call, Reply
 from visto.actions.connections.client import parse_body
-from visto.actions.judging import judge, may_be_sent, may_be_shown, result_of
+from visto.actions.judging import judge, result_of
 from visto.actions.rendering import render, render_masked, render_path
+from visto.actions.requirements import before_sending, before_showing
 from visto.approvals import signatures
 from visto.cli.options import config_option, with_saved
 from visto.clock import system_clock
@@ -21,6 +22,7 @@ from visto.config.expressions import Path as Placeholder
 from visto.config.expressions import look_up, paths_in_expression
 from visto.config.values import suggest
 from visto.errors import Problem
+from visto.i18n import words
 from visto.masking import HIDDEN, mask, mask_params
 from visto.protocol import Json, Verdict
 
@@ -67,11 +69,14 @@ def try_action(
     if action.require:
         shown = reply if verdict is Verdict.SUCCEEDED else None
         click.echo(f"\nrequire {_standing(action, scope, is_complete, shown)}.")
+        refusal = before_showing(action, scope, shown) if shown else before_sending(action, scope)
+        if is_complete and refusal and refusal.otherwise:
+            click.echo(f"The visitor reads: {refusal.say(words(config.agents[agent].languages[0]))}")
     if action.second_approval:
         click.echo(f"\n{_second_approval(action, scope)}.")
     if reply and verdict:
         click.echo(f"\nWith status {status}, this response means {_VERDICTS[verdict]}.")
-        if verdict is Verdict.SUCCEEDED and (not is_complete or may_be_shown(action, scope, reply)):
+        if verdict is Verdict.SUCCEEDED and (not is_complete or not before_showing(action, scope, reply)):
             result = mask(result_of(action, scope, reply.body, status))
             click.echo(f"Result: {json.dumps(result, ensure_ascii=False)}")
     if action.verify:
@@ -91,12 +96,12 @@ def _standing(action: NamedAction, scope: Scope, is_complete: bool, reply: Reply
     if not is_complete:
         return "is not checked: give the values that it reads"
     if not any(path[0] in ("response", "status") for path in action.requires):
-        return "holds" if may_be_sent(action, scope) else "does not hold, so this would be refused"
+        return "does not hold, so this would be refused" if before_sending(action, scope) else "holds"
     if not reply:
         return "is not checked: it reads the response, so give a successful one with --response"
     return (
         "holds"
-        if may_be_shown(action, scope, reply)
+        if not before_showing(action, scope, reply)
         else "does not hold for this response, so it would not be shown"
     )
 

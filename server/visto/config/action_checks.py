@@ -2,24 +2,26 @@
 
 import re
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import suppress
 
 from visto.config.actions import Action
-from visto.config.expressions import Path, fields_of, paths_in_expression, paths_in_template
-from visto.config.handlers import context_for, find_handler
+from visto.config.expressions import Path, fields_of, holds, paths_in_expression, paths_in_template
+from visto.config.graphql_checks import graphql_faults
 from visto.config.param_checks import param_faults
+from visto.config.reach_checks import blind_spots, fact_faults
+from visto.config.rule_checks import roots_sent_by, rule_faults
 from visto.config.values import Fault, suggest
 
 _CONTEXT = ("visitor", "contact", "facts", "conversation", "idempotency_key")
 _DOCUMENT = ("params", "visitor", "contact", "facts", "response", "status", "idempotency_key")
 _FIELDS = {"visitor": ("id", "email", "name", "claims"), "conversation": ("id",), "idempotency_key": ()}
 _FORMS = {"money": ("minor", "text", "currency"), "date": ("unix",)}
-_HTTP_KEYS = ("connection", "method", "path", "body", "query", "headers", "reconcile")
+_HTTP_KEYS = ("connection", "method", "path", "body", "query", "headers", "reconcile", "graphql", "variables")
 _OWN_HEADERS = ("host", "content-length", "transfer-encoding", "idempotency-key")
 HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _APPROVAL_KEYS = ("approval", "approvers", "auto_approve", "second_approval", "confirm")
 _CALL_KEYS = (
     *("connection", "method", "path", "body", "query", "headers", "handler", "manual"),
+    *("graphql", "variables", "not_sent_when"),
     *("succeeded_when", "failed_when", "idempotent", "reconcile", "verify"),
 )
 # No placeholder comes before the host has ended, so no value can choose where the link leads.
@@ -49,8 +51,10 @@ def action_faults(
     """Keys are relative to the action. `deciders` are the roles that may decide."""
     yield from _page_faults(action) if action.is_in_page else _target(action, connections)
     yield from _placeholders(action)
-    yield from _expressions(action)
-    yield from _facts(action, siblings)
+    yield from _expressions(action, siblings)
+    yield from rule_faults(action, siblings)
+    yield from _reads(action, siblings)
+    yield from fact_faults(action, siblings)
     yield from param_faults(action, siblings, _is_open)
     yield from _auto_approve(action)
     yield from _second_approval(action)
@@ -104,10 +108,7 @@ def read_faults(action: Action, siblings: Mapping[str, Action]) -> Iterator[Faul
 
 def _is_open(read: Action) -> bool:
     """Whether the visitor chooses the record, and nothing checks that it is theirs."""
-    sent = {path[0] for path in read.sends}
-    if read.handler:
-        with suppress(Exception):  # A handler that cannot be loaded has a fault of its own.
-            sent |= {*context_for(find_handler(read.handler))}
+    sent = roots_sent_by(read)
     return bool(read.params or "contact" in sent) and not (read.public or read.require or "visitor" in sent)
 
 
@@ -126,7 +127,8 @@ def _target(action: Action, connections: Collection[str]) -> Iterator[Fault]:
 
 
 def _http(action: Action, connections: Collection[str]) -> Iterator[Fault]:
-    for key in ("connection", "method", "path"):
+    yield from graphql_faults(action)
+    for key in ("connection",) if action.graphql else ("connection", "method", "path"):
         if getattr(action, key) is None:
             yield Fault(key, "missing. An action needs connection, method and path, or a handler, or manual")
     if action.connection and action.connection not in connections:
@@ -148,8 +150,12 @@ def _http(action: Action, connections: Collection[str]) -> Iterator[Fault]:
 def _placeholders(action: Action) -> Iterator[Fault]:
     templates = {key: getattr(action, key) for key in ("path", "link", "body", "query", "headers", "answer")}
     templates["reconcile.path"] = action.reconcile and action.reconcile.path
+    templates["variables"] = action.variables
+    templates |= {f"require.{number}.otherwise": rule.otherwise for number, rule in enumerate(action.rules)}
+    has_response = any(path[0] == "response" for path in action.requires)
     for key, template in templates.items():
         known = [*action.params, *_CONTEXT, *(["result"] if key == "answer" else [])]
+        known += ["response"] if has_response and key.startswith("require.") else []
         for path in sorted(paths_in_template(template)):
             if fault := _unknown(action, path, known):
                 yield Fault(key, f"{{{'.'.join(path)}}}: {fault}")
@@ -158,18 +164,30 @@ def _placeholders(action: Action) -> Iterator[Fault]:
             yield Fault(f"params.{name}.required", "it is part of the path, so it must be required")
 
 
-def _expressions(action: Action) -> Iterator[Fault]:
+def _expressions(action: Action, siblings: Mapping[str, Action]) -> Iterator[Fault]:
     expressions = {
-        key: getattr(action, key) for key in ("require", "succeeded_when", "failed_when", "result", "refusal")
+        key: getattr(action, key)
+        for key in ("succeeded_when", "failed_when", "not_sent_when", "result", "refusal")
     }
     expressions |= {"second_approval": action.second_approval_when, "verify": action.verify}
+    for number, rule in enumerate(action.rules):
+        expressions["require" if isinstance(action.require, str) else f"require.{number}.that"] = rule.that
     expressions["facts.pick"] = action.facts and action.facts.pick
     expressions["reconcile.find"] = action.reconcile and action.reconcile.find
     expressions["reconcile.pending"] = action.reconcile and action.reconcile.pending
     for key, expression in expressions.items():
-        for path in sorted(paths_in_expression(expression) if expression else ()):
-            if fault := _unknown(action, path, _DOCUMENT):
-                yield Fault(key, f"{'.'.join(path)}: {fault}")
+        paths = sorted(paths_in_expression(expression) if expression else ())
+        unknown = [
+            f"{'.'.join(path)}: {fault}" for path in paths if (fault := _unknown(action, path, _DOCUMENT))
+        ]
+        for fault in unknown or (blind_spots(action, siblings, key, expression) if expression else ()):
+            yield Fault(key, fault)
+    if action.not_sent_when and holds(action.not_sent_when, {}):
+        yield Fault(
+            "not_sent_when",
+            "an empty reply meets this too, so a call that worked could be sent again. Name what the target "
+            "says when it throttles, such as response.error.code == 'rate_limit'",
+        )
     if action.writes and any(path[0] in ("response", "status") for path in action.requires):
         yield Fault("require", "it is checked before the write, when there is no response. Use facts")
 
@@ -192,23 +210,25 @@ def _unknown(action: Action, path: Path, known: Collection[str]) -> str | None:
     return None
 
 
-def _facts(action: Action, siblings: Mapping[str, Action]) -> Iterator[Fault]:
-    if not action.facts:
-        return
-    name = action.facts.action
+def _reads(action: Action, siblings: Mapping[str, Action]) -> Iterator[Fault]:
+    if action.facts:
+        yield from _read(action, siblings, "facts.action", action.facts.action)
+    if action.reconcile and action.reconcile.action:
+        yield from _read(action, siblings, "reconcile.action", action.reconcile.action)
+
+
+def _read(action: Action, siblings: Mapping[str, Action], at: str, name: str) -> Iterator[Fault]:
     reads = {key: other for key, other in siblings.items() if not other.is_filed and not other.facts}
     if name in siblings and siblings[name].is_in_page:
-        yield Fault("facts.action", f'"{name}" is a browser action or a link, which cannot give facts')
+        yield Fault(at, f'"{name}" is a browser action or a link, which cannot give facts')
         return
     if name not in reads:
         problem = f'"{name}" is not a read without approval or facts of its own'
-        yield Fault("facts.action", f"{problem}. {suggest(name, reads)}")
+        yield Fault(at, f"{problem}. {suggest(name, reads)}")
         return
     for param, needed in reads[name].params.items():
         if needed.required and not (param in action.params and action.params[param].required):
-            yield Fault(
-                "facts.action", f'"{name}" needs "{param}". Give this action a required param so named'
-            )
+            yield Fault(at, f'"{name}" needs "{param}". Give this action a required param so named')
 
 
 def _second_approval(action: Action) -> Iterator[Fault]:

@@ -3,13 +3,16 @@
 from collections.abc import Mapping
 from datetime import timedelta
 from functools import cached_property
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, JsonValue, TypeAdapter, field_validator
+from pydantic import Field, JsonValue, TypeAdapter, field_validator, model_validator
 
 from visto.config.expressions import Expression, Path, Templated, paths_in_expression, paths_in_template
+from visto.config.facts import Facts
+from visto.config.graphql import Graphql, Operation, operation_in
 from visto.config.money import Limit
 from visto.config.params import Param
+from visto.config.rules import Require, Rule, owner_rules
 from visto.config.values import Duration, Examples, Name, Settings, Text
 
 __all__ = ["Action", "Param"]
@@ -17,15 +20,17 @@ __all__ = ["Action", "Param"]
 Table = Annotated[dict[str, JsonValue], Templated]
 
 
-class Facts(Settings):
-    action: str
-    pick: Expression = "response"
-
-
 class Reconcile(Settings):
-    path: Annotated[str, Templated]
+    path: Annotated[str, Templated] | None = None
+    action: str | None = None
     find: Expression
     pending: Expression | None = None
+
+    @model_validator(mode="after")
+    def _asks_in_one_way(self) -> Self:
+        if (self.path is None) == (self.action is None):
+            raise ValueError("give either a path to GET, or the name of a read as action")
+        return self
 
 
 class AutoApprove(Settings):
@@ -58,6 +63,8 @@ class Action(Settings):
     query: Table | None = None
     headers: Annotated[dict[str, str], Templated] = {}
     encoding: Literal["json", "form"] = "json"
+    graphql: Graphql | None = None
+    variables: Table = {}
     handler: str | None = None
     manual: bool = False
     browser: bool = False
@@ -73,15 +80,21 @@ class Action(Settings):
     decide_within: Duration = timedelta(hours=24)
     run_within: Duration = timedelta(minutes=15)
     facts: Facts | None = None
-    require: Expression | None = None
+    require: Require = None
 
     succeeded_when: Expression | None = None
     failed_when: Expression | None = None
+    not_sent_when: Expression | None = None
     result: Expression | None = None
     refusal: Expression | None = None
     idempotent: bool = False
     reconcile: Reconcile | None = None
     verify: Expression | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _graphql_is_posted(cls, given: Any) -> Any:
+        return {"method": "POST", **given} if isinstance(given, dict) and given.get("graphql") else given
 
     @field_validator("method", mode="before")
     @classmethod
@@ -109,7 +122,19 @@ class Action(Settings):
         return self.browser or self.link is not None
 
     @property
+    def operation(self) -> Operation | None:
+        return None if self.graphql is None else operation_in(self.graphql)
+
+    @property
+    def variable_templates(self) -> dict[str, JsonValue]:
+        """Each GraphQL variable is set in `variables`, or else is the param of its name."""
+        declared = self.operation.variables if self.operation else ()
+        return {name: f"{{{name}}}" for name in declared if name in self.params} | self.variables
+
+    @property
     def writes(self) -> bool:
+        if self.operation and not self.effect:
+            return self.operation.is_mutation
         return self.effect == "write" if self.effect else self.method != "GET" and not self.is_in_page
 
     @property
@@ -155,18 +180,45 @@ class Action(Settings):
     @cached_property
     def owner_checks(self) -> list[str]:
         """The conditions that compare the record with the visitor, and need none of the data."""
-        roots = {one: {path[0] for path in paths_in_expression(one)} for one in filter(None, [self.require])}
-        return [one for one, read in roots.items() if read == {"facts", "visitor"}]
+        checks = [
+            rule
+            for rule in self.rules
+            if {path[0] for path in rule.tests} == {"facts", "visitor"}
+            and (rule in self.first_rules or not rule.otherwise)
+        ]
+        is_enough = all(rule in checks for rule in owner_rules(self.rules))
+        return [rule.that for rule in checks] if is_enough else []
 
     @cached_property
     def sends(self) -> set[Path]:
         """The placeholders in its call."""
-        return paths_in_template([self.path, self.link, self.body, self.query, self.headers])
+        return paths_in_template(
+            [self.path, self.link, self.body, self.query, self.headers, self.variable_templates]
+        )
 
     @cached_property
     def requires(self) -> set[Path]:
         """The fields that `require` reads."""
-        return paths_in_expression(self.require) if self.require else set()
+        return {path for rule in self.rules for path in rule.tests}
+
+    @cached_property
+    def rules(self) -> list[Rule]:
+        return [Rule(that=self.require)] if isinstance(self.require, str) else self.require or []
+
+    @cached_property
+    def first_rules(self) -> list[Rule]:
+        """Those that may keep a stranger out. Until they hold, no other rule gives its `otherwise`."""
+        picked = paths_in_expression(self.facts.pick) if self.facts else ()
+        pick_compares = any(path[0] == "visitor" for path in picked)
+        owners = owner_rules(self.rules)
+        if not owners:
+            return [rule for rule in self.rules if not rule.otherwise and (rule.matches or pick_compares)]
+        return [
+            rule
+            for rule in self.rules
+            if rule in owners
+            or (not rule.otherwise and (pick_compares or any(path[0] == "visitor" for path in rule.tests)))
+        ]
 
     @property
     def visitor_needs(self) -> set[Path]:
@@ -176,7 +228,7 @@ class Action(Settings):
     @cached_property
     def visitor_fields(self) -> set[Path]:
         """The fields of a verified visitor that it uses. All of them must be present."""
-        expressions = [self.succeeded_when, self.failed_when, self.result, self.refusal]
+        expressions = [self.succeeded_when, self.failed_when, self.not_sent_when, self.result, self.refusal]
         expressions += [
             self.verify,
             self.facts.pick if self.facts else None,
@@ -184,6 +236,7 @@ class Action(Settings):
         ]
         paths = self.sends | self.requires
         paths |= paths_in_template([self.answer, self.reconcile and self.reconcile.path])
+        paths |= {path for rule in self.rules for path in rule.quotes}
         paths |= {
             path for expression in expressions if expression for path in paths_in_expression(expression)
         }

@@ -79,6 +79,10 @@ def _names(procedure: Procedure, step: Step) -> Iterator[Fault]:
     for path in sorted(step.quotes):
         if fault := _unknown(path, [*params, *_CONTEXT], _FIELDS | dict.fromkeys(params, ())):
             yield Fault("say", f"{{{'.'.join(path)}}}: {fault}")
+    earlier = procedure.steps[: next(at for at, one in enumerate(procedure.steps) if one is step)]
+    for key, paths in (("say", step.quotes), ("when", step.tests)):
+        if any(path[0] == "response" for path in paths) and not any(one.action for one in earlier):
+            yield Fault(key, "no action comes before this step, so there is no response")
     for path in sorted(step.tests):
         if fault := _unknown(path, ["params", *_CONTEXT], {**_FIELDS, "params": params}):
             yield Fault("when", f"{'.'.join(path)}: {fault}")

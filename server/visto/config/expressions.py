@@ -46,7 +46,7 @@ def holds(expression: str, document: dict[str, Json]) -> bool:
 
 def paths_in_expression(expression: str) -> set[Path]:
     """The fields of the document that an expression reads, such as ("visitor", "email")."""
-    return set(_paths(jmespath.compile(expression).parsed))
+    return set(paths_in(jmespath.compile(expression).parsed))
 
 
 def fields_of(expression: str) -> list[str] | None:
@@ -57,17 +57,17 @@ def fields_of(expression: str) -> list[str] | None:
     return [pair["value"] for pair in node["children"]] if node["type"] == "multi_select_dict" else None
 
 
-def _paths(node: Any) -> Iterator[Path]:
+def paths_in(node: Any) -> Iterator[Path]:
     children = node["children"]
     if node["type"] == "field":
         yield (node["value"],)
     elif node["type"] == "subexpression" and all(child["type"] == "field" for child in children):
         yield tuple(child["value"] for child in children)
     elif node["type"] in _CHAINS:
-        yield from _paths(children[0])
+        yield from paths_in(children[0])
     elif node["type"] not in ("expref", "slice"):
         for child in children:
-            yield from _paths(child)
+            yield from paths_in(child)
 
 
 def nodes_in(node: Any) -> Iterator[Any]:

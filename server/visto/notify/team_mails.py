@@ -60,6 +60,10 @@ def request(tx: Tx, catalog: Catalog, links: Links, delivery: Delivery, words: W
         *(_signers(standing, words) if standing else ()),
     ]
     data = [(label, one_line(value, VALUE_CHARS)) for _, label, value in details[:MOST_VALUES]]
+    # Only facts that were given a type or a label leave the inbox.
+    facts = mask.record(versions.current(tx, approval).facts)
+    record = [labels.fact(name, facts, words) for name in labels.facts][:MOST_VALUES]
+    data += [(label, one_line(value, VALUE_CHARS)) for _, label, value in record]
     is_cut = len(details) > MOST_VALUES or any(len(detail.value) > VALUE_CHARS for detail in details)
     return Notification(
         words,

@@ -9,7 +9,15 @@ from pydantic_ai.messages import ToolCallPart
 from visto.actions import Invalid, NamedAction, Refusal, validate
 from visto.actions.file_params import ids_in
 from visto.actions.judging import bounded
-from visto.actions.refusals import NotAccepting, NotProved, NotVerified, Sentence, Temporary, TooManyPending
+from visto.actions.refusals import (
+    NotAccepting,
+    NotPermitted,
+    NotProved,
+    NotVerified,
+    Sentence,
+    Temporary,
+    TooManyPending,
+)
 from visto.agent import mentions
 from visto.agent.attachments import files_of
 from visto.agent.gate import Gate
@@ -156,6 +164,10 @@ class Tools:
             self._told.add(refusal.sentence)
             self._has_told_visitor = True
             await self._gate.tell(self._context, refusal.say(self._context.words))
+        if isinstance(refusal, NotPermitted) and refusal.otherwise:
+            return (
+                f"Refused: {refusal.say(self._context.words)} Nothing was done. Tell the visitor this reason."
+            )
         return (
             f"{'Invalid' if isinstance(refusal, Invalid) else 'Refused'}: {refusal.detail} Nothing was done."
         )

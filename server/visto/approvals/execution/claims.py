@@ -63,8 +63,8 @@ def unchanged(tx: Tx, job: Job, facts: Facts) -> bool:
         jobs.send_back(tx, approval, Why.FACTS_CHANGED, draft)
     elif call != version.call:
         jobs.send_back(tx, approval, Why.CALL_CHANGED, draft)
-    elif not draft.is_permitted:
-        jobs.fail(tx, approval, Why.NOT_PERMITTED)
+    elif forbidden := draft.refusal:
+        jobs.fail(tx, approval, Why.NOT_PERMITTED, jobs.explanation(tx, approval, forbidden))
     else:
         return True
     return False
@@ -115,7 +115,7 @@ def begin(tx: Tx, catalog: Catalog, job: Job, read: Facts | Refusal) -> Job | No
             tx, approval, Why.FACTS_UNREADABLE, jobs.backoff(tx, approval, fresh.action, timedelta(seconds=1))
         )
     else:
-        jobs.fail(tx, approval, Why.NOT_PERMITTED)
+        jobs.fail(tx, approval, Why.NOT_PERMITTED, jobs.explanation(tx, approval, read))
     return None
 
 

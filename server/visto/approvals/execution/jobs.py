@@ -4,12 +4,14 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Unpack
 
-from visto.actions import Draft, NamedAction, Scope
+from visto.actions import Draft, NamedAction, Refusal, Scope
 from visto.actions.connections import Call
+from visto.actions.refusals import NotPermitted
 from visto.approvals import Why, transitions, versions
 from visto.approvals.transitions import LEASE
 from visto.db import Tx, audit
-from visto.db.tables import Approval, Version
+from visto.db.tables import Approval, Conversation, Version
+from visto.i18n import words
 from visto.protocol import State
 
 GRACE = timedelta(seconds=5)
@@ -47,7 +49,8 @@ class Job:
 
 def lease(tx: Tx, job: Job) -> Job:
     """Claim the approval for as long as its reads may take."""
-    span = (job.action.facts_from or job.action).timeout + job.action.timeout * job.asks_first + GRACE
+    asking = (job.action.reconcile_with or job.action).timeout * job.asks_first
+    span = (job.action.facts_from or job.action).timeout + asking + GRACE
     return replace(job, approval=LEASE.claim(tx, job.approval, span))
 
 
@@ -73,12 +76,19 @@ def pause(tx: Tx, approval: Approval, why: Why, **seen: Unpack[versions.Seen]) -
     )
 
 
-def fail(tx: Tx, approval: Approval, why: Why) -> None:
+def explanation(tx: Tx, approval: Approval, refusal: Refusal) -> str | None:
+    """The `otherwise` of the rule that no longer holds, in the visitor's language."""
+    if not (isinstance(refusal, NotPermitted) and refusal.otherwise):
+        return None
+    return refusal.say(words(tx.one(Conversation, approval.conversation_id).language))
+
+
+def fail(tx: Tx, approval: Approval, why: Why, shown: str | None = None) -> None:
     """A check failed for good. If an attempt may have arrived, only a person can say that it did not."""
     if approval.maybe_sent:
         pause(tx, approval, why)
     else:
-        transitions.move(tx, approval, State.FAILED, why=why)
+        transitions.move(tx, approval, State.FAILED, why=why, shown_result=shown)
 
 
 def send_back(

@@ -4,8 +4,9 @@ import logging
 from datetime import timedelta
 
 from visto.actions.connections import Reply
-from visto.actions.judging import bounded, judge, may_be_shown, refusal_of, result_of, shown_of
+from visto.actions.judging import bounded, judge, refusal_of, result_of, shown_of
 from visto.actions.reads import Facts, Found
+from visto.actions.requirements import before_showing
 from visto.approvals import Why, pauses, transitions, verifying
 from visto.approvals.execution import jobs, verification
 from visto.approvals.execution.jobs import Job
@@ -87,8 +88,10 @@ def give_up(tx: Tx, job: Job, facts: Facts | None) -> None:
 def _follow(tx: Tx, job: Job, reply: Reply, verdict: Verdict) -> None:
     approval = job.approval
     match verdict:
-        case Verdict.SUCCEEDED if not job.action.writes and not may_be_shown(job.action, job.scope, reply):
-            _refuse(tx, approval, Why.NOT_PERMITTED)
+        case Verdict.SUCCEEDED if not job.action.writes and (
+            no := before_showing(job.action, job.scope, reply)
+        ):
+            _refuse(tx, approval, Why.NOT_PERMITTED, shown=jobs.explanation(tx, approval, no))
         case Verdict.SUCCEEDED:
             _succeed(tx, approval, job, reply)
         case Verdict.REFUSED:

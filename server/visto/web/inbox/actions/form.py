@@ -1,6 +1,7 @@
 """Turns an action's definition into the values of its form, and back. Fields are named as the file's keys."""
 
 import json
+import re
 from collections.abc import Iterable, Mapping
 from decimal import Decimal
 
@@ -16,9 +17,14 @@ from visto.web.inbox.visit import Fields
 _TEXTS = (
     *("description", "connection", "method", "path", "encoding", "timeout", "decide_within", "run_within"),
     *("require", "succeeded_when", "failed_when", "result", "refusal", "second_approval", "verify"),
+    "not_sent_when",
 )
 _FLAGS = ("enabled", "offered", "verified", "public", "confirm", "idempotent")
-_TABLES = {"facts": ("action", "pick"), "reconcile": ("path", "find", "pending"), "auto_approve": ("param",)}
+_TABLES = {
+    "facts": ("action", "pick"),
+    "reconcile": ("path", "action", "find", "pending"),
+    "auto_approve": ("param",),
+}
 _PARAM_FLAGS = ("required", "dedupe", "must_be_mentioned", "sensitive")
 _MORE, _OR_TABLES = ("fields", "choices_from", "allow_empty"), ("choices", "min", "max")
 _LIMITS = {"string": ("max_length",), **dict.fromkeys(("integer", "number", "money"), ("min", "max"))}
@@ -29,6 +35,10 @@ def definition_in(form: Fields, words: Words) -> dict[str, Json]:
     given |= {key: _filled(form, f"{key}.", keys) or None for key, keys in _TABLES.items()}
     if (limit := _limit(form, "auto_approve.up_to_per_day", words)) is not None:
         given["auto_approve"] = {**(given["auto_approve"] or {}), "up_to_per_day": limit}
+    if fields := _table(form, "facts.fields"):
+        given["facts"] = {**(given["facts"] or {}), "fields": fields}
+    if re.match(r'\[\s*(\{\s*"|")', given.get("require", "")):
+        given["require"] = _rules(given["require"])
     examples = {language: _lines(text) for language, text in _by_language(form, "examples").items()}
     given |= {
         "title": _by_language(form, "title") or None,
@@ -59,6 +69,8 @@ def placed(invalid: Invalid, form: Fields, words: Words) -> Invalid:
                 return f"params.{rows.get(name)}.more"
             field = f"params.{rows.get(name)}.{rest or 'name'}"
             return field if field in form or rest in _PARAM_FLAGS else f"params.{rows.get(name)}.name"
+        if outer := next((name for name in ("require", "facts.fields") if key.startswith(f"{name}.")), None):
+            return outer
         within = [name for name in form if name.startswith(f"{key}.")]
         return next((name for name in within if form[name]), next(iter(within), key))
 
@@ -166,6 +178,15 @@ def _number(form: Fields, name: str, words: Words) -> str | None:
     except Invalid as invalid:
         raise faulty(**invalid.fields(words)) from None
     return str(found[name]) if found else None
+
+
+def _rules(text: str) -> Json:
+    try:
+        return read_json(text)
+    except ValueError:
+        raise changes.refusal(
+            [Fault("require", N_("Write one expression, or a JSON list of rules."))]
+        ) from None
 
 
 def _table(form: Fields, name: str) -> Json:

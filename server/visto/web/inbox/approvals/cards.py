@@ -11,7 +11,6 @@ from urllib.parse import urlsplit
 from visto.actions import Detail, Labels, NamedAction
 from visto.actions.connections.calls import Call
 from visto.actions.file_params import takes_files
-from visto.actions.labels import show_value
 from visto.approvals import ApprovalView, Why, decisions, views, visitor_messages
 from visto.approvals.views import AttemptView
 from visto.db import Tx
@@ -19,7 +18,6 @@ from visto.db.tables import Approval
 from visto.helpdesk import files
 from visto.helpdesk.files import FileView
 from visto.i18n import Words
-from visto.i18n.spelling import as_label
 from visto.protocol import Json, State, Verdict
 from visto.web.inbox.approvals import editing, wording
 from visto.web.inbox.visit import Visit
@@ -148,11 +146,9 @@ class Card(Summary):
         now = _named(self.request.facts)
         before = now if self.request.previous_facts is None else _named(self.request.previous_facts)
         return [
-            _line(
-                as_label(name),
-                *(show_value(side.get(name), self.words) for side in (now, before)),
-            )
+            _line(fact.label, fact.value, self.labels.fact(name, before, self.words).value)
             for name in now | before
+            for fact in [self.labels.fact(name, now, self.words)]
         ]
 
     @cached_property

@@ -1,0 +1,53 @@
+"""Applies `require`, and explains a refusal only to whoever may see the record."""
+
+from visto.actions.connections import Reply
+from visto.actions.labels import Labels
+from visto.actions.refusals import NotPermitted, Sentence
+from visto.actions.rendering import Scope
+from visto.config import Action
+from visto.config.expressions import holds
+from visto.config.rules import REPLY, Rule, owner_rules
+
+
+def before_sending(action: Action, scope: Scope) -> NotPermitted | None:
+    """Why `require` forbids the call, if it does. One that uses a read's reply is checked afterwards."""
+    waits = any(path[0] in REPLY for path in action.requires)
+    return None if waits else before_showing(action, scope, Reply())
+
+
+def before_showing(action: Action, scope: Scope, reply: Reply) -> NotPermitted | None:
+    """Why `require` keeps this reply from the asker, if it does."""
+    if not is_theirs(action, scope, reply):
+        return NotPermitted(not_found(action, scope))
+    document = scope.document(response=reply.body, status=reply.status)
+    broken = next((rule for rule in action.rules if not holds(rule.that, document)), None)
+    if not broken:
+        return None
+    if not broken.otherwise:
+        return NotPermitted()
+    return NotPermitted(_sentence(action, broken, scope, reply), is_about_the_record=True)
+
+
+def is_theirs(action: Action, scope: Scope, reply: Reply) -> bool:
+    """Asked before any other rule, wherever these stand in the list."""
+    document = scope.document(response=reply.body, status=reply.status)
+    return all(holds(rule.that, document) for rule in action.first_rules)
+
+
+def check_owner(action: Action, scope: Scope) -> None:
+    """For data that may be incomplete."""
+    if not all(holds(check, scope.document()) for check in action.owner_checks):
+        raise NotPermitted(not_found(action, scope))
+
+
+def not_found(action: Action, scope: Scope) -> Sentence | None:
+    """The one sentence for a stranger's record and a missing one. None stands for the neutral one."""
+    rule = next((rule for rule in owner_rules(action.rules) if rule.otherwise), None)
+    return _sentence(action, rule, Scope(scope.params, scope.payload, scope.asker), Reply()) if rule else None
+
+
+def _sentence(action: Action, rule: Rule, scope: Scope, reply: Reply) -> Sentence:
+    params = {name: param.for_facts(scope.facts) for name, param in scope.params.items()}
+    labels = Labels.of_params("", params, rule.otherwise).with_facts_of(action)
+    document = scope.document(response=reply.body, status=reply.status)
+    return lambda words: labels.answer_for(scope.payload, document, words) or ""
