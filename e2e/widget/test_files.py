@@ -5,6 +5,7 @@ from e2e.widget.site import ask_about_shipping, expect_line, part
 from visto.testing import photo
 
 PDF = ("bill.pdf", b"%PDF-1.7\n%%EOF\n")
+LINE = {"type": "object", "fields": {"item": {"type": "string"}, "proof": {"type": "file"}}}
 HAND_OVER = """(target, [kind, name, bytes, text]) => {
   const data = new DataTransfer();
   data.items.add(new File([new Uint8Array(bytes)], name));
@@ -82,3 +83,14 @@ def test_a_forms_photo_outlasts_a_reload_and_reaches_the_card(visto, site, page,
     visto.inbox(page, maya)
     picture = page.get_by_test_id("approval").get_by_alt_text("second.jpg")
     expect(picture).to_have_js_property("naturalWidth", 640)
+
+
+@pytest.mark.visto({"agents.support.actions.refund.params.lines": {"type": "list", "of": LINE}})
+def test_a_line_of_a_list_has_its_own_file(site, maya):
+    chat = site.visit().say("I want a refund").attach(photo(), field="photo")
+    chat.form.get_by_label("Item").fill("Mug")
+    hand_over("drop", chat.form.get_by_role("group", name="Proof"), PDF)
+    expect(chat.attachments).to_have_text(["photo.jpg", "bill.pdf"])
+    chat.submit(order_id="48213", amount="12.50").wait_for("pending")
+    [line] = maya.pending()["payload"]["lines"]
+    assert maya.get(f"/files/{line['proof']}").content == PDF[1]

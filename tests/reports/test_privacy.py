@@ -100,6 +100,8 @@ def test_every_table_goes_with_its_conversation_unless_it_is_known_to_hold_nothi
 
     assert {name for name, table in Table.metadata.tables.items() if not goes(table)} == {
         "visitor",  # Erased with their last conversation.
+        *("file", "file_content"),  # Erased by the conversation's id, since they may come before its row.
+        *("site", "site_page"),
         "spending",  # Amounts under a digest, kept for a day.
         *("action_version", "audit_entry", "erased", "lane", "member", "pass", "setting", "tally"),
     }

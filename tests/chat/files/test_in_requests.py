@@ -5,6 +5,7 @@ from visto.testing import photo
 
 REFUND = {"order_id": "48213", "amount": "12.50"}
 PARAMS = "agents.support.actions.refund.params"
+LINE = {"type": "object", "fields": {"item": {"type": "string"}, "photo": {"type": "file"}}}
 PROCEDURE = {
     "examples": ["Report damage"],
     "params": {
@@ -113,3 +114,15 @@ def test_a_model_is_told_of_a_file_and_can_pass_on_no_other(visto, model, visito
     assert guest.say("It broke. Refund 12.50 of 48213").approval["payload"]["photo"] == id
     assert id in model.prompts[1].text and "mug.jpg" in model.prompts[1].text
     assert "No such file was attached" in model.prompts[2].results[0]
+
+
+@pytest.mark.visto({f"{PARAMS}.lines": {"type": "list", "of": LINE}})
+def test_a_file_inside_an_object_is_checked_and_left_out_too(visitor, lucia, maya):
+    own, foreign = visitor.upload(photo()), lucia.upload(photo())
+    refused = visitor.submit("refund", **REFUND, photo=own, lines=[{"item": "Mug", "photo": foreign}])
+    assert refused.error["fields"].keys() == {"lines"}
+    request = visitor.submit("refund", **REFUND, photo=own, lines=[{"item": "Mug", "photo": own}]).approval
+    assert maya.approval(request)["call"]["body"]["lines"] == [{"item": "Mug"}]
+    other = [{"item": "Mug", "photo": visitor.upload(photo(color="red"))}]
+    visitor.submit("refund", **REFUND, photo=own, lines=other)
+    assert len(maya.approvals()) == 1

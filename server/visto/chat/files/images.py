@@ -26,7 +26,7 @@ _READERS: dict[str, Callable[[BytesIO], Image.Image]] = {
     "HEIC": HeifImageFile,
 }
 # Cameras write JPEG and HEIC. The other two take more memory for each pixel.
-_MEGAPIXELS = {"JPEG": 65, "HEIC": 51, "PNG": 25, "WEBP": 25}
+_MEGAPIXELS = {"JPEG": 65, "HEIC": 51, "PNG": 25, "WEBP": 16}
 _LONGEST_SIDE = 30_000
 _UNREADABLE = (OSError, SyntaxError, ValueError, EOFError, RuntimeError, StructError)
 
