@@ -4,7 +4,9 @@ import pytest
 
 from tests.agent.procedures.returns import ACTIONS, RETURNS, ended, for_both, start, steps
 from tests.cast.guests import GUESTS, LUCIA, SAM, steps_in
+from tests.cast.line_items import MUG, by_item, stock_items
 from tests.notify.setting import leave, mails
+from visto.testing import photo
 
 pytestmark = pytest.mark.visto(GUESTS)
 
@@ -139,6 +141,50 @@ def test_a_guest_who_left_is_mailed_the_outcome(visto, visitor, maya):
     leave(visto, visitor)
     maya.reject(request)
     assert mails(visto, LUCIA)[-1].subject == "The outcome of your request: Refund"
+
+
+@pytest.mark.visto(by_item(), {"agents.support.actions.my_orders.path": "/customers/{visitor.email}/orders"})
+def test_a_guest_picks_from_their_own_orders_while_the_proof_lasts(visto, visitor, shop):
+    stock_items(shop)
+    assert steps_in(visitor.say("Return some items")) == ["email"]
+    assert visitor.prove(LUCIA, visto.mail).form["action"] == "give_back"
+    assert [one["value"] for one in visitor.choices("give_back")["fields"]["order_id"]["choices"]] == [
+        "o_1",
+        "o_2",
+    ]
+
+    visto.clock.advance("24h")
+    lapsed = visitor.choices("give_back")
+    assert lapsed["fields"] == {} and "confirmed first" in lapsed["message"]
+    assert steps_in(visitor.submit("give_back", order_id="o_1", lines=MUG, amount="12,50")) == ["email"]
+    receipt = visitor.prove(LUCIA, visto.mail)
+    assert receipt.approval["payload"]["amount"] == "12.50" and "Stoneware mug" in receipt.text
+
+
+@pytest.mark.visto(by_item())
+def test_no_code_is_offered_for_choices_that_need_an_account(visitor):
+    assert "sign in" in visitor.say("Return some items").text
+
+
+@pytest.mark.visto({"agents.support.actions.refund.params.photo": {"type": "file"}})
+@pytest.mark.parametrize("sent_with", ["the question", "the code", "the form"])
+def test_a_photo_is_kept(visto, visitor, sent_with):
+    id = visitor.upload(photo())
+    if sent_with == "the form":
+        visitor.submit("refund", REFUND, photo=id)
+        assert visitor.prove(LUCIA, visto.mail).approval["payload"]["photo"] == id
+        return
+    visitor.say("I want a refund", files=[id] if sent_with == "the question" else [])
+    visitor.send_code(LUCIA)
+    turn = visitor.say(visto.mail.code(LUCIA), files=[id] if sent_with == "the code" else [])
+    assert values([one["form"] for one in turn.messages if "form" in one][-1]) == {"photo": id}
+
+
+def test_the_agent_stays_silent_after_a_takeover(visto, visitor, maya):
+    visitor.say(WHERE)
+    assert maya.post(f"/conversations/{visitor.conversation}/messages", {"text": "Hello"}).is_success
+    visitor.wait_for("message", role="staff")
+    assert visitor.prove(LUCIA, visto.mail).text == f"Thank you, {LUCIA} is confirmed."
 
 
 @with_returns

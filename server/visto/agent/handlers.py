@@ -17,13 +17,16 @@ from visto.chat.files import stored as stored_files
 from visto.chat.guests import addresses, asking
 from visto.chat.sessions import Session
 from visto.config import Procedure
+from visto.config.agents import GUEST_FIELD
 from visto.db import SignalKind, Store, Tx, audit, new_id
 from visto.db.tables import Conversation, File, Message
 from visto.errors import Problem, Unauthorized
-from visto.i18n import detection, negotiate, words
+from visto.i18n import N_, detection, negotiate, words
 from visto.protocol import Choices, Json, Payload, Result, Say, Submit
 
 HISTORY_PAGE = 50
+
+_PROVE_FIRST = N_("Your email address has to be confirmed first. Please ask for this again in the chat.")
 
 
 @dataclass(frozen=True)
@@ -90,9 +93,10 @@ class Handlers:
     async def choices(self, frame: Choices) -> dict[str, Json]:
         found = await self._look_up(frame)
         answer = {"type": "choices", "id": frame.id, "fields": found.found, "depends_on": found.depends_on}
-        return answer | (
-            {"message": found.refusal.say(words(self.session.language))} if found.refusal else {}
-        )
+        theirs = words(self.session.language)
+        if isinstance(found.refusal, NotProved) and self._agent.guests:
+            return answer | {"message": theirs.gettext(_PROVE_FIRST)}
+        return answer | ({"message": found.refusal.say(theirs)} if found.refusal else {})
 
     async def _look_up(self, frame: Choices | Submit) -> lookups.LookedUp:
         session = self.session
@@ -104,7 +108,9 @@ class Handlers:
             )
             asker = self._asker(tx, conversation)
             if isinstance(subject, Procedure):
-                check_visitor(subject.visitor_fields, asker)
+                # A guest's form is kept. Its turn asks for the address.
+                is_kept = self._agent.guests and isinstance(frame, Submit)
+                check_visitor(subject.visitor_fields - ({GUEST_FIELD} if is_kept else set()), asker)
             # By address until there is a conversation, or new sockets could try order numbers without limit.
             arrivals.count(
                 tx, session, self._limits, "choices", conversation.id if conversation else session.address
