@@ -204,6 +204,23 @@ def test_each_variable_gets_the_type_that_it_declares():
             ".minor",
         ),
         ({"effect": "read", "result": "response", "public": True}, "effect", "is a write"),
+        (
+            {
+                "params": REFUND["params"]
+                | {
+                    "old": {
+                        "type": "string",
+                        "choices_from": {
+                            "action": "order",
+                            "pick": "response.data.order.refunds[].{value: id, label: name}",
+                        },
+                    }
+                }
+            },
+            "params.old.choices_from.pick",
+            'has no "name"',
+        ),
+        ({"verify": "response.data.order.refunded"}, "verify", 'Did you mean "refunds"'),
         ({"body": {}}, "body", "variables"),
         ({"method": "PUT"}, "method", "POST"),
         ({"result": "response.refundCreate"}, "result", "data, errors"),

@@ -152,6 +152,21 @@ def test_a_throttled_call_is_sent_again(refund, maya, shop):
     assert ([attempt["verdict"] for attempt in attempts], len(shop.refunds)) == (["unsent", "succeeded"], 1)
 
 
+@pytest.mark.visto(
+    {
+        REFUND: {
+            "not_sent_when": "response.code == 'busy'",
+            "reconcile": {"path": "/refunds", "find": "response.id"},
+        }
+    }
+)
+def test_a_throttled_search_is_no_evidence(refund, maya, shop):
+    shop.hang_up("POST /refunds", after=False)
+    shop.on("GET /refunds", {"code": "busy", "id": "request-1"})
+
+    assert maya.wait_for(maya.approve(refund), "paused", "succeeded")["state"] == "paused"
+
+
 def test_the_inbox_form_keeps_rules_and_the_types_of_facts(visto, omar):
     form = {"name": "credit", "connection": "shop", "method": "POST", "path": "/credits", "enabled": "on"}
     form |= {"params.1.name": "order_id", "params.1.type": "string", "params.1.required": "on"}
@@ -164,6 +179,13 @@ def test_the_inbox_form_keeps_rules_and_the_types_of_facts(visto, omar):
     saved = omar.get("/agents/support/actions/credit").json()["definition"]
     assert (saved["facts"], saved["require"]) == (FACTS, [OWN, RECENT])
     assert all(text in pages.get("/actions/support/credit").text for text in ("Erstattbar", "Sie kam am"))
+
+
+@pytest.mark.visto({f"{REFUND}.reconcile": {"action": "order_status", "find": "response.refunded"}})
+def test_the_read_that_reconciles_cannot_be_switched_off(omar):
+    answer = omar.http.patch("/agents/support/actions/order_status", json={"enabled": False})
+
+    assert (answer.status_code, answer.json()["code"]) == (409, "in_use")
 
 
 LINES = {"type": "list", "of": {"type": "object", "fields": {"item": {"type": "string"}}}}

@@ -131,10 +131,12 @@ class Reader:
             return None
         try:
             reply = await self._ask_about(action, call, replace(scope, now=self.clock()))
-        except Refusal:
-            return None
+        except Refusal as refusal:
+            return Found() if type(refusal) is NotPermitted else None
         if reply.status == 404:
             return Found()
+        if judge(action, scope, reply) is Verdict.UNSENT:
+            return None
         if reply.error or not 200 <= (reply.status or 0) < 300 or says_no(reply.body, to_a_write=False):
             return None
         document = replace(scope, now=self.clock()).document(response=reply.body, status=reply.status)

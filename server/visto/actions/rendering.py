@@ -102,7 +102,7 @@ def render(action: Action, scope: Scope) -> Call:
     in_path = {path[0] for path in paths_in_template(action.path)}
     rest: Json = {name: f"{{{name}}}" for name in action.params if name not in in_path}
     query, body = action.query, action.body
-    if action.graphql:
+    if action.graphql or (action.method == "DELETE" and body == {}):
         body = None
     elif action.method == "GET":
         query = rest if query is None else query

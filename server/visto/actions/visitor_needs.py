@@ -9,7 +9,7 @@ from visto.config.expressions import Path, look_up
 
 def needs_of(action: NamedAction) -> set[Path]:
     """Its own, and those of the reads that it relies on."""
-    reads = [action.facts_from, *action.choice_reads.values()]
+    reads = [action.facts_from, action.reconcile_with, *action.choice_reads.values()]
     return action.visitor_needs.union(*(needs_of(read) for read in reads if read))
 
 

@@ -15,6 +15,7 @@ _COMMANDS = {
     "member": "members:member",
     "token": "members:token",
     "try": "trial:try_action",
+    "import": "importing:import_actions",
     "simulate": "simulate:simulate",
     "backup": "database:backup",
     "restored": "database:restored",

@@ -7,7 +7,7 @@ from visto.config.actions import Action
 from visto.config.expressions import Path, fields_of, holds, paths_in_expression, paths_in_template
 from visto.config.graphql_checks import graphql_faults
 from visto.config.param_checks import param_faults
-from visto.config.reach_checks import blind_spots, fact_faults
+from visto.config.reach_checks import blind_spots, choice_faults, fact_faults
 from visto.config.rule_checks import roots_sent_by, rule_faults
 from visto.config.values import Fault, suggest
 
@@ -55,6 +55,7 @@ def action_faults(
     yield from rule_faults(action, siblings)
     yield from _reads(action, siblings)
     yield from fact_faults(action, siblings)
+    yield from choice_faults(action, siblings)
     yield from param_faults(action, siblings, _is_open)
     yield from _auto_approve(action)
     yield from _second_approval(action)

@@ -30,6 +30,17 @@ def fact_faults(action: Action, siblings: Mapping[str, Action]) -> Iterator[Faul
             yield Fault(f"facts.fields.{name}.currency", f'facts.pick gives no "{path[1]}". {hint}')
 
 
+def choice_faults(action: Action, siblings: Mapping[str, Action]) -> Iterator[Fault]:
+    for name, param in action.params.items():
+        for key, part in param.parts(f"params.{name}"):
+            if source := part.choices_from:
+                response = _of_response(siblings.get(source.action))
+                walk = Walk(source.pick, _document(action, siblings, key) | {"response": response})
+                # A name that the document lacks has a fault of its own.
+                faults = (fault for fault in walk.faults if "there is no" not in fault)
+                yield from (Fault(f"{key}.choices_from.pick", fault) for fault in faults)
+
+
 def _absent(action: Action, key: str) -> Iterator[tuple[str, str]]:
     if key == "facts.pick":
         yield "facts", "this expression makes the facts. Use response"

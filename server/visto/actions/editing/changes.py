@@ -205,12 +205,13 @@ def _save(
 
 
 def _without_facts(entries: Mapping[str, Entry]) -> set[str]:
-    """The actions that are meant to work, but whose facts or choices cannot be read."""
+    """The actions that are meant to work, but whose reads for facts, choices or `reconcile` cannot be made."""
 
     def is_cut_off(entry: Entry) -> bool:
         if not (action := entry.action):
             return False
         names = [*action.choice_sources(*action.params), *([action.facts.action] if action.facts else [])]
+        names += [action.reconcile.action] if action.reconcile and action.reconcile.action else []
         is_off = not all(one and one.usable and one.usable.enabled for one in map(entries.get, names))
         return bool(names) and (bool(entry.faults) or (action.enabled and is_off))
 

@@ -1,0 +1,1 @@
+"""Turns an OpenAPI 3 document into settings for visto.toml."""
