@@ -53,7 +53,8 @@ class Story:
         weights = {
             self.ask: 12, self.visitor_acts: 4, self.approve: 14, self.reject: 1, self.edit: 3,
             self.resolve: 8, self.work: 30, self.wake: 10, self.overtake: 8, self.kill: 1,
-            self.land: 8 if self.shop.in_flight else 2,
+            self.land: 8 if self.shop.in_flight and not self.verifies else 2,
+            self.ask_again: 25 if self.verifies and self.shop.in_flight else 0,
             self.wait: 12, self.order_changes: 2, self.come_or_go: 8 if self.removed else 3,
             self.configure: 4 if self.change == "none" else 12,
         }  # fmt: skip
@@ -89,13 +90,31 @@ class Story:
         self.store.write_now(decisions.edit, self.catalog, self._access(), draft, page.version)
 
     def resolve(self):
-        hasty = ["failed"] * 4 * self.verifies  # It frees the record while a call may still land.
-        resolution = Resolution(self.pick(["retry", "retry", "retry", "succeeded", "failed", *hasty]))
+        resolution = Resolution(self.pick(["retry", "retry", "retry", "succeeded", "failed"]))
         page, by, state = self._decide(approvals.resolve, "paused", resolution)
         if resolution == "retry":
             self.ledger.said_yes(page, by, state)
         else:
             self.ledger.resolved.add(page.id)
+
+    def ask_again(self):
+        """A member gives up on a call that may still land. The same is asked again, and the first may land."""
+        sent = self.pick([one for one in self.shop.in_flight if one.key in self.among("paused")])
+        page, access, agent = self.look(sent.key), self._access(), self.catalog.config.agents["support"]
+        self.store.write_now(
+            approvals.resolve, self.catalog, access, page.id, page.version, Resolution.FAILED
+        )
+        self.ledger.resolved.add(page.id)
+        self.store.read_now(self.ledger.check)
+        draft = self._draft(page.action, self.pick(self.chats), payload=page.payload)
+        again = self.look(self.store.write_now(approvals.file, agent, draft, Terms(access.email)).approval.id)
+        self.store.read_now(self.ledger.check)
+        decided = self.store.write_now(approvals.approve, self.catalog, access, again.id, again.version)
+        self.ledger.said_yes(again, access.email, decided.state)
+        self._run(Worker(self, again.id))
+        if self.dice.random() < 0.7:
+            self.shop.in_flight.remove(sent)
+            self.shop.land(sent)
 
     def work(self):
         """Now and then it is a worker that found the request due a while ago."""
@@ -187,10 +206,12 @@ class Story:
     def _access(self):
         return Access(self.members[self.pick([*ROLES])], self.catalog.config)
 
-    def _draft(self, name, chat, id=None):
+    def _draft(self, name, chat, id=None, payload=None):
         action = self.store.read_now(self.catalog.offer, "support", name)
         amounts = [5, 5, 5, 8] if self.verifies else [5, 8, 15, 25]  # Equal ones can pass for each other.
-        payload = validate(action.params, {"order": self.pick("AAB"), "amount": self.pick(amounts)})
+        payload = validate(
+            action.params, payload or {"order": self.pick("AAB"), "amount": self.pick(amounts)}
+        )
         return at_once(prepare(Reader(self.shop), action, payload, Asker(chat, LUCIA), id))
 
     def _submitted(self, approval):

@@ -186,6 +186,10 @@ FIRST_STORY = {
     "rights last": 5,
     "silence is a no": 3,
     "approvals last": 2,
+    "signatures are not counted again": 1,
+    "every record agrees": 3,
+    "any effect is this request's": 31,
+    "a slow record is a lost call": 10,
 }
 
 
