@@ -175,3 +175,17 @@ def test_a_removed_endpoint_is_sent_nothing(visto, maya):
     visto.clock.advance("10m")
     failed(maya, state="failed", cause="unconfigured")
     assert visto.webhooks.calls == []
+
+
+@pytest.mark.visto({"agents.support.actions.refund.second_approval": True})
+def test_each_event_lists_the_approvals_of_its_time(visto, maya, omar, refund):
+    maya.approve(refund)
+    maya.wait_for(omar.approve(refund), "succeeded")
+
+    both = [maya.email, omar.email]
+    assert [(one["type"], one["data"]["approved_by"], one["data"]["awaited"]) for one in events(visto)] == [
+        ("action_approval.requested", [], both),
+        ("action_approval.signed", [maya.email], [omar.email]),
+        ("action_approval.decided", both, []),
+        ("action_approval.completed", both, []),
+    ]

@@ -231,3 +231,9 @@ def test_what_was_made_in_the_inbox_is_whole_and_an_open_read_waits_for_its_rule
     maya.http.put(f"{ACTIONS}/tracking", json=mended).raise_for_status()
 
     assert visitor.submit("tracking", order_id="1").text == "It is in Köln."
+
+
+def test_an_old_approval_is_listed_under_its_member(maya, known):
+    done, rejected = (maya.approval(known["requests"][state]) for state in ("succeeded", "rejected"))
+
+    assert (done["approved_by"], rejected["approved_by"]) == ([done["decided_by"]], [])

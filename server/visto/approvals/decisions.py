@@ -9,8 +9,7 @@ from visto.approvals import filing, pauses, signatures, transitions, versions
 from visto.approvals.causes import Why
 from visto.approvals.lists import approval_for
 from visto.chat import log
-from visto.db import SignalKind, Tx, audit
-from visto.db.outbox import Event, announce
+from visto.db import Tx
 from visto.db.tables import Approval
 from visto.errors import Conflict, Forbidden, Problem
 from visto.i18n import N_
@@ -19,7 +18,6 @@ from visto.team import Access
 
 MAX_REASON_CHARS = 500
 MAX_NOTE_CHARS = 2000
-ALREADY_APPROVED = N_("You have already approved this. Another member must approve it too.")
 
 
 class Resolution(StrEnum):
@@ -28,13 +26,18 @@ class Resolution(StrEnum):
     RETRY = "retry"
 
 
-def approve(tx: Tx, catalog: Catalog, access: Access, approval_id: str, version: int) -> Approval:
+def approve(
+    tx: Tx, catalog: Catalog, access: Access, approval_id: str, version: int, as_first: bool = False
+) -> Approval:
+    """`as_first` is for a page that offered the first of two approvals, which never says "I have done it"."""
     approval = _take(tx, catalog, access, approval_id, version, State.PENDING)
-    if not _sign(tx, catalog, access, approval):
-        return _await_second(tx, catalog, access, approval, "first_approval")
+    if not signatures.sign(tx, catalog, access, approval):
+        return signatures.await_second(tx, catalog, access, approval, "first_approval")
     approval = _order(tx, access, approval)
     if not versions.current(tx, approval).call["manual"]:
         return approval
+    if as_first:
+        raise Conflict("This request no longer waits for a first approval.", code="stale_version")
     if not catalog.enabled(tx, approval.agent, approval.action):
         return transitions.move(tx, approval, State.FAILED, why=Why.ACTION_GONE)
     return transitions.move(
@@ -78,8 +81,8 @@ def resolve(
     if resolution is Resolution.RETRY:
         if versions.current(tx, approval).call["manual"]:
             raise Problem(N_("Visto sends nothing for this action. Do it by hand, then say so here."))
-        if not _sign(tx, catalog, access, approval):
-            return _await_second(tx, catalog, access, approval, "first_approval_of_retry", note)
+        if not signatures.sign(tx, catalog, access, approval):
+            return signatures.await_second(tx, catalog, access, approval, "first_approval_of_retry", note)
         return _order(tx, access, approval, event, note)
     return transitions.move(tx, approval, State(resolution), by=access.email, event=event, note=note)
 
@@ -115,28 +118,6 @@ def _take(tx: Tx, catalog: Catalog, access: Access, approval_id: str, version: i
     log.lock(tx, approval_for(tx, access, approval_id).conversation_id)
     approval = tx.one(Approval, approval_id)
     check_open(tx, catalog, access, approval, version, state)
-    return approval
-
-
-def _sign(tx: Tx, catalog: Catalog, access: Access, approval: Approval) -> bool:
-    """Store the member's yes. True if the version now has all that it needs."""
-    is_new = signatures.add(tx, approval, access)
-    if not signatures.needs_two(tx, catalog.actions(tx, approval.agent).get(approval.action), approval):
-        return True
-    if not is_new:
-        raise Conflict(ALREADY_APPROVED, code="already_approved")
-    valid = signatures.valid(tx, catalog, approval)
-    signatures.keep_only(tx, approval, valid)
-    return len(valid) >= 2
-
-
-def _await_second(
-    tx: Tx, catalog: Catalog, access: Access, approval: Approval, event: str, note: str | None = None
-) -> Approval:
-    roles = approvers.of(tx, catalog, approval.agent, approval.action) or catalog.config.deciding_roles
-    audit.record_transition(tx, access.email, event, approval, note, details={"awaited_roles": roles})
-    announce(tx, Event.SIGNED, approval)
-    tx.signal(SignalKind.APPROVAL, approval.id)
     return approval
 
 

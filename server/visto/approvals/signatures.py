@@ -10,11 +10,15 @@ from sqlmodel import col, select
 from visto.actions import Catalog, NamedAction, Scope, approvers
 from visto.approvals import versions
 from visto.config.expressions import evaluate, is_something
-from visto.db import Prepared, Tx
+from visto.db import Prepared, SignalKind, Tx, audit
+from visto.db.outbox import Event, announce
 from visto.db.tables import Approval, Signature
+from visto.errors import Conflict
+from visto.i18n import N_
 from visto.protocol import State
 from visto.team import Access, access_of, members
 
+ALREADY_APPROVED = N_("You have already approved this. Another member must approve it too.")
 OPEN = (State.PENDING, State.PAUSED)
 """The states in which a member can sign: to approve, or to have the call sent again."""
 
@@ -72,7 +76,54 @@ def valid(tx: Tx, catalog: Catalog, approval: Approval) -> list[Signature]:
     return [one for one, access in signers if access and access.may_decide(approval.agent, roles)]
 
 
-def add(tx: Tx, approval: Approval, access: Access) -> bool:
+def sign(tx: Tx, catalog: Catalog, access: Access, approval: Approval) -> bool:
+    """Store the member's yes. True if the version now has all that it needs."""
+    is_new = _add(tx, approval, access)
+    if not needs_two(tx, _action_to_judge(tx, catalog, approval), approval):
+        return True
+    if not is_new:
+        raise Conflict(ALREADY_APPROVED, code="already_approved")
+    counted = valid(tx, catalog, approval)
+    _keep_only(tx, approval, counted)
+    return len(counted) >= 2
+
+
+def await_second(
+    tx: Tx, catalog: Catalog, access: Access, approval: Approval, event: str, note: str | None = None
+) -> Approval:
+    roles = approvers.of(tx, catalog, approval.agent, approval.action) or catalog.config.deciding_roles
+    audit.record_transition(tx, access.email, event, approval, note, details={"awaited_roles": roles})
+    announce(tx, Event.SIGNED, approval)
+    tx.signal(SignalKind.APPROVAL, approval.id)
+    return approval
+
+
+def has_signed(tx: Tx, approval: Approval, access: Access) -> bool:
+    return bool(tx.get(Signature, (approval.id, approval.version, access.member.id)))
+
+
+def standing(tx: Tx, catalog: Catalog, approval: Approval) -> Standing | None:
+    """None unless the request is open and needs two members."""
+    if approval.state not in OPEN:
+        return None
+    action = _action_to_judge(tx, catalog, approval)
+    if not (action and needs_two(tx, action, approval)):
+        return None
+    signed = [one.email for one in valid(tx, catalog, approval)]
+    team = (Access(member, catalog.config) for member in members.everyone(tx))
+    deciders = [access.email for access in team if access.may_decide(approval.agent, action.approvers)]
+    return Standing(signed, [email for email in deciders if email not in signed])
+
+
+def _action_to_judge(tx: Tx, catalog: Catalog, approval: Approval) -> NamedAction | None:
+    """No switch in the inbox changes `second_approval`, so most actions of visto.toml need no look-up."""
+    agent = catalog.config.agents.get(approval.agent)
+    if agent and (in_file := agent.actions.get(approval.action)) and not in_file.second_approval:
+        return None
+    return catalog.actions(tx, approval.agent).get(approval.action)
+
+
+def _add(tx: Tx, approval: Approval, access: Access) -> bool:
     """False if the member has already signed this version."""
     added = tx.insert_if_new(
         Signature,
@@ -85,27 +136,10 @@ def add(tx: Tx, approval: Approval, access: Access) -> bool:
     return bool(added)
 
 
-def keep_only(tx: Tx, approval: Approval, kept: list[Signature]) -> None:
+def _keep_only(tx: Tx, approval: Approval, kept: list[Signature]) -> None:
     tx.delete(
         Signature,
         col(Signature.approval_id) == approval.id,
         col(Signature.version) == approval.version,
         col(Signature.member_id).not_in([one.member_id for one in kept]),
     )
-
-
-def has_signed(tx: Tx, approval: Approval, access: Access) -> bool:
-    return bool(tx.get(Signature, (approval.id, approval.version, access.member.id)))
-
-
-def standing(tx: Tx, catalog: Catalog, approval: Approval) -> Standing | None:
-    """None unless the request is open and needs two members."""
-    if approval.state not in OPEN:
-        return None
-    action = catalog.actions(tx, approval.agent).get(approval.action)
-    if not (action and needs_two(tx, action, approval)):
-        return None
-    signed = [one.email for one in valid(tx, catalog, approval)]
-    team = (Access(member, catalog.config) for member in members.everyone(tx))
-    deciders = [access.email for access in team if access.may_decide(approval.agent, action.approvers)]
-    return Standing(signed, [email for email in deciders if email not in signed])

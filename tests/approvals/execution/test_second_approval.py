@@ -180,8 +180,32 @@ def test_those_who_can_still_approve_are_mailed_and_reminded(visto, maya, omar, 
     assert (len(visto.mail.to(maya.email)), visto.mail.to(vera.email)) == (1, [])
 
 
-def test_the_keys_survive_the_inbox_api(maya, shop):
-    definition = {"connection": "shop", "method": "POST", "path": "/notes", "second_approval": "true"}
-    made = maya.post("/agents/support/actions", {"name": "big", "definition": definition})
+@refund_with(second_approval=True)
+def test_the_inboxs_switch_does_not_remove_it(visitor, maya):
+    maya.http.patch("/agents/support/actions/refund", json={"approval": False}).raise_for_status()
 
-    assert made.json()["definition"]["second_approval"] is True
+    assert maya.approve(ask(visitor).approval)["state"] == "pending"
+
+
+@pytest.mark.parametrize(
+    ("given", "said"),
+    [
+        (["facts.total=300"], "Two members must approve this."),
+        (["facts.total=30"], "This needs no second approval."),
+        ([], "second_approval is not checked: give facts.total."),
+    ],
+)
+def test_visto_try_says_how_many_must_approve(given, said, command, tmp_path):
+    (tmp_path / "visto.toml").write_text("""
+        connections.shop.url = "https://shop.invalid"
+        [agents.support.actions]
+        order = { connection = "shop", method = "GET", path = "/order", offered = false }
+        [agents.support.actions.refund]
+        connection = "shop"
+        method = "POST"
+        path = "/refunds"
+        facts.action = "order"
+        second_approval = "facts.total > `200`"
+    """)
+
+    assert said in command("try", "support", "refund", *given, "-c", tmp_path / "visto.toml").output

@@ -92,3 +92,22 @@ def test_a_limited_member_is_shown_nothing_of_another_agent(visto):
     for path in ("/actions", "/playground", "/insights"):
         assert "support" not in pages.get(path).text
         assert pages.get(path, agent="support").status_code == 404
+
+
+@pytest.mark.parametrize("second_approval", [True, "params.amount > `200`"])
+def test_saving_the_form_keeps_a_second_approval_and_verify(pages, omar, second_approval):
+    given = {
+        "connection": "shop",
+        "method": "POST",
+        "path": "/refunds",
+        "params": {"order_id": {"type": "string"}, "amount": {"type": "money", "currency": "EUR"}},
+        "facts": {"action": "order_status"},
+        "second_approval": second_approval,
+        "verify": "response.refunded > facts.refunded",
+    }
+    assert omar.post("/agents/support/actions", {"name": "mine", "definition": given}).is_success
+    [form] = html.fromstring(pages.get("/actions/support/mine").text).xpath("//form[@id='action-form']")
+    shown = {name: value for name, value in form.form_values() if "NUMBER" not in name}
+
+    assert pages.post("/actions/support/mine", **shown | {"description": "New"}).status_code == 303
+    assert omar.get("/agents/support/actions/mine").json()["definition"] == given | {"description": "New"}

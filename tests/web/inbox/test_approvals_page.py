@@ -127,3 +127,20 @@ def test_waiting_requests_come_in_pages_and_only_the_last_fifty_decisions_show(p
 @pytest.mark.parametrize("path", ["/approvals/%00", "/approvals/%ff", "/approvals?cursor=%00x", "/team/%00"])
 def test_a_mangled_address_is_refused(database, pages, path):
     assert pages.get(path).status_code in (404, 422)
+
+
+BY_HAND = {"manual": True, "connection": None, "method": None, "path": None}
+
+
+@pytest.mark.visto({REFUND: {"second_approval": True, **BY_HAND}})
+def test_a_click_on_a_first_approval_never_says_that_it_was_done(pages, refund, omar):
+    assert 'name="first"' in pages.get("/approvals").text
+    omar.approve(refund)
+
+    assert decide(pages, refund, "approve", first="yes").status_code == 409
+
+    assert omar.approval(refund)["approved_by"] == [omar.email]
+    page = pages.get("/approvals").text
+    assert "I have done it" in page and 'name="first"' not in page
+    decide(pages, refund, "approve")
+    assert omar.approval(refund)["state"] == "succeeded"

@@ -95,7 +95,7 @@ async def one_request(visit: Visit, id: str) -> Response:
 @section.post("/approvals/{id}/approve", Permission.DECIDE)
 async def approve(visit: Visit, id: str) -> Response:
     approval = await visit.store.write(
-        approvals.approve, visit.services.catalog, visit.access, id, visit.seen_version
+        approvals.approve, visit.services.catalog, visit.access, id, visit.seen_version, "first" in visit.form
     )
     if approval.state is State.SUCCEEDED:
         return visit.done(visit.words.gettext(_RESOLVED[Resolution.SUCCEEDED]))
