@@ -205,7 +205,7 @@ def _save(
 
 
 def _without_facts(entries: Mapping[str, Entry]) -> set[str]:
-    """The actions that are meant to work, but whose reads for facts, choices or `reconcile` cannot be made."""
+    """The actions that are meant to work, but which rely on a read that cannot be made."""
 
     def is_cut_off(entry: Entry) -> bool:
         if not (action := entry.action):
