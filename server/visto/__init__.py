@@ -15,6 +15,6 @@ def create_app(config: str | Path = "visto.toml") -> "App":
     """Return the ASGI app for a configuration file. A host that mounts it must enter its `lifespan`."""
     # Imported here so that a handler's `from visto import Refused` does not load the server.
     from visto.app import App
-    from visto.config import load
+    from visto.reloading.reloader import Reloader
 
-    return App(load(Path(config)))
+    return App(Reloader(Path(config)))

@@ -22,10 +22,12 @@ from visto.db.workers import Worker
 from visto.generations import Generation, Generations
 from visto.housekeeping import Housekeeping
 from visto.i18n import detection
+from visto.knowledge.answers import Files
 from visto.knowledge.indexes import KnowledgeIndexes
 from visto.knowledge.meaning.background import Encoding
 from visto.knowledge.site.worker import Crawler
 from visto.notify import Dispatcher, Sender
+from visto.reloading.reloader import Reloader
 from visto.web.proxies import behind, with_sub_path
 from visto.web.routes import routes
 from visto.web.server import stopping_cleanly
@@ -38,10 +40,16 @@ MAX_BODY_BYTES = 1_000_000
 class App:
     """Visto as an ASGI app. Its database and workers run while `lifespan` is entered."""
 
-    def __init__(self, config: Config, clock: Clock = system_clock, *, download: bool = False) -> None:
-        """With `download`, the encoder's model is fetched in the background if it is missing."""
-        self.config, self._download = config, download
-        self.store = Store(config.database_url, clock)
+    def __init__(
+        self, config: Config | Reloader, clock: Clock = system_clock, *, download: bool = False
+    ) -> None:
+        """With a reloader, it follows the changes of its files.
+
+        With `download`, the encoder's model is fetched in the background if it is missing.
+        """
+        self._reloader = config if isinstance(config, Reloader) else None
+        self.config = config.contents.config if isinstance(config, Reloader) else config
+        self.store, self._download = Store(self.config.database_url, clock), download
         self._previews, self._sockets = Previews(), Endpoint(clock)
         self._generations: Generations | None = None
 
@@ -55,7 +63,7 @@ class App:
 
     @asynccontextmanager
     async def lifespan(self, _host: object = None) -> AsyncIterator[None]:
-        """What is made here outlasts a reload, so it must not hold the configuration."""
+        """What is made here outlasts a reload, so it must not keep the configuration."""
         async with AsyncExitStack() as running:
             running.enter_context(only_server(self.config.database_url))
             running.enter_context(stopping_cleanly())
@@ -65,23 +73,30 @@ class App:
             await running.enter_async_context(self._encoding.running(download=self._download))
             generations = Generations()
             await running.enter_async_context(generations.running())
-            await generations.start(self._build(self.config))
+            files = self._reloader.contents.knowledge if self._reloader else None
+            await generations.start(self._build(self.config, files))
             self._generations = generations
+            if self._reloader:
+                await running.enter_async_context(self._reloader.running(self.store, self.use))
             warming_up = asyncio.create_task(asyncio.to_thread(detection.warm_up))
             running.callback(warming_up.cancel)
             yield
 
-    async def use(self, config: Config) -> None:
+    async def use(self, config: Config, files: Files | None = None) -> None:
         """Serve with another configuration from now on. If it cannot start, the present one stays."""
         assert self._generations
-        await self._generations.start(await asyncio.to_thread(self._build, config))
+        new = await asyncio.to_thread(self._build, config, files)
+        self._encoding.follow(config)
+        for agent in config.agents:  # Meanwhile the old indexes answer, so no visitor waits for the new ones.
+            await new.services.indexes.work(agent)
+        await self._generations.start(new)
         self.config = config
 
-    def _build(self, config: Config) -> Generation:
+    def _build(self, config: Config, files: Files | None) -> Generation:
         """What is made here is made again at each reload, on a thread."""
         store, http, previews, catalog = self.store, self._http, self._previews, Catalog(config)
         targets = Targets(Client(config.connections, http, store.clock))
-        reader, indexes = Reader(targets), KnowledgeIndexes(store, catalog, self._encoding)
+        reader, indexes = Reader(targets), KnowledgeIndexes(store, catalog, self._encoding, files)
         workers: list[Worker] = [
             Executor(store, catalog, targets),
             Turns(store, catalog, reader, indexes, previews),

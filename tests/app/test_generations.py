@@ -128,6 +128,19 @@ def test_a_role_loses_a_permission(visto, refund):
     assert clerk.post(f"/approvals/{refund['id']}/approve", {"version": 1}).status_code == 403
 
 
+def test_the_way_of_matching_changes_both_ways(visto):
+    def understands():
+        return any(
+            "form" in message for message in visto.visitor().say("Quero o meu dinheiro de volta").messages
+        )
+
+    assert understands()
+    visto.reload({"server.matching": "spelling"})
+    assert not understands()
+    visto.reload({"server.matching": "meaning"})
+    assert understands()
+
+
 def test_settings_that_cannot_start_leave_the_old_ones_working(visto, visitor, maya, monkeypatch):
     with monkeypatch.context() as broken, pytest.raises(TypeError):
         broken.setattr(Dispatcher, "running", None)

@@ -2,10 +2,14 @@
 
 import pytest
 
-from visto.i18n.catalogs import catalog_faults
+from visto.i18n.catalogs import read_locales
 
 SORRY = 'msgid "Sorry, I do not have an answer to that."\n'
 LIMIT = 'msgid "Use at most {limit} characters."\n'
+
+
+def catalog_faults(folder):
+    return read_locales(folder, {})[1]
 
 
 def write(folder, content, name="es/mine.po"):
@@ -67,4 +71,4 @@ def test_what_editors_and_translators_leave_is_no_fault(tmp_path):
     write(tmp_path, "#, fuzzy\n" + LIMIT + 'msgstr "{old}"\n\n' + SORRY + 'msgstr ""\n')
     write(tmp_path, b"\0\5\26\7\xff", "es/._mine.po")
 
-    assert [*catalog_faults(tmp_path)] == []
+    assert catalog_faults(tmp_path) == []

@@ -1,6 +1,7 @@
 """`visto serve`."""
 
 import gc
+import signal
 import socket
 import sys
 from contextlib import suppress
@@ -12,11 +13,10 @@ import uvicorn
 from visto import logs
 from visto.app import App
 from visto.cli import options
-from visto.cli.configuration import check_knowledge
 from visto.cli.options import config_option
-from visto.config import load
 from visto.db import Store
 from visto.db.engines import only_server
+from visto.reloading.reloader import Reloader
 from visto.web.server import Server, uvicorn_config
 
 
@@ -27,8 +27,10 @@ from visto.web.server import Server, uvicorn_config
 @click.option("--log-level", type=click.Choice(["info", "warning"]), default="info", show_default=True)
 def serve(file: Path, host: str, port: int, log_level: str) -> None:
     """Serve the chat, the inbox and the API."""
-    config = load(file)
-    check_knowledge(config, file)
+    reloader = Reloader(file)
+    config = reloader.contents.config
+    if sys.platform != "win32":
+        signal.signal(signal.SIGHUP, lambda *_: reloader.ask())
     # Open the database first: a fault is one line here, but a traceback once uvicorn is starting.
     with only_server(config.database_url), Store(config.database_url):
         pass
@@ -37,7 +39,8 @@ def serve(file: Path, host: str, port: int, log_level: str) -> None:
     # Links need the port, so with --port 0 the socket is bound before the app is made.
     chosen = None if port else socket.create_server((host, 0), family=_family_of(host))
     url = options.url_of(host, chosen.getsockname()[1] if chosen else port)
-    app = App(config.served_at(url), download=True)
+    reloader.served_at(url)
+    app = App(reloader, download=True)
     with suppress(KeyboardInterrupt):
         _TunedServer(uvicorn_config(app, host, port), app.store, url).run([chosen] if chosen else None)
 

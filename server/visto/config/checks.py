@@ -32,10 +32,7 @@ def config_faults(config: Config) -> Iterator[Fault]:
 def _agent_faults(config: Config, agent: Agent) -> Iterator[Fault]:
     for path in agent.knowledge:
         if not is_site(path) and not (config.folder / path).exists():
-            fix = "Paths are relative to this file"
-            if re.match(r"[\w-]+(\.[\w-]+)+/|www\.", path):
-                fix += ', and an address starts with "https://"'
-            yield Fault("knowledge", f'no file or folder "{path}". {fix}')
+            yield Fault("knowledge", missing_knowledge(path))
     yield from procedure_faults(agent)
     for name, action in agent.actions.items():
         faults = action_faults(action, agent.actions, config.connections, config.deciding_roles)
@@ -43,6 +40,13 @@ def _agent_faults(config: Config, agent: Agent) -> Iterator[Fault]:
             yield Fault(f"actions.{name}.{key}", message)
         if (action.verified or action.visitor_fields) and not agent.identity_secret:
             yield Fault("identity_secret", f'missing. "{name}" is only for verified visitors, who need it')
+
+
+def missing_knowledge(path: str) -> str:
+    fix = "Paths are relative to this file"
+    if re.match(r"[\w-]+(\.[\w-]+)+/|www\.", path):
+        fix += ', and an address starts with "https://"'
+    return f'no file or folder "{path}". {fix}'
 
 
 def procedure_faults(agent: Agent) -> Iterator[Fault]:

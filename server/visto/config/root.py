@@ -131,6 +131,13 @@ class Config(Settings):
         copy._own_url = url
         return copy
 
+    def in_place_of(self, running: "Config") -> Self:
+        """A copy that keeps what cannot change while serving: the database, and the server's own address."""
+        database = running.server.database
+        database = database if database.startswith(POSTGRESQL) else running.database_url
+        server = self.server.model_copy(update={"database": database})
+        return self.model_copy(update={"server": server}).served_at(running._own_url)
+
     @cached_property
     def grants(self) -> dict[str, frozenset[Permission]]:
         """What each role may do, the built-in ones included."""

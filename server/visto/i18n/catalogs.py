@@ -1,7 +1,9 @@
 """Finds, checks and reads gettext catalogs. A language is a folder of .po files."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 from gettext import GNUTranslations, c2py
 from io import BytesIO, StringIO
@@ -14,23 +16,33 @@ from babel.messages.mofile import write_mo
 from babel.messages.pofile import PoFileError, read_po
 
 from visto.assets import LOCALES
+from visto.i18n import caches
 
 _ODD_SPACE = re.compile(r'(?:msg[\w\[\]]+)?[ \t]*[^\S \t\n][^\S\n]*(?:"|msg)')
 
-_folders = [LOCALES]
+Catalogs = Mapping[str, str]
+"""The texts of an operator's catalogs, by names such as "pt/visto.po"."""
+
+_added: dict[Path, Catalogs] = {}
+_on_trial: ContextVar[Catalogs | None] = ContextVar("catalogs on trial", default=None)
 
 
-def catalog_faults(folder: Path) -> Iterator[str]:
-    """Each names the file, the line if there is one, and the fix."""
+def read_locales(folder: Path, earlier: Catalogs) -> tuple[Catalogs, list[str]]:
+    """A faulty catalog keeps its earlier text. A fault names the file, the line and the fix."""
     if not folder.is_dir():
-        yield f"{folder}: no such folder. Create it, or remove this key"
-    for file in sorted(folder.glob("*.po")):
-        yield f"{file}: move it into a folder named for its language, such as {folder / 'es'}"
+        return earlier, [f"{folder}: no such folder. Create it, or remove this key"]
+    move = f"move it into a folder named for its language, such as {folder / 'es'}"
+    catalogs, faults = {}, [f"{file}: {move}" for file in sorted(folder.glob("*.po"))]
     for file in catalog_files(folder):
         if not _is_language(file.parent.name):
-            yield f'{file.parent}: name the folder for its language, such as "pt" or "pt-BR"'
-        else:
-            yield from (f"{file}:{line}: {fault}" for line, fault in _faults(file))
+            faults.append(f'{file.parent}: name the folder for its language, such as "pt" or "pt-BR"')
+            continue
+        name = f"{file.parent.name}/{file.name}"
+        text, found = _checked(file, earlier.get(name))
+        faults += [f"{file}:{line}: {fault}" for line, fault in found]
+        if not found or name in earlier:
+            catalogs[name] = earlier[name] if found else text
+    return catalogs, faults
 
 
 def catalog_files(folder: Path, language: str = "*") -> list[Path]:
@@ -46,15 +58,14 @@ def _is_language(name: str) -> bool:
     return True
 
 
-def _faults(file: Path) -> Iterator[tuple[int, str]]:
+def _checked(file: Path, known_good: str | None) -> tuple[str, list[tuple[int, str]]]:
     try:
         text = file.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
-        yield error.object.count(b"\n", 0, error.start) + 1, "not UTF-8. Save it with that encoding"
+        return "", [(error.object.count(b"\n", 0, error.start) + 1, "not UTF-8. Save it with that encoding")]
     except OSError as error:
-        yield 1, f"{error.strerror}. Let the user that runs Visto read it"
-    else:
-        yield from [*_line_faults(text)] or _entry_faults(text)
+        return "", [(1, f"{error.strerror}. Let the user that runs Visto read it")]
+    return text, [] if text == known_good else [*_line_faults(text)] or [*_entry_faults(text)]
 
 
 def _line_faults(text: str) -> Iterator[tuple[int, str]]:
@@ -101,22 +112,35 @@ def _placeholders(forms: str | tuple[str, ...] | list[str]) -> set[str]:
     }
 
 
-def add_locales(folder: Path) -> list[str]:
-    """Add an operator's catalogs, which win over the built-in ones, or else return their faults.
+def use_locales(owner: Path, catalogs: Catalogs) -> bool:
+    """Put an operator's catalogs over the built-in ones, in place of the owner's last.
 
-    Like gettext's, this is per process.
+    False if nothing has changed. Like gettext's, this is per process.
     """
-    faults = [*catalog_faults(folder)]
-    if not faults and folder not in _folders:
-        _folders.append(folder)
-        translations.cache_clear()
-        languages.cache_clear()
-    return faults
+    if is_changed := catalogs != _added.get(owner, {}):
+        _added[owner] = catalogs
+        caches.clear()
+    return is_changed
+
+
+@contextmanager
+def trying(catalogs: Catalogs) -> Iterator[None]:
+    """In this block, and for nobody else, `languages` are those that there would be with these catalogs."""
+    token = _on_trial.set(catalogs)
+    try:
+        yield
+    finally:
+        _on_trial.reset(token)
+
+
+def languages() -> frozenset[str]:
+    added = [*_added.values()] if (on_trial := _on_trial.get()) is None else [on_trial]
+    return _built_in_languages().union(name.partition("/")[0] for catalogs in added for name in catalogs)
 
 
 @cache
-def languages() -> frozenset[str]:
-    return frozenset(file.parent.name for folder in _folders for file in catalog_files(folder))
+def _built_in_languages() -> frozenset[str]:
+    return frozenset(file.parent.name for file in catalog_files(LOCALES))
 
 
 @cache
@@ -129,12 +153,14 @@ def sentences(domain: str) -> tuple[str, ...]:
 @cache
 def translations(language: str) -> GNUTranslations:
     merged = Catalog(locale=language.replace("-", "_"), fuzzy=False)
-    for folder in _folders:
-        for file in catalog_files(folder, language):
-            for message in _read(file):
-                if message.id and any(message.string or ()) and not message.fuzzy:
-                    merged.delete(message.id, message.context)
-                    merged[message.id] = message
+    own = [
+        text for one in [*_added.values()] for name, text in one.items() if name.startswith(f"{language}/")
+    ]
+    for catalog in (*map(_read, catalog_files(LOCALES, language)), *map(read_po, map(StringIO, own))):
+        for message in catalog:
+            if message.id and any(message.string or ()) and not message.fuzzy:
+                merged.delete(message.id, message.context)
+                merged[message.id] = message
     compiled = BytesIO()
     write_mo(compiled, merged)
     compiled.seek(0)

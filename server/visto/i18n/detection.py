@@ -9,6 +9,7 @@ from threading import Lock
 
 from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
+from visto.i18n import caches
 from visto.i18n.catalogs import languages
 from visto.i18n.spelling import folded_words, without_addresses
 from visto.i18n.words import N_, words
@@ -115,6 +116,7 @@ def _sentence_words(language: str) -> frozenset[str]:
     return frozenset(() if is_untranslated else folded_words(listed))
 
 
+@caches.keep
 @cache
 def _model() -> LanguageIdentifier:
     return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)

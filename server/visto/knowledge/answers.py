@@ -1,6 +1,7 @@
 """What an agent knows, whichever document it was read from."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
@@ -44,3 +45,9 @@ class Source:
     """What was left out, and why. Each starts with the name, and the line if there is one."""
     is_error: bool = False
     """It could not be read, and the agent should not run without it."""
+    stamp: tuple[int, ...] = field(default=(), compare=False)
+    """Differs once the file has changed. Empty if it could not be read."""
+
+
+Files = Mapping[str, Sequence[Source]]
+"""What each agent's files gave."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +20,9 @@ MAX_MEGABYTES = 10
 
 _ANSWERED = re.compile(rb"^#{1,6} [^\n]*\n\s*[^#\s]", re.M)
 """A rough count, by which a file far past the limit is refused without being parsed."""
+
+
+Stamp = tuple[int, ...]
 
 
 class KnowledgeError(Exception):
@@ -39,8 +43,12 @@ def read_knowledge(folder: Path, entries: Sequence[str]) -> list[Answer]:
     return [answer for source in sources for answer in source.answers]
 
 
-def read_sources(folder: Path, entries: Sequence[str]) -> list[Source]:
-    """One for each file. `entries` are relative to `folder`, and sites among them are passed over."""
+def read_sources(folder: Path, entries: Sequence[str], earlier: Sequence[Source] = ()) -> list[Source]:
+    """One for each file. `entries` are relative to `folder`, and sites among them are passed over.
+
+    A file keeps its `earlier` answers if it has not changed, or can no longer be read.
+    """
+    known = {source.name: source for source in earlier}
     files: dict[Path, _File] = {}
     for file in (file for entry in entries if not is_site(entry) for file in _files(folder, entry)):
         if file.is_needed or file.path.resolve() not in files:
@@ -48,10 +56,14 @@ def read_sources(folder: Path, entries: Sequence[str]) -> list[Source]:
     sources: dict[Path, Source] = {}
     count = size = 0
     for file in sorted(files.values(), key=lambda file: not file.is_needed):  # These get the room first.
+        last = known.get(file.name)
         try:
-            source = _read(file, MAX_ANSWERS - count, MAX_MEGABYTES * 1_000_000 - size)
+            source = _read_if_changed(file, last, MAX_ANSWERS - count, MAX_MEGABYTES * 1_000_000 - size)
         except Unreadable as error:
-            source = Source(file.name, faults=(error.fault.within(file.name),), is_error=file.is_needed)
+            # A folder that is gone stands for all the files that it had.
+            had = [last] if last else [one for one in earlier if Path(one.name).is_relative_to(file.name)]
+            kept = tuple(answer for one in had for answer in one.answers)
+            source = Source(file.name, kept, (error.fault.within(file.name),), file.is_needed or bool(kept))
         count += len(source.answers)
         size += sum(len(answer.text) for answer in source.answers)
         sources[file.path] = source
@@ -69,6 +81,23 @@ def _files(folder: Path, entry: str) -> Iterator[_File]:
         is_clutter = any(part.startswith((".", "~$")) for part in inner.parts) or file.name.endswith("~")
         if file.is_file() and not is_clutter:
             yield _File(file, (entry / inner).as_posix(), BY_SUFFIX.get(file.suffix.lower()) is MARKDOWN)
+
+
+def stamp_of(path: Path) -> Stamp:
+    try:
+        found = path.stat()
+    except OSError:
+        return ()
+    return found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns
+
+
+def _read_if_changed(file: _File, last: Source | None, room: int, room_for_text: int) -> Source:
+    stamp = stamp_of(file.path)
+    if last and stamp and stamp == last.stamp:
+        fits = len(last.answers) <= room and sum(len(one.text) for one in last.answers) <= room_for_text
+        if fits:
+            return last
+    return replace(_read(file, room, room_for_text), stamp=stamp)
 
 
 def _read(file: _File, room: int, room_for_text: int) -> Source:

@@ -8,7 +8,7 @@ from visto.actions.catalog import on_offer
 from visto.db import SignalKind, Store, Tx
 from visto.db.workers import Worker
 from visto.i18n import Words
-from visto.knowledge.answers import Answer
+from visto.knowledge.answers import Answer, Files
 from visto.knowledge.files import read_knowledge
 from visto.knowledge.index import KnowledgeIndex, main_topics
 from visto.knowledge.languages import with_languages
@@ -25,11 +25,16 @@ class KnowledgeIndexes(Worker):
     woken_by = (SignalKind.ACTIONS, SignalKind.KNOWLEDGE)
     poll = 30
 
-    def __init__(self, store: Store, catalog: Catalog, encoding: Encoding) -> None:
+    def __init__(
+        self, store: Store, catalog: Catalog, encoding: Encoding, files: Files | None = None
+    ) -> None:
+        """Without `files`, it reads them itself."""
         super().__init__(store)
         self._catalog, self._config, self._encoding = catalog, catalog.config, encoding
         self._in_files = {
-            name: read_knowledge(self._config.folder, agent.knowledge)
+            name: [answer for source in files[name] for answer in source.answers]
+            if files
+            else read_knowledge(self._config.folder, agent.knowledge)
             for name, agent in self._config.agents.items()
         }
         self._built: dict[str, KnowledgeIndex] = {}

@@ -17,22 +17,22 @@ log = logging.getLogger("visto")
 
 
 class Encoding:
-    """It outlasts a reload. Of the configuration it reads only `matching`."""
+    """It outlasts a reload. Of the configuration it reads only `matching`, which `follow` renews."""
 
     def __init__(self, config: Config) -> None:
         self._config = config
         self._encoder: Encoder | None = None
-        self._has_tried_loading = False
+        self._loaded_for: Config | None = None
+        self._may_download = False
+        self._downloading: asyncio.Task[None] | None = None
         self._latest: dict[str, KnowledgeIndex] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         self._one_at_a_time, self._stop = asyncio.Lock(), Event()
 
     @asynccontextmanager
     async def running(self, *, download: bool = False) -> AsyncIterator["Encoding"]:
-        if download and loading.is_missing(self._config):
-            self._start(self._download())
-        else:
-            loading.say_if_missing(self._config)
+        self._may_download = download
+        self._get_if_missing()
         try:
             yield self
         finally:
@@ -40,6 +40,22 @@ class Encoding:
             for task in self._tasks:
                 task.cancel()
             await asyncio.gather(*self._tasks, return_exceptions=True)
+
+    def follow(self, config: Config) -> None:
+        """For the indexes that are added from now on."""
+        before, self._config = self._config, config
+        is_same = config.server.matching == before.server.matching
+        self._latest = {name: one for name, one in self._latest.items() if is_same and name in config.agents}
+        if not is_same:
+            self._get_if_missing()
+
+    def _get_if_missing(self) -> None:
+        if self._downloading:
+            self._downloading.cancel()
+        if self._may_download and loading.is_missing(self._config):
+            self._downloading = self._start(self._download())
+        else:
+            loading.say_if_missing(self._config)
 
     def add_to(self, agent: str, index: KnowledgeIndex) -> None:
         """Until its own vectors are there, it has those of the agent's index before it."""
@@ -57,8 +73,8 @@ class Encoding:
         if not index.spelling.rows:
             return
         async with self._one_at_a_time:
-            if not self._has_tried_loading:
-                self._encoder, self._has_tried_loading = await loading.load(self._config), True
+            if self._loaded_for is not (config := self._config):
+                self._encoder, self._loaded_for = await loading.load(config), config
             if encoder := self._encoder:
                 kept = KeptVectors(encoder, model_files.cache_folder() / "vectors.sqlite", self._stop)
                 with suppress(Stopped):
@@ -69,7 +85,7 @@ class Encoding:
     async def _download(self) -> None:
         await loading.download()
         async with self._one_at_a_time:
-            self._has_tried_loading = False
+            self._loaded_for = None
         for index in [*self._latest.values()]:
             await self._add_vectors(index)
         if self._encoder:

@@ -9,6 +9,7 @@ from pathlib import Path
 from threading import Lock
 
 from visto.config import Config
+from visto.i18n import caches
 from visto.knowledge.meaning import model_files
 from visto.knowledge.meaning.encoder import Encoder
 from visto.knowledge.meaning.model_files import NoModel
@@ -28,6 +29,7 @@ def encoder_at_hand(config: Config) -> Encoder | None:
         return _load(folder)
 
 
+@caches.keep
 @cache
 def _load(folder: Path) -> Encoder:
     return Encoder(folder)

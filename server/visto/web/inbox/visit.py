@@ -15,6 +15,7 @@ from visto.chat import model_failures
 from visto.db import Paging, Tx
 from visto.errors import Problem
 from visto.protocol import storable
+from visto.reloading import faults
 from visto.team import Access
 from visto.web.inbox import browser, templates
 from visto.web.inbox.section import Nav
@@ -159,4 +160,5 @@ class Visit(Guest):
         return {
             "nav": [(entry, *counts(entry)) for entry in self.nav],
             "model_failures": [*filter(None, failures)],
+            "file_faults": faults.seen_by(tx, self.access),
         }

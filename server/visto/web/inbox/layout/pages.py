@@ -20,7 +20,7 @@ async def home(visit: Visit) -> Response:
 
 @section.get("/navigation", None)
 async def navigation(visit: Visit) -> Response:
-    return await visit.page("layout/navigation.html", at=visit.query.get("at", ""))
+    return await visit.page("layout/frame.html", at=visit.query.get("at", ""))
 
 
 @section.post("/language", None)
