@@ -1,11 +1,12 @@
 """Every table. Importing this package registers them all."""
 
-from visto.db.tables.agent import ActionVersion, PageCall, Run, ToolCall, Unanswered
+from visto.db.tables.agent import ActionVersion, PageCall, Run, TokenUse, ToolCall, Unanswered
 from visto.db.tables.approvals import Approval, Attempt, FactsHold, RequestChange, Spending, Version
 from visto.db.tables.base import Table
 from visto.db.tables.conversations import Conversation, Erased, Message, Visitor
 from visto.db.tables.deliveries import Delivery, Lane, MailOptIn, Reminder
 from visto.db.tables.helpdesk import Note, ReadMark, SearchEntry
+from visto.db.tables.knowledge import Rating, SavedAnswer, Wording
 from visto.db.tables.records import (
     AuditEntry,
     AuditNote,
@@ -37,10 +38,12 @@ __all__ = [
     "Note",
     "OutboxEvent",
     "PageCall",
+    "Rating",
     "ReadMark",
     "Reminder",
     "RequestChange",
     "Run",
+    "SavedAnswer",
     "SearchEntry",
     "Setting",
     "Site",
@@ -48,8 +51,10 @@ __all__ = [
     "Spending",
     "Table",
     "Tally",
+    "TokenUse",
     "ToolCall",
     "Unanswered",
     "Version",
     "Visitor",
+    "Wording",
 ]

@@ -3,6 +3,7 @@
 from datetime import datetime
 from enum import StrEnum
 
+import sqlalchemy as sa
 from sqlmodel import Field
 
 from visto.db.tables.base import Table, enum_column, json_column, part_of
@@ -50,12 +51,25 @@ class ToolCall(Table, table=True):
 
 
 class Unanswered(Table, table=True):
-    """A message that the agent had no answer to."""
+    """A message that got no answer, or an unhelpful one. It is deleted once a member has dealt with it."""
 
     conversation_id: str = part_of("conversation.id", primary_key=True)
     seq: int = Field(primary_key=True)
     agent: str
     at: datetime = Field(index=True)
+    rated_seq: int | None = None
+    """The number of the answer that the visitor rated unhelpful."""
+
+
+class TokenUse(Table, table=True):
+    """What an agent's model read and wrote in one hour, as its provider counted."""
+
+    __tablename__ = "token_use"
+
+    agent: str = Field(primary_key=True)
+    hour: datetime = Field(primary_key=True)
+    input: int = Field(sa_type=sa.BigInteger)
+    output: int = Field(sa_type=sa.BigInteger)
 
 
 class PageCall(Table, table=True):

@@ -8,6 +8,7 @@ from visto.protocol import Channel, Json, Kind, Role, Status
 
 UNINDEXED = sa.text("seq > indexed AND channel != 'temporary'")
 TEMPORARY = sa.text("channel = 'temporary'")
+CHAT = sa.text("channel = 'chat'")
 _TAKEN = sa.text("taken_by IS NOT NULL")
 _WAITING = sa.text("needs_person_since IS NOT NULL")
 
@@ -45,6 +46,15 @@ class Conversation(Table, table=True):
             postgresql_where=_WAITING,
         ),
         sa.Index(None, "visitor_id", "updated_at"),
+        sa.Index(
+            "ix_conversation_begun",
+            "agent",
+            "had_person",
+            "created_at",
+            "channel",
+            sqlite_where=CHAT,
+            postgresql_where=CHAT,
+        ),
     )
 
     id: str = Field(primary_key=True)
@@ -59,6 +69,8 @@ class Conversation(Table, table=True):
     taken_by: str | None = Field(None, foreign_key="member.id")
     needs_person_since: datetime | None = None
     """When it was handed to the team, until a member replies, hands it back or closes it."""
+    had_person: bool = Field(False, sa_column_kwargs={"server_default": sa.false()})
+    """Whether it was ever handed to the team, or a member took it over or replied."""
     created_at: datetime
     updated_at: datetime
 
