@@ -14,7 +14,8 @@ PATIENCE = 0.15
 
 _OVERLAP = 40
 _LOOKS_WHOLE = re.compile(r"[^\d\s][.!?…][*_\"'”»)\s]{0,6}$|\n$")
-_BEGINS_A_CLAIM = (*KINDS, lists.I_HAVE, lists.HAS_BEEN, lists.IS, lists.PARTICIPLES, lists.PAST_TENSE)
+_HELPERS = (lists.I_HAVE, lists.I_DID, lists.HAS_BEEN, lists.IS)
+_BEGINS_A_CLAIM = (*KINDS, *_HELPERS, lists.PARTICIPLES, lists.PAST_TENSE)
 
 
 def checked(text: str, evidence: Evidence) -> tuple[str, list[Unfounded]]:

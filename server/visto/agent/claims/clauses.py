@@ -12,7 +12,8 @@ REACH = 160
 """How many characters before a verb are read, which keeps the work linear."""
 
 _PAUSE = re.compile(r"[,:](?!\d)|[;()–—¡!|]| - |[\u2600-\u27bf\U0001f300-\U0001faff]")  # Emoji too.
-_NUMBER_SIGN = re.compile(r"\bno\.\s?(?=#?\d)", re.IGNORECASE)  # "Order no. 48213" denies nothing.
+# "Order no. 48213" and "commande n° 48213" deny nothing.
+_NUMBER_SIGN = re.compile(r"\bn\.?[°º]|\bno?\.\s?(?=#?[a-z-]{0,5}\d)|\bno\s(?=#?\d{4})", re.IGNORECASE)
 _IS_QUESTION = re.compile(r"\?\W{0,9}$")
 
 
@@ -30,7 +31,8 @@ class Verb:
     word: str
     helper: str
     """One of `HELPERS`."""
-    has_helper: bool = True
+    lead: str | None = None
+    """The clause up to and with the verb, if grammar alone shows that the word is a verb."""
 
 
 def clauses(sentence: str, own: Vocabulary) -> Iterator[Clause]:
@@ -40,7 +42,8 @@ def clauses(sentence: str, own: Vocabulary) -> Iterator[Clause]:
         found = [] if own.pattern(lists.ASKING).match(found[0].text) else found[:-1]
     helper, is_denied, is_condition = None, False, False
     for clause in found:
-        last = _last_helper(clause.text, own)
+        goes_on = helper and clause.follows_and and own.pattern(lists.PARTICIPLES).match(clause.text)
+        last = None if goes_on and not own.has_verb_last else _last_helper(clause.text, own)
         is_reported = bool(own.pattern(lists.THAT).match(clause.text))
         is_denied = is_denied and (is_reported or bool(helper and not last))
         is_condition = is_condition and (is_reported or clause.follows_and or not last)
@@ -57,16 +60,25 @@ def verbs(clause: Clause, own: Vocabulary, has_condition: bool) -> Iterator[Verb
         if is_asserted(clause, lead.start(), own):
             next_words = text[lead.end() : lead.end() + REACH].split()
             yield from (Verb(word, lists.HAS_BEEN) for word in next_words[:2])
+    for lead in own.pattern(lists.I_DID).finditer(text):
+        rest = text[lead.end() : lead.end() + REACH]
+        found_words = [one for one in rest.split() if own.has_verb_last or not own.is_one(lists.FILLERS, one)]
+        word = found_words[-1 if own.has_verb_last else 0] if found_words else ""
+        if word and is_asserted(clause, lead.end() + rest.find(word) + len(word), own):
+            yield Verb(word, lists.I_HAVE, word)
     for found in own.pattern(lists.PAST_TENSE).finditer(text):
-        if not own.is_one(lists.WILL_BE, found[0]) and is_asserted(clause, found.start(), own):
-            yield Verb(found[0], lists.HAS_BEEN, has_helper=False)
+        if not own.is_one(lists.WILL_BE, word := found[0]) and is_asserted(clause, found.start(), own):
+            is_first = own.has_only(lists.FILLERS, _before(text, found.start()))
+            is_mine = is_first and own.is_one(lists.MY_PAST, word)
+            yield Verb(word, lists.I_HAVE, word) if is_mine else Verb(word, lists.HAS_BEEN)
     is_rule = has_condition or own.has(lists.HABITS, text)
     for found in own.pattern(lists.PARTICIPLES).finditer(text):
         before, after = _before(text, found.start()), text[found.end() + 1 : found.end() + REACH]
         verb = _with_helper(found[0], before, after, clause, own)
         if not verb or verb.helper == lists.WILL_BE or not is_asserted(clause, found.start(), own):
             continue
-        is_this_case = clause.helper or not verb.has_helper or own.has(lists.THIS_CASE, before + found[0])
+        is_headline = not (_last_helper(before, own) or _last_helper(after, own))
+        is_this_case = clause.helper or is_headline or own.has(lists.THIS_CASE, before + found[0])
         if verb.helper != lists.IS or (is_this_case and not is_rule):
             yield verb
 
@@ -82,14 +94,20 @@ def _with_helper(word: str, before: str, after: str, clause: Clause, own: Vocabu
         return Verb(word, following)  # "…, dass es storniert wurde"
     if following == lists.WILL_BE and len(after.split()) <= 2 and own.has_only(lists.FILLERS, after):
         return None  # "…, der erstattet wird"
-    if last := _last_helper(before, own):
-        return Verb(word, last[0]) if own.has_only(lists.FILLERS, before[last[1] :]) else None
+    last = _last_helper(before, own)
+    gap = before[last[1] :] if last else before
+    is_noun = own.is_one(lists.ARTICLES, gap.rstrip().rpartition(" ")[2])
+    is_placed = not is_noun and (not own.has_verb_last or after in ("", *own.entries(lists.WAS_DONE)))
+    if last:
+        lead = f"{before}{word} {after}" if own.has_verb_last else before + word  # "… geändert worden"
+        return Verb(word, last[0], lead if is_placed else None) if own.has_only(lists.FILLERS, gap) else None
     ends = not after or after[0].isdigit() or own.pattern(lists.FOLLOWERS).match(after)
     if clause.helper and (ends or not before) and own.has_only(lists.FILLERS, before):
-        return Verb(word, clause.helper)
-    is_noun = own.is_one(lists.ARTICLES, before.rstrip().rpartition(" ")[2])
-    if ends and not is_noun and len(before.split()) <= 6 and clause.helper != lists.WILL_BE:
-        return None if _last_helper(after, own) else Verb(word, lists.IS, has_helper=False)
+        is_joined = clause.follows_and and (own.has_verb_last or not before)
+        return Verb(word, clause.helper, word if is_placed and is_joined else None)
+    is_short = len(before.split()) <= (12 if own.has_verb_last and not after else 6)
+    if ends and not is_noun and is_short and clause.helper != lists.WILL_BE:
+        return None if _last_helper(after, own) else Verb(word, lists.IS)
     return None
 
 

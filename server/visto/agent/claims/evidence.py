@@ -84,6 +84,8 @@ class Evidence:
 
     def _is_on_record(self, claim: Claim, numbers: frozenset[str], nearest: _Named | None) -> bool:
         """A request's own state outweighs a record, unless the numbers point to the record."""
+        if claim.says is Says.SOMETHING and self.reads:
+            return True
         least = len(numbers & nearest.numbers) + 1 if nearest and nearest.deed.state else 0
         is_no_action = not (nearest and claim.telling_stems & nearest.stems)
         # An API has its own words for "moved" or "booked", so here any read will do.

@@ -1,5 +1,6 @@
 """Says what a sentence claims to have been done, without judging whether that is true."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
@@ -23,6 +24,8 @@ class Says(Enum):
     """By a verb of its own, such as "refunded" or "moved"."""
     FINISHED = auto()
     APPROVED = auto()
+    SOMETHING = auto()
+    """By a verb that no list has, so it may be another word for anything that did happen."""
 
 
 @dataclass(frozen=True)
@@ -44,20 +47,23 @@ def claims_in(
 
     What is dated well before that month is left out, since no request of this chat can be meant.
     """
-    whole = plain(sentence)
-    for own in likely(whole, languages):
-        reader = _Reader(own, whole, titles)
+    for rank, own in enumerate(likely(plain(sentence), languages)):
+        reader = _Reader(own, sentence, titles)
         for clause in clauses(sentence, own):
             is_earlier = month and bool(own.pattern(lists.EARLIER, month).search(clause.text))
-            yield from (one for one in reader.claims(clause) if not is_earlier or one.helper == lists.I_HAVE)
+            for one in reader.claims(clause):
+                is_guess = rank > 0 and one.says is Says.SOMETHING  # French "demandé" looks Spanish too.
+                if not is_guess and (not is_earlier or one.helper == lists.I_HAVE):
+                    yield one
 
 
 class _Reader:
     """Reads one sentence in one language."""
 
-    def __init__(self, own: Vocabulary, whole: str, titles: frozenset[str]) -> None:
-        self._own, self._titles = own, titles
-        self._has_condition = own.has(lists.CONDITIONS, whole)
+    def __init__(self, own: Vocabulary, sentence: str, titles: frozenset[str]) -> None:
+        self._own, self._titles, whole = own, titles, plain(sentence)
+        self._names = {word.lower() for word in re.findall(r"(?<=\w )\w+", sentence) if word.istitle()}
+        self._has_condition = own.has(lists.CONDITIONS, own.pattern(lists.OFFERS).split(whole)[0])
         self._is_passed_on = own.has(lists.PASSED_ON, whole) or own.has(lists.REQUESTS, whole)
         self._is_theirs = own.has(lists.THIS_CASE, whole)
         self._subject = ""
@@ -104,13 +110,30 @@ class _Reader:
         is_own_verb = any(len(one) > 3 and one in fold(word) for one in self._titles)
         if own.is_one(lists.CHANGES, word):
             is_theirs = self._is_theirs or is_action or verb.helper == lists.I_HAVE
+            is_theirs = is_theirs or (verb.helper == lists.HAS_BEEN and own.has(lists.DETAILS, rest))
             return Claim(Says.CHANGED, named) if is_theirs else None
-        if own.is_one(lists.SENDING, word):
-            return Claim(Says.FINISHED, named) if is_action or is_own_verb else None
-        is_own_deed = is_own_verb or (verb.helper == lists.I_HAVE and is_titled)
-        if is_own_deed and verb.has_helper and not own.is_one(lists.HARMLESS, word):
+        if own.is_one(lists.SENDING, word) and (is_action or is_own_verb):
+            return Claim(Says.FINISHED, named)
+        if own.is_one(lists.HARMLESS, word):
+            return None
+        if is_own_verb and (verb.lead or verb.helper != lists.IS):
             return Claim(Says.CHANGED, named)
-        return None
+        if verb.lead and verb.helper == lists.I_HAVE and is_titled and not named:
+            return Claim(Says.CHANGED)
+        is_deed = verb.lead and self._is_deed(verb, verb.lead, rest, is_action)
+        return Claim(Says.SOMETHING, named) if is_deed else None
+
+    def _is_deed(self, verb: Verb, lead: str, rest: str, is_action: bool) -> bool:
+        """Whether the assistant did it, or it was done to something of the customer's."""
+        own = self._own
+        if verb.word in self._names or own.has(lists.TALK, rest):
+            return False
+        is_about_shop = self._subject or self._names_something(rest) or own.has(lists.DETAILS, rest)
+        if verb.helper == lists.I_HAVE:
+            return bool(is_about_shop) and (own.has(lists.I_HAVE, lead) or not own.has(lists.STATES, lead))
+        is_ours = own.has(lists.WE, lead)
+        is_theirs = is_action or own.has(lists.YOURS, rest if is_ours else lead)
+        return is_theirs and (is_ours or own.has(lists.WAS_DONE, lead)) and not own.has(lists.STATES, lead)
 
     def _names_something(self, text: str) -> bool:
         nouns = (*KINDS, lists.THINGS, lists.ORDINARY, lists.REQUESTS)

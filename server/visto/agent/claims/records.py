@@ -21,7 +21,7 @@ class Record:
     is_read: bool
 
     def bears_out(self, claim: Claim) -> bool:
-        enough = [one for one in self.claims if one.says is not Says.APPROVED or claim.says is Says.APPROVED]
+        enough = [one for one in self.claims if one.says in (Says.CHANGED, Says.FINISHED, claim.says)]
         if claim.kinds:
             return any(one.kinds & claim.kinds for one in enough)
         is_alike = (one.says is claim.says and self.is_read for one in enough if not one.kinds)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 # A full stop ends no sentence after a day's or an item's number, or a short form such as "no." or "z. B.".
 END = re.compile(
-    r"(?:(?<!\b\w)(?<!\b\d\d)(?<!\b[Nn][or])(?<!\b[Nn]úm)(?<!\bca)(?<!\bMr)\.|[!?…])"
+    r"(?:(?<!\b\w)(?<!\b\d\d)(?<!\b[Nn]o)(?<![Nn]r)(?<!\b[Nn]úm)(?<!\bca)(?<!\bMr)\.|[!?…])"
     r"[*_\"'”»)]{0,4}[ \t]+(?=\S)"
     r"|(?<=[.,]\d\d)\.[*_]{0,4}[ \t]+(?=\S)|(?<=\n)(?=[^\n])"
 )

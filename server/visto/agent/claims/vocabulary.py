@@ -29,6 +29,7 @@ class Vocabulary:
         self.language = language
         self.common = phrases(COMMON_WORDS, language)
         self._patterns: dict[tuple[str, int], re.Pattern[str]] = {}
+        self.has_verb_last = "*" in self.entries(lists.FILLERS)
 
     def entries(self, listed: str) -> list[str]:
         entries = words(self.language).gettext(listed).split(",")
