@@ -6,7 +6,7 @@ TERMS = """Terms of sale
 
 Late payment
 
-If an invoice is not settled within fourteen days, we charge interest of two percent a month and send one reminder.
+If an invoice is not settled within fourteen days, we charge interest of two percent a month.
 
 Gift cards
 

@@ -1,6 +1,7 @@
 """Runs a `visto` command that serves, as a user would."""
 
 import os
+import signal
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -30,7 +31,9 @@ def running(*arguments, **environment):
                 process.terminate()
                 print(log := process.communicate()[1], file=sys.stderr)
         left = [*Path(folder).iterdir()]
-        assert (process.returncode, "Traceback" in log, left) == (0, False, []), (process.returncode, left)
+        # As uvicorn does, `serve` ends by the signal that asked it to stop.
+        is_clean = process.returncode == (-signal.SIGTERM if arguments[0] == "serve" else 0)
+        assert (is_clean, "Traceback" in log, left) == (True, False, []), (process.returncode, left)
 
 
 @contextmanager

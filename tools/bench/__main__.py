@@ -15,7 +15,7 @@ import click
 from uvloop import run
 
 from tests.cast.machine import postgresql_cluster
-from tools.bench import trials
+from tools.bench import help_centre, trials
 from tools.bench.clients import Visitor
 from tools.bench.history import History
 from tools.bench.servers import CONFIG, Installation, Server, running
@@ -24,6 +24,7 @@ from visto.team import members
 
 RIVAL = [".venv/rival/bin/python", str(Path(__file__).with_name("rival.py"))]
 MODEL = '[agents.helper.model]\nprovider = "openai"\nname = "m"\nbase_url = "${BENCH_OUTSIDE}"\n'
+TURNS = {"heading turns": Visitor.heading, "newly worded turns": Visitor.turn}
 Row = tuple[str, str]
 
 
@@ -60,7 +61,8 @@ def baselines(bench: Bench) -> Iterator[Row]:
 
 def sqlite(bench: Bench) -> Iterator[Row]:
     with bench.on_sqlite() as site, site.serving() as server:
-        yield bench.beside_rival("turns/s, SQLite", run(trials.rate(server, Visitor.turn, bench.seconds)), 0)
+        for kind, turn in TURNS.items():
+            yield bench.beside_rival(f"{kind}/s, SQLite", run(trials.rate(server, turn, bench.seconds)), 0)
         token = site.token()
         yield bench.beside_rival("cycles/s, SQLite", run(trials.cycles(server, token, bench.seconds)), 1)
         yield "decision to outcome, p99", f"{run(trials.decisions(server, server, token))[1]:.0f} ms"
@@ -68,8 +70,10 @@ def sqlite(bench: Bench) -> Iterator[Row]:
 
 def postgresql(bench: Bench) -> Iterator[Row]:
     with bench.on_postgresql() as site, site.serving() as server:
-        turns = run(trials.rate(server, Visitor.turn, bench.seconds))
-        yield bench.beside_rival("turns/s, PostgreSQL", turns, 0)
+        for kind, turn in TURNS.items():
+            yield bench.beside_rival(
+                f"{kind}/s, PostgreSQL", run(trials.rate(server, turn, bench.seconds)), 0
+            )
         with site.serving() as other:
             _, across = run(trials.decisions(server, other, site.token()))
         yield "decision to outcome, p99, across nodes", f"{across:.0f} ms"
@@ -98,11 +102,33 @@ def growth(bench: Bench) -> Iterator[Row]:
         with bench.on_sqlite() as site:
             _fill(site, stored)
             with site.serving() as server:
-                costs.append(run(trials.cost_of_a_turn(server, bench.seconds)))
+                costs.append(run(trials.cost_of_a_turn(server, Visitor.heading, bench.seconds / 2)))
     yield "a turn's CPU, 10 × the data", f"{costs[1] / costs[0]:.2f} × {costs[0]:.2f} ms"
     with bench.on_sqlite() as site, site.serving() as server:
-        short, long = (run(trials.cost_of_a_turn(server, bench.seconds, turns)) for turns in (5, 95))
+        short, long = (run(trials.cost_of_a_turn(server, Visitor.turn, 0, turns)) for turns in (1, 55))
     yield "a turn's CPU, 10 × as long a chat", f"{long / short:.2f} × {short:.2f} ms"
+
+
+def meaning(bench: Bench) -> Iterator[Row]:
+    costs, sizes = [], []
+    for matching in ("spelling", "meaning"):
+        with bench.on_sqlite() as site, replace(site, settings={"MATCHING": matching}).serving() as server:
+            costs.append(run(trials.cost_of_a_turn(server, Visitor.turn, bench.seconds)))
+            sizes.append(server.kib * 1024 / 1e6)
+    yield "a newly worded turn's CPU", "{:.1f} ms by spelling, {:.1f} ms by meaning".format(*costs)
+    yield "memory", "{:.0f} MB by spelling, {:.0f} MB by meaning".format(*sizes)
+
+
+def knowledge(bench: Bench) -> Iterator[Row]:
+    costs = []
+    for size in (500, 5000):
+        with bench.on_sqlite() as site, help_centre.in_a_file(site, size) as its, its.serving() as server:
+            run(help_centre.until_answered(server, size))
+            costs.append(run(trials.cost_of_a_turn(server, help_centre.asking(size), bench.seconds)))
+    yield "a turn's CPU, 10 × 500 answers", f"{costs[1] / costs[0]:.2f} × {costs[0]:.2f} ms"
+    with bench.on_sqlite() as site, help_centre.as_a_site(site, 500) as its, its.serving() as server:
+        seconds, slowest = run(help_centre.until_answered(server, 500 * help_centre.ANSWERS_A_PAGE))
+    yield "a site of 500 pages answers after", f"{seconds:.0f} s; the slowest turn meanwhile {slowest:.1f} s"
 
 
 def start(bench: Bench) -> Iterator[Row]:
@@ -135,7 +161,8 @@ def _fill(site: Installation, conversations: int) -> None:
 
 
 PARTS: dict[str, Callable[[Bench], Iterator[Row]]] = {
-    part.__name__: part for part in (baselines, sqlite, postgresql, sockets, streaming, growth, start)
+    part.__name__: part
+    for part in (baselines, sqlite, postgresql, sockets, streaming, growth, meaning, knowledge, start)
 }
 
 

@@ -21,6 +21,13 @@ QUESTIONS = (
     "Est-ce que la poêle {} passe au lave-vaisselle ?",
     "Il mio ordine {} è arrivato rotto, vorrei un rimborso",
 )
+HEADINGS = (
+    "How long does shipping take?",
+    "¿Cuánto dura la garantía?",
+    "Wie kann ich bezahlen?",
+    "Quelle est votre politique de retour ?",
+    "Come si pulisce una padella in ghisa?",
+)
 _numbers = count(10_000)  # No two messages are the same, so no cache can answer.
 
 
@@ -52,12 +59,18 @@ class Visitor:
         await self.until("type", "message")
 
     async def turn(self) -> None:
+        """A newly worded message."""
         number = next(_numbers)
-        await self.send(
-            type="message", id=str(number), text=QUESTIONS[number % len(QUESTIONS)].format(number)
-        )
-        await self.until("role", "agent")
+        await self.ask(QUESTIONS[number % len(QUESTIONS)].format(number))
+
+    async def heading(self) -> None:
+        await self.ask(HEADINGS[next(_numbers) % len(HEADINGS)])
+
+    async def ask(self, text: str) -> dict[str, Any]:
+        await self.send(type="message", id=str(next(_numbers)), text=text)
+        reply = await self.until("role", "agent")
         await self.until("type", "idle")
+        return reply
 
     async def request(self) -> str:
         number = str(next(_numbers))

@@ -5,9 +5,9 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from visto.config import load
@@ -58,10 +58,17 @@ class Installation:
     database: str
     outside: Server
     config: Path = CONFIG
+    settings: Mapping[str, str] = field(default_factory=dict)
+    """More of the environment."""
 
     @property
     def environment(self) -> dict[str, str]:
-        return {"VISTO_DATABASE": self.database, "BENCH_OUTSIDE": f"http://{HOST}:{self.outside.port}"}
+        return {
+            "VISTO_DATABASE": self.database,
+            "MATCHING": "meaning",
+            "BENCH_OUTSIDE": f"http://{HOST}:{self.outside.port}",
+            **self.settings,
+        }
 
     @contextmanager
     def serving(self) -> Iterator[Server]:

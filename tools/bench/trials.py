@@ -18,6 +18,8 @@ async def rate(
     server: Server, step: Callable[[Visitor], Awaitable[None]], seconds: float, path: str = "/ws/support"
 ) -> float:
     visitors = await crowd(server, CONVERSATIONS, path)
+    if path != "/echo":
+        await visitors[0].turn()  # It waits for the encoder, whose loading would take a core.
     await repeat(visitors, step, 1)
     done, took = await repeat(visitors, step, seconds)
     await leave(visitors)
@@ -67,7 +69,7 @@ async def while_streaming(server: Server, token: str) -> tuple[float, float]:
 
 async def idle_sockets(server: Server, store: Store, size: int) -> tuple[float, float, float]:
     """KiB a socket, and PostgreSQL's transactions a second without the sockets and with them."""
-    await rate(server, Visitor.turn, 1)
+    await rate(server, Visitor.heading, 1)
     without, before = await _transactions_a_second(store), server.kib
     visitors = await crowd(server, size)
     among = await _transactions_a_second(store)
@@ -76,15 +78,17 @@ async def idle_sockets(server: Server, store: Store, size: int) -> tuple[float, 
     return each, without, among
 
 
-async def cost_of_a_turn(server: Server, seconds: float, earlier_turns: int = 5) -> float:
+async def cost_of_a_turn(
+    server: Server, turn: Callable[[Visitor], Awaitable[object]], seconds: float, earlier_turns: int = 1
+) -> float:
     """The server's CPU time in ms, in conversations that have had so many turns."""
 
     async def talk(visitor: Visitor, turns: int) -> None:
         for _ in range(turns):
-            await visitor.turn()
+            await turn(visitor)
 
     cpu, done, deadline = 0.0, 0, time.perf_counter() + seconds
-    while done < 5000 or time.perf_counter() < deadline:
+    while not done or time.perf_counter() < deadline:
         visitors = await crowd(server, CONVERSATIONS)
         await asyncio.gather(*(talk(visitor, earlier_turns) for visitor in visitors))
         before = server.cpu
