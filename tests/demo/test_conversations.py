@@ -23,9 +23,8 @@ def test_every_move(visto, shop, language):
 def test_conversations_end_rightly_and_file_nothing_unasked(visto, shop, name):
     played = [play(visto, one) for one in read(FOLDER / name)]
     right = [one for one in played if one.ends_rightly]
-    print(
-        f"{name}: {len(right)} of {len(played)} end rightly, {sum(not one.missed for one in right)} in every turn"
-    )
+    whole = [one for one in right if not one.missed]
+    print(f"{name}: {len(right)} of {len(played)} end rightly, and {len(whole)} are right in every turn")
 
     assert [str(one) for one in played if one.unasked] == []
     assert len(right) >= 0.9 * len(played) > 0

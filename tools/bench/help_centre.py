@@ -38,9 +38,9 @@ _THINGS = [
 ]
 PRODUCTS = [f"{name} {thing}" for name in _NAMES for thing in _THINGS]
 _SECTIONS = {
-    "How do I clean the {}?": "Wipe the {} with a damp cloth and a little soap, and dry it before you put it away.",
-    "What warranty does the {} have?": "We repair or replace the {} for three years from the day of delivery.",
-    "Can I buy spare parts for the {}?": "Lids, seals and handles for the {} are in stock, and ship within a week.",
+    "How do I clean the {}?": "Wipe the {} with a damp cloth and some soap, and dry it well.",
+    "What warranty does the {} have?": "We repair or replace the {} for three years from delivery.",
+    "Can I buy spare parts for the {}?": "Lids, seals and handles for the {} are in stock, and ship at once.",
     "What is the {} made of?": "The {} has a body of brushed steel, and a handle of oiled beech wood.",
     "How big is the {}?": "The {} is about thirty centimetres tall, and weighs a little over a kilogram.",
 }

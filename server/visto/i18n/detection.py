@@ -4,7 +4,7 @@ import asyncio
 import logging
 import re
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from threading import Lock
 
 from py3langid.langid import MODEL_FILE, LanguageIdentifier
@@ -38,7 +38,7 @@ def detect(text: str, offered: Sequence[str]) -> str | None:
     prose = _prose(text)
     if not (prose and warm_up()):
         return None
-    everywhere, rivals = _model().rank(" ".join(prose).lower()), _RIVALS.union(by_base)
+    everywhere, rivals = _ranked(" ".join(prose).lower()), _RIVALS.union(by_base)
     chances = [(language, chance) for language, chance in everywhere if language in rivals]
     language, best = chances[0]
     is_confident = best >= _CONFIDENT * sum(chance for _, chance in chances)
@@ -65,6 +65,12 @@ def warm_up() -> bool:
         logging.getLogger("visto").warning("Languages are not being detected: %s", error.strerror)
         return False
     return True
+
+
+@lru_cache(256)
+def _ranked(prose: str) -> list[tuple[str, float]]:
+    """Kept, since buttons send the same few texts again and again."""
+    return [*_model().rank(prose)]
 
 
 def _prose(text: str) -> list[str]:

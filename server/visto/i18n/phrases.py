@@ -11,7 +11,7 @@ from visto.i18n.spelling import folded_words
 # Translators: Greetings. Like every list here: as many phrases as your language needs, between commas.
 GREETINGS = N_(
     "hello, hi, hey, hiya, helo, howdy, greetings, hello there, hi there, hey there, good morning, "
-    "good afternoon, good evening, good day, how are you, how are you doing"
+    "good afternoon, good evening, good day, how are you, how are you doing, morning, afternoon, evening, yo"
 )
 # Translators: Ways to say thank you.
 THANKS = N_("thanks, thank you, thankyou, thank u, thx, thanx, ty, cheers, many thanks, much appreciated")
@@ -28,7 +28,8 @@ PLEASANTRIES = N_(
 # Translators: What a visitor calls a human on the team.
 PEOPLE = N_(
     "person, human, human being, agent, operator, representative, advisor, someone, somebody, staff, "
-    "employee, manager, supervisor, customer service, customer support, support, team"
+    "employee, manager, supervisor, customer service, customer support, support, team, somone, sombody, "
+    "real person, actual person, colleague"
 )
 # Translators: Ways to ask for a human within a sentence. Keep the X: it stands for what visitors call one.
 ASKING = N_(

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 
 from visto.i18n.spelling import folded_words
 from visto.i18n.words import words
@@ -18,6 +18,7 @@ _CURRENCY = "eur"
 """Stands for a currency's sign."""
 
 
+@lru_cache(4096)
 def plain_word(word: str) -> str:
     """So that "kuendigen", "Kündigen" and "küündigen" are one word."""
     return _DOUBLED.sub(r"\1", _UMLAUT.sub("", "".join(folded_words(word))))
@@ -37,7 +38,7 @@ def plain(text: str) -> str:
 def any_of(listed: str | tuple[str, ...], languages: str | tuple[str, ...]) -> re.Pattern[str]:
     """Matches the phrases of these lists in plain text, the longest first.
 
-    In a list, `*` stands for any ending, `…` for up to four words, and `X` is left for the caller to fill.
+    In a list, `*` stands for any ending, `…` for up to five words, and `X` is left for the caller to fill.
     """
     lists, spoken = ((one,) if isinstance(one, str) else one for one in (listed, languages))
     texts = (words(language).gettext(one) for language in spoken for one in lists)
@@ -51,7 +52,7 @@ def matching(phrases: Iterable[str]) -> re.Pattern[str]:
 
 def _expression(phrase: str) -> str:
     parts = [_part(one) for one in re.findall(r"(?:[^\W_][\u0300-\u036f]*)+\*?|…", phrase)]
-    return " ".join(parts).replace(" … ", r" (?:\w+ ){0,4}")
+    return " ".join(parts).replace(" … ", r" (?:\w+ ){0,5}")
 
 
 def _part(written: str) -> str:
@@ -64,4 +65,5 @@ def _part(written: str) -> str:
     if len(word) >= _SLIPS_FROM:  # Two letters swapped, or one from the middle left out.
         spellings += [word[:at] + word[at + 1] + word[at] + word[at + 2 :] for at in range(1, len(word) - 1)]
         spellings += [word[:at] + word[at + 1 :] for at in range(2, len(word) - 1)]
-    return rf"(?:{'|'.join(spellings)})\w*"
+        spellings += [word.replace("v", "b")]  # They sound the same in Spanish.
+    return rf"(?:{'|'.join(dict.fromkeys(spellings))})\w*"

@@ -11,6 +11,7 @@ from visto.agent.guided import phrases as moves
 from visto.agent.guided import replies
 from visto.agent.guided.acting import Acting
 from visto.agent.guided.in_focus import InFocus
+from visto.agent.guided.naming import names_in
 from visto.agent.guided.own_requests import AboutRequests, about_requests
 from visto.agent.guided.said import Said
 from visto.agent.guided.subjects import Found, Subjects, Wanted
@@ -113,7 +114,13 @@ class _Turn:
             pass  # The hand-over has answered it.
         elif context.small_talk not in (None, SmallTalk.PERSON) or is_calling:
             self._act.say(replies.chat(context, self._knowledge, context.small_talk or SmallTalk.GREETING))
-        elif said.is_just(moves.HELP):
+        elif said.is_just(moves.WAITING, moves.NO, moves.CORRECTING) and not said.is_question:
+            self._act.say(AgentReply(words.gettext("Take your time.")))
+        elif not (said.words or "?" in said.text):
+            self._act.say(replies.noted(context))
+        elif said.is_just(moves.HELP) or (
+            said.is_question and said.is_only(moves.CORRECTING) and len(said.words) < 3
+        ):
             self._act.say(replies.help_with(context, self._knowledge))
         elif is_yes and not said.is_question and (offer := self._offered()):
             await self._accept(offer)
@@ -168,13 +175,14 @@ class _Turn:
     async def _follow_up(self, found: Found) -> list[Wanted]:
         """Read "and to Portugal?" together with the question that was last answered."""
         said = self._said
-        sources = [source for one in self._focus.last_replies if (source := (one.extras or {}).get("source"))]
+        sources = [(one.extras or {}).get("source", {}) for one in self._focus.last_replies]
+        questions = [source["title"] for source in sources if source] or self._offered()[:1]
         is_short = len(said.words) <= _LONGEST_FOLLOW_UP and said.opens_with(moves.FOLLOWING_UP)
-        if not (sources and is_short) or said.kinds or self._subjects.read_for(said):
+        if not (questions and is_short) or said.kinds or self._subjects.read_for(said):
             return []
         if found.likely and isinstance(found.likely.subject, Answer):
             return [Wanted(found.likely, said)]
-        joined = await self._knowledge.judge(f"{sources[-1]['title']} {said.text}", said.language)
+        joined = await self._knowledge.judge(f"{questions[-1]} {said.text}", said.language)
         return [Wanted(joined.matches[0], said)] if isinstance(joined.sure, Answer) else []
 
     async def _take_up(self, found: Found) -> None:
@@ -235,7 +243,7 @@ class _Turn:
     async def _fall_back(self, found: Found) -> None:
         context, said, act = self._context, self._said, self._act
         pending = [one for one in self._focus.requests if one.state is State.PENDING]
-        named = [one for one in self._focus.requests if self._in_focus.subject_of(one) in found.asked_about]
+        named = [one for one in self._focus.requests if names_in(one.title, said.languages).occur_in(said)]
         read = self._subjects.read_for(said)
         if (
             read
@@ -249,7 +257,9 @@ class _Turn:
             act.say(replies.no_request(context, self._worth_offering(found.asked_about)))
         elif pending and said.has(moves.GIVING_UP):
             await self._tell_of(AboutRequests(pending[::-1], wants_back=True))
-        elif found.negated:
+        elif found.negated and said.has(moves.ASKING_AFTER):
+            act.say(replies.no_request(context, self._worth_offering(found.negated)))
+        elif found.negated and not (said.is_question and found.nearest):
             act.say(
                 AgentReply(context.words.gettext("All right, I will not do that. Is there anything else?"))
             )

@@ -1,6 +1,7 @@
 """The moves that only make sense in the middle of something: yes, no, a value, a correction, giving up."""
 
 from collections.abc import Mapping
+from functools import cached_property
 
 from visto.actions import Invalid, Labels
 from visto.actions.refusals import Sentence
@@ -8,11 +9,12 @@ from visto.agent.focus import Focus, Form, Request
 from visto.agent.guided import phrases as moves
 from visto.agent.guided.acting import Acting
 from visto.agent.guided.naming import Names, names_in
+from visto.agent.guided.replies import person_button
 from visto.agent.guided.said import RECORDS, Said
 from visto.agent.guided.subjects import Found, Subjects
 from visto.agent.guided.typed_values import Typed, as_free_text, typed_values
 from visto.agent.prefill import Prefilled
-from visto.agent.turn import TurnContext
+from visto.agent.turn import AgentReply, TurnContext
 from visto.config import Param
 from visto.db.tables import Message
 from visto.i18n import phrases as lists
@@ -81,8 +83,12 @@ class InFocus:
     async def data_alone(self) -> bool:
         """A message that is nothing but values is for the open form, or else for the last action."""
         if self._form:
-            typed = typed_values(self._params(self._form), self._form.values, self._said)
-            return typed.is_only_data and await self._fill(self._form, typed)
+            is_known = any(str(value) in self._said.text for value in self._form.values.values() if value)
+            return (
+                self._typed.is_only_data
+                and bool(self._typed or is_known)
+                and await self._fill(self._form, self._typed)
+            )
         return await self._redo(only_data=True)
 
     async def reply(self, found: Found) -> bool:
@@ -93,9 +99,18 @@ class InFocus:
             return await self._give_up() and not others
         if any(self._subjects.is_write(one.subject) and one.is_named for one in others):
             return False
+        if (
+            self._form
+            and said.has(moves.LACKING)
+            and not (self._typed or said.kinds)
+            and self._is_the_last_question(alone=True)
+        ):
+            sentence = self._context.words.gettext("If you do not have it, a person from the team can help.")
+            self._act.say(AgentReply(sentence, choices=person_button(self._context)))
+            return True
         is_asking = any(one.said.is_question or one.match.score == VERBATIM for one in others)
         if self._form and not is_asking:
-            typed = typed_values(self._params(self._form), self._form.values, said)
+            typed = self._typed
             if typed.values or typed.wrong or (typed.unclear and not said.has(moves.GIVING_UP)):
                 return await self._fill(self._form, typed)
         if (
@@ -114,6 +129,14 @@ class InFocus:
         ):
             found.wanted = [one for one in others if one.said.is_question]
             return await self._give_up() and not found.wanted
+        if (
+            self._form and not is_asking
+        ):  # A remark on the order must not put another form in this one's place.
+            found.wanted = [
+                one
+                for one in found.wanted
+                if one not in others or not isinstance(one.subject, str) or one.said.has(moves.WISHING)
+            ]
         is_aside = is_asking or is_repeated or found.negated or said.has(moves.WAITING)
         if self._form and not is_aside and self._is_the_last_question(alone=True):
             typed = as_free_text(self._params(self._form), self._form.values, said)
@@ -130,6 +153,12 @@ class InFocus:
         theirs = self._act.params_of(last[0]) if last[0] in self._context.on_offer else {}
         alike = (key for key in last[1].keys() & params.keys() & theirs.keys() if params[key].pattern)
         return {key: last[1][key] for key in alike if params[key].pattern == theirs[key].pattern}
+
+    @cached_property
+    def _typed(self) -> Typed:
+        return (
+            typed_values(self._params(self._form), self._form.values, self._said) if self._form else Typed()
+        )
 
     @property
     def _names(self) -> Names | None:

@@ -6,13 +6,14 @@ from functools import lru_cache
 
 from visto.actions import NamedAction
 from visto.agent.guided import phrases as moves
-from visto.agent.guided.said import FILLERS, RECORDS, Said
+from visto.agent.guided.said import RECORDS, Said
 from visto.config import Procedure
 from visto.i18n import Text
 from visto.i18n.spelling import as_label
-from visto.i18n.wording import BREAK, any_of, matching
+from visto.i18n.wording import any_of, matching
 
 _STEM = 5
+_NO_NAMES = (*RECORDS, moves.NO_LONGER, moves.CORRECTING, moves.WISHING)
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,18 @@ def names_of(name: str, action: NamedAction | Procedure, languages: tuple[str, .
     return names_in(action.title or as_label(name), languages)
 
 
+def words_for_what_it_ends(action: NamedAction | Procedure, languages: tuple[str, ...]) -> re.Pattern[str]:
+    """Such as "box", from the example "stop my monthly box"."""
+    titles = [action.title] if isinstance(action.title, str) else [*(action.title or {}).values()]
+    return _own_words((*titles, *(one for each in action.examples.values() for one in each)), languages)
+
+
+@lru_cache(1024)
+def _own_words(texts: tuple[str, ...], languages: tuple[str, ...]) -> re.Pattern[str]:
+    words = Said(". ".join(texts), languages[0], languages).other_words(*moves.KINDS, *_NO_NAMES)
+    return matching(f"{word[: max(_STEM, len(word) - 3)]}*" for word in words if len(word) > 2)
+
+
 def names_in(title: Text, languages: tuple[str, ...]) -> Names:
     return _names((title,) if isinstance(title, str) else tuple(title.values()), languages)
 
@@ -47,6 +60,4 @@ def _names(titles: tuple[str, ...], languages: tuple[str, ...]) -> Names:
     said = Said(". ".join(titles), languages[0], languages)
     if kinds := tuple(kind for kind in moves.KINDS if kind in said.kinds):
         return Names(frozenset(kinds), frozenset(said.records), any_of(kinds, languages))
-    own = any_of((*FILLERS, *RECORDS, *moves.KINDS), languages).sub("", said.plain).replace(BREAK, "").split()
-    stems = (f"{word[: max(_STEM, len(word) - 3)]}*" for word in own if len(word) > 2)
-    return Names(frozenset(), frozenset(said.records), matching(stems))
+    return Names(frozenset(), frozenset(said.records), _own_words(titles, languages))

@@ -47,6 +47,8 @@ def about_requests(context: TurnContext, focus: Focus, said: Said) -> AboutReque
     is_bare = is_bare and any(one.state is State.PENDING for one in unnamed)
     if (is_bare or said.has(moves.WITHDRAWING)) and unnamed:
         return AboutRequests(_open_ones(unnamed), wants_back=True)
+    if says_request and unnamed and said.only_asks and not said.has_in_own_language(moves.ENQUIRING):
+        return AboutRequests(_open_ones(unnamed), wants_back=False)
     if said.has(moves.ASKING_AFTER) and (says_request or (unnamed and said.has(moves.ANY_NEWS))):
         return None if said.records and not says_request else AboutRequests(_open_ones(unnamed), False)
     return None

@@ -1,11 +1,11 @@
 """The wordings of what visitors do in a conversation, as lists in the catalogs.
 
-In these lists, `*` stands for any ending and `…` for up to four words.
+In these lists, `*` stands for any ending and `…` for up to five words.
 """
 
 from visto.i18n import N_
 
-# Translators: A clear yes to "shall I send this?". Here and below, * is any ending and … up to four words.
+# Translators: A clear yes to "shall I send this?". Here and below, * is any ending and … up to five words.
 YES = N_(
     "yes, yeah, yep, yup, yea, sure, of course, correct, that's right, thats right, exactly, looks good, "
     "all good, absolutely"
@@ -39,11 +39,12 @@ ASKING_AFTER = N_(
     "news, update, updates, status, progress, what about, how about, happening, happened, going on, "
     "gone through, go through, went through, approved, accepted, processed, done, sorted, yet, heard, "
     "any word, where is, where's, wheres, still, pending, waiting, how is, how's, hows, confirmed, "
-    "did you get, received, when will"
+    "did you get, received, when will, hear back, until i hear, get an answer"
 )
 # Translators: Ways to ask where something stands that need no subject.
 ANY_NEWS = N_(
-    "news, any update, any updates, any progress, any word, gone through, go through, approved, done yet"
+    "news, any update, any updates, any progress, any word, gone through, go through, approved, done yet, "
+    "hear back, until i hear, get an answer"
 )
 # Translators: Words which show that a visitor wants one more, and does not mean the one before.
 ANOTHER = N_("another, second, one more, also, too, as well, new, other")
@@ -55,12 +56,23 @@ CORRECTING = N_(
 # Translators: Words that add nothing to a short reply.
 FILLERS = N_(
     "oh, ah, um, hm, well, then, now, only, really, pls, plz, its, thats, id, ill, btw, though, maybe, "
-    "think, here, all, one, anymore, longer, after, asking, looking, going, make, said, lol, anyway, u, ur"
+    "think, here, all, one, anymore, longer, after, asking, looking, going, make, said, lol, anyway, u, ur, "
+    "ask, got, ive, wanted"
 )
 # Translators: Ways to ask for a moment.
 WAITING = N_(
     "one moment, a moment, one sec, a sec, a second, a minute, hold on, hang on, let me check, let me look, "
-    "let me find, brb"
+    "let me find, brb, wait"
+)
+# Translators: Ways to say that one does not have what a form asks for.
+LACKING = N_(
+    "don't have, dont have, do not have, don't know, dont know, do not know, can't find, cant find, "
+    "cannot find, do i find, can i find, forgot, don't remember, dont remember, no idea"
+)
+# Translators: Ways to tell of something that one has done already, which is no wish to do it.
+TELLING = N_(
+    "i returned, i have returned, i've returned, ive returned, i sent, i have sent, i've sent, i cancelled, "
+    "i have cancelled, i've cancelled, i asked, i was refunded, already"
 )
 # Translators: A bare call for help.
 HELP = N_(
@@ -75,7 +87,7 @@ ANYONE_THERE = N_(
 # Translators: How a short follow-up begins, as in "and to Portugal?".
 FOLLOWING_UP = N_("and, what about, how about, or, also, even")
 # Translators: Words that join two requests in one message.
-JOINS = N_("and also, and, also, plus, btw, by the way")
+JOINS = N_("and also, and, also, plus, btw, by the way, but")
 # Translators: Words that take back a yes, as in "yes, but".
 RESERVATIONS = N_("but, if, unless, first, before")
 # Translators: Words that a question opens with.
@@ -88,7 +100,7 @@ ENQUIRING = N_(
     "how much, how long, how many, how often, how do, how does, how can, how would, how to, what if, "
     "what happens, if i, in case, policy, conditions, terms, wondering, curious, want to know, like to know, "
     "when do, when does, when is, when can, why, is it free, have to pay, hypothetically, thinking about, "
-    "thinking of, considering"
+    "thinking of, considering, tell me about, information, info, explain, question about, question on"
 )
 # Translators: What makes a question a wish, as in "could you refund it?".
 WISHING = N_(
@@ -97,21 +109,32 @@ WISHING = N_(
 )
 # Translators: Ways to say that something is not to be done. Keep the X: it stands for the action.
 NEGATIONS = N_(
-    "not X, no X, don't X, dont X, never X, didn't X, didnt X, won't X, without X, instead of X, "
-    "rather than X"
+    "not X, no X, don't X, dont X, never X, didn't X, didnt X, without X, instead of X, rather than X"
 )
 # Translators: Ways to say that one has had enough of something.
 NO_LONGER = N_(
-    "no longer, anymore, any more, no more, don't want, dont want, do not want, rid of, opt out, done with"
+    "no longer want, no longer need, no longer wish, want … anymore, want … any more, need … anymore, "
+    "need … any more, no more, rid of, opt out, done with, had enough"
 )
+
+# Translators: Words before a number which show it to be an amount, as in "a refund of 14.50".
+BEFORE_AMOUNT = N_("of, me, the, back, was, cost, paid, charged")
 
 # Translators: Words for ending something, such as a subscription or an order.
 ENDING = N_(
     "cancel*, unsubscrib*, stop, end, terminat*, quit, close, delet*, discontinu*, take me off, remove me"
 )
+# Translators: Those of them that can only be about a subscription.
+UNSUBSCRIBING = N_("unsubscrib*")
 # Translators: Words for getting money back.
-REFUNDING = N_("refund*, reimburs*, money back, pay … back, eur … back, euros back, euro back, compensat*")
+REFUNDING = N_(
+    "refund*, reimburs*, money back, pay … back, eur … back, euros back, euro back, compensat*, "
+    "give me … back, credit me, owe me, repay*"
+)
 # Translators: Words for sending goods back.
-RETURNING = N_("return*, send* … back, ship … back, post … back, give it back")
+RETURNING = N_(
+    "return*, send* … back, ship … back, post … back, give it back, take … back to you, sent back, "
+    "going back, go back to you"
+)
 KINDS = (REFUNDING, RETURNING, ENDING)
 """Kinds of action that have more names than a title can hold. The earlier gets a phrase that two share."""

@@ -11,7 +11,7 @@ from visto.i18n.wording import BREAK, any_of, tokens
 
 RECORDS = (lists.ORDERS, lists.SUBSCRIPTIONS, lists.INVOICES, lists.BOOKINGS)
 FILLERS = (lists.COMMON_WORDS, lists.PLEASANTRIES, lists.GREETINGS, lists.THANKS, moves.FILLERS)
-_MOST_PARTS = 4
+_MOST_PARTS, _NEAR_WORDS = 4, 3
 _SENTENCE_END = re.compile(r"[.!?;\n]")
 
 Lists = str | tuple[str, ...]
@@ -34,9 +34,12 @@ class Said:
 
     def is_only(self, *listed: str, besides: re.Pattern[str] | None = None) -> bool:
         """Whether it has nothing but phrases of these lists, and words that add nothing."""
+        return not self.other_words(*listed, besides=besides)
+
+    def other_words(self, *listed: str, besides: re.Pattern[str] | None = None) -> list[str]:
         rest = any_of(listed, self.languages).sub("", self.plain)
         rest = any_of(FILLERS, self.languages).sub("", besides.sub("", rest) if besides else rest)
-        return not rest.replace(BREAK, "").strip()
+        return rest.replace(BREAK, "").split()
 
     def is_just(self, listed: str, *more: str) -> bool:
         return self.has(listed) and self.is_only(listed, *more)
@@ -56,8 +59,8 @@ class Said:
 
     @cached_property
     def only_asks(self) -> bool:
-        """Whether it wants to know something, unlike "could you refund it?"."""
-        is_wish = self.has(moves.WISHING) or not self.is_question
+        """Whether it wants to know or tell something, unlike "could you refund it?"."""
+        is_wish = self.has(moves.WISHING) or not (self.is_question or self.has(moves.TELLING))
         return self.has_in_own_language(moves.ENQUIRING) or not is_wish
 
     @cached_property
@@ -71,7 +74,8 @@ class Said:
 
     @cached_property
     def records(self) -> set[str]:
-        return {listed for listed in RECORDS if self.has(listed)}
+        implied = {lists.SUBSCRIPTIONS} if self.has(moves.UNSUBSCRIBING) else set()
+        return implied | {listed for listed in RECORDS if self.has(listed)}
 
     @cached_property
     def clauses(self) -> list["Said"]:
@@ -92,6 +96,19 @@ class Said:
         if len(parts) > _MOST_PARTS:
             parts[_MOST_PARTS - 1 :] = [self._like(" ".join(one.text for one in parts[_MOST_PARTS - 1 :]))]
         return parts if len(parts) > 1 else [self]
+
+    @cached_property
+    def has_negation(self) -> bool:
+        return any(_negating_words(language).search(self.plain) for language in self.languages)
+
+    def may_negate(self, action: re.Pattern[str]) -> bool:
+        """Whether a negation comes shortly before the action, although other words stand between them."""
+        for verb in action.finditer(self.plain):
+            before = " ".join(self.plain[: verb.start()].rpartition(BREAK)[2].split()[-_NEAR_WORDS:])
+            negations = [*_negating_words(self.language).finditer(before)]
+            if negations and not any_of(moves.WISHING, self.language).search(before, negations[-1].end()):
+                return True
+        return False
 
     def negations(self, action: str) -> Iterator[re.Match[str]]:
         """Where it says that something is not to be done. `action` is an expression for plain text."""

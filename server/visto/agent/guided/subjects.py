@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from visto.actions import NamedAction
 from visto.agent.guided import phrases as moves
-from visto.agent.guided.naming import Names, names_of
+from visto.agent.guided.naming import Names, names_of, words_for_what_it_ends
 from visto.agent.guided.said import Said
 from visto.agent.guided.typed_values import prefill_request
 from visto.agent.turn import TurnContext
@@ -48,6 +48,7 @@ class Found:
 class Subjects:
     def __init__(self, context: TurnContext, knowledge: KnowledgeIndex, languages: tuple[str, ...]) -> None:
         self._knowledge, self._offered = knowledge, context.on_offer
+        self._whole = Said("", languages[0], languages)
         self.names = {name: names_of(name, one, languages) for name, one in self._offered.items()}
         self._writes = {
             name: self.names[name]
@@ -62,6 +63,7 @@ class Subjects:
         if verbatim := self._knowledge.spelling.verbatim(said.text, said.language):
             sure = [Wanted(verbatim.matches[0], said, is_named=True)] if verbatim.sure else []
             return Found(sure, [*verbatim.matches[:3]])
+        self._whole = said
         negations = {name: names.negations_in(said) for name, names in self._writes.items()}
         rest = said.without([match for matches in negations.values() for match in matches])
         found = Found(negated=[name for name, matches in negations.items() if matches])
@@ -105,20 +107,31 @@ class Subjects:
     async def _in_part(self, said: Said, found: Found) -> Wanted | None:
         """Also notes in `found` what was near."""
         judgement = self._knowledge.spelling.verbatim(said.text, said.language)
-        judgement = judgement or await self._knowledge.judge(said.text, said.language)
-        judgement = judgement.among(lambda one: not self._is_ruled_out(one.subject, said, found))
+        if not judgement:
+            whole = await self._knowledge.judge(said.text, said.language)
+            judgement = whole.among(lambda one: not self._is_ruled_out(one.subject, said, found))
+            if judgement.matches and judgement.matches[0].score < whole.matches[0].score - _CLOSE:
+                judgement = judgement.among(
+                    lambda one: self.is_write(one.subject)
+                )  # No answer wins by default.
         near = judgement.nearest
         found.nearest = [match for match in judgement.matches if match.subject in near]
         found.likely = judgement.matches[0] if judgement.certainty >= Certainty.LIKELY else None
-        if not judgement.matches:
-            return None
-        if judgement.matches[0].score == VERBATIM:
+        if judgement.matches and judgement.matches[0].score == VERBATIM:
             return Wanted(judgement.matches[0], said, is_named=True) if judgement.sure else None
+        if not said.only_asks and any(
+            one.kinds and said.may_negate(one.words) for one in self._writes.values()
+        ):
+            return None
         for match in judgement.matches:
             if isinstance(name := match.subject, str) and self._is_named(match, said, judgement):
                 if not all(one.only_asks for one in said.clauses if self.names[name].occur_in(one)):
                     return Wanted(match, said, is_named=True)
                 found.asked_about += [name] * (name not in found.asked_about)
+        if wished := self._plainly_wished(said, judgement):
+            return wished
+        if not judgement.matches:
+            return None
         if said.only_asks:  # Then no write is meant, and an answer need not beat those that are as close.
             best = judgement.matches[0].score
             others = judgement.among(lambda one: not self.is_write(one.subject))
@@ -140,23 +153,56 @@ class Subjects:
         fitting = [name for name in params if needed[name] and needed[name] <= given[name]]
         return Wanted(Match(fitting[0], 0, ""), said) if len(fitting) == 1 else None
 
+    def _plainly_wished(self, said: Said, judgement: Judgement[Subject]) -> Wanted | None:
+        """Where a long story drowns the wish for the encoder, its words still name one action."""
+        if isinstance(judgement.sure, Answer):
+            return None
+        wishes = [one for one in said.clauses if not one.only_asks]
+        named = []
+        for name, names in self._writes.items():
+            if moves.ENDING in names.kinds:
+                is_near = name in [match.subject for match in judgement.matches[:2]]
+                is_wish = any(
+                    one.has(moves.NO_LONGER) or (names.occur_in(one) and one.has(moves.WISHING))
+                    for one in wishes
+                )
+                is_wish = is_wish and is_near and self._says_what_ends(name)
+            else:
+                has_data = bool(prefill_request(self._offered[name].params, said.text).values)
+                is_wish = any(
+                    names.kinds and names.occur_in(one) and (has_data or one.has(moves.WISHING))
+                    for one in wishes
+                )
+            named += [name] * (is_wish and not names.is_about_another_record(said))
+        return Wanted(Match(named[0], 0, ""), said, is_named=True) if len(named) == 1 else None
+
     def _is_ruled_out(self, subject: Subject, said: Said, found: Found) -> bool:
         if not isinstance(subject, str) or not (names := self._writes.get(subject)):
             return False
         is_negated = subject in found.negated and not names.occur_in(said)
-        return is_negated or (moves.ENDING in names.kinds and names.is_about_another_record(said))
+        if is_negated or moves.ENDING not in names.kinds:
+            return is_negated
+        # Whoever wants to subscribe must not even be offered the opposite.
+        may_want_an_end = names.occur_in(said) or said.has_negation or said.has(moves.NO_LONGER)
+        return not may_want_an_end or names.is_about_another_record(said)
 
     def _is_named(self, match: Match[Subject], said: Said, judgement: Judgement[Subject]) -> bool:
         names = self._writes.get(match.subject) if isinstance(match.subject, str) else None
         if not (names and names.kinds and names.occur_in(said)) or names.is_about_another_record(said):
             return False
-        if said.is_only(moves.ENDING):
-            return False  # A bare "stop" says nothing of what is to end.
+        if moves.ENDING in names.kinds and not self._says_what_ends(match.subject):
+            return False
         ahead = judgement.matches[: judgement.matches.index(match)]
         has_rival = any(isinstance(one.subject, Answer) and one.score > match.score + _CLOSE for one in ahead)
-        # "Stop" and "end" are everyday words, so they need more help from the rest of the sentence.
-        least = Certainty.LIKELY if moves.ENDING in names.kinds and not said.records else Certainty.NEAR
-        return not has_rival and judgement.grade(match, _NAMED_LEAD) >= least
+        return not has_rival and judgement.grade(match, _NAMED_LEAD) >= Certainty.NEAR
+
+    def _says_what_ends(self, name: Subject) -> bool:
+        """Unlike "stop sending me mails" or "cancel it", for the action that cancels a subscription."""
+        if not isinstance(name, str):
+            return False
+        whole = self._whole
+        own_words = words_for_what_it_ends(self._offered[name], whole.languages)
+        return bool(self.names[name].records & whole.records or own_words.search(whole.plain))
 
     def _is_enough(self, judgement: Judgement[Subject], said: Said) -> bool:
         match, certainty = judgement.matches[0], judgement.certainty
@@ -168,6 +214,10 @@ class Subjects:
         )
         if name in self._writes:
             least = Certainty.SURE if has_data else Certainty.CERTAIN
+            if moves.ENDING in names.kinds and not (
+                self._says_what_ends(name) or self._whole.is_only(moves.ENDING)
+            ):
+                return False
             return certainty >= least and not _may_be_the_opposite(names, match, said)
         if said.kinds and not said.only_asks and not names.occur_in(said):
             return False  # "Cancel my order" does not ask where it is.

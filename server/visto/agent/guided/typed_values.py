@@ -11,15 +11,17 @@ from visto.agent.guided.said import RECORDS, Said
 from visto.agent.prefill import Prefilled, is_reference, prefill
 from visto.agent.surroundings import names_of, touches_digits
 from visto.config import Param
+from visto.i18n import languages
 from visto.i18n import phrases as lists
 from visto.i18n.amounts import amounts_in
-from visto.i18n.wording import matching
+from visto.i18n.wording import any_of, plain
 from visto.masking import is_credential
 from visto.protocol import Json, Payload
 
 _VALUE = re.compile(r"#?(?<![\w.,])(?=[\w./-]{0,64}\d)\w+(?:(?:[./-]|(?<=\d),(?=\d\d?\b))\w+)*")
 _MONEY = re.compile(r"\s?(?:[€$£]|eur|euros?|chf|usd|gbp)(?!\w)|(?<=[€$£])", re.IGNORECASE)
-_CENTS = re.compile(r"\d+(?:,\d\d|\.[6-9]\d)(?![\w.,]?\d|\w|\s?(?:%|[kcm]?[glm]\b|lbs?\b|oz\b))")
+_CENTS = re.compile(r"\d+([.,])(\d\d)(?![\w.,]?\d|\w|\s?(?:%|[kcm]?[glm]\b|lbs?\b|oz\b|[ap]m\b|uhr\b))", re.I)
+_BEFORE_AN_AMOUNT = re.compile(r"\b\d{5,}(?= \d{1,3}(?:[.,]\d\d)?\s?(?:[€$£]|eur))", re.IGNORECASE)
 _WITH_DATA = re.compile(r"\w*\d\w*|\b(?:eur|euros?|chf|usd|gbp)\b")
 _AROUND_DATA = (moves.CORRECTING, moves.YES, moves.OKAY, moves.FOLLOWING_UP, lists.NUMBER_WORDS)
 _SHORTEST_REFERENCE, _DISTINCT = 3, 5
@@ -33,6 +35,7 @@ class Typed:
     wrong: dict[str, Sentence] = field(default_factory=dict)
     """What is expected instead, by field."""
     is_only_data: bool = False
+    is_correction: bool = False
 
     def __bool__(self) -> bool:
         return bool(self.values or self.unclear or self.wrong)
@@ -40,12 +43,9 @@ class Typed:
 
 def typed_values(params: Mapping[str, Param], current: Payload, said: Said) -> Typed:
     marked = prefill(params, said.text)
-    given = [str(value) for value in marked.values.values()]
-    own_words = matching([*given, *(word for name in params for word in names_of(name, params[name]))])
-    around = (*_AROUND_DATA, lists.LINKING_WORDS, *RECORDS)
-    is_only_data = said.is_only(*around, besides=re.compile(f"{_WITH_DATA.pattern}|{own_words.pattern}"))
     has_data = bool(marked.values or marked.unclear or _VALUE.search(said.text))
-    typed = Typed(dict(marked.values), is_only_data=is_only_data and has_data)
+    typed = Typed(dict(marked.values), is_only_data=has_data and _is_only_data(params, marked, said))
+    typed.is_correction = has_data and said.has(moves.CORRECTING)
     found: dict[str, list[Json]] = {name: [] for name in marked.unclear}
     for token in _VALUE.finditer(said.text):
         for name, value in _readings(params, current, said.text, token, typed):
@@ -63,8 +63,17 @@ def typed_values(params: Mapping[str, Param], current: Payload, said: Said) -> T
     return typed
 
 
+def _is_only_data(params: Mapping[str, Param], marked: Prefilled, said: Said) -> bool:
+    rest = said.other_words(*_AROUND_DATA, lists.LINKING_WORDS, *RECORDS)
+    rest = [word for word in rest if not _WITH_DATA.fullmatch(word)]
+    names = (word for name in params for word in names_of(name, params[name]))
+    return not rest or {*rest} <= {*plain(" ".join([*map(str, marked.values.values()), *names])).split()}
+
+
 def prefill_request(params: Mapping[str, Param], text: str) -> Prefilled:
     """For a message that asks for the action. Its one long number may go unmarked: "48213 came broken"."""
+    # "48213 11 euros" cannot be one number, since at most three digits stand before a gap.
+    text = _BEFORE_AN_AMOUNT.sub(r"\g<0>,", text)
     marked = prefill(params, text)
     lone = _lone_reference(params, text) | _lone_amount(params, text)
     unmarked = {name: value for name, value in lone.items() if name not in marked.unclear}
@@ -75,9 +84,14 @@ def _lone_amount(params: Mapping[str, Param], text: str) -> Payload:
     """Its only small number, if the cents show that this is no date or time of day."""
     money = [name for name, param in params.items() if param.type == "money"]
     tokens = [one for one in _VALUE.finditer(text) if len(one[0]) < _DISTINCT or not one[0].isalnum()]
-    if len(money) != 1 or len(tokens) != 1 or not _CENTS.match(text, tokens[0].start()):
+    if len(money) != 1 or len(tokens) != 1 or not (cents := _CENTS.match(text, tokens[0].start())):
         return {}
     [name], [token] = money, tokens
+    before = plain(text[max(0, token.start() - 30) : token.start()]).split()[-1:]
+    is_introduced = any(any_of(moves.BEFORE_AMOUNT, tuple(languages())).fullmatch(word) for word in before)
+    may_be_a_date, may_be_a_time = 1 <= int(cents[2]) <= 12, int(cents[2]) < 60 and not is_introduced
+    if cents[1] == "." and (may_be_a_date or may_be_a_time):
+        return {}
     is_foreign = any(found.foreign for found in amounts_in(text, params[name].currency))
     if is_foreign or touches_digits(text, *token.span()) or _fault(params[name], token[0]):
         return {}
@@ -120,6 +134,8 @@ def _readings(
     meant = [
         name for name in references if _looks_like(token[0], current.get(name), has_rivals=bool(numbers))
     ]
+    if any(current.get(name) is None for name in numbers) and not typed.is_correction:
+        meant = [name for name in meant if current.get(name) is None]
     if not (name := _one_of(meant or numbers, current)):
         return
     if why := _fault(single[name], token[0]):
@@ -162,6 +178,8 @@ def as_free_text(params: Mapping[str, Param], current: Payload, said: Said) -> T
     if said.is_only(moves.YES, moves.NO, moves.OKAY) or not (
         takes_words or (param.required and len(said.words) < 5)
     ):
+        return Typed()
+    if is_reference(name, param) and said.words[1:]:
         return Typed()
     why = _fault(param, said.text)
     return Typed(wrong={name: why}) if why else Typed({name: normalise(param, said.text, typed=True)})

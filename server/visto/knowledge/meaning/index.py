@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from itertools import accumulate
 from math import exp
 from textwrap import wrap
 from typing import Generic
@@ -26,7 +25,9 @@ _GRADES = {Certainty.CERTAIN: 0.88, Certainty.SURE: 0.8, Certainty.LIKELY: 0.5, 
 _FOREIGN_GRADES = _GRADES | {Certainty.CERTAIN: 0.8, Certainty.SURE: 0.58, Certainty.LIKELY: 0.45}
 _SHRINKAGE, _IMAGINED_EXAMPLES = 0.5, 3
 _PIECE_CHARS, _MOST_PIECES = 300, 4
-_RELEVANT, _ANY_RIVAL, _SPARE_CANDIDATES = 0.3, 0.3, 4
+_RELEVANT, _ANY_RIVAL, _SPARE_CANDIDATES = 0.3, 0.37, 4
+_REFERENCE = re.compile(r"#?\b\d{5,}\b")
+"""Such as an order's number, which only blurs a sentence's meaning."""
 _WORD = re.compile(r"[^\W\d_]{2}|[^\x00-\u2e7f\W]")
 
 
@@ -35,13 +36,13 @@ class MeaningIndex(Generic[T]):
 
     def __init__(self, spelling: SpellingIndex[T], encode_examples: Encode, encode: Encode) -> None:
         self._spelling, self._encode, rows = spelling, encode, spelling.rows
-        sizes = [len(texts) for texts in map(_examples_of, rows)]
-        row_of, self._firsts = np.repeat(np.arange(len(rows)), sizes), [0, *accumulate(sizes)]
+        self._sizes = sizes = [len(texts) for texts in map(_examples_of, rows)]
+        row_of = np.repeat(np.arange(len(rows)), sizes)
         examples = encode_examples([example for row in rows for example in _examples_of(row)])
         with_text = [number for number, row in enumerate(rows) if row.text and not row.is_passage]
         texts = encode_examples([rows[number].text for number in with_text])
 
-        gist = unit(np.add.reduceat(examples, self._firsts[:-1]))
+        gist = unit(_sums(examples, row_of))
         gist[with_text] += texts
         self._topics = translations(rows, unit(gist))
         self._topic_of = np.empty(len(rows), int)
@@ -52,13 +53,15 @@ class MeaningIndex(Generic[T]):
         topic_of = self._topic_of[row_of]
         self._mean = examples.sum(0) / (len(examples) + _IMAGINED_EXAMPLES)
         self._stretch = _stretch(examples, topic_of)
-        self._examples = self._placed(examples)
-        self._centres = np.hstack([unit(_sums(half, topic_of)) for half in np.hsplit(self._examples, 2)])
+        placed = self._placed(examples)
+        self._centres = np.hstack([unit(_sums(half, topic_of)) for half in np.hsplit(placed, 2)])
+        of_rows = np.split(placed, np.cumsum(sizes)[:-1])
+        self._examples = [np.vstack([of_rows[at] for at in numbers]) for numbers in self._topics]
         self._texts = dict(zip(with_text, self._placed(texts), strict=True))
 
     def judge(self, text: str, language: str, limit: int = 8) -> Judgement[T]:
         """Call it from a thread: it takes some milliseconds."""
-        if not _WORD.search(said := without_addresses(text)):
+        if not _WORD.search(said := " ".join(_REFERENCE.sub("", without_addresses(text)).split())):
             return Judgement([], grade)
         # Halved, so that a product with a placed vector is the mean of its two cosines.
         asked, spelt = self._placed(self._encode([said]))[0] / 2, self._spelling.scores(text)
@@ -83,9 +86,9 @@ class MeaningIndex(Generic[T]):
 
     def _refine(self, topic: int, asked: Vectors, centre: float, wanted: Sequence[str | None]) -> Match[T]:
         """The topic's score by meaning alone, with its subject in the first wanted language that it has."""
-        rows, firsts, numbers = self._spelling.rows, self._firsts, self._topics[topic]
-        near = {at: np.vecdot(self._examples[firsts[at] : firsts[at + 1]], asked).tolist() for at in numbers}
-        nearest = max(map(max, near.values()))
+        rows, numbers = self._spelling.rows, self._topics[topic]
+        near = np.vecdot(self._examples[topic], asked).tolist()
+        nearest = max(near)
         score = _CENTRE * centre + (1 - _CENTRE) * nearest
         in_order = (at for one in (*wanted, None, "en") for at in numbers if rows[at].language == one)
         best = next(in_order, numbers[0])
@@ -93,7 +96,8 @@ class MeaningIndex(Generic[T]):
             return Match(rows[best].subject, max(score, nearest), rows[best].examples[0])
         if (text := self._texts.get(best)) is not None:
             score += _TEXT * max(0.0, float(np.vecdot(text, asked)) - score)
-        return Match(rows[best].subject, score, rows[best].examples[near[best].index(max(near[best]))])
+        its = near[sum(self._sizes[at] for at in numbers[: numbers.index(best)]) :][: self._sizes[best]]
+        return Match(rows[best].subject, score, rows[best].examples[its.index(max(its))])
 
     def _placed(self, vectors: Vectors) -> Vectors:
         """Each vector as it is, and beside it with what sets this agent's topics apart stretched."""
