@@ -26,10 +26,16 @@ class Wanted:
     said: Said
     """The part of the message that asks for it."""
     is_named: bool = False
+    certainty: Certainty = Certainty.CERTAIN
 
     @property
     def subject(self) -> Subject:
         return self.match.subject
+
+    @property
+    def is_doubtful(self) -> bool:
+        """For an answer to a piece of a message. Each piece is one more chance of a false match."""
+        return isinstance(self.subject, Answer) and self.certainty < Certainty.CERTAIN
 
 
 @dataclass
@@ -69,31 +75,40 @@ class Subjects:
         found = Found(negated=[name for name, matches in negations.items() if matches])
         if found.negated and rest.is_only(moves.CORRECTING):
             return found
-        if rest.parts[1:]:
-            await self._in_parts(rest.parts, found)
+        asking = [one for one in rest.parts if self._asks_something(one)]
+        if asking[1:]:
+            await self._in_parts(asking, found)
         if not found.wanted:
+            wanted = await self._in_part(rest, found)
             found.wanted = [
-                *filter(None, [await self._in_part(rest, found) or await self._in_question(rest)])
+                *filter(None, [wanted or await self._in_core(asking[0] if len(asking) == 1 else rest, rest)])
             ]
         return found
+
+    def _asks_something(self, part: Said) -> bool:
+        is_named = any(names.occur_in(part) for names in self._writes.values())
+        return part.is_question or is_named or part.has((moves.WISHING, moves.NO_LONGER))
 
     async def _in_parts(self, parts: list[Said], found: Found) -> None:
         understood, open_questions = [], []
         for part in parts:
-            if wanted := await self._in_part(part, found) or await self._in_question(part):
+            if wanted := await self._in_part(part, found) or await self._in_core(part, part):
                 understood.append(wanted)
             elif part.is_question and len(part.words) > 2 and not part.is_only(moves.HELP, moves.WISHING):
                 open_questions.append(found.nearest)
         found.wanted = self._together(understood)
+        if len(found.wanted) == 1 and found.wanted[0].is_doubtful:
+            found.wanted = []
         taken = {one.subject for one in found.wanted}
         # One that is nearest to something already taken up most likely just goes on about that.
         rest = [near for near in open_questions if not (near and near[0].subject in taken)]
         found.unanswered = [one for one in rest[0] if one.subject not in taken] if rest and taken else None
 
-    async def _in_question(self, said: Said) -> Wanted | None:
-        """The question alone, without what leads up to it."""
-        questions = [one for one in said.clauses if one.only_asks and one is not said and one.words[2:]]
-        return await self._in_part(questions[-1], Found()) if questions else None
+    async def _in_core(self, part: Said, whole: Said) -> Wanted | None:
+        """The question or the wish alone, without what leads up to it."""
+        core = [part, *(one for one in part.clauses if one.is_question and one.words[2:])][-1]
+        wanted = None if core is whole else await self._in_part(core, Found())
+        return None if wanted and wanted.is_doubtful else wanted
 
     def _together(self, parts: list[Wanted]) -> list[Wanted]:
         """Beside a wish, a statement such as "I paid by card" or "it is broken" is only its background."""
@@ -139,7 +154,7 @@ class Subjects:
                 return None
             judgement = _favouring_its_kind(others, said)
         if self._is_enough(judgement, said):
-            return Wanted(judgement.matches[0], said)
+            return Wanted(judgement.matches[0], said, certainty=judgement.certainty)
         return self.read_for(said) if said.only_asks and not (said.kinds or found.likely) else None
 
     def read_for(self, said: Said) -> Wanted | None:
