@@ -1,6 +1,6 @@
 /** @import { Conversation } from "./conversation.js" */
 /** @import { Outgoing } from "./inner" */
-import { h, icon, t } from "./dom.js";
+import { h, icon, refresh, t } from "./dom.js";
 
 /** @param {string} url */
 export const isWebAddress = (url) => /^https?:\/\//i.test(url);
@@ -43,6 +43,27 @@ export function choices(chat, texts) {
     }),
   );
   const element = h("div", { class: "buttons choices" }, ...buttons);
+  return element;
+}
+
+/** @param {Conversation} chat @param {Visto.Message} message */
+export function rating(chat, { seq, helpful: chosen }) {
+  const buttons = [true, false].map((helpful) =>
+    h(
+      "button",
+      {
+        class: "plain",
+        "aria-label": () => (helpful ? t("Helpful") : t("Not helpful")),
+        "aria-pressed": () => `${chosen === helpful}`,
+        onclick: () => {
+          if (chat.send({ type: "rate", seq, helpful })) chosen = helpful;
+          refresh(element);
+        },
+      },
+      icon("thumb"),
+    ),
+  );
+  const element = h("div", { class: "rating", "aria-live": "off" }, ...buttons);
   return element;
 }
 

@@ -1,6 +1,6 @@
-/** @import { Page } from "./inner" */
+/** @import { Conversation } from "./conversation.js" */
 import { h, icon, prose, refresh, t } from "./dom.js";
-import { isWebAddress, links } from "./messages.js";
+import { isWebAddress, links, rating } from "./messages.js";
 
 const PAUSE = 10 * 60_000;
 
@@ -14,13 +14,14 @@ export class Row {
   /** The visitor's last message, up to and including this row. @type {Row | undefined} */
   question;
 
-  /** @param {Page} page @param {Visto.Message} message @param {boolean} isNews @param {Row} [previous] */
-  constructor(page, message, isNews, previous) {
+  /** @param {Conversation} chat @param {Visto.Message} message @param {boolean} isNews @param {Row} [previous] */
+  constructor(chat, message, isNews, previous) {
     const { role, kind, author, approval, source } = message;
+    const { settings } = chat.page;
     this.message = message;
     const name = () => {
       if (role === "visitor") return t("You");
-      return role === "staff" ? (author ?? t("The team")) : page.settings.name;
+      return role === "staff" ? (author ?? t("The team")) : settings.name;
     };
     const joined = () =>
       author
@@ -50,9 +51,10 @@ export class Row {
         h("p", {
           class: () => (this.#opens ? "by" : "unseen"),
           "aria-live": "off",
-          text: () => `${name()} · ${when(message.at, page.settings.language)}`,
+          text: () => `${name()} · ${when(message.at, settings.language)}`,
         }),
       source ? this.#answer(source, body) : body,
+      (source || message.rateable) && rating(chat, message),
       message.links && links(message.links),
     );
     this.follow(previous);

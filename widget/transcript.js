@@ -78,7 +78,7 @@ export class Transcript {
   add(message, isNews) {
     const { role, approval } = message;
     this.#change(() => {
-      const row = new Row(this.chat.page, message, isNews, this.#rows.at(-1));
+      const row = new Row(this.chat, message, isNews, this.#rows.at(-1));
       this.#rows.push(row);
       this.list.append(row.element);
       if (approval) this.#card(approval).mentioned(approval, row);
@@ -103,7 +103,7 @@ export class Transcript {
     this.#change(() => {
       for (const message of messages.reverse()) {
         if (message.seq >= this.#rows[0].message.seq) continue;
-        const row = new Row(this.chat.page, message, false);
+        const row = new Row(this.chat, message, false);
         this.#rows.unshift(row);
         this.list.prepend(row.element);
         if (message.approval) this.#card(message.approval).mentioned(message.approval, row);

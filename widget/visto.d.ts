@@ -65,6 +65,8 @@ declare namespace Visto {
     closes_form?: boolean;
     submitted?: string;
     source?: { title: string; url?: string; file?: string };
+    rateable?: boolean;
+    helpful?: boolean;
   }
 
   interface Failure {

@@ -156,6 +156,12 @@ class Cancel(BaseModel):
     type: Literal["cancel"]
 
 
+class Rate(BaseModel):
+    type: Literal["rate"]
+    seq: int = Field(ge=1, lt=2**31, strict=True)
+    helpful: bool = Field(strict=True)
+
+
 class SetLanguage(BaseModel):
     type: Literal["language"]
     language: Name
@@ -202,6 +208,7 @@ Frame = (
     | Confirm
     | Withdraw
     | Cancel
+    | Rate
     | SetLanguage
     | SetContact
     | MailMe

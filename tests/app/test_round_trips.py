@@ -87,7 +87,7 @@ def test_a_turn_of_a_model(database, visto, shop, model, counting):
     with counting() as counted:
         assert visitor.say("How long does shipping take?").text == "Two days."
 
-    check(counted, transactions=5, statements=21)
+    check(counted, transactions=5, statements=22)
 
 
 def test_an_approval_from_its_form_to_its_outcome(database, visitor, maya, counting):

@@ -67,3 +67,26 @@ def test_bars_stack_from_the_bottom_under_round_lines():
     drawn = chart([Day(day=date(2026, 1, 1), outcomes={Outcome.SUCCEEDED: 10, Outcome.FAILED: 5})])
     assert drawn.lines == {0: 100, 5: 75, 10: 50, 15: 25, 20: 0}
     assert drawn.bars[0].parts == [(Outcome.SUCCEEDED, 50, 50), (Outcome.FAILED, 25, 25)]
+
+
+def test_chats_are_counted_with_those_that_needed_no_person(database, visto, omar):
+    visto.visitor("support").say("Hello")
+    visto.clock.advance("8d")
+    alone, asking, joined = (visto.visitor("support") for _ in range(3))
+    for visitor, text in (alone, "Hello"), (asking, "Talk to a person"), (joined, "Hello"):
+        visitor.say(text)
+    omar.post(f"/conversations/{joined.conversation}/messages", {"text": "Can I help?"})
+    for visitor in asking, joined:
+        omar.post(f"/conversations/{visitor.conversation}/close")
+    for query, expected in ({"days": 7}, (3, 1)), ({}, (4, 2)), ({"agent": "helper"}, (0, 0)):
+        figures = omar.get("/insights", **query).json()
+        assert (figures["conversations"], figures["without_person"]) == expected
+
+
+def test_the_tokens_of_every_step_add_up(database, visto, omar, shop, model):
+    model.call("order_status", order_id="48213").say("It is on its way.").say("Bye.")
+    visitor = visto.visitor("helper")
+    visitor.say("Where is order 48213?")
+    assert visitor.say("Thanks").messages[0]["rateable"]
+    figures = omar.get("/insights").json()
+    assert (figures["input_tokens"], figures["output_tokens"]) == (3, 3)  # The stand-in counts one of each.

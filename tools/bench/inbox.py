@@ -38,6 +38,7 @@ PAGES = {
     "approvals": "/inbox/approvals",
     "insights: 30 days": "/inbox/insights?days=30",
     "insights: 90 days": "/inbox/insights?days=90",
+    "knowledge: missed questions": "/inbox/knowledge",
     "audit log": "/inbox/audit",
     "audit log: a rare event": "/inbox/audit?event=paused",
     "API: conversations": "/api/conversations",

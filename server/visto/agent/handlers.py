@@ -8,7 +8,7 @@ from visto.actions.reads import Facts, check_asker, check_draft
 from visto.agent import budget, focus
 from visto.agent.procedures import needs, status
 from visto.approvals import Terms
-from visto.chat import arrivals, events, log, page_calls, sessions
+from visto.chat import arrivals, events, log, page_calls, ratings, sessions
 from visto.chat.sessions import Session
 from visto.db import SignalKind, Store, Tx, audit, new_id
 from visto.db.tables import Conversation, Message
@@ -81,6 +81,13 @@ class Handlers:
 
     async def cancel(self) -> None:
         await self._store.write(lambda tx: self._stored(tx) and focus.cancel(tx, self.session.conversation))
+
+    async def rate(self, seq: int, is_helpful: bool) -> None:
+        def store(tx: Tx) -> None:
+            conversation = tx.lock(Conversation, self.session.conversation)
+            ratings.rate(tx, conversation and sessions.check(self.session, conversation), seq, is_helpful)
+
+        await self._store.write(store)
 
     async def answer_page_call(self, frame: Result) -> None:
         await self._store.write(lambda tx: page_calls.answer(tx, self._own(tx), frame))

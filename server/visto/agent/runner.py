@@ -119,7 +119,7 @@ class Turns(Worker):
 
     async def _answer(self, context: TurnContext) -> list[AgentReply]:
         is_text = not context.turn.message.submission
-        if is_text and context.asks_for_person and not await self._is_a_heading(context):
+        if is_text and context.asks_for_person and not await is_a_heading(self._indexes, context):
             if context.waits_for_person and not context.agent.model:
                 return [AgentReply(hand_over.still_waiting(context.words))]
             await self._gate.call_team(context)
@@ -135,11 +135,12 @@ class Turns(Worker):
         replies = await self._model.answer(context)
         return [_apology(context), *await self._guided.answer(context)] if replies is None else replies
 
-    async def _is_a_heading(self, context: TurnContext) -> bool:
-        """Then the operator has written how to reach the team, and the answer offers a person."""
-        knowledge = await self._indexes.of(context.turn.conversation.agent, context.actions)
-        found = knowledge.spelling.verbatim(context.text, context.words.language)
-        return bool(found and isinstance(found.sure, Answer)) and context.text not in person_button(context)
+
+async def is_a_heading(indexes: KnowledgeIndexes, context: TurnContext) -> bool:
+    """Then the operator has written how to reach the team, and the answer offers a person."""
+    knowledge = await indexes.of(context.turn.conversation.agent, context.actions)
+    found = knowledge.spelling.verbatim(context.text, context.words.language)
+    return bool(found and isinstance(found.sure, Answer)) and context.text not in person_button(context)
 
 
 def _apology(context: TurnContext) -> AgentReply:

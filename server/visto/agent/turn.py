@@ -2,14 +2,14 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from visto.actions import Asker, Catalog, NamedAction
 from visto.actions.catalog import on_offer, procedures_on_offer
 from visto.agent.small_talk import SmallTalk, asks_about_people, small_talk
 from visto.approvals import filing
-from visto.chat import hand_over, log, turns
+from visto.chat import hand_over, log, token_use, turns
 from visto.chat.playground import Move
 from visto.chat.turns import Turn
 from visto.config import Agent, Procedure
@@ -27,6 +27,8 @@ class TurnContext:
     actions: Mapping[str, NamedAction]
     """All of the agent's, as the catalog gave them."""
     asker: Asker
+    tokens: token_use.Tokens = field(default_factory=token_use.Tokens)
+    """What the model has used in this turn so far."""
 
     @property
     def text(self) -> str:
@@ -84,6 +86,8 @@ class AgentReply:
     source: dict[str, str] | None = None
     """For a written answer: the question that it answers, as its `title`."""
     closes_form: bool = False
+    is_rateable: bool = False
+    """For a model's own words. An answer with a `source` can be rated anyway."""
     read: dict[str, Json] | None = None
     """For a read's answer: its action and payload, which a follow-up may change."""
 
@@ -109,6 +113,7 @@ def post(tx: Tx, conversation_id: str, reply: AgentReply, language: str) -> None
         "form": reply.form,
         "links": [*reply.links],
         "source": reply.source,
+        "rateable": reply.is_rateable,
         "closes_form": reply.closes_form,
     }
     extras = {name: value for name, value in extras.items() if value}
@@ -143,6 +148,7 @@ def end(tx: Tx, context: TurnContext, replies: Sequence[AgentReply]) -> None:
         has_filed = filing.unfinished(tx, conversation.id)
         (log.open_for_team if has_filed else hand_over.call_team)(tx, conversation.id)
     turns.finish(tx, turn)
+    token_use.record(tx, conversation.agent, context.tokens)
 
 
 async def note(

@@ -40,6 +40,6 @@ def call_team(tx: Tx, conversation_id: str) -> None:
     since = conversation.needs_person_since
     if conversation.channel in _NOT_PASSED or (since and tx.now < since + ASK_AGAIN_AFTER):
         return
-    tx.update(Conversation, conversation_id, needs_person_since=tx.now)
+    tx.update(Conversation, conversation_id, needs_person_since=tx.now, had_person=True)
     tx.insert(HandOver, conversation_id=conversation_id, at=tx.now)
     tx.signal(SignalKind.OUTBOX)

@@ -121,13 +121,16 @@ def check(live: bool, file: Path) -> None:
         raise ConfigError(file, faults)
     if not live:
         sites = sources.stored_sites(config)
+    saved = sources.saved(config)
     click.echo(f"{file} is valid.")
     for name, agent in config.agents.items():
         kind = f"model {agent.model.name}" if agent.model else "guided"
         waiting = sum(action.needs_approval for action in agent.actions.values())
-        counts = f"needing approval {waiting}, answers {sources.count(read_files[name], sites[name])}"
+        counts = (
+            f"needing approval {waiting}, answers {sources.count(read_files[name], sites[name], saved[name])}"
+        )
         click.echo(f"  {name} ({kind}): actions {len(agent.actions)}, {counts}")
-        for line in sources.report(read_files[name], sites[name]):
+        for line in sources.report(read_files[name], sites[name], saved[name]):
             click.echo(f"    {line}")
 
 

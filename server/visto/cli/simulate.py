@@ -7,8 +7,10 @@ from pathlib import Path
 import click
 
 from visto.cli.configuration import check_knowledge
-from visto.cli.options import config_option, with_saved
+from visto.cli.options import config_option, read_database, with_saved
 from visto.config import load
+from visto.db.tables import SavedAnswer
+from visto.knowledge import copying
 from visto.masking import mask_text
 from visto.testing.simulation import Played, load_script, play
 from visto.testing.simulation.expectations import lines
@@ -39,7 +41,8 @@ def simulate(path: Path, verbose: bool, file: Path) -> None:
                 nl=False,
             )
 
-    results = asyncio.run(play(config, script, progress))
+    knowledge = read_database(config, SavedAnswer, copying.read, "The knowledge in the database")
+    results = asyncio.run(play(config, script, progress, knowledge))
     for played in results:
         if played.failures or verbose:
             _report(played)

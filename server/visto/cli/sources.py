@@ -10,11 +10,12 @@ from visto.config import Config
 from visto.config.agents import is_site
 from visto.config.values import Fault
 from visto.db import Tx
-from visto.db.tables import Site
+from visto.db.tables import SavedAnswer, Site
 from visto.knowledge.answers import Source
 from visto.knowledge.files import read_sources
 from visto.knowledge.site import stored
 from visto.knowledge.site.stored import SiteSource
+from visto.knowledge.teaching.merging import Taught, taught
 
 
 def read_files(config: Config) -> tuple[dict[str, list[Source]], list[Fault]]:
@@ -39,6 +40,14 @@ def stored_sites(config: Config) -> dict[str, list[SiteSource]]:
     return found or unread
 
 
+def saved(config: Config) -> dict[str, Taught]:
+    def read(tx: Tx) -> dict[str, Taught]:
+        return {name: taught(tx, name) for name in config.agents}
+
+    found = options.read_database(config, SavedAnswer, read, "What the inbox taught")
+    return found or {name: Taught([], []) for name in config.agents}
+
+
 def crawled_sites(config: Config) -> tuple[dict[str, list[SiteSource]], list[Fault]]:
     """Crawls each site, and stores nothing."""
     addresses = {name: stored.addresses_of(agent) for name, agent in config.agents.items()}
@@ -57,11 +66,13 @@ async def _crawl(url: str) -> SiteSource:
     return SiteSource(url, count, len(found.pages), system_clock(), (*found.faults,), is_reading=False)
 
 
-def count(files: Sequence[Source], sites: Sequence[SiteSource]) -> int:
-    return sum(len(file.answers) for file in files) + sum(site.answers for site in sites)
+def count(files: Sequence[Source], sites: Sequence[SiteSource], own: Taught) -> int:
+    return sum(len(file.answers) for file in files) + sum(site.answers for site in sites) + len(own.answers)
 
 
-def report(files: Sequence[Source], sites: Sequence[SiteSource]) -> Iterator[str]:
+def report(files: Sequence[Source], sites: Sequence[SiteSource], own: Taught) -> Iterator[str]:
+    if own.answers or own.wordings:
+        yield f"saved in the inbox: answers {len(own.answers)}, wordings {len(own.wordings)}"
     for file in files:
         passages = sum(answer.is_passage for answer in file.answers)
         if file.answers:

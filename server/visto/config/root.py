@@ -25,6 +25,7 @@ class Permission(StrEnum):
     REPLY = "reply"
     DECIDE = "decide"
     EDIT_ACTIONS = "edit_actions"
+    EDIT_KNOWLEDGE = "edit_knowledge"
     AUDIT = "audit"
     MANAGE_MEMBERS = "manage_members"
     ERASE = "erase"
@@ -47,7 +48,9 @@ class Role(Settings):
         return self.permissions.union(*(_IMPLIED.get(permission, ()) for permission in self.permissions))
 
 
-_EDITOR = frozenset({Permission.READ, Permission.REPLY, Permission.EDIT_ACTIONS, Permission.AUDIT})
+_EDITOR = frozenset(
+    {Permission.READ, Permission.REPLY, Permission.EDIT_ACTIONS, Permission.EDIT_KNOWLEDGE, Permission.AUDIT}
+)
 BUILT_IN = {
     "owner": Role(permissions=frozenset(Permission)),
     "admin": Role(permissions=_EDITOR | {Permission.MANAGE_MEMBERS, Permission.ERASE}),

@@ -29,6 +29,7 @@ def reply(tx: Tx, access: Access, id: str, text: str, client_id: str | None = No
     # Only a name: a member's address is what they sign in with, and not the visitor's to know.
     extras = {"author": member.name} if member.name else None
     message = log.post(tx, id, Role.STAFF, text, extras=extras, member_id=member.id, client_id=client_id)
+    tx.update(Conversation, id, had_person=True)
     turns.silence(tx, conversation)
     _mark(tx, access, id, message.seq)
     return message, True

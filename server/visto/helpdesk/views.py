@@ -135,6 +135,8 @@ class MessageView(BaseModel):
     at: Moment
     author: str | None = Field(description="On a member's reply: the name that the visitor was shown.")
     member: str | None = Field(description="On a member's reply: their email.")
+    source: dict[str, str] | None = Field(description="On a written answer, as on the socket.")
+    helpful: bool | None = Field(description="How the visitor rated it.")
     approval: ApprovalThen | None = Field(description="The request as it was then, for those who may decide.")
 
 
@@ -177,6 +179,8 @@ def message_views(tx: Tx, access: Access, rows: Sequence[Message]) -> list[Messa
             at=row.at,
             author=extras.get("author"),
             member=team[row.member_id].email if row.member_id else None,
+            source=extras.get("source"),
+            helpful=extras.get("helpful"),
             approval=approval | {"payload": mask.payload(approval["payload"])}
             if approval and approval["id"] in theirs
             else None,

@@ -19,6 +19,10 @@ class Answer:
     """The page that it came from, with the heading's anchor if the page has one."""
     file: str | None = None
     """The name of the file that it came from, never its path."""
+    id: str = field(default="", compare=False)
+    """It gets one when it joins an agent's index."""
+    is_saved: bool = False
+    """It was written in the inbox."""
 
     @property
     def title(self) -> str:

@@ -37,10 +37,14 @@ class _File(NamedTuple):
 
 
 def read_knowledge(folder: Path, entries: Sequence[str]) -> list[Answer]:
+    return [answer for source in usable_sources(folder, entries) for answer in source.answers]
+
+
+def usable_sources(folder: Path, entries: Sequence[str]) -> list[Source]:
     sources = read_sources(folder, entries)
     if errors := [fault for source in sources if source.is_error for fault in source.faults]:
         raise KnowledgeError("\n".join(errors))
-    return [answer for source in sources for answer in source.answers]
+    return sources
 
 
 def read_sources(folder: Path, entries: Sequence[str], earlier: Sequence[Source] = ()) -> list[Source]:

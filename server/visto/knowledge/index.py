@@ -3,12 +3,13 @@
 import asyncio
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
 
 from visto.actions import NamedAction
 from visto.actions.catalog import on_offer
 from visto.config import Agent, Procedure
 from visto.i18n import Words, words
-from visto.i18n.spelling import as_label
+from visto.i18n.spelling import as_label, fold, folded_words
 from visto.knowledge.answers import Answer
 from visto.knowledge.matching import Judgement, Topic
 from visto.knowledge.meaning.index import MeaningIndex
@@ -37,6 +38,7 @@ def main_topics(
 ) -> list[str]:
     """Buttons for a visitor who has not asked yet: the first actions, and then the first answers."""
     readable = [one for one in answers if one.language in (words.language, None) and not one.is_passage]
+    readable.sort(key=lambda one: one.is_saved)  # The inbox mostly fills gaps, which are no main topics.
     subjects: list[Subject] = [*[*offered][: MAIN_TOPICS - len(readable[:2])], *readable[:MAIN_TOPICS]]
     return [*dict.fromkeys(label_of(one, offered, words) for one in subjects)][:MAIN_TOPICS]
 
@@ -69,11 +71,24 @@ class KnowledgeIndex:
         text = text.strip()
         return self._buttons.get((language, text)) or self._buttons.get((None, text))
 
+    def with_words(self, text: str) -> list[Answer]:
+        """Those that hold all its words. Call it from a thread."""
+        wanted = folded_words(text)
+        return [one for one, whole in self._folded if wanted and all(word in whole for word in wanted)]
+
+    @cached_property
+    def _folded(self) -> list[tuple[Answer, str]]:
+        return [(one, fold(" ".join([one.title, *one.questions[1:], one.text]))) for one in self.answers]
+
+    async def wait_for_vectors(self) -> None:
+        now = asyncio.get_running_loop().time()
+        if self._coming and not self._coming.done() and now < self._wait_until:
+            await asyncio.wait([self._coming], timeout=self._wait_until - now)
+
     async def judge(self, text: str, language: str, limit: int = 8) -> Judgement[Subject]:
         loop = asyncio.get_running_loop()
-        if self._coming and not self._coming.done() and loop.time() < self._wait_until:
-            await asyncio.wait([self._coming], timeout=self._wait_until - loop.time())
-        if self.meaning:
+        await self.wait_for_vectors()
+        if self.meaning and not self._is_about_news(self.meaning, text, language):
             judgement = await loop.run_in_executor(_matching, self.meaning.judge, text, language, limit)
         else:
             judgement = self.spelling.judge(text, language, limit)
@@ -83,6 +98,12 @@ class KnowledgeIndex:
         }
         return judgement.among(lambda one: best.get(_article(one.subject)) is one)
 
+    def _is_about_news(self, meaning: MeaningIndex[Subject], text: str, language: str) -> bool:
+        """Whether it is spelt like something that was saved after these vectors were made."""
+        if not self._coming or self._coming.done():
+            return False
+        return any(one not in meaning.subjects for one in self.spelling.judge(text, language).nearest[:1])
+
 
 def _article(subject: Subject) -> Hashable:
     if isinstance(subject, Answer) and subject.is_passage:
@@ -91,7 +112,7 @@ def _article(subject: Subject) -> Hashable:
 
 
 def _topic_of(answer: Answer) -> Topic[Subject]:
-    examples = [answer.title] if answer.is_passage else answer.questions
+    examples = [answer.title, *answer.questions[1:]]
     return Topic(answer, examples, answer.language, answer.text, answer.is_passage)
 
 

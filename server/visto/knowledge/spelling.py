@@ -47,7 +47,7 @@ class SpellingIndex(Generic[T]):
         self._verbatim: dict[str, dict[int, str]] = defaultdict(dict)
         for number, row in enumerate(self.rows):
             for example in row.examples:
-                self._verbatim[_verbatim(example)].setdefault(number, example)
+                self._verbatim[word_for_word(example)].setdefault(number, example)
         told = [
             (
                 [[folded_words(without_data(one)) for one in row.examples] for row in rows.values()],
@@ -64,7 +64,7 @@ class SpellingIndex(Generic[T]):
 
     def verbatim(self, text: str, language: str) -> Judgement[T] | None:
         """For a message that is an example word for word. It costs one look-up."""
-        found = self._verbatim.get(_verbatim(text), {})
+        found = self._verbatim.get(word_for_word(text), {})
         for wanted in (base_language(language), None, *self._languages):
             rows = {number: self.rows[number] for number in found if self.rows[number].language == wanted}
             if rows:
@@ -130,5 +130,6 @@ def _common(language: str | None) -> set[str]:
     return {word for each in spoken for word in phrases(COMMON_WORDS, each)}
 
 
-def _verbatim(text: str) -> str:
+def word_for_word(text: str) -> str:
+    """Equal for texts that differ only in case, accents and punctuation."""
     return " ".join(folded_words(text)) or text.strip()

@@ -20,6 +20,7 @@ from visto.db.rows import table_of
 from visto.db.tables import Approval, AuditEntry, Conversation, Message, Unanswered
 from visto.errors import NotFound
 from visto.protocol import Channel, State
+from visto.reports import chats
 from visto.team import Access, Permission
 
 COMPARED, SHOWN = 2000, 50
@@ -144,7 +145,7 @@ class Waits(BaseModel):
         )
 
 
-class Insights(BaseModel):
+class Insights(chats.ChatFigures):
     requests: int
     outcomes: dict[Outcome, int]
     days: list[Day] = Field(description="By the day of filing in UTC, oldest first.")
@@ -152,7 +153,7 @@ class Insights(BaseModel):
     duplicates: int = Field(description="How often a request was asked for again, and not filed twice.")
     pauses: int
     to_resolve: Waits = Field(description="From a pause to a member's resolution.")
-    unanswered: int
+    unanswered: int = Field(description="With those rated unhelpful, until a member deals with them.")
     questions: list[Question] = Field(
         description="The most frequent of those that went unanswered, if you may `read`."
     )
@@ -175,6 +176,7 @@ def gather(tx: Tx, access: Access, days: int, agent: str | None = None) -> Insig
     outcomes = {outcome: sum(day.outcomes[outcome] for day in by_day) for outcome in Outcome}
     unanswered, asked = most_asked(tx, access, since, agent)
     return Insights(
+        **dict(chats.figures(tx, [agent] if agent else access.agents, since)),
         requests=sum(outcomes.values()),
         outcomes=outcomes,
         days=by_day,

@@ -17,6 +17,7 @@ ALONE = {
     "reply": {"file"},
     "decide": set(),
     "edit_actions": {"decide"},
+    "edit_knowledge": set(),
     "audit": set(),
     "erase": set(),
     "manage_members": set(),
@@ -32,7 +33,7 @@ pytestmark = pytest.mark.visto(
     }
 )
 
-EDITOR = {"read", "file", "reply", "decide", "edit_actions", "audit"}
+EDITOR = {"read", "file", "reply", "decide", "edit_actions", "edit_knowledge", "audit"}
 ROLES = {
     "nobody": set(),
     "viewer": {"read"},
@@ -47,6 +48,8 @@ NEEDS = {
     r"\w+ /(sign-in|link|openapi)": "public",
     r"\w+ (/?$|/(navigation|language|sign-out|profile|me|tokens)\b)|GET /agents$": None,
     r"\w+ /(team|members|roles)": "manage_members",
+    r"\w+ /agents/{agent}/questions|POST /knowledge/{agent}/dismiss": "edit_knowledge read",
+    r"\w+ /knowledge|\w+ /agents/{agent}/(sources|answers|wordings|try)": "edit_knowledge",
     r"\w+ /audit": "audit",
     r"GET /conversations/.*(export|data)|GET /visitor": "erase read",
     r"POST /conversations/.*/export": "erase read",
@@ -70,6 +73,8 @@ VALUES = {
     "agent": "support",
     "source_id": "1",
     "id": "lucia",
+    "questions": ["Why?"],
+    "ids": [],
 }
 
 
@@ -154,7 +159,10 @@ def things(visto, lucia, maya):
     refund = lucia.submit("refund", order_id="48213", amount="12.50", reason="A cracked teapot").approval
     colleague = visto.member("colleague@example.com", "editor", ["support"])
     member = colleague.get("/me").json()["id"]
+    answer = maya.post("/agents/support/answers", {"questions": ["Why?"], "text": "So."}).json()["id"]
     return {
+        "agents": answer,
+        "knowledge": answer,
         "approvals": refund["id"],
         "conversations": lucia.conversation,
         "playground": lucia.conversation,

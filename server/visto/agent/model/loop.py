@@ -85,9 +85,8 @@ class ModelAgent:
             return [AgentReply(text, html=html, choices=person_button(context), is_unanswered=True)]
         if not text:
             return [] if has_told_visitor else None
-        return [
-            AgentReply(text, html=html, source=None if has_told_visitor else await knowledge.source_of(text))
-        ]
+        source = None if has_told_visitor else await knowledge.source_of(text)
+        return [AgentReply(text, html=html, source=source, is_rateable=not has_told_visitor)]
 
     async def _knowledge(self, context: TurnContext) -> Knowledge:
         agent = context.turn.conversation.agent
@@ -109,7 +108,9 @@ class ModelAgent:
 
         instructions = prompt.instructions(context, memory, knowledge)
         offered = tools_for(context, tools.own.offered.values())
-        steps = Steps(self._providers[agent], instructions, offered, tools, show, truth.evidence)
+        steps = Steps(
+            self._providers[agent], instructions, offered, tools, show, truth.evidence, context.tokens
+        )
         try:
             written = await steps.take(prompt.messages(context, memory), context.agent.model.max_steps)
             has_answered = tools.has_told_visitor or tools.links or tools.own.offers_person

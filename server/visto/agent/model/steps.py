@@ -18,6 +18,7 @@ from visto.agent.model.prompt import LAST_STEP
 from visto.agent.model.provider import ModelDown, Provider, cut_short
 from visto.agent.model.speakers import OwnPieces, own_words
 from visto.agent.model.tools import Tools, arguments_of
+from visto.chat.token_use import Tokens
 
 MAX_CALLS_PER_STEP = 8
 MAX_REPLY_CHARS = 20_000
@@ -38,6 +39,7 @@ class Steps:
     tools: Tools
     show: Callable[[str], None]
     evidence: Callable[[], Awaitable[Evidence]]
+    tokens: Tokens
 
     async def take(self, messages: list[ModelMessage], most: int) -> Written:
         said: list[str] = []
@@ -63,6 +65,8 @@ class Steps:
             response = await self.provider.ask(
                 messages, self.offered, OwnPieces(pieces), instructions, may_call=not is_last
             )
+            self.tokens.input += response.usage.input_tokens
+            self.tokens.output += response.usage.output_tokens
             is_whole = not cut_short(response)
             return response
         finally:

@@ -41,6 +41,10 @@ class Encoding:
                 task.cancel()
             await asyncio.gather(*self._tasks, return_exceptions=True)
 
+    @property
+    def encoder(self) -> Encoder | None:
+        return self._encoder
+
     def follow(self, config: Config) -> None:
         """For the indexes that are added from now on."""
         before, self._config = self._config, config

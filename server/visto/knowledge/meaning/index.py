@@ -38,6 +38,7 @@ class MeaningIndex(Generic[T]):
         self._spelling, self._encode, rows = spelling, encode, spelling.rows
         self._sizes = sizes = [len(texts) for texts in map(_examples_of, rows)]
         row_of = np.repeat(np.arange(len(rows)), sizes)
+        self.subjects = frozenset(row.subject for row in rows)
         examples = encode_examples([example for row in rows for example in _examples_of(row)])
         with_text = [number for number, row in enumerate(rows) if row.text and not row.is_passage]
         texts = encode_examples([rows[number].text for number in with_text])
@@ -128,7 +129,7 @@ def _examples_of(row: Row[T]) -> list[str]:
     if not row.is_passage:
         return row.examples
     pieces = wrap(row.text, max(_PIECE_CHARS, len(row.text) // (_MOST_PIECES - 1)))
-    return [row.examples[0], *(f"{row.examples[0]}: {piece}" for piece in pieces[:_MOST_PIECES])]
+    return [*row.examples, *(f"{row.examples[0]}: {piece}" for piece in pieces[:_MOST_PIECES])]
 
 
 def confidence(score: float, lead: float) -> float:

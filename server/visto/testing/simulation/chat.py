@@ -23,6 +23,7 @@ from visto.db import SignalKind, Store, Tx, new_id, tables
 from visto.db.tables import Approval, Message, Run
 from visto.errors import Problem
 from visto.i18n import words
+from visto.knowledge import copying
 from visto.knowledge.indexes import KnowledgeIndexes
 from visto.knowledge.meaning.background import Encoding
 from visto.protocol import Channel, Json, Payload, Result, Role, Say, State, Submit
@@ -71,11 +72,12 @@ class Stage:
 
 
 @asynccontextmanager
-async def set_stage(config: Config) -> AsyncIterator[Stage]:
+async def set_stage(config: Config, knowledge: copying.Rows | None = None) -> AsyncIterator[Stage]:
     config = config.model_copy(update={"limits": config.limits.model_copy(update=_NO_RATES)})
     async with AsyncExitStack() as running:
         folder = running.enter_context(TemporaryDirectory(prefix="visto-"))
         store, catalog = running.enter_context(Store(f"sqlite:///{folder}/visto.db")), Catalog(config)
+        await store.write(copying.write, knowledge or {})
         http = await running.enter_async_context(new_http_client())
         targets = ReadsOnly(Client(config.connections, http, store.clock))
         reader, previews = WatchedReader(targets), Previews()

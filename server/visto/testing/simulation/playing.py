@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import httpx2
 
 from visto.config import Agent, Config
+from visto.knowledge.copying import Rows
 from visto.testing.simulation.chat import Chat, Exchange, Impossible, set_stage
 from visto.testing.simulation.expectations import is_in_trouble, unmet
 from visto.testing.simulation.script import Conversation, Move, Script
@@ -22,9 +23,11 @@ Progress = Callable[[Played, bool], None]
 """Hears of a conversation as it starts, after each turn, and last with True."""
 
 
-async def play(config: Config, script: Script, progress: Progress) -> list[Played]:
+async def play(
+    config: Config, script: Script, progress: Progress, knowledge: Rows | None = None
+) -> list[Played]:
     results = [Played(conversation) for conversation in script.conversations]
-    async with set_stage(config) as stage:
+    async with set_stage(config, knowledge) as stage:
         for played in results:
             conversation = played.conversation
             stage.targets.responses = script.responses | conversation.responses

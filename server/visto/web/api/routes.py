@@ -8,7 +8,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import BaseRoute, Route
 
 from visto.protocol import Json
-from visto.web.api import actions, approvals, conversations, deliveries, profile, reports, team
+from visto.web.api import actions, approvals, conversations, deliveries, knowledge, profile, reports, team
 from visto.web.api.openapi import describe
 from visto.web.api.operations import Operation, Operations
 from visto.web.api.serving import Endpoint
@@ -22,6 +22,7 @@ GROUPS = [
     conversations.operations,
     reports.privacy_operations,
     actions.operations,
+    knowledge.operations,
     reports.playground_operations,
     reports.insights_operations,
     reports.audit_operations,

@@ -108,6 +108,11 @@ def _visible_keys(tx: Tx, access: Access, topic: SignalKind, keys: list[str]) ->
         case SignalKind.MEMBER:
             manages = sees_all and access.may(Permission.MANAGE_MEMBERS)
             return [key for key in keys if manages or key == access.member.id]
+        case SignalKind.KNOWLEDGE if access.may(Permission.EDIT_KNOWLEDGE):
+            return [key for key in keys if access.sees(key)]
+        case SignalKind.SITE if access.may(Permission.EDIT_KNOWLEDGE):
+            theirs = {entry for agent in access.agents for entry in access.config.agents[agent].knowledge}
+            return [key for key in keys if key in theirs]
         case SignalKind.ACTIONS if access.may(Permission.DECIDE):
             return [key for key in keys if key == ANY or access.sees(key)]
     return []

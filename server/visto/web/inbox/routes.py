@@ -10,6 +10,8 @@ from visto.web.inbox.conversations import pages as conversations
 from visto.web.inbox.conversations import privacy
 from visto.web.inbox.deliveries import pages as deliveries
 from visto.web.inbox.insights import pages as insights
+from visto.web.inbox.knowledge import editing as answers
+from visto.web.inbox.knowledge import pages as knowledge
 from visto.web.inbox.layout import pages as layout
 from visto.web.inbox.playground import pages as playground
 from visto.web.inbox.section import View
@@ -23,6 +25,8 @@ SECTIONS = [
     conversations.section,
     privacy.section,
     deliveries.section,
+    knowledge.section,
+    answers.section,
     actions.section,
     playground.section,
     insights.section,

@@ -224,6 +224,8 @@ class Connection:
                 await handlers.withdraw(frame.approval)
             case protocol.Cancel():
                 await handlers.cancel()
+            case protocol.Rate():
+                await handlers.rate(frame.seq, frame.helpful)
             case protocol.SetLanguage():
                 await handlers.set_language(frame.language)
             case protocol.SetContact():

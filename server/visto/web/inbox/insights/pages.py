@@ -7,6 +7,7 @@ from functools import cache
 from itertools import count
 
 from babel.dates import format_skeleton
+from babel.numbers import format_percent
 from starlette.responses import Response
 
 from visto.errors import NotFound
@@ -94,6 +95,9 @@ async def show(visit: Visit) -> Response:
     def span(seconds: float | None) -> str:
         return "–" if seconds is None else words.duration(timedelta(seconds=seconds))
 
+    def share(part: int, whole: int) -> str:
+        return format_percent(part / whole, locale=words.locale) if whole else "–"
+
     return await visit.page(
         "insights/insights.html",
         figures=figures,
@@ -105,4 +109,5 @@ async def show(visit: Visit) -> Response:
         short=cache(short),
         number=cache(words.number),
         span=span,
+        share=share,
     )

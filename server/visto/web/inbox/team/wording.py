@@ -10,6 +10,7 @@ _PERMISSIONS = {
     Permission.REPLY: N_("Reply to visitors"),
     Permission.DECIDE: N_("Decide requests"),
     Permission.EDIT_ACTIONS: N_("Edit actions"),
+    Permission.EDIT_KNOWLEDGE: N_("Edit knowledge"),
     Permission.AUDIT: N_("Read the audit log"),
     Permission.MANAGE_MEMBERS: N_("Manage members"),
     Permission.ERASE: N_("Erase conversations"),

@@ -1,0 +1,1 @@
+"""What the team teaches an agent in the inbox."""
