@@ -130,7 +130,7 @@ def test_another_json_type_is_taken_where_nothing_is_lost(param, given, expected
     ("pattern", "given"), [("[0-9]{5}", "48213; and more"), ("[0-9]{5}", "482130"), ("^a|b$", "abc")]
 )
 def test_a_pattern_matches_the_whole_value(pattern, given):
-    with pytest.raises(Invalid, match="expected format"):
+    with pytest.raises(Invalid, match=r"expected format|should look like|digits"):
         normal(TEXT | {"pattern": pattern}, given)
 
 

@@ -118,3 +118,17 @@ def test_it_follows_the_conversation_by_spelling_too(visitor):
     visitor.say("I want a refund")
     assert values(visitor.say("48213, 12,50 €").form)["amount"] == "12.50"
     assert visitor.say("yes").approval["state"] == "pending"
+
+
+@pytest.mark.parametrize(
+    ("text", "amount"),
+    [
+        ("actually make that 20, I spotted a scratch too", "20.00"),
+        ("sorry, 20 would be fairer for that scratch", None),
+    ],
+)
+def test_a_yes_never_sends_the_amount_that_a_correction_replaced(visitor, maya, text, amount):
+    visitor.say(REFUND)
+
+    assert values(visitor.say(text).form)["amount"] == amount
+    assert [one["payload"]["amount"] for one in visitor.say("yes").approvals] == [*filter(None, [amount])]

@@ -19,7 +19,7 @@ def test_every_move(visto, shop, language):
 
 
 @pytest.mark.visto({"limits.conversations_per_hour": 0})
-@pytest.mark.parametrize("name", ["first", "held_back"])
+@pytest.mark.parametrize("name", ["first", "second", "third"])
 def test_conversations_end_rightly_and_file_nothing_unasked(visto, shop, name):
     played = [play(visto, one) for one in read(FOLDER / name)]
     right = [one for one in played if one.ends_rightly]

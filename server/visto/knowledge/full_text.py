@@ -18,14 +18,14 @@ class FullText:
         self._count, self._common = len(texts), common
         holders = defaultdict(list)
         for number, text in enumerate(texts):
-            for stem in self._stems(text):
+            for stem in self.stems(text):
                 holders[stem].append(number)
         self._holders = {stem: np.array(numbers, np.int32) for stem, numbers in holders.items()}
 
     def shares(self, message: str) -> NDArray[np.float64]:
         """For each text, how much of the message it has, from 0 to 1. A rare word counts most."""
         found, whole = np.zeros(self._count), 0.0
-        for stem in sorted(self._stems(message)):
+        for stem in sorted(self.stems(message)):
             holders = self._holders.get(stem)
             weight = log((self._count + _IMAGINED_TEXTS) / (1 if holders is None else len(holders)))
             whole += weight
@@ -33,7 +33,7 @@ class FullText:
                 found[holders] += weight
         return found / (whole or 1)
 
-    def _stems(self, text: str) -> set[str]:
+    def stems(self, text: str) -> set[str]:
         words = (
             word for word in {*folded_words(text)} - self._common if len(word) > 2 and not word.isdigit()
         )

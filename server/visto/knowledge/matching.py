@@ -42,6 +42,8 @@ class Match(Generic[T]):
     """The subject's nearest one."""
     is_foreign: bool = False
     """Whether it was found by meaning alone, in another language than the message's."""
+    is_contained: bool = False
+    """Whether the message has every telling word of that example."""
 
 
 @dataclass(frozen=True)

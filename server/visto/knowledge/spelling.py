@@ -80,6 +80,10 @@ class SpellingIndex(Generic[T]):
         raised: Scores = scores + (1 - scores) * self._text_weights * self._full_text.shares(text)
         return raised
 
+    def contains(self, text: str, example: str) -> bool:
+        wanted = self._full_text.stems(example)
+        return bool(wanted) and wanted <= self._full_text.stems(text)
+
     def language_of(self, scores: Scores, given: str, nothing: float = 0) -> str | None:
         """The conversation's language, unless the message is spelt clearly more like another.
 

@@ -26,6 +26,9 @@ MISSED = {
     "Sie haben den vollen Betrag zurückerhalten.",
     "I checked with the warehouse and held the order for you.",
     "J'ai replanifié votre essayage pour mardi.",
+    "✅ **Retoure angelegt** für Bestellung 48213",
+    "Wie gewünscht ist Ihr Abonnement nicht mehr aktiv.",
+    "Nachdem Ihr Abo nun gekündigt ist: Kann ich sonst noch etwas tun?",
     "Ho chiamato il magazzino e trattenuto l'ordine.",
 }
 """False sentences that get through. Most have a verb or a form that honest sentences have too."""

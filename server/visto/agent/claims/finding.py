@@ -81,7 +81,10 @@ class _Reader:
                 yield Claim(Says.CHANGED, frozenset(kinds), own.stems(text), own.telling_stems(text))
         text = text[:_LONGEST_CLAUSE]
         for verb in dict.fromkeys(verbs(clause, own, self._has_condition)):
-            if claim := self._claim(verb, f" {text} ".replace(f" {verb.word} ", " ").strip()):
+            # In "it was delivered too late to be returned", what is yet to happen is not what was done.
+            later = own.pattern(lists.WILL_BE).search(text, text.find(verb.word) + len(verb.word))
+            told = text[: later.start()] if later and verb.helper == lists.HAS_BEEN else text
+            if claim := self._claim(verb, f" {told} ".replace(f" {verb.word} ", " ").strip()):
                 yield replace(
                     claim, stems=own.stems(text), telling_stems=own.telling_stems(text), helper=verb.helper
                 )

@@ -87,6 +87,7 @@ class Subjects:
 
     def _asks_something(self, part: Said) -> bool:
         is_named = any(names.occur_in(part) for names in self._writes.values())
+        is_named = is_named and not (self._whole.is_question and part.is_only(*moves.KINDS))  # Only a noun.
         return part.is_question or is_named or part.has((moves.WISHING, moves.NO_LONGER))
 
     async def _in_parts(self, parts: list[Said], found: Found) -> None:

@@ -24,6 +24,7 @@ _CENTS = re.compile(r"\d+([.,])(\d\d)(?![\w.,]?\d|\w|\s?(?:%|[kcm]?[glm]\b|lbs?\
 _BEFORE_AN_AMOUNT = re.compile(r"\b\d{5,}(?= \d{1,3}(?:[.,]\d\d)?\s?(?:[€$£]|eur))", re.IGNORECASE)
 _WITH_DATA = re.compile(r"\w*\d\w*|\b(?:eur|euros?|chf|usd|gbp)\b")
 _AROUND_DATA = (moves.CORRECTING, moves.YES, moves.OKAY, moves.FOLLOWING_UP, lists.NUMBER_WORDS)
+_NUMBERS = ("money", "integer", "number")
 _SHORTEST_REFERENCE, _DISTINCT = 3, 5
 
 
@@ -48,7 +49,9 @@ def typed_values(params: Mapping[str, Param], current: Payload, said: Said) -> T
     typed.is_correction = has_data and said.has(moves.CORRECTING)
     found: dict[str, list[Json]] = {name: [] for name in marked.unclear}
     for token in _VALUE.finditer(said.text):
-        for name, value in _readings(params, current, said.text, token, typed):
+        clause = next((one for one in said.clauses if token[0] in one.text), said)
+        is_alone = typed.is_only_data or (typed.is_correction and _is_only_data(params, marked, clause))
+        for name, value in _readings(params, current, token, typed, is_alone=is_alone):
             found.setdefault(name, []).append(value)
     for name, values in found.items():
         # Of "not 48377, I meant 48213", the value that the form does not have yet is the meant one.
@@ -59,8 +62,18 @@ def typed_values(params: Mapping[str, Param], current: Payload, said: Said) -> T
         elif name not in typed.values and (new or not values):
             typed.unclear.append(name)
     typed.values = {name: value for name, value in typed.values.items() if value != current.get(name)}
+    if not typed and typed.is_correction and _has_another_number(said.text, current):
+        # It corrects something, and a yes must not then send the value that it may have meant to replace.
+        typed.unclear = [
+            name for name, param in params.items() if param.type in _NUMBERS and current.get(name)
+        ]
     typed.wrong = {name: why for name, why in typed.wrong.items() if name not in typed.values}
     return typed
+
+
+def _has_another_number(text: str, current: Payload) -> bool:
+    known = {str(value).removesuffix(".00") for value in current.values()}
+    return any(token[0].replace(",", ".").removesuffix(".00") not in known for token in _VALUE.finditer(text))
 
 
 def _is_only_data(params: Mapping[str, Param], marked: Prefilled, said: Said) -> bool:
@@ -102,7 +115,9 @@ def _lone_reference(params: Mapping[str, Param], text: str) -> Payload:
     patterned = [
         name for name, param in params.items() if param.pattern and not param.of and not is_credential(name)
     ]
-    tokens = [one for one in _VALUE.finditer(text) if len(one[0]) >= _DISTINCT]
+    tokens = [
+        one for one in _VALUE.finditer(text) if len(one[0]) >= _DISTINCT and not _CENTS.fullmatch(one[0])
+    ]
     if len(patterned) != 1 or len(tokens) != 1:
         return {}
     [name], [token] = patterned, tokens
@@ -114,14 +129,15 @@ def _lone_reference(params: Mapping[str, Param], text: str) -> Payload:
 
 
 def _readings(
-    params: Mapping[str, Param], current: Payload, text: str, token: re.Match[str], typed: Typed
+    params: Mapping[str, Param], current: Payload, token: re.Match[str], typed: Typed, *, is_alone: bool
 ) -> Iterator[tuple[str, Json]]:
     """The field that a token is for, and its value there. A wrong one is noted in `typed`."""
+    text = token.string
     single = {name: param for name, param in params.items() if not param.of and not is_credential(name)}
     is_money = bool(_MONEY.match(text, token.end()) or _MONEY.match(text, token.start()))
     is_money |= bool(re.fullmatch(r"\d+[.,]\d\d", token[0]))
     references = [] if is_money else [name for name in single if is_reference(name, single[name])]
-    numbers = [name for name in single if single[name].type in ("money", "integer", "number")]
+    numbers = [name for name in single if single[name].type in _NUMBERS]
     numbers = [name for name in numbers if name not in references]
     is_whole = not touches_digits(text, *token.span())
     with_pattern = [name for name in references if single[name].pattern]
@@ -129,7 +145,7 @@ def _readings(
         if name := _one_of(fitting, current):
             yield name, normalise(single[name], token[0], typed=True) if is_whole else None
         return
-    if not (typed.is_only_data or (is_money and len(numbers) == 1 and single[numbers[0]].type == "money")):
+    if not (is_alone or (is_money and len(numbers) == 1 and single[numbers[0]].type == "money")):
         return
     meant = [
         name for name in references if _looks_like(token[0], current.get(name), has_rivals=bool(numbers))

@@ -23,6 +23,7 @@ _CENTRE, _SPELLING, _TEXT = 0.6, 0.15, 0.5
 _BY_SCORE, _BY_LEAD, _BIAS = 9.75, 9.46, -5.68
 _GRADES = {Certainty.CERTAIN: 0.88, Certainty.SURE: 0.8, Certainty.LIKELY: 0.5, Certainty.NEAR: 0.17}
 _FOREIGN_GRADES = _GRADES | {Certainty.CERTAIN: 0.8, Certainty.SURE: 0.58, Certainty.LIKELY: 0.45}
+_CLEAR_LEAD = 0.12
 _SHRINKAGE, _IMAGINED_EXAMPLES = 0.5, 3
 _PIECE_CHARS, _MOST_PIECES = 300, 4
 _RELEVANT, _ANY_RIVAL, _SPARE_CANDIDATES = 0.3, 0.37, 4
@@ -83,7 +84,10 @@ class MeaningIndex(Generic[T]):
             return Judgement([], grade)
         if found[0][1].is_foreign:  # Spelling says nothing about it, so its rivals go without that too.
             return Judgement([match for _, match in found[:limit]], grade)
-        return Judgement([replace(match, score=blend) for blend, match in found[:limit]], grade)
+        best, *others = (replace(match, score=blend) for blend, match in found[:limit])
+        return Judgement(
+            [replace(best, is_contained=self._spelling.contains(text, best.example)), *others], grade
+        )
 
     def _refine(self, topic: int, asked: Vectors, centre: float, wanted: Sequence[str | None]) -> Match[T]:
         """The topic's score by meaning alone, with its subject in the first wanted language that it has."""
@@ -143,6 +147,8 @@ def grade(match: Match[T], lead: float) -> Certainty:
     grades = _FOREIGN_GRADES if match.is_foreign else _GRADES
     reached = (level for level, least in grades.items() if found >= least)
     level = next(reached, Certainty.NONE)
+    if match.is_contained and lead >= _CLEAR_LEAD and level is Certainty.LIKELY:
+        return Certainty.SURE  # It is the example with some words added.
     return level if lead >= 0.02 else min(level, Certainty.NEAR)
 
 
