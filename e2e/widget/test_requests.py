@@ -7,7 +7,7 @@ from e2e.widget.site import ask_for_refund, expect_line, part
 def test_a_form_names_its_faults_and_its_card_follows_the_request(site, maya, shop, page):
     chat = site.visit().say("I want a refund").submit(order_id="48", amount="12,50 €")
     expect(chat.field("order_id")).to_be_focused()
-    expect(chat.field("order_id")).to_have_accessible_description("This is not in the expected format.")
+    expect(chat.field("order_id")).to_have_accessible_description("Enter 5 digits.")
     expect(chat.field("amount")).to_have_value("12,50 €")
 
     card = chat.submit(order_id="48213").wait_for("pending")

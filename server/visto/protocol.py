@@ -167,6 +167,12 @@ class Cancel(BaseModel):
     prove: bool = False
 
 
+class Rate(BaseModel):
+    type: Literal["rate"]
+    seq: int = Field(ge=1, lt=2**31, strict=True)
+    helpful: bool = Field(strict=True)
+
+
 class SetLanguage(BaseModel):
     type: Literal["language"]
     language: Name
@@ -226,6 +232,7 @@ Frame = (
     | Confirm
     | Withdraw
     | Cancel
+    | Rate
     | SetLanguage
     | SetContact
     | MailMe

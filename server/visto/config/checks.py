@@ -33,10 +33,7 @@ def config_faults(config: Config) -> Iterator[Fault]:
 def _agent_faults(config: Config, agent: Agent) -> Iterator[Fault]:
     for path in agent.knowledge:
         if not is_site(path) and not (config.folder / path).exists():
-            fix = "Paths are relative to this file"
-            if re.match(r"[\w-]+(\.[\w-]+)+/|www\.", path):
-                fix += ', and an address starts with "https://"'
-            yield Fault("knowledge", f'no file or folder "{path}". {fix}')
+            yield Fault("knowledge", missing_knowledge(path))
     if agent.guests and not config.mail:
         yield Fault("guests", "a guest gets their code by mail. Add a [mail] section, or remove this")
     yield from procedure_faults(agent)
@@ -46,6 +43,13 @@ def _agent_faults(config: Config, agent: Agent) -> Iterator[Fault]:
             yield Fault(f"actions.{name}.{key}", message)
         if not agent.can_learn(action.visitor_needs):
             yield Fault("identity_secret", f'missing. "{name}" is only for verified visitors, who need it')
+
+
+def missing_knowledge(path: str) -> str:
+    fix = "Paths are relative to this file"
+    if re.match(r"[\w-]+(\.[\w-]+)+/|www\.", path):
+        fix += ', and an address starts with "https://"'
+    return f'no file or folder "{path}". {fix}'
 
 
 def procedure_faults(agent: Agent) -> Iterator[Fault]:

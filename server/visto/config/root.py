@@ -25,6 +25,7 @@ class Permission(StrEnum):
     REPLY = "reply"
     DECIDE = "decide"
     EDIT_ACTIONS = "edit_actions"
+    EDIT_KNOWLEDGE = "edit_knowledge"
     AUDIT = "audit"
     MANAGE_MEMBERS = "manage_members"
     ERASE = "erase"
@@ -47,7 +48,9 @@ class Role(Settings):
         return self.permissions.union(*(_IMPLIED.get(permission, ()) for permission in self.permissions))
 
 
-_EDITOR = frozenset({Permission.READ, Permission.REPLY, Permission.EDIT_ACTIONS, Permission.AUDIT})
+_EDITOR = frozenset(
+    {Permission.READ, Permission.REPLY, Permission.EDIT_ACTIONS, Permission.EDIT_KNOWLEDGE, Permission.AUDIT}
+)
 BUILT_IN = {
     "owner": Role(permissions=frozenset(Permission)),
     "admin": Role(permissions=_EDITOR | {Permission.MANAGE_MEMBERS, Permission.ERASE}),
@@ -132,6 +135,13 @@ class Config(Settings):
         copy = self.model_copy()
         copy._own_url = url
         return copy
+
+    def in_place_of(self, running: "Config") -> Self:
+        """A copy that keeps what cannot change while serving: the database, and the server's own address."""
+        database = running.server.database
+        database = database if database.startswith(POSTGRESQL) else running.database_url
+        server = self.server.model_copy(update={"database": database})
+        return self.model_copy(update={"server": server}).served_at(running._own_url)
 
     @cached_property
     def grants(self) -> dict[str, frozenset[Permission]]:

@@ -4,11 +4,12 @@ import asyncio
 import logging
 import re
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from threading import Lock
 
 from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
+from visto.i18n import caches
 from visto.i18n.catalogs import languages
 from visto.i18n.spelling import folded_words, without_addresses
 from visto.i18n.words import N_, words
@@ -37,7 +38,7 @@ def detect(text: str, offered: Sequence[str]) -> str | None:
     prose = _prose(text)
     if not (prose and warm_up()):
         return None
-    everywhere, rivals = _model().rank(" ".join(prose).lower()), _RIVALS.union(by_base)
+    everywhere, rivals = _ranked(" ".join(prose).lower()), _RIVALS.union(by_base)
     chances = [(language, chance) for language, chance in everywhere if language in rivals]
     language, best = chances[0]
     is_confident = best >= _CONFIDENT * sum(chance for _, chance in chances)
@@ -64,6 +65,12 @@ def warm_up() -> bool:
         logging.getLogger("visto").warning("Languages are not being detected: %s", error.strerror)
         return False
     return True
+
+
+@lru_cache(256)
+def _ranked(prose: str) -> list[tuple[str, float]]:
+    """Kept, since buttons send the same few texts again and again."""
+    return [*_model().rank(prose)]
 
 
 def _prose(text: str) -> list[str]:
@@ -115,6 +122,7 @@ def _sentence_words(language: str) -> frozenset[str]:
     return frozenset(() if is_untranslated else folded_words(listed))
 
 
+@caches.keep
 @cache
 def _model() -> LanguageIdentifier:
     return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)

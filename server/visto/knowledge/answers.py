@@ -1,6 +1,7 @@
 """What an agent knows, whichever document it was read from."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,10 @@ class Answer:
     """The page that it came from, with the heading's anchor if the page has one."""
     file: str | None = None
     """The name of the file that it came from, never its path."""
+    id: str = field(default="", compare=False)
+    """It gets one when it joins an agent's index."""
+    is_saved: bool = False
+    """It was written in the inbox."""
 
     @property
     def title(self) -> str:
@@ -44,3 +49,9 @@ class Source:
     """What was left out, and why. Each starts with the name, and the line if there is one."""
     is_error: bool = False
     """It could not be read, and the agent should not run without it."""
+    stamp: tuple[int, ...] = field(default=(), compare=False)
+    """Differs once the file has changed. Empty if it could not be read."""
+
+
+Files = Mapping[str, Sequence[Source]]
+"""What each agent's files gave."""

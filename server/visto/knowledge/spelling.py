@@ -47,7 +47,7 @@ class SpellingIndex(Generic[T]):
         self._verbatim: dict[str, dict[int, str]] = defaultdict(dict)
         for number, row in enumerate(self.rows):
             for example in row.examples:
-                self._verbatim[_verbatim(example)].setdefault(number, example)
+                self._verbatim[word_for_word(example)].setdefault(number, example)
         told = [
             (
                 [[folded_words(without_data(one)) for one in row.examples] for row in rows.values()],
@@ -64,7 +64,7 @@ class SpellingIndex(Generic[T]):
 
     def verbatim(self, text: str, language: str) -> Judgement[T] | None:
         """For a message that is an example word for word. It costs one look-up."""
-        found = self._verbatim.get(_verbatim(text), {})
+        found = self._verbatim.get(word_for_word(text), {})
         for wanted in (base_language(language), None, *self._languages):
             rows = {number: self.rows[number] for number in found if self.rows[number].language == wanted}
             if rows:
@@ -79,6 +79,10 @@ class SpellingIndex(Generic[T]):
         """A word that only the answer has, such as a country's name, speaks for it too."""
         raised: Scores = scores + (1 - scores) * self._text_weights * self._full_text.shares(text)
         return raised
+
+    def contains(self, text: str, example: str) -> bool:
+        wanted = self._full_text.stems(example)
+        return bool(wanted) and wanted <= self._full_text.stems(text)
 
     def language_of(self, scores: Scores, given: str, nothing: float = 0) -> str | None:
         """The conversation's language, unless the message is spelt clearly more like another.
@@ -130,5 +134,6 @@ def _common(language: str | None) -> set[str]:
     return {word for each in spoken for word in phrases(COMMON_WORDS, each)}
 
 
-def _verbatim(text: str) -> str:
+def word_for_word(text: str) -> str:
+    """Equal for texts that differ only in case, accents and punctuation."""
     return " ".join(folded_words(text)) or text.strip()

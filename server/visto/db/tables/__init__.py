@@ -1,6 +1,6 @@
 """Every table. Importing this package registers them all."""
 
-from visto.db.tables.agent import ActionVersion, PageCall, Run, ToolCall, Unanswered
+from visto.db.tables.agent import ActionVersion, PageCall, Run, TokenUse, ToolCall, Unanswered
 from visto.db.tables.approvals import (
     Approval,
     Attempt,
@@ -16,6 +16,7 @@ from visto.db.tables.deliveries import Delivery, Lane, MailOptIn, Reminder
 from visto.db.tables.files import File, FileContent
 from visto.db.tables.guests import AwaitedProof, GuestCode
 from visto.db.tables.helpdesk import Note, ReadMark, SearchEntry
+from visto.db.tables.knowledge import Rating, SavedAnswer, Wording
 from visto.db.tables.records import (
     AuditEntry,
     AuditNote,
@@ -51,10 +52,12 @@ __all__ = [
     "Note",
     "OutboxEvent",
     "PageCall",
+    "Rating",
     "ReadMark",
     "Reminder",
     "RequestChange",
     "Run",
+    "SavedAnswer",
     "SearchEntry",
     "Setting",
     "Signature",
@@ -63,8 +66,10 @@ __all__ = [
     "Spending",
     "Table",
     "Tally",
+    "TokenUse",
     "ToolCall",
     "Unanswered",
     "Version",
     "Visitor",
+    "Wording",
 ]

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from itertools import accumulate
 from math import exp
 from textwrap import wrap
 from typing import Generic
@@ -24,9 +23,12 @@ _CENTRE, _SPELLING, _TEXT = 0.6, 0.15, 0.5
 _BY_SCORE, _BY_LEAD, _BIAS = 9.75, 9.46, -5.68
 _GRADES = {Certainty.CERTAIN: 0.88, Certainty.SURE: 0.8, Certainty.LIKELY: 0.5, Certainty.NEAR: 0.17}
 _FOREIGN_GRADES = _GRADES | {Certainty.CERTAIN: 0.8, Certainty.SURE: 0.58, Certainty.LIKELY: 0.45}
+_CLEAR_LEAD = 0.12
 _SHRINKAGE, _IMAGINED_EXAMPLES = 0.5, 3
 _PIECE_CHARS, _MOST_PIECES = 300, 4
-_RELEVANT, _ANY_RIVAL, _SPARE_CANDIDATES = 0.3, 0.3, 4
+_RELEVANT, _ANY_RIVAL, _SPARE_CANDIDATES = 0.3, 0.37, 4
+_REFERENCE = re.compile(r"#?\b\d{5,}\b")
+"""Such as an order's number, which only blurs a sentence's meaning."""
 _WORD = re.compile(r"[^\W\d_]{2}|[^\x00-\u2e7f\W]")
 
 
@@ -35,13 +37,14 @@ class MeaningIndex(Generic[T]):
 
     def __init__(self, spelling: SpellingIndex[T], encode_examples: Encode, encode: Encode) -> None:
         self._spelling, self._encode, rows = spelling, encode, spelling.rows
-        sizes = [len(texts) for texts in map(_examples_of, rows)]
-        row_of, self._firsts = np.repeat(np.arange(len(rows)), sizes), [0, *accumulate(sizes)]
+        self._sizes = sizes = [len(texts) for texts in map(_examples_of, rows)]
+        row_of = np.repeat(np.arange(len(rows)), sizes)
+        self.subjects = frozenset(row.subject for row in rows)
         examples = encode_examples([example for row in rows for example in _examples_of(row)])
         with_text = [number for number, row in enumerate(rows) if row.text and not row.is_passage]
         texts = encode_examples([rows[number].text for number in with_text])
 
-        gist = unit(np.add.reduceat(examples, self._firsts[:-1]))
+        gist = unit(_sums(examples, row_of))
         gist[with_text] += texts
         self._topics = translations(rows, unit(gist))
         self._topic_of = np.empty(len(rows), int)
@@ -52,13 +55,15 @@ class MeaningIndex(Generic[T]):
         topic_of = self._topic_of[row_of]
         self._mean = examples.sum(0) / (len(examples) + _IMAGINED_EXAMPLES)
         self._stretch = _stretch(examples, topic_of)
-        self._examples = self._placed(examples)
-        self._centres = np.hstack([unit(_sums(half, topic_of)) for half in np.hsplit(self._examples, 2)])
+        placed = self._placed(examples)
+        self._centres = np.hstack([unit(_sums(half, topic_of)) for half in np.hsplit(placed, 2)])
+        of_rows = np.split(placed, np.cumsum(sizes)[:-1])
+        self._examples = [np.vstack([of_rows[at] for at in numbers]) for numbers in self._topics]
         self._texts = dict(zip(with_text, self._placed(texts), strict=True))
 
     def judge(self, text: str, language: str, limit: int = 8) -> Judgement[T]:
         """Call it from a thread: it takes some milliseconds."""
-        if not _WORD.search(said := without_addresses(text)):
+        if not _WORD.search(said := " ".join(_REFERENCE.sub("", without_addresses(text)).split())):
             return Judgement([], grade)
         # Halved, so that a product with a placed vector is the mean of its two cosines.
         asked, spelt = self._placed(self._encode([said]))[0] / 2, self._spelling.scores(text)
@@ -79,13 +84,16 @@ class MeaningIndex(Generic[T]):
             return Judgement([], grade)
         if found[0][1].is_foreign:  # Spelling says nothing about it, so its rivals go without that too.
             return Judgement([match for _, match in found[:limit]], grade)
-        return Judgement([replace(match, score=blend) for blend, match in found[:limit]], grade)
+        best, *others = (replace(match, score=blend) for blend, match in found[:limit])
+        return Judgement(
+            [replace(best, is_contained=self._spelling.contains(text, best.example)), *others], grade
+        )
 
     def _refine(self, topic: int, asked: Vectors, centre: float, wanted: Sequence[str | None]) -> Match[T]:
         """The topic's score by meaning alone, with its subject in the first wanted language that it has."""
-        rows, firsts, numbers = self._spelling.rows, self._firsts, self._topics[topic]
-        near = {at: np.vecdot(self._examples[firsts[at] : firsts[at + 1]], asked).tolist() for at in numbers}
-        nearest = max(map(max, near.values()))
+        rows, numbers = self._spelling.rows, self._topics[topic]
+        near = np.vecdot(self._examples[topic], asked).tolist()
+        nearest = max(near)
         score = _CENTRE * centre + (1 - _CENTRE) * nearest
         in_order = (at for one in (*wanted, None, "en") for at in numbers if rows[at].language == one)
         best = next(in_order, numbers[0])
@@ -93,7 +101,8 @@ class MeaningIndex(Generic[T]):
             return Match(rows[best].subject, max(score, nearest), rows[best].examples[0])
         if (text := self._texts.get(best)) is not None:
             score += _TEXT * max(0.0, float(np.vecdot(text, asked)) - score)
-        return Match(rows[best].subject, score, rows[best].examples[near[best].index(max(near[best]))])
+        its = near[sum(self._sizes[at] for at in numbers[: numbers.index(best)]) :][: self._sizes[best]]
+        return Match(rows[best].subject, score, rows[best].examples[its.index(max(its))])
 
     def _placed(self, vectors: Vectors) -> Vectors:
         """Each vector as it is, and beside it with what sets this agent's topics apart stretched."""
@@ -124,7 +133,7 @@ def _examples_of(row: Row[T]) -> list[str]:
     if not row.is_passage:
         return row.examples
     pieces = wrap(row.text, max(_PIECE_CHARS, len(row.text) // (_MOST_PIECES - 1)))
-    return [row.examples[0], *(f"{row.examples[0]}: {piece}" for piece in pieces[:_MOST_PIECES])]
+    return [*row.examples, *(f"{row.examples[0]}: {piece}" for piece in pieces[:_MOST_PIECES])]
 
 
 def confidence(score: float, lead: float) -> float:
@@ -138,6 +147,8 @@ def grade(match: Match[T], lead: float) -> Certainty:
     grades = _FOREIGN_GRADES if match.is_foreign else _GRADES
     reached = (level for level, least in grades.items() if found >= least)
     level = next(reached, Certainty.NONE)
+    if match.is_contained and lead >= _CLEAR_LEAD and level is Certainty.LIKELY:
+        return Certainty.SURE  # It is the example with some words added.
     return level if lead >= 0.02 else min(level, Certainty.NEAR)
 
 

@@ -234,6 +234,8 @@ class Connection:
                 await Proving(services, session, handlers).cancel()
             case protocol.Cancel():
                 await handlers.cancel()
+            case protocol.Rate():
+                await handlers.rate(frame.seq, frame.helpful)
             case protocol.SetLanguage():
                 await handlers.set_language(frame.language)
             case protocol.SetContact():
