@@ -3,6 +3,7 @@ from axe_playwright_python.base import AXE_SCRIPT
 from playwright.sync_api import expect
 
 from e2e.widget.site import ask_for_refund, expect_line, part
+from visto.testing import photo
 
 FINDINGS = """async () => {
   const { violations } = await axe.run("visto-chat", {
@@ -40,7 +41,7 @@ def test_by_keyboard_alone_with_each_outcome_announced_once(site, maya, page):
         keys.insert_text("I want a refund")
         keys.press("Enter")
         expect(chat.form).to_be_visible()
-        for _ in range(5):
+        for _ in range(6):
             keys.press("Shift+Tab")
         keys.insert_text("48213")
         keys.press("Tab")
@@ -71,6 +72,7 @@ def test_by_keyboard_alone_with_each_outcome_announced_once(site, maya, page):
     assert outcomes_said() == [first, chat.outcome.text_content()]
 
     ask("7")
+    keys.press("Shift+Tab")
     keys.press("Shift+Tab")
     expect(chat.root.locator(":focus")).to_have_text("Withdraw")
     keys.press("Enter")
@@ -137,3 +139,15 @@ def test_axe_finds_nothing_in_any_state(site, visto, relay, maya, model, page):
     relay.mend()
     expect_line(site.visit(identity="not a JWT", temporary="").open(), "refused")
     expect_no_finding()  # A temporary chat, and a sign-in that failed.
+
+
+@pytest.mark.browser_context_args(viewport={"width": 360, "height": 1500}, reduced_motion="reduce")
+@pytest.mark.visto({"agents.support.actions.refund.params.photo": {"type": "file"}})
+def test_axe_finds_nothing_in_files(site, page):
+    chat = site.visit()
+    expect(chat.attach(photo()).say("I want a refund").form.locator("canvas")).to_be_visible()
+    expect(chat.attach(("bill.pdf", b"%PDF-1.7 %%EOF")).attachments.last).to_have_text("bill.pdf")
+    page.add_script_tag(content=AXE_SCRIPT)
+    for scheme in "light", "dark":
+        page.emulate_media(color_scheme=scheme)
+        assert page.evaluate(FINDINGS) == [], scheme

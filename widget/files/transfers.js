@@ -20,7 +20,10 @@ export class Transfers {
     if (file.size > MEGABYTES * 1e6) throw tooLarge();
     const body = new FormData();
     body.append("file", file);
-    const answer = this.#queue.then(() => this.#ask("", { method: "POST", body, signal }));
+    const answer = this.#queue.then(async () => {
+      await this.#welcomed();
+      return this.#ask("", { method: "POST", body, signal });
+    });
     this.#queue = answer.catch(() => {});
     const stored = await (await answer).json();
     this.known.set(stored.id, stored);
@@ -35,6 +38,13 @@ export class Transfers {
     const name = decodeURIComponent(response.headers.get("Content-Disposition")?.split("''")[1] ?? "");
     this.known.set(id, { id, name, type: blob.type });
     return blob;
+  }
+
+  /** A file may be dropped before the socket has brought the token. The socket gives up by itself. */
+  async #welcomed() {
+    while (this.chat.line === "connecting" && !this.chat.page.signal.aborted) {
+      await new Promise((resolve) => setTimeout(resolve, 100));
+    }
   }
 
   /** @param {string} path @param {RequestInit} options @param {string} [identity] */

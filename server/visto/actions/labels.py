@@ -67,6 +67,8 @@ class FieldLabel(BaseModel):
         return self.model_copy(update={"choices": self.choices | gone, "fields": fields})
 
     def show(self, value: Json, words: Words) -> str:
+        if isinstance(value, list) and value and self.type == "file":
+            return f"{self.show(value[0], words)} ({len(value)})"
         if isinstance(value, list):
             shown = (self.show(item, words) for item in value)
             return "; ".join(shown) if self.fields else words.list(shown)

@@ -95,6 +95,7 @@ def test_a_list_takes_the_rest(visitor, maya):
     assert values(visitor.say("I want a refund", files=[first, *rest]).form) == {"photo": first, "more": rest}
     request = visitor.submit("refund", **REFUND, photo=first, more="\n".join(rest)).approval
     assert maya.approval(request)["call"]["body"].keys() == REFUND.keys()
+    assert {"label": "More", "value": "attached (2)"} in request["details"]
 
 
 @pytest.mark.visto({"agents.support.procedures.damage": PROCEDURE})
