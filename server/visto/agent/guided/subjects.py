@@ -80,9 +80,10 @@ class Subjects:
             await self._in_parts(asking, found)
         if not found.wanted:
             wanted = await self._in_part(rest, found)
-            found.wanted = [
-                *filter(None, [wanted or await self._in_core(asking[0] if len(asking) == 1 else rest, rest)])
-            ]
+            if not wanted and (core := await self._in_core(asking[0] if len(asking) == 1 else rest, rest)):
+                is_borne_out = bool(found.likely and found.likely.subject == core.subject)
+                wanted = core if is_borne_out or not isinstance(core.subject, Answer) else None
+            found.wanted = [wanted] if wanted else []
         return found
 
     def _asks_something(self, part: Said) -> bool:
@@ -98,8 +99,12 @@ class Subjects:
             elif part.is_question and len(part.words) > 2 and not part.is_only(moves.HELP, moves.WISHING):
                 open_questions.append(found.nearest)
         found.wanted = self._together(understood)
-        if len(found.wanted) == 1 and found.wanted[0].is_doubtful:
-            found.wanted = []
+        if len(found.wanted) == 1 and isinstance(found.wanted[0].subject, Answer):
+            whole = await self._knowledge.judge(self._whole.text, self._whole.language)
+            is_borne_out = (
+                whole.certainty >= Certainty.LIKELY and whole.matches[0].subject == found.wanted[0].subject
+            )
+            found.wanted = found.wanted if is_borne_out else []
         taken = {one.subject for one in found.wanted}
         # One that is nearest to something already taken up most likely just goes on about that.
         rest = [near for near in open_questions if not (near and near[0].subject in taken)]
