@@ -34,6 +34,7 @@ class Story:
         self.change, self.removed, self.frozen, self.pages = "none", set(), [], {}
         self.changes = [*CHANGES][1:] + [*ALL_NEED_TWO] * 4 * any(name in TWICE for name in actions)
         self.verifies = any(name in VERIFIED for name in actions)
+        self.is_hasty = self.verifies and seed % 2  # Otherwise a pause gets time to end by itself.
         self.chats, self.members = store.write_now(self._set_up)
 
     @property
@@ -53,8 +54,8 @@ class Story:
         weights = {
             self.ask: 12, self.visitor_acts: 4, self.approve: 14, self.reject: 1, self.edit: 3,
             self.resolve: 8, self.work: 30, self.wake: 10, self.overtake: 8, self.kill: 1,
-            self.land: 8 if self.shop.in_flight and not self.verifies else 2,
-            self.ask_again: 25 if self.verifies and self.shop.in_flight else 0,
+            self.land: 8 if self.shop.in_flight and not self.is_hasty else 2,
+            self.ask_again: 25 if self.is_hasty and self.shop.in_flight else 0,
             self.wait: 12, self.order_changes: 2, self.come_or_go: 8 if self.removed else 3,
             self.configure: 4 if self.change == "none" else 12,
         }  # fmt: skip
@@ -98,7 +99,7 @@ class Story:
             self.ledger.resolved.add(page.id)
 
     def ask_again(self):
-        """A member gives up on a call that may still land. The same is asked again, and the first may land."""
+        """A member gives up on a call that may still land, and the same is asked again."""
         sent = self.pick([one for one in self.shop.in_flight if one.key in self.among("paused")])
         page, access, agent = self.look(sent.key), self._access(), self.catalog.config.agents["support"]
         self.store.write_now(

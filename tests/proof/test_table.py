@@ -189,7 +189,7 @@ FIRST_STORY = {
     "signatures are not counted again": 1,
     "every record agrees": 3,
     "any effect is this request's": 31,
-    "a slow record is a lost call": 10,
+    "a slow record is a lost call": 4,
 }
 
 

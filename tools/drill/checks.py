@@ -64,7 +64,7 @@ def _unapproved(story: Story) -> Iterator[str]:
     if not all(map(story.orders_before, story.arrivals)):
         yield "a call arrived before anyone had approved it"
     for call in story.arrivals:
-        if call.path == "/twice" and call.body["amount"] > _NEEDS_TWO_ABOVE:
+        if call.path == "/twice" and call.body.get("amount", 0) > _NEEDS_TWO_ABOVE:
             signed = {(click.page["version"], click.member) for click in story.orders_before(call)}
             versions = Counter(version for version, _ in signed)
             if not versions or versions[max(versions)] < 2:
