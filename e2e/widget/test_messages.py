@@ -36,7 +36,7 @@ def test_an_answer_names_its_question_unless_the_visitor_asked_just_that(site, v
     chat = ask_about_shipping(site.visit())
     heading = part(chat, "source").last
     expect(heading).to_be_hidden()
-    expect(chat.say("When will my parcel arrive?").messages("agent")).to_have_count(2)
+    expect(chat.say("so how long does the shipping take").messages("agent")).to_have_count(2)
     expect(heading).to_be_visible()
     expect(heading).to_have_text("How long does shipping take?")
 

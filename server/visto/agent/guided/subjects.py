@@ -1,23 +1,16 @@
 """Finds what a message asks for: a written answer or an action for each of its parts."""
 
-import re
 from dataclasses import dataclass, field, replace
 
-from visto.actions import NamedAction
 from visto.agent.guided import phrases as moves
-from visto.agent.guided.naming import Names, names_of, words_for_what_it_ends
+from visto.agent.guided.naming import names_of
 from visto.agent.guided.said import Said
 from visto.agent.guided.typed_values import prefill_request
+from visto.agent.guided.writes import CLOSE, Writes
 from visto.agent.turn import TurnContext
-from visto.i18n.wording import plain
 from visto.knowledge.answers import Answer
 from visto.knowledge.index import KnowledgeIndex, Subject
 from visto.knowledge.matching import VERBATIM, Certainty, Judgement, Match
-
-_CLOSE = 0.08
-"""A match this near to the best one may be the meant one, where the wording speaks for it."""
-_NAMED_LEAD = 0.2  # Naming an action counts as much as this lead over the next match.
-_OPPOSITE = re.compile(r"^(?:un|des?|dis|ab|ent)(?=\w{4})")
 
 
 @dataclass(frozen=True)
@@ -52,25 +45,19 @@ class Found:
 
 
 class Subjects:
-    def __init__(self, context: TurnContext, knowledge: KnowledgeIndex, languages: tuple[str, ...]) -> None:
-        self._knowledge, self._offered = knowledge, context.on_offer
-        self._whole = Said("", languages[0], languages)
-        self.names = {name: names_of(name, one, languages) for name, one in self._offered.items()}
-        self._writes = {
-            name: self.names[name]
-            for name, one in self._offered.items()
-            if not isinstance(one, NamedAction) or one.is_filed
-        }
+    def __init__(self, context: TurnContext, knowledge: KnowledgeIndex, whole: Said) -> None:
+        self._knowledge, self._offered, self._whole = knowledge, context.on_offer, whole
+        self.names = {name: names_of(name, one, whole.languages) for name, one in self._offered.items()}
+        self._writes = Writes(self._offered, self.names, whole)
 
     def is_write(self, subject: Subject) -> bool:
-        return subject in self._writes
+        return subject in self._writes.names
 
     async def find(self, said: Said) -> Found:
         if verbatim := self._knowledge.spelling.verbatim(said.text, said.language):
             sure = [Wanted(verbatim.matches[0], said, is_named=True)] if verbatim.sure else []
             return Found(sure, [*verbatim.matches[:3]])
-        self._whole = said
-        negations = {name: names.negations_in(said) for name, names in self._writes.items()}
+        negations = {name: names.negations_in(said) for name, names in self._writes.names.items()}
         rest = said.without([match for matches in negations.values() for match in matches])
         found = Found(negated=[name for name, matches in negations.items() if matches])
         if found.negated and rest.is_only(moves.CORRECTING):
@@ -87,7 +74,7 @@ class Subjects:
         return found
 
     def _asks_something(self, part: Said) -> bool:
-        is_named = any(names.occur_in(part) for names in self._writes.values())
+        is_named = any(names.occur_in(part) for names in self._writes.names.values())
         is_named = is_named and not (self._whole.is_question and part.is_only(*moves.KINDS))  # Only a noun.
         return part.is_question or is_named or part.has((moves.WISHING, moves.NO_LONGER))
 
@@ -130,33 +117,34 @@ class Subjects:
         judgement = self._knowledge.spelling.verbatim(said.text, said.language)
         if not judgement:
             whole = await self._knowledge.judge(said.text, said.language)
-            judgement = whole.among(lambda one: not self._is_ruled_out(one.subject, said, found))
-            if judgement.matches and judgement.matches[0].score < whole.matches[0].score - _CLOSE:
-                judgement = judgement.among(
-                    lambda one: self.is_write(one.subject)
-                )  # No answer wins by default.
+            judgement = whole.among(
+                lambda one: not self._writes.is_ruled_out(one.subject, said, found.negated)
+            )
+            if judgement.matches and judgement.matches[0].score < whole.matches[0].score - CLOSE:
+                # No answer wins only because a better match was ruled out.
+                judgement = judgement.among(lambda one: self.is_write(one.subject))
         near = judgement.nearest
         found.nearest = [match for match in judgement.matches if match.subject in near]
         found.likely = judgement.matches[0] if judgement.certainty >= Certainty.LIKELY else None
         if judgement.matches and judgement.matches[0].score == VERBATIM:
             return Wanted(judgement.matches[0], said, is_named=True) if judgement.sure else None
         if not said.only_asks and any(
-            one.kinds and said.may_negate(one.words) for one in self._writes.values()
+            one.kinds and said.may_negate(one.words) for one in self._writes.names.values()
         ):
             return None
         for match in judgement.matches:
-            if isinstance(name := match.subject, str) and self._is_named(match, said, judgement):
+            if isinstance(name := match.subject, str) and self._writes.is_named(match, said, judgement):
                 if not all(one.only_asks for one in said.clauses if self.names[name].occur_in(one)):
                     return Wanted(match, said, is_named=True)
                 found.asked_about += [name] * (name not in found.asked_about)
-        if wished := self._plainly_wished(said, judgement):
-            return wished
+        if wished := self._writes.plainly_wished(said, judgement):
+            return Wanted(Match(wished, 0, ""), said, is_named=True)
         if not judgement.matches:
             return None
         if said.only_asks:  # Then no write is meant, and an answer need not beat those that are as close.
             best = judgement.matches[0].score
             others = judgement.among(lambda one: not self.is_write(one.subject))
-            if not others.matches or others.matches[0].score < best - _CLOSE:
+            if not others.matches or others.matches[0].score < best - CLOSE:
                 return None
             judgement = _favouring_its_kind(others, said)
         if self._is_enough(judgement, said):
@@ -165,7 +153,7 @@ class Subjects:
 
     def read_for(self, said: Said) -> Wanted | None:
         """The one read that has all its data in the message, as in "has 48377 left yet?"."""
-        params = {name: one.params for name, one in self._offered.items() if name not in self._writes}
+        params = {name: one.params for name, one in self._offered.items() if not self.is_write(name)}
         given = {name: prefill_request(params[name], said.text).values.keys() for name in params}
         needed = {
             name: {key for key, one in params[name].items() if one.required and one.pattern}
@@ -174,72 +162,13 @@ class Subjects:
         fitting = [name for name in params if needed[name] and needed[name] <= given[name]]
         return Wanted(Match(fitting[0], 0, ""), said) if len(fitting) == 1 else None
 
-    def _plainly_wished(self, said: Said, judgement: Judgement[Subject]) -> Wanted | None:
-        """Where a long story drowns the wish for the encoder, its words still name one action."""
-        if isinstance(judgement.sure, Answer):
-            return None
-        wishes = [one for one in said.clauses if not one.only_asks]
-        named = []
-        for name, names in self._writes.items():
-            if moves.ENDING in names.kinds:
-                is_near = name in [match.subject for match in judgement.matches[:2]]
-                is_wish = any(
-                    one.has(moves.NO_LONGER) or (names.occur_in(one) and one.has(moves.WISHING))
-                    for one in wishes
-                )
-                is_wish = is_wish and is_near and self._says_what_ends(name)
-            else:
-                has_data = bool(prefill_request(self._offered[name].params, said.text).values)
-                is_wish = any(
-                    names.kinds and names.occur_in(one) and (has_data or one.has(moves.WISHING))
-                    for one in wishes
-                )
-            named += [name] * (is_wish and not names.is_about_another_record(said))
-        return Wanted(Match(named[0], 0, ""), said, is_named=True) if len(named) == 1 else None
-
-    def _is_ruled_out(self, subject: Subject, said: Said, found: Found) -> bool:
-        if not isinstance(subject, str) or not (names := self._writes.get(subject)):
-            return False
-        is_negated = subject in found.negated and not names.occur_in(said)
-        if is_negated or moves.ENDING not in names.kinds:
-            return is_negated
-        # Whoever wants to subscribe must not even be offered the opposite.
-        may_want_an_end = names.occur_in(said) or said.has_negation or said.has(moves.NO_LONGER)
-        return not may_want_an_end or names.is_about_another_record(said)
-
-    def _is_named(self, match: Match[Subject], said: Said, judgement: Judgement[Subject]) -> bool:
-        names = self._writes.get(match.subject) if isinstance(match.subject, str) else None
-        if not (names and names.kinds and names.occur_in(said)) or names.is_about_another_record(said):
-            return False
-        if moves.ENDING in names.kinds and not self._says_what_ends(match.subject):
-            return False
-        ahead = judgement.matches[: judgement.matches.index(match)]
-        has_rival = any(isinstance(one.subject, Answer) and one.score > match.score + _CLOSE for one in ahead)
-        return not has_rival and judgement.grade(match, _NAMED_LEAD) >= Certainty.NEAR
-
-    def _says_what_ends(self, name: Subject) -> bool:
-        """Unlike "stop sending me mails" or "cancel it", for the action that cancels a subscription."""
-        if not isinstance(name, str):
-            return False
-        whole = self._whole
-        own_words = words_for_what_it_ends(self._offered[name], whole.languages)
-        return bool(self.names[name].records & whole.records or own_words.search(whole.plain))
-
     def _is_enough(self, judgement: Judgement[Subject], said: Said) -> bool:
         match, certainty = judgement.matches[0], judgement.certainty
         if isinstance(name := match.subject, Answer):
             return certainty >= Certainty.SURE
-        names, has_data = (
-            self.names[name],
-            bool(prefill_request(self._offered[name].params, said.text).values),
-        )
-        if name in self._writes:
-            least = Certainty.SURE if has_data else Certainty.CERTAIN
-            if moves.ENDING in names.kinds and not (
-                self._says_what_ends(name) or self._whole.is_only(moves.ENDING)
-            ):
-                return False
-            return certainty >= least and not _may_be_the_opposite(names, match, said)
+        if self.is_write(name):
+            return self._writes.is_meant(name, match, certainty, said)
+        names, has_data = self.names[name], prefill_request(self._offered[name].params, said.text).values
         if said.kinds and not said.only_asks and not names.occur_in(said):
             return False  # "Cancel my order" does not ask where it is.
         is_its_record = bool(names.records & said.records)
@@ -256,16 +185,5 @@ def _favouring_its_kind(judgement: Judgement[Subject], said: Said) -> Judgement[
 
     if not (said.kinds and is_alike(judgement.matches[0])):
         return judgement
-    matches = (one if is_alike(one) else replace(one, score=one.score - _CLOSE) for one in judgement.matches)
+    matches = (one if is_alike(one) else replace(one, score=one.score - CLOSE) for one in judgement.matches)
     return Judgement(sorted(matches, key=lambda one: -one.score), judgement.grade)
-
-
-def _may_be_the_opposite(names: Names, match: Match[Subject], said: Said) -> bool:
-    """To the encoder, "subscribe" and "unsubscribe" are nearly the same."""
-    if moves.ENDING in names.kinds:
-        return not (said.has(moves.NO_LONGER) or names.occur_in(said))
-    theirs, ours = {*said.words}, {*plain(match.example).split()}
-    differing = [
-        {_OPPOSITE.sub("", word) for word in one - other} for one, other in ((theirs, ours), (ours, theirs))
-    ]
-    return not differing[0].isdisjoint(differing[1])

@@ -209,7 +209,7 @@ def as_free_text(params: Mapping[str, Param], current: Payload, said: Said) -> T
         takes_words or (param.required and len(said.words) < 5)
     ):
         return Typed()
-    if is_reference(name, param) and said.words[1:]:
-        return Typed()
     why = _fault(param, said.text)
+    if is_reference(name, param) and (said.words[1:] or (why and not _VALUE.search(said.text))):
+        return Typed()
     return Typed(wrong={name: why}) if why else Typed({name: normalise(param, said.text, typed=True)})
