@@ -41,6 +41,13 @@ amounts = st.decimals("0.01", "99999999.99", places=2)
         ("all_in(['12', 'A@example.com'], [`12`, 'a@example.com', 'c'])", True),
         ("all_in(['a', 'd'], ['a', 'b'])", False),
         ("all_in(missing, ['a'])", None),
+        (
+            "where([{to: 'A@example.com'}, {to: 'ba@example.com'}], &to, 'a@example.com')[].to",
+            ["A@example.com"],
+        ),
+        ("where([{to: missing}], &to, missing)", []),
+        ("date_of('2026-03-01T23:30:00-05:00')", "2026-03-01"),
+        ("date_of(`86400`)", "1970-01-02"),
         ("days_since('2026-03-01')", 30),
         ("days_since('2026-03-01T12:00:01Z')", 29),
         ("days_since('2026-03-01T13:00:00+01:00')", 30),

@@ -1,14 +1,28 @@
-"""Reads facts by their declared types, and words them for a person."""
+"""Names the record of some facts, reads them by their declared types, and words them for a person."""
 
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from decimal import Decimal
 
+from visto.actions.rendering import Scope, render
+from visto.config import Action
+from visto.config.expressions import paths_in_template
 from visto.config.facts import Fact
 from visto.config.functions import as_json, exact, is_number, moment_of
 from visto.config.money import currency_in
+from visto.db.ids import digest
 from visto.i18n import Words, currencies
 from visto.protocol import Json
+
+
+def record_key(read: Action, scope: Scope) -> str:
+    """Two quotes for different items of one order are about one record, so their refunds take turns."""
+    in_path = {path[0] for path in paths_in_template(read.path)}
+    lines = {name for name, param in read.params.items() if param.of and param.of.fields} - in_path
+    naming = {name: value for name, value in scope.payload.items() if name not in lines}
+    call = render(read, replace(scope, payload=naming or scope.payload))
+    return digest([call.handler or call.connection, call.target, str(call.body)])
 
 
 def with_amounts(values: Json, fields: Mapping[str, Fact], minor_digits: Mapping[str, int]) -> Json:

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from visto.actions.catalog import NamedAction
 from visto.actions.connections import Call, Reply
-from visto.actions.facts import with_amounts
+from visto.actions.facts import record_key, with_amounts
 from visto.actions.judging import (
     bounded,
     is_a_page,
@@ -28,7 +28,6 @@ from visto.actions.visitor_needs import check_visitor, needs_of
 from visto.config.expressions import evaluate, look_up
 from visto.config.rules import owner_rules
 from visto.db import new_id
-from visto.db.ids import digest
 from visto.masking import HIDDEN, is_credential, mask
 from visto.protocol import Json, Payload, Verdict
 
@@ -122,8 +121,7 @@ class Reader:
         if reply.masks(values if action.handler else sent):
             log.error("The facts of %s.%s hold the connection's credential", action.agent, action.name)
             raise Unreadable
-        call = render(read, scope)
-        return Facts(values, digest([call.handler or call.connection, call.target, str(call.body)]), reply)
+        return Facts(values, record_key(read, scope), reply)
 
     async def reconcile(self, action: NamedAction, call: Call, scope: Scope) -> Found | None:
         """None if the target cannot be asked, or gave no answer."""

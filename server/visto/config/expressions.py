@@ -19,7 +19,7 @@ Path = tuple[str, ...]
 _CHAINS = {"subexpression", "index_expression", "projection", "filter_projection", "value_projection", "pipe"}
 _OUTER_NAMES = ("idempotency_key", "params", "visitor", "contact", "facts")
 _MAX_DEPTH = 100
-_TAKE_A_KEY = ("map", "max_by", "min_by", "sort_by")
+_TAKE_A_KEY = ("map", "max_by", "min_by", "sort_by", "where")
 
 
 def evaluate(expression: str, document: dict[str, Json], *, strict: bool = False) -> Json:

@@ -93,6 +93,17 @@ class OwnFunctions(Functions):
             raise ValueError("the time is not known here")
         return (self._now - moment_of(then)).days
 
+    @signature({"types": ["string", "number"]})
+    def _func_date_of(self, time: Json) -> str:
+        return moment_of(time).date().isoformat()
+
+    @signature({"types": ["array"]}, {"types": ["expref"]}, {"types": []})
+    def _func_where(self, items: list[Json], key: Any, wanted: Json) -> list[Json]:
+        """A missing value matches nothing, or a visitor without an address would own such records."""
+        if wanted is None:
+            return []
+        return [item for item in items if _are_equal(key.visit(key.expression, item), wanted)]
+
     @signature({"types": ["string"]})
     def _func_lower(self, text: str) -> str:
         return without_case(text)

@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from visto.config.actions import Action
 from visto.config.handlers import context_for, find_handler
+from visto.config.params import Param
 from visto.config.rules import RECORD, REPLY, owner_rules
 from visto.config.values import Fault
 
@@ -35,7 +36,7 @@ def rule_faults(action: Action, siblings: Mapping[str, Action]) -> Iterator[Faul
             yield Fault(key, _SECOND_SENTENCE)
         elif owners or action.public:
             continue
-        elif "facts" in roots and source and not _may_be_told(source):
+        elif "facts" in roots and source and not (_may_be_told(source) or _is_picked(action, source)):
             yield Fault(key, _OPEN.format(root="facts"))
         elif roots & REPLY and not _may_be_told(action):
             yield Fault(key, _OPEN.format(root="response"))
@@ -46,6 +47,21 @@ def _may_be_told(read: Action) -> bool:
     sent = roots_sent_by(read)
     is_chosen = bool(read.params) or "contact" in sent
     return bool(read.public or "visitor" in sent or owner_rules(read.rules) or not is_chosen)
+
+
+def _is_picked(action: Action, read: Action) -> bool:
+    """Whether all that names the record comes from `choices_from`, whose lists are the visitor's own."""
+    params = [action.params.get(name) for name in read.params]
+    return "contact" not in roots_sent_by(read) and all(param and _is_chosen(param) for param in params)
+
+
+def _is_chosen(param: Param) -> bool:
+    """A chosen item may have a quantity beside it."""
+    item = param.of or param
+    if not item.fields:
+        return bool(item.choices_from)
+    free = [field for field in item.fields.values() if not _is_chosen(field)]
+    return len(free) < len(item.fields) and [field.type for field in free] in ([], ["integer"])
 
 
 def roots_sent_by(read: Action) -> set[str]:

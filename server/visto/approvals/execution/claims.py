@@ -55,7 +55,10 @@ def unchanged(tx: Tx, job: Job, facts: Facts) -> bool:
     try:
         call = draft.call
     except Refusal as refusal:
-        jobs.fail(tx, approval, Why.DATA_UNFIT if isinstance(refusal, Invalid) else Why.FACTS_UNREADABLE)
+        if forbidden := draft.refusal:  # A rule can say why a fact is gone, such as a quote's amount.
+            jobs.fail(tx, approval, Why.NOT_PERMITTED, jobs.explanation(tx, approval, forbidden))
+        else:
+            jobs.fail(tx, approval, Why.DATA_UNFIT if isinstance(refusal, Invalid) else Why.FACTS_UNREADABLE)
         return False
     if not versions.keeps_currency(approval, job.action, facts.values):
         jobs.fail(tx, approval, Why.DATA_UNFIT)

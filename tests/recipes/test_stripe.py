@@ -1,21 +1,17 @@
-"""The recipes of docs/recipes.md, taken from that page."""
+"""The recipe of docs/stripe.md, against localstripe."""
 
-import json
-import re
 import subprocess
 import sys
 from contextlib import closing
-from pathlib import Path
+from uuid import uuid4
 
 import httpx2
 import pytest
 
-from tests.approvals.execution.cast import refusal, until
-from visto.testing import Response, Visto
+from tests.approvals.execution.cast import refusal, until, verdicts
+from tests.recipes.pages import STRIPE_KEY, offered, serve, settled, signed_in
+from visto.testing import Response
 from visto.testing.http import Port
-
-PAGE = (Path(__file__).parents[3] / "docs" / "recipes.md").read_text(encoding="utf-8")
-STRIPE_KEY = "sk_test_recipes"
 
 # Its own command listens on every interface, and keeps its data in one file for the whole machine.
 LOCALSTRIPE = """
@@ -25,17 +21,6 @@ from localstripe import resources, server
 resources.Store.dump_to_disk = lambda store: None
 web.run_app(server.app, sock=socket.socket(fileno=int(sys.argv[1])), print=None)
 """
-
-
-def block(heading, language):
-    section = PAGE.partition(f"\n## {heading}\n")[2].partition("\n## ")[0]
-    [text] = re.findall(rf"```{language}\n(.*?)```", section, re.DOTALL)
-    return text
-
-
-def serve(heading, folder):
-    (folder / "visto.toml").write_text(block(heading, "toml"), encoding="utf-8")
-    return Visto(folder / "visto.toml", environment={"STRIPE_KEY": STRIPE_KEY})
 
 
 @pytest.fixture(scope="module")
@@ -51,7 +36,7 @@ def stripe():
 class TestStripeRefund:
     @pytest.fixture
     def visto(self, tmp_path):
-        with serve("A Stripe refund", tmp_path) as visto:
+        with serve("stripe", tmp_path) as visto:
             yield visto
 
     @pytest.fixture(autouse=True)
@@ -63,28 +48,42 @@ class TestStripeRefund:
             answer = stripe.request(
                 call.method, call.path, params=call.query, content=call.content, headers=headers, auth=None
             )
-            return Response(answer.status_code, answer.json())
+            body = answer.json()
+            if body.get("object") == "charge":  # Stripe has this field, and localstripe lacks it.
+                body["amount_captured"] = body["amount"]
+            return Response(answer.status_code, body)
 
         visto.api().on("*", carry)
         return visto.api()
 
     @pytest.fixture
-    def charge(self, stripe):
+    def email(self):
+        return f"{uuid4().hex}@example.com"
+
+    @pytest.fixture
+    def charge(self, stripe, email, request):
         card = {
             "card[number]": "4242424242424242",
             "card[exp_month]": 12,
             "card[exp_year]": 2040,
             "card[cvc]": 123,
         }
-        customer = stripe.post("/customers", data={"source": stripe.post("/tokens", data=card).json()["id"]})
-        payment = {"customer": customer.json()["id"], "amount": 5990, "currency": "eur"}
+        customer = stripe.post(
+            "/customers", data={"email": email, "source": stripe.post("/tokens", data=card).json()["id"]}
+        )
+        payment = {
+            "customer": customer.json()["id"],
+            "amount": 5990,
+            "currency": getattr(request, "param", "eur"),
+        }
         return stripe.post("/charges", data=payment).raise_for_status().json()
 
     @pytest.fixture
-    def ask(self, visto, charge):
-        def ask(amount, customer=charge["customer"]):
-            visitor = visto.visitor(identity=visto.identity(customer, stripe_customer=customer))
-            return visitor.submit("refund", charge=charge["id"], amount=amount)
+    def ask(self, visto, charge, email):
+        def ask(amount, email=email):
+            return signed_in(visto, email).submit(
+                "refund", customer=charge["customer"], charge=charge["id"], amount=amount
+            )
 
         return ask
 
@@ -94,15 +93,38 @@ class TestStripeRefund:
         return lambda: sorted(one["amount"] for one in stripe.get("/refunds", params=listing).json()["data"])
 
     def test_a_customer_gets_back_what_they_paid_and_no_more(self, ask, refunded, maya):
-        assert ask("5", customer="cus_stranger").error["code"] == "not_allowed"
+        assert not ask("5", email="stranger@example.com").approvals
         first = maya.wait_for(maya.approve(ask("19.99").approval), "succeeded")
         assert first["result"]["id"].startswith("re_")
 
-        assert ask("39.92").error["code"] == "not_allowed"
+        assert ask("39.92").error["message"] == "At most €39.91 can be refunded."
         rest = maya.approval(ask("39.91").approval)
-        assert (rest["facts"]["paid"], rest["facts"]["refunded"]) == (59.9, 19.99)
+        assert (rest["facts"]["paid"], rest["facts"]["left"]) == (59.9, 39.91)
         maya.wait_for(maya.approve(rest), "succeeded")
         assert refunded() == [1999, 3991]
+
+    @pytest.mark.parametrize("charge", ["jpy"], indirect=True)
+    def test_a_guest_picks_a_payment_in_yen(self, visto, charge, email, refunded, maya):
+        guest = visto.visitor()
+        guest.say("I want my money back")
+        guest.prove(email, visto.mail)
+        [account] = offered(guest, "refund", "customer")
+        [payment] = offered(guest, "refund", "charge", customer=account)
+
+        refund = guest.submit("refund", customer=account, charge=payment, amount="990").approval
+
+        assert (settled(maya, refund)["facts"]["paid"], refunded()) == (5990, [990])
+
+    def test_a_stranger_sees_no_payments(self, visto, charge):
+        stranger = signed_in(visto, "stranger@example.com")
+
+        assert charge["id"] not in str(stranger.choices("refund", customer=charge["customer"]))
+
+    def test_a_throttled_refund_is_sent_again(self, ask, refunded, line, maya):
+        line.fail("POST /refunds", 429, {"error": {"code": "rate_limit", "type": "invalid_request_error"}})
+
+        assert verdicts(settled(maya, ask("12.50").approval)) == ["unsent", "succeeded"]
+        assert refunded() == [1250]
 
     def test_a_lost_reply_is_reconciled(self, ask, refunded, line, maya):
         line.hang_up("POST /refunds")
@@ -144,44 +166,3 @@ class TestStripeRefund:
         until(maya, maya.approve(refund), state="pending", why="facts_changed")
 
         assert refunded() == [5000]
-
-
-def test_only_one_field_of_the_visitors_own_contact_changes(tmp_path):
-    with serve("One field of a CRM contact", tmp_path) as visto:
-        crm, member, visitor = visto.api(), visto.member(), visto.visitor(identity=visto.identity("c/17"))
-        crm.on("/contacts/{id}", {"id": "c/17", "properties": {"preferred_channel": "phone"}})
-        for payload in ({"channel": "fax"}, {"channel": "post", "owner": "me"}):
-            assert visitor.submit("set_channel", payload).error["code"] == "invalid"
-        assert visto.visitor().submit("set_channel", channel="post").error["code"] == "not_allowed"
-
-        request = visitor.submit("set_channel", channel="email").approval
-
-        assert refusal(member.edit, request, channel="fax") == (422, "invalid")
-        assert member.wait_for(member.approve(request), "succeeded")["facts"]["now"] == "phone"
-        [call] = crm.calls_to("PATCH")
-        assert (call.path, call.body) == ("/contacts/c%2F17", {"properties": {"preferred_channel": "email"}})
-
-
-def test_a_form_sent_twice_creates_one_task(tmp_path):
-    heading = "A task from an internal form"
-    with serve(heading, tmp_path) as visto:
-        tracker, form, admin = (
-            visto.api(),
-            visto.member("form@example.com", "form"),
-            visto.member(role="admin"),
-        )
-        tracker.on("POST /teams/facilities/tasks", {"url": "https://tasks.example.com/7"})
-
-        first, again = (form.post("/intake", json.loads(block(heading, "json"))) for _ in range(2))
-
-        assert (first.status_code, again.status_code, first.json()) == (201, 200, again.json())
-        request = {"id": first.json()["approval"], "version": 1}
-        assert refusal(form.approve, request)[0] == 403
-        assert admin.wait_for(admin.approve(request), "succeeded")["result"]["url"].endswith("/7")
-        assert [call.body for call in tracker.calls] == [
-            {
-                "name": "Replace the projector in room 4",
-                "due_on": "2027-03-31",
-                "requested_by": "sam@example.com",
-            }
-        ]
