@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from math import exp
-from textwrap import wrap
 from typing import Generic
 
 import numpy as np
@@ -25,7 +24,8 @@ _GRADES = {Certainty.CERTAIN: 0.88, Certainty.SURE: 0.8, Certainty.LIKELY: 0.5, 
 _FOREIGN_GRADES = _GRADES | {Certainty.CERTAIN: 0.8, Certainty.SURE: 0.58, Certainty.LIKELY: 0.45}
 _CLEAR_LEAD = 0.12
 _SHRINKAGE, _IMAGINED_EXAMPLES = 0.5, 3
-_PIECE_CHARS, _MOST_PIECES = 300, 4
+_PIECE_CHARS, _MOST_PIECES = 60, 6
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n+")
 _RELEVANT, _ANY_RIVAL, _SPARE_CANDIDATES = 0.3, 0.37, 4
 _REFERENCE = re.compile(r"#?\b\d{5,}\b")
 """Such as an order's number, which only blurs a sentence's meaning."""
@@ -51,6 +51,7 @@ class MeaningIndex(Generic[T]):
         for topic, numbers in enumerate(self._topics):
             self._topic_of[numbers] = topic
         self._own_rows = self._rows_by_language()
+        self._passages = {row.subject for row in rows if row.is_passage}
 
         topic_of = self._topic_of[row_of]
         self._mean = examples.sum(0) / (len(examples) + _IMAGINED_EXAMPLES)
@@ -85,9 +86,9 @@ class MeaningIndex(Generic[T]):
         if found[0][1].is_foreign:  # Spelling says nothing about it, so its rivals go without that too.
             return Judgement([match for _, match in found[:limit]], grade)
         best, *others = (replace(match, score=blend) for blend, match in found[:limit])
-        return Judgement(
-            [replace(best, is_contained=self._spelling.contains(text, best.example)), *others], grade
-        )
+        # A passage's heading, such as "Delivery", is in many a message that it does not answer.
+        is_contained = best.subject not in self._passages and self._spelling.contains(text, best.example)
+        return Judgement([replace(best, is_contained=is_contained), *others], grade)
 
     def _refine(self, topic: int, asked: Vectors, centre: float, wanted: Sequence[str | None]) -> Match[T]:
         """The topic's score by meaning alone, with its subject in the first wanted language that it has."""
@@ -129,11 +130,15 @@ class MeaningIndex(Generic[T]):
 
 
 def _examples_of(row: Row[T]) -> list[str]:
-    """A passage is read in pieces, each under its heading."""
+    """A passage is read a sentence or two at a time, each under its heading."""
     if not row.is_passage:
         return row.examples
-    pieces = wrap(row.text, max(_PIECE_CHARS, len(row.text) // (_MOST_PIECES - 1)))
-    return [*row.examples, *(f"{row.examples[0]}: {piece}" for piece in pieces[:_MOST_PIECES])]
+    pieces, least = [""], max(_PIECE_CHARS, len(row.text) // _MOST_PIECES)
+    for sentence in _SENTENCE_END.split(row.text):
+        if len(pieces[-1]) >= least:
+            pieces.append("")
+        pieces[-1] = f"{pieces[-1]} {sentence}".strip()
+    return [*row.examples, *(f"{row.examples[0]}: {piece}" for piece in pieces)]
 
 
 def confidence(score: float, lead: float) -> float:
