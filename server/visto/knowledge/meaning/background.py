@@ -4,10 +4,13 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator, Coroutine
 from contextlib import asynccontextmanager, suppress
+from functools import cache
 from threading import Event
 
+from threadpoolctl import ThreadpoolController
+
 from visto.config import Config
-from visto.knowledge.index import KnowledgeIndex
+from visto.knowledge.index import KnowledgeIndex, Subject
 from visto.knowledge.meaning import loading, model_files
 from visto.knowledge.meaning.encoder import Encoder
 from visto.knowledge.meaning.index import MeaningIndex
@@ -82,9 +85,7 @@ class Encoding:
             if encoder := self._encoder:
                 kept = KeptVectors(encoder, model_files.cache_folder() / "vectors.sqlite", self._stop)
                 with suppress(Stopped):
-                    index.meaning = await asyncio.to_thread(
-                        MeaningIndex, index.spelling, kept.encode, encoder.encode
-                    )
+                    index.meaning = await asyncio.to_thread(_built, index, kept, encoder)
 
     async def _download(self) -> None:
         await loading.download()
@@ -99,3 +100,14 @@ class Encoding:
         self._tasks.discard(task)
         if not task.cancelled() and (error := task.exception()):
             log.error("Knowledge could not be indexed", exc_info=error)
+
+
+def _built(index: KnowledgeIndex, kept: KeptVectors, encoder: Encoder) -> MeaningIndex[Subject]:
+    # On a busy machine, NumPy's threads wait for each other far longer than the work takes.
+    with _thread_pools().limit(limits=1, user_api="blas"):
+        return MeaningIndex(index.spelling, kept.encode, encoder.encode)
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()

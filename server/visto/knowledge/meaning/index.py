@@ -160,8 +160,8 @@ def grade(match: Match[T], lead: float) -> Certainty:
 def _stretch(examples: Vectors, topic_of: NDArray[np.int_]) -> Vectors:
     """Shrinks the directions in which one topic's examples differ, since those do not change the topic."""
     spread = examples - (_sums(examples, topic_of) / np.bincount(topic_of)[:, None])[topic_of]
-    sizes, directions = np.linalg.eigh(spread.T @ spread)
-    return np.ascontiguousarray((directions / np.sqrt(sizes + _SHRINKAGE)).T, np.float32)
+    scatter = spread.T @ spread + _SHRINKAGE * np.eye(spread.shape[1])
+    return np.linalg.inv(np.linalg.cholesky(scatter)).astype(np.float32)
 
 
 def _sums(vectors: Vectors, owners: NDArray[np.int_]) -> Vectors:
