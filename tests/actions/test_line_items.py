@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.approvals.execution.cast import until
 from tests.cast.line_items import MUG, PARAMS, by_item, stock_items
 from tests.cast.pages import Pages
 
@@ -162,6 +163,37 @@ def test_a_procedures_forms_offer_the_choices_of_its_action(lucia, maya):
     assert maya.pending()["payload"] == {"order_id": "o_2", "lines": KNIFE, "amount": "5.00"}
     maya.approve(maya.pending())
     lucia.wait_for("message", text="CHF5.00 for #48214 · 9 April is on its way.")
+
+
+SAYS_FIRST = PROCEDURE | {"steps": [STEPS[0], {"say": "So it is {order_id}."}, STEPS[1]]}
+
+
+@pytest.mark.visto(by_item(offered=False) | {"agents.support.procedures.send_back": SAYS_FIRST})
+def test_a_procedure_names_a_choice_before_it_has_filed_anything(lucia):
+    lucia.say("Send it all back")
+    lucia.submit("send_back", order_id="o_2")
+
+    lucia.wait_for("message", text="So it is #48214 · 9 April.")
+
+
+OPEN = [
+    {"that": "facts.email == visitor.email", "otherwise": "{order_id} is not yours."},
+    {"that": "facts.open", "otherwise": "{lines} of {order_id}: closed."},
+]
+PICK = "{email: response.email, currency: response.currency, open: !(response.closed)}"
+
+
+@pytest.mark.visto(by_item(require=OPEN, facts={"action": "order", "pick": PICK}))
+def test_a_rules_sentence_names_the_choices(lucia, maya, sales):
+    sales["o_2"]["email"] = "lucia@example.org"
+    assert give_back(lucia, "o_2", KNIFE).error["message"] == "#48214 · 9 April is not yours."
+    request = give_back(lucia).approval
+    sales["o_1"]["closed"] = True
+
+    maya.approve(request)
+    maya.approve(until(maya, request, state="pending", why="facts_changed"))
+
+    assert lucia.outcome()["text"].endswith("Stoneware mug (Quantity: 2) of #48213 · 3 March: closed.")
 
 
 @listed

@@ -1,6 +1,7 @@
 """`require` as a list of rules that explain themselves, and facts with types and labels."""
 
 import json
+from datetime import timedelta
 from itertools import permutations
 
 import pytest
@@ -112,6 +113,36 @@ def test_a_rule_that_stops_holding_is_explained_in_the_outcome(visto, shop, maya
 
     assert lucia.outcome()["text"].endswith("€50.00 > €10.00")
     assert shop.refunds == []
+
+
+AGE = {"action": "order_status", "pick": "{email: response.email, age: days_since(response.at)}"}
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"facts": FACTS, "require": [OWN, RECENT]},
+        {"facts": AGE, "require": [OWN, {"that": "facts.age <= `30`"}]},
+    ],
+)
+def test_a_request_from_a_periods_last_day_is_edited_and_paid_a_day_later(keys, visto, shop, maya):
+    visto.restart({f"{REFUND}.{key}": value for key, value in keys.items()})
+    shop.orders["48213"]["at"] = (visto.clock() - timedelta(days=30, hours=23)).isoformat()
+    refund = ask(as_lucia(visto), "50").approval
+    visto.clock.advance("2h")
+
+    assert ask(as_lucia(visto), "40").error["code"] == "not_allowed"
+    maya.wait_for(maya.approve(maya.edit(refund, amount="45")), "succeeded")
+    assert len(shop.refunds) == 1
+
+
+@pytest.mark.visto({REFUND: {"facts": FACTS, "second_approval": "days_since(facts.at) < `1`"}})
+def test_waiting_does_not_replace_the_second_member(visto, shop, maya):
+    shop.orders["48213"]["at"] = (visto.clock() - timedelta(hours=23)).isoformat()
+    refund = ask(as_lucia(visto), "50").approval
+    visto.clock.advance("2h")
+
+    assert maya.approve(refund)["state"] == "pending"
 
 
 @refund_requiring(OWN, LEFT, **MAIL, **SLACK)
@@ -230,6 +261,10 @@ def picking(pick, **keys):
         ),
         (picking("response", fields={"a": {"type": "money"}}), "facts.fields.a", "ISO 4217"),
         ({"not_sent_when": "status != `200`"}, "not_sent_when", "an empty reply"),
+        ({"verify": "response.refunded >= params.amount"}, "verify", "divide(response.refunded"),
+        ({"verify": "response.total > facts.left"}, "verify", "divide(response.total"),
+        ({"body": {"amount": "{facts.left}"}}, "facts.fields.left.minor", "whole units"),
+        ({"body": {"amount": "{facts.left.minor}"}}, "facts.fields.left.minor", "whole units"),
     ],
 )
 def test_what_could_leak_or_can_never_work_is_refused(keys, key, cause, tmp_path):
@@ -243,3 +278,10 @@ def test_a_step_cannot_test_a_response_before_any_action(tmp_path):
     procedure = {"steps": [{"say": "Hello", "when": "response.ok"}]}
 
     assert "no response" in faults(tmp_path, {"hello": procedure})["agents.a.procedures.hello.steps.0.when"]
+
+
+@pytest.mark.parametrize(
+    "verify", ["divide(response.refunded, `100`) >= params.amount", "response.refunded == response.total"]
+)
+def test_verify_may_compare_cents_once_they_are_alike(verify, tmp_path):
+    assert faults(tmp_path, order=READ | {"offered": False}, refund=WRITE | {"verify": verify}) == {}

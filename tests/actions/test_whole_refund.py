@@ -52,6 +52,8 @@ def test_a_guests_items_are_refunded_in_kronor_by_two_members(visto, visitor, sh
         return visitor.submit("pay_back", order_id=order_id, lines=MUG, amount=amount)
 
     ask("900 kr")
+    sent = visitor.wait_for("message", role="visitor")["text"]
+    assert ("o_1" in sent, "li_1" in sent) == (True, False)
     assert "At most SEK849.00 can be refunded." in visitor.prove("lucia@example.com", visto.mail).text
     assert visitor.choices("pay_back", order_id="o_1")["fields"]["amount"] == {"currency": "SEK"}
     assert visitor.choices("pay_back", order_id="o_3") == visitor.choices("pay_back", order_id="o_9")

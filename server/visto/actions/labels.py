@@ -66,6 +66,17 @@ class FieldLabel(BaseModel):
         fields = {name: field.keeping(earlier.fields.get(name)) for name, field in self.fields.items()}
         return self.model_copy(update={"choices": self.choices | gone, "fields": fields})
 
+    def onto(self, param: Param) -> Param:
+        """The param with these labels for the choices that it looks up."""
+        if param.of:
+            return param.model_copy(update={"of": self.onto(param.of)})
+        if param.fields:
+            known = {
+                name: self.fields[name].onto(one) for name, one in param.fields.items() if name in self.fields
+            }
+            return param.model_copy(update={"fields": param.fields | known})
+        return param.model_copy(update={"choices": self.choices}) if param.choices_from else param
+
     def show(self, value: Json, words: Words) -> str:
         if isinstance(value, list) and value and self.type == "file":
             return f"{self.show(value[0], words)} ({len(value)})"

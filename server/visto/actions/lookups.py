@@ -49,7 +49,7 @@ class Lookup:
             # Without such a check, only the whole `require` can tell whether the record is theirs.
             is_kept = action.owner_checks or (action.facts_from and action.facts_from.visitor_fields)
             if is_kept or not action.require or self._are_chosen(keys):
-                facts = await self._reader.facts(action, keys, self._asker)
+                facts = await self._reader.facts(action.with_params(self.params), keys, self._asker)
                 check_owner(action, self._scope(keys, facts.values))
                 self._use_currency(facts.values)
         await self._fill_in(self.params)

@@ -1,6 +1,7 @@
 """Calls that change nothing, and the checks before a request is stored. An agent can reach no other call."""
 
 import logging
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
@@ -68,8 +69,12 @@ def check_asker(action: NamedAction, asker: Asker) -> None:
 
 
 class Reader:
-    def __init__(self, targets: Targets) -> None:
-        self._targets, self.clock = targets, targets.clock
+    def __init__(self, targets: Targets, clock: Callable[[], datetime] | None = None) -> None:
+        self._targets, self.clock = targets, clock or targets.clock
+
+    def as_of(self, filed_at: datetime) -> "Reader":
+        """For a stored request, whose `days_since` must not grow while the team decides."""
+        return Reader(self._targets, lambda: filed_at)
 
     async def read(self, action: NamedAction, payload: Payload, asker: Asker) -> Json:
         """Run a read that needs no approval, and give what an agent may see of it."""
@@ -241,6 +246,7 @@ async def _complete(reader: Reader, action: NamedAction, payload: Payload, asker
         return Draft(id, action, payload, asker, await reader.facts(action, payload, asker), reader.clock())
     lookup = Lookup(reader, action, payload, asker, typed=False)
     await lookup.check_record_keys()
+    action = action.with_params(lookup.params)
     draft = Draft(id, action, payload, asker, await reader.facts(action, payload, asker), reader.clock())
     check_owner(action, draft.scope)
     try:

@@ -230,7 +230,9 @@ class Handlers:
         filing.check_accepted(self._agent, conversation.channel, action.needs_approval)
         check_unmasked(payload)
         arrivals.count(tx, self.session, self._limits)
-        text = Labels.of(action).summary(payload, words(conversation.language))
+        # Nothing is looked up before the proof, so a choice has only its id yet.
+        named = {name: value for name, value in payload.items() if not action.choice_sources(name)}
+        text = Labels.of(action).summary(named, words(conversation.language))
         extras = _sent(frame, use_files(tx, conversation.id, action.params, payload))
         form = {"action": action.name, "payload": payload}
         message = arrivals.receive(
@@ -249,10 +251,10 @@ class Handlers:
         arrivals.count(tx, self.session, self._limits)
         extras = _sent(frame, use_files(tx, conversation.id, procedure.params, payload))
         labels = Labels.of_params(procedure.title_or(name), procedure.params)
-        text, submission = (
-            labels.summary(payload, words(conversation.language)),
-            {"action": name, "payload": payload},
-        )
+        text = labels.summary(payload, words(conversation.language))
+        submission: dict[str, Json] = {"action": name, "payload": payload}
+        if picked := [key for key in payload if self._agent.procedures[name].params[key].is_looked_up]:
+            submission["labels"] = [(key, labels.fields[key].model_dump()) for key in picked]
         return Stored(
             arrivals.receive(tx, conversation, frame.id, text, submission=submission, extras=extras)
         )

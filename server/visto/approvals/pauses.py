@@ -37,7 +37,9 @@ async def ask(reader: Reader, action: NamedAction, approval: Approval, version: 
     if not action.facts or (found and found.evidence and not action.verify):
         return Answers(found)
     try:
-        return Answers(found, await reader.facts(action, version.payload, scope.asker))
+        return Answers(
+            found, await reader.as_of(approval.created_at).facts(action, version.payload, scope.asker)
+        )
     except Refusal:
         return Answers(found)
 

@@ -44,7 +44,7 @@ def is_asked_for(action: NamedAction, scope: Scope) -> bool:
     """Whether this data needs two members. So it does if the expression errs or gives null."""
     if not (expression := action.second_approval_when):
         return bool(action.second_approval)
-    answer = evaluate(expression, scope.document(), strict=True)
+    answer = evaluate(expression, scope.document(), strict=True, amounts=True)
     return answer is None or is_something(answer)
 
 
@@ -55,7 +55,7 @@ def needs_two(tx: Tx, action: NamedAction | None, approval: Approval) -> bool:
     version = versions.current(tx, approval)
     if not versions.fits(approval, version, action):
         return True
-    return is_asked_for(action, versions.scope_of(approval, version, action, tx.now))
+    return is_asked_for(action, versions.scope_of(approval, version, action, approval.created_at))
 
 
 def of(tx: Tx, approval: Approval, version: int | None = None) -> list[Signature]:

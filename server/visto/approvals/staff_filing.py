@@ -54,10 +54,11 @@ class StaffFiling:
             name: value for name, value in stored.items() if name in action.params and name not in changed
         }
         # Checked separately, because a stored "1.250" is exact but would be ambiguous as typed text.
-        params = await self._params(action, kept | changed, asker, typed=typed)
+        reader = self._reader.as_of(approval.created_at)
+        params = await _params(reader, action, kept | changed, asker, typed=typed)
         retyped = {name: param for name, param in params.items() if name not in kept}
         payload = validate(action.params, kept | validate(retyped, changed, typed=typed))
-        draft = await prepare(self._reader, action, payload, asker, approval_id)
+        draft = await prepare(reader, action, payload, asker, approval_id)
         _check_currency(approval, action, draft)
         return await self._store.write(decisions.edit, self._catalog, access, draft, version)
 
@@ -116,7 +117,7 @@ class StaffFiling:
             return action, Asker.of(tx, conversation, self._catalog.config.agents[conversation.agent])
 
         action, asker = await self._store.read(look)
-        payload = validate(await self._params(action, given, asker, typed=typed), given, typed=typed)
+        payload = validate(await _params(self._reader, action, given, asker, typed=typed), given, typed=typed)
         return await self._file(access, await prepare(self._reader, action, payload, asker))
 
     async def file_again(self, access: Access, approval_id: str) -> Filed:
@@ -133,17 +134,6 @@ class StaffFiling:
         _check_currency(approval, action, draft)
         return await self._file(access, draft)
 
-    async def _params(
-        self, action: NamedAction, given: Mapping[str, Json], asker: Asker, *, typed: bool
-    ) -> Mapping[str, Param]:
-        """With their choices, so that a member may type a label."""
-        if not (typed and action.looks_up):
-            return action.params
-        check_asker(action, asker)
-        lookup = Lookup(self._reader, action, given, asker, typed=True)
-        await lookup.for_a_form()
-        return lookup.params
-
     async def _file(self, access: Access, draft: Draft) -> Filed:
         action = draft.action
         # The allowance is only for the visitor's own requests, so a member's always waits for a decision.
@@ -159,6 +149,18 @@ class StaffFiling:
         if not (action := self._catalog.enabled(tx, approval.agent, approval.action)):
             raise Conflict("The action was removed or disabled.", code="action_gone")
         return action, versions.current(tx, approval).payload, versions.asker_of(approval)
+
+
+async def _params(
+    reader: Reader, action: NamedAction, given: Mapping[str, Json], asker: Asker, *, typed: bool
+) -> Mapping[str, Param]:
+    """With their choices, so that a member may type a label."""
+    if not (typed and action.looks_up):
+        return action.params
+    check_asker(action, asker)
+    lookup = Lookup(reader, action, given, asker, typed=True)
+    await lookup.for_a_form()
+    return lookup.params
 
 
 def _check_currency(approval: Approval, action: NamedAction, draft: Draft) -> None:

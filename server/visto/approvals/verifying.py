@@ -23,7 +23,8 @@ def is_met(action: NamedAction, scope: Scope, facts: Facts) -> bool:
     """`scope` has the facts from before the call, and `facts` is a fresh read."""
     if not (action.verify and facts.reply):
         return False
-    return holds(action.verify, scope.document(response=facts.reply.body, status=facts.reply.status))
+    document = scope.document(response=facts.reply.body, status=facts.reply.status)
+    return holds(action.verify, document, amounts=True)
 
 
 def last_attempt(tx: Tx, approval: Approval) -> Attempt | None:

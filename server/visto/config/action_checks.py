@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 
 from visto.config.actions import Action
+from visto.config.cents_checks import cents_faults
 from visto.config.expressions import Path, fields_of, holds, paths_in_expression, paths_in_template
 from visto.config.graphql_checks import graphql_faults
 from visto.config.param_checks import param_faults
@@ -60,6 +61,7 @@ def action_faults(
     yield from _auto_approve(action)
     yield from _second_approval(action)
     yield from _verify(action)
+    yield from cents_faults(action, siblings)
     yield from _offered_read_faults(action, siblings)
     for name in action.params.keys() & {*_CONTEXT, "result"}:
         yield Fault(f"params.{name}", "this name is taken by a placeholder. Choose another")

@@ -22,13 +22,17 @@ _MAX_DEPTH = 100
 _TAKE_A_KEY = ("map", "max_by", "min_by", "sort_by", "where")
 
 
-def evaluate(expression: str, document: dict[str, Json], *, strict: bool = False) -> Json:
+def evaluate(
+    expression: str, document: dict[str, Json], *, strict: bool = False, amounts: bool = False
+) -> Json:
     """The expression's value, or None if it raises an error. The document's `now` is for `days_since`.
 
-    With `strict`, a missing value beside < or > is an error too, so that an "or" cannot pass over it.
+    With `strict`, a missing value beside < or > is an error too, so that an "or" cannot pass over it. So is
+    a claim of someone who has not signed in. With `amounts`, two texts such as "9.00" and "84.90" are ordered
+    as numbers. A rule about who is allowed never sets it, since there they may be postcodes or versions.
     """
     fields = dict(document)
-    interpreter = Interpreter(fields.pop("now", None), strict=strict)
+    interpreter = Interpreter(fields.pop("now", None), strict=strict, amounts=amounts)
     try:
         return as_json(interpreter.visit(jmespath.compile(expression).parsed, fields))
     except (JMESPathError, TypeError, ValueError, ArithmeticError, RecursionError, OSError):
@@ -40,8 +44,8 @@ def is_something(value: Json) -> bool:
     return value is not None and value is not False and value not in ("", [], {})
 
 
-def holds(expression: str, document: dict[str, Json]) -> bool:
-    return is_something(evaluate(expression, document))
+def holds(expression: str, document: dict[str, Json], *, amounts: bool = False) -> bool:
+    return is_something(evaluate(expression, document, amounts=amounts))
 
 
 def paths_in_expression(expression: str) -> set[Path]:

@@ -75,6 +75,14 @@ class OwnFunctions(Functions):
     def _func_avg(self, numbers: list[Json]) -> Fraction | None:
         return sum(map(exact, numbers), Fraction()) / len(numbers) if numbers else None
 
+    @signature({"types": ["array-number", "array-string"]})
+    def _func_max(self, items: list[Json]) -> Json:
+        return max(items, key=exact if all(map(is_number, items)) else str, default=None)
+
+    @signature({"types": ["array-number", "array-string"]})
+    def _func_min(self, items: list[Json]) -> Json:
+        return min(items, key=exact if all(map(is_number, items)) else str, default=None)
+
     @signature({"types": []}, {"types": []})
     def _func_subtract(self, left: Json, right: Json) -> Fraction:
         return exact(left) - exact(right)
@@ -137,16 +145,26 @@ class OwnFunctions(Functions):
 
 
 class Interpreter(TreeInterpreter):
-    def __init__(self, now: datetime | None, *, strict: bool = False) -> None:
+    def __init__(self, now: datetime | None, *, strict: bool = False, amounts: bool = False) -> None:
         super().__init__(Options(custom_functions=OwnFunctions(now)))
-        self._is_strict = strict
+        self._is_strict, self._has_amounts = strict, amounts
+
+    def visit_subexpression(self, node: Any, value: Json) -> Json:
+        first = [child.get("value") for child in node["children"][:2]]
+        reads_claims = self._is_strict and first == ["visitor", "claims"] and isinstance(value, dict)
+        if reads_claims and (value.get("visitor") or {}).get("claims") is None:
+            raise ValueError("the claims of someone who has not signed in are not known")
+        return super().visit_subexpression(node, value)
 
     def visit_comparator(self, node: Any, value: Json) -> Json:
         left, right = (self.visit(child, value) for child in node["children"])
         if node["value"] in ("eq", "ne"):
             return _are_equal(left, right) == (node["value"] == "eq")
         compare = self.COMPARATOR_FUNC[node["value"]]
-        if is_number(left) and is_number(right):
+        are_texts = isinstance(left, str) and isinstance(right, str)
+        if are_texts and not (self._has_amounts and (is_number(left) or is_number(right))):
+            return compare(left, right)
+        if are_texts or (is_number(left) and is_number(right)):
             return compare(exact(left), exact(right))
         if any(isinstance(side, str) for side in (left, right)) and None not in (left, right):
             return compare(left, right)

@@ -52,7 +52,14 @@ def test_a_small_one_needs_one(visitor, maya):
 
 
 @pytest.mark.parametrize(
-    "expression", ["abs(params.order_id) > `1`", "params.reason > `1` || params.amount > `99`", "contact.vip"]
+    "expression",
+    [
+        "abs(params.order_id) > `1`",
+        "params.reason > `1` || params.amount > `99`",
+        "contact.vip",
+        "'1,200.00' > '200'",
+        "visitor.claims.tier == 'new'",
+    ],
 )
 def test_an_expression_that_errs_asks_for_two(expression, visto, shop, maya):
     visto.restart({f"{REFUND}.second_approval": expression})
@@ -209,3 +216,10 @@ def test_visto_try_says_how_many_must_approve(given, said, command, tmp_path):
     """)
 
     assert said in command("try", "support", "refund", *given, "-c", tmp_path / "visto.toml").output
+
+
+@pytest.mark.parametrize("expression", ["params.order_id > '500'", "max([params.order_id, '90']) > `500`"])
+def test_numbers_written_as_text_are_weighed_as_numbers(expression, visto, shop, maya):
+    visto.restart({f"{REFUND}.second_approval": expression})
+
+    assert maya.approve(ask(visto.visitor("support")).approval)["state"] == "pending"

@@ -3,6 +3,7 @@
 from sqlmodel import col, select
 
 from visto.actions import Labels
+from visto.actions.labels import FieldLabel
 from visto.agent.attachments import with_recent_files
 from visto.agent.forms import form_for
 from visto.agent.prefill import Prefilled
@@ -11,7 +12,7 @@ from visto.approvals import versions
 from visto.chat import log, markup
 from visto.config import Procedure
 from visto.db import Tx
-from visto.db.tables import Approval, Conversation, Run
+from visto.db.tables import Approval, Conversation, Message, Run
 from visto.i18n import Text, Words, words
 from visto.protocol import Json, Role
 
@@ -26,7 +27,7 @@ def say(tx: Tx, run: Run, procedure: Procedure, text: Text, document: dict[str, 
 
 
 def _as_filed(tx: Tx, run: Run, procedure: Procedure, labels: Labels) -> Labels:
-    """A run looks nothing up, so the labels of choices and the currency come from its requests."""
+    """A run looks nothing up, so the labels of choices and the currency come from its forms and requests."""
     if not (names := {name for name, param in procedure.params.items() if param.is_looked_up}):
         return labels
     filed = select(Approval).where(
@@ -38,7 +39,22 @@ def _as_filed(tx: Tx, run: Run, procedure: Procedure, labels: Labels) -> Labels:
         for name, field in versions.labels_of(approval).fields.items()
         if name in names
     }
-    return labels.model_copy(update={"fields": labels.fields | known})
+    return labels.model_copy(update={"fields": labels.fields | _as_sent(tx, run) | known})
+
+
+def _as_sent(tx: Tx, run: Run) -> dict[str, FieldLabel]:
+    theirs = select(Message).where(
+        col(Message.conversation_id) == run.conversation_id, col(Message.role) == Role.VISITOR
+    )
+    opening = theirs.where(col(Message.at) <= run.created_at).order_by(col(Message.seq).desc()).limit(1)
+    later = theirs.where(col(Message.at) > run.created_at).order_by(col(Message.seq))
+    return {
+        name: FieldLabel.model_validate(field)
+        for message in (*tx.all(opening), *tx.all(later))
+        if (form := message.submission) and form["action"] == run.procedure
+        for name, field in form.get("labels", ())
+        if form["payload"].get(name) == run.payload.get(name)
+    }
 
 
 def show_form(tx: Tx, run: Run, procedure: Procedure, names: list[str], why: str = "") -> None:

@@ -51,7 +51,8 @@ def hold_record(tx: Tx, job: Job) -> bool:
 def unchanged(tx: Tx, job: Job, facts: Facts) -> bool:
     """Whether the record and the call are what the decider saw. If not, the approval fails or goes back."""
     approval, version = job.approval, job.version
-    draft = Draft(approval.id, job.action, version.payload, versions.asker_of(approval), facts, tx.now)
+    asker = versions.asker_of(approval)
+    draft = Draft(approval.id, job.labelled_action, version.payload, asker, facts, approval.created_at)
     try:
         call = draft.call
     except Refusal as refusal:

@@ -122,6 +122,7 @@ class Executor(Worker):
 
     async def _facts(self, job: Job) -> Facts | Refusal:
         try:
-            return await self._reader.facts(job.action, job.version.payload, job.scope.asker)
+            reader, action = self._reader.as_of(job.approval.created_at), job.labelled_action
+            return await reader.facts(action, job.version.payload, job.scope.asker)
         except Refusal as refusal:
             return refusal

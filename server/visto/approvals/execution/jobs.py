@@ -37,6 +37,22 @@ class Job:
         return versions.scope_of(self.approval, self.version, self.action, self.claimed_at)
 
     @property
+    def labelled_action(self) -> NamedAction:
+        """With the choices that the request was filed with, so that a rule's sentence can name them."""
+        fields = versions.labels_of(self.approval).fields
+        return self.action.with_params(
+            {
+                name: fields[name].onto(one) if name in fields else one
+                for name, one in self.action.params.items()
+            }
+        )
+
+    @property
+    def scope_for_rules(self) -> Scope:
+        """As of the filing, so that nobody misses a deadline because the team took its time."""
+        return versions.scope_of(self.approval, self.version, self.labelled_action, self.approval.created_at)
+
+    @property
     def asks_first(self) -> bool:
         """Whether an attempt may have arrived, and the target can be asked about it."""
         return bool(self.approval.maybe_sent and self.action.reconcile)

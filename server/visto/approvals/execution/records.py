@@ -89,7 +89,7 @@ def _follow(tx: Tx, job: Job, reply: Reply, verdict: Verdict) -> None:
     approval = job.approval
     match verdict:
         case Verdict.SUCCEEDED if not job.action.writes and (
-            no := before_showing(job.action, job.scope, reply)
+            no := before_showing(job.action, job.scope_for_rules, reply)
         ):
             _refuse(tx, approval, Why.NOT_PERMITTED, shown=jobs.explanation(tx, approval, no))
         case Verdict.SUCCEEDED:
