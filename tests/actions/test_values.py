@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from visto.actions import Invalid, validate
-from visto.actions.validation import fingerprint
+from visto.actions.fingerprints import fingerprint
 from visto.config import Param
 
 EUR = {"type": "money", "currency": "EUR", "max": "500"}

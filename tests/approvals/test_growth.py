@@ -4,7 +4,7 @@ import pytest
 
 from visto import approvals
 from visto.actions import Asker, Catalog, Draft
-from visto.actions.reads import Facts
+from visto.actions.facts import Facts
 from visto.approvals import lists, views
 from visto.chat import sessions
 from visto.db import Paging, new_id

@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 
+from visto.actions.connections import Reply
 from visto.actions.rendering import Scope, render
 from visto.config import Action
 from visto.config.expressions import paths_in_template
@@ -23,6 +24,15 @@ def record_key(read: Action, scope: Scope) -> str:
     naming = {name: value for name, value in scope.payload.items() if name not in lines}
     call = render(read, replace(scope, payload=naming or scope.payload))
     return digest([call.handler or call.connection, call.target, str(call.body)])
+
+
+@dataclass(frozen=True)
+class Facts:
+    values: Json = None
+    key: str | None = None
+    """Equal for any two reads of the same record."""
+    reply: Reply | None = field(default=None, compare=False, repr=False)
+    """The whole answer, for `verify`. It is never stored."""
 
 
 def with_amounts(values: Json, fields: Mapping[str, Fact], minor_digits: Mapping[str, int]) -> Json:

@@ -1,13 +1,14 @@
-"""Calls that change nothing, and the checks before a request is stored. An agent can reach no other call."""
+"""Calls that change nothing. An agent can reach no other call."""
 
 import logging
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from visto.actions.catalog import NamedAction
 from visto.actions.connections import Call, Reply
-from visto.actions.facts import record_key, with_amounts
+from visto.actions.drafts import check_unmasked, complete
+from visto.actions.facts import Facts, record_key, with_amounts
 from visto.actions.judging import (
     bounded,
     is_a_page,
@@ -19,31 +20,20 @@ from visto.actions.judging import (
     shown_of,
 )
 from visto.actions.labels import show_value
-from visto.actions.lookups import Lookup
 from visto.actions.refusals import Declined, Invalid, NotPermitted, Refusal, Unclear, Unreadable
-from visto.actions.rendering import Asker, Scope, render, render_masked, render_path
-from visto.actions.requirements import before_sending, before_showing, check_owner, is_theirs, not_found
+from visto.actions.rendering import Asker, Scope, render, render_path
+from visto.actions.requirements import before_sending, before_showing, is_theirs, not_found
 from visto.actions.targets import Targets
-from visto.actions.validation import fingerprint, validate
-from visto.actions.visitor_needs import check_visitor, needs_of
+from visto.actions.validation import validate
+from visto.actions.visitor_needs import check_asker
 from visto.config.expressions import evaluate, look_up
 from visto.config.rules import owner_rules
-from visto.db import new_id
-from visto.masking import HIDDEN, is_credential, mask
+from visto.masking import mask
 from visto.protocol import Json, Payload, Verdict
 
 _NO_SUCH_RECORD = (404, 410, 422)
 
 log = logging.getLogger("visto")
-
-
-@dataclass(frozen=True)
-class Facts:
-    values: Json = None
-    key: str | None = None
-    """Equal for any two reads of the same record."""
-    reply: Reply | None = field(default=None, compare=False, repr=False)
-    """The whole answer, for `verify`. It is never stored."""
 
 
 @dataclass(frozen=True)
@@ -53,19 +43,6 @@ class Found:
     evidence: Json = None
     """None unless it succeeded."""
     is_pending: bool = False
-
-
-def check_unmasked(payload: Payload) -> None:
-    """Refuse a masked value.
-
-    Models and programs see a mask in place of a credential, and may send it back.
-    """
-    if masked := [name for name, value in payload.items() if value == HIDDEN and is_credential(name)]:
-        raise Invalid(dict.fromkeys(masked, lambda words: words.gettext("Enter the whole value again.")))
-
-
-def check_asker(action: NamedAction, asker: Asker) -> None:
-    check_visitor(needs_of(action), asker)
 
 
 class Reader:
@@ -84,7 +61,7 @@ class Reader:
         """Like `read`, but give the whole result. It is for procedures, whose steps say what is shown."""
         check_asker(action, asker)
         check_unmasked(payload)
-        scope = replace((await _complete(self, action, payload, asker, "")).scope, key=None)
+        scope = replace((await complete(self, action, payload, asker, "")).scope, key=None)
         reply = await self._send(action, scope, explains=True)
         return result_of(action, scope, reply.body, reply.status)
 
@@ -196,70 +173,3 @@ def _refusal(action: NamedAction, scope: Scope, reply: Reply, verdict: Verdict, 
 def _all_null(values: Json) -> bool:
     items = values.values() if isinstance(values, dict) else values if isinstance(values, list) else [values]
     return values != [] and all(item is None for item in items)
-
-
-@dataclass(frozen=True)
-class Draft:
-    """One version of a request, complete but not yet stored."""
-
-    id: str
-    """The approval's id, known in advance because the call may hold it as `{idempotency_key}`."""
-    action: NamedAction
-    payload: Payload
-    asker: Asker
-    facts: Facts
-    now: datetime
-
-    @property
-    def scope(self) -> Scope:
-        return Scope(self.action.params, self.payload, self.asker, self.id, self.facts.values, self.now)
-
-    @property
-    def fingerprint(self) -> str:
-        return fingerprint(self.action.params, self.payload)
-
-    @property
-    def call(self) -> dict[str, Json]:
-        return render(self.action, self.scope).model_dump()
-
-    @property
-    def shown_call(self) -> dict[str, Json]:
-        return render_masked(self.action, self.scope)
-
-    @property
-    def refusal(self) -> NotPermitted | None:
-        return before_sending(self.action, self.scope)
-
-
-async def prepare(
-    reader: Reader, action: NamedAction, payload: Payload, asker: Asker, id: str | None = None
-) -> Draft:
-    """Check who asks, read the facts and apply `require`. The payload must have been validated."""
-    check_asker(action, asker)
-    check_unmasked(payload)
-    return check_draft(await _complete(reader, action, payload, asker, id or new_id()))
-
-
-async def _complete(reader: Reader, action: NamedAction, payload: Payload, asker: Asker, id: str) -> Draft:
-    """Read the facts, and check the data against the choices and the currency that reads give."""
-    if not action.looks_up:
-        return Draft(id, action, payload, asker, await reader.facts(action, payload, asker), reader.clock())
-    lookup = Lookup(reader, action, payload, asker, typed=False)
-    await lookup.check_record_keys()
-    action = action.with_params(lookup.params)
-    draft = Draft(id, action, payload, asker, await reader.facts(action, payload, asker), reader.clock())
-    check_owner(action, draft.scope)
-    try:
-        payload = await lookup.check_all(draft.facts.values)
-    except Refusal:
-        if action.facts and not action.owner_checks:  # Its sentence could tell of a stranger's record.
-            check_draft(draft)
-        raise
-    return replace(draft, action=action.with_params(lookup.params), payload=payload)
-
-
-def check_draft(draft: Draft) -> Draft:
-    check_unmasked(draft.payload)
-    if refusal := draft.refusal:
-        raise refusal
-    return draft

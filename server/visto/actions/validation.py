@@ -1,28 +1,23 @@
 """Checks data against an action's params and gives each value its one normal form."""
 
 import re
-import unicodedata
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from datetime import date
-from itertools import groupby
 
 from visto.actions.choices import choose_one, meant
 from visto.actions.formats import expected_format
-from visto.actions.numbers import DIGITS, read_decimal, read_money, read_number
+from visto.actions.numbers import read_decimal, read_money, read_number
 from visto.actions.phones import as_e164
 from visto.actions.refusals import Invalid, Sentence, Unfit
+from visto.actions.texts import read_text
 from visto.config import Param
-from visto.db.ids import digest
-from visto.i18n.spelling import as_label, comparable, is_email
+from visto.i18n.spelling import as_label, is_email
 from visto.protocol import Json, Payload, read_json, storable
 
 MAX_LENGTH = 2000
 MAX_ITEMS = 100
-_MARKS_IN_A_ROW = 30  # More than any script puts on one letter (Unicode's stream-safe format).
 
-# Controls, surrogates, and the marks that make an approver read text in another order than it is sent.
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _TRUTH = {"true": True, "false": False}
 _TYPED_TRUTH = _TRUTH | {"on": True, "yes": True, "off": False, "no": False}
 
@@ -32,7 +27,7 @@ def normalise(param: Param, value: Json, *, typed: bool) -> Json:
 
 
 def _string(param: Param, value: Json, typed: bool) -> str:
-    text = _text(value, param.max_length or MAX_LENGTH)
+    text = read_text(value, param.max_length or MAX_LENGTH)
     if param.allow_empty and not text:
         return text
     text = _chosen(param, text, typed)
@@ -52,33 +47,6 @@ def _chosen(param: Param, text: str, typed: bool) -> str:
     if typed and (choice := meant(param, text)) is not None:
         return choice
     raise Unfit(lambda words: choose_one(param, words))
-
-
-def _text(value: Json, limit: int) -> str:
-    # Models write order numbers without quotes. A very long or fractional number may have been rounded.
-    if type(value) is int and abs(value) < 10**DIGITS:
-        value = str(value)
-    if not isinstance(value, str):
-        raise Unfit(lambda words: words.gettext("This must be text."))
-    too_long = Unfit(
-        lambda words: words.gettext("Use at most {limit} characters.", limit=words.number(limit))
-    )
-    text = value.strip()
-    if len(text) > 4 * limit:  # Normalising joins at most four characters into one.
-        raise too_long
-    text = text.replace("\r\n", "\n")
-    if _UNPRINTABLE.search(text) or _heaps_up_marks(text):
-        raise Unfit(
-            lambda words: words.gettext("This contains invisible control characters. Please retype it.")
-        )
-    if len(text := unicodedata.normalize("NFC", text)) > limit:
-        raise too_long
-    return text
-
-
-def _heaps_up_marks(text: str) -> bool:
-    runs = groupby(text, lambda character: unicodedata.category(character).startswith("M"))
-    return not text.isascii() and any(are_marks and len([*run]) > _MARKS_IN_A_ROW for are_marks, run in runs)
 
 
 def _email(param: Param, value: Json, typed: bool) -> str:
@@ -123,7 +91,7 @@ def _date(param: Param, value: Json, typed: bool) -> str:
 
 def _integer(param: Param, value: Json, typed: bool) -> int:
     if param.choices is not None:
-        value, typed = _chosen(param, _text(value, MAX_LENGTH), typed), False
+        value, typed = _chosen(param, read_text(value, MAX_LENGTH), typed), False
     number = read_decimal(param, value, typed)
     if number != int(number):
         raise Unfit(lambda words: words.gettext("Enter a whole number."))
@@ -209,19 +177,3 @@ def validate(params: Mapping[str, Param], given: Mapping[str, Json], *, typed: b
 
 def _is_blank(value: Json) -> bool:
     return isinstance(value, str) and not value.strip()
-
-
-def fingerprint(params: Mapping[str, Param], payload: Payload) -> str:
-    return digest(comparable(_telling(params, payload)))
-
-
-def _telling(params: Mapping[str, Param], payload: Payload) -> Payload:
-    """What tells two requests apart. The order in which items were ticked does not."""
-
-    def of(param: Param, value: Json) -> Json:
-        if param.of:
-            items = [of(param.of, item) for item in value]
-            return sorted(items, key=digest) if param.chosen_part else items
-        return _telling(param.fields, value) if param.fields else value
-
-    return {name: of(params[name], value) for name, value in payload.items() if params[name].dedupe}

@@ -13,6 +13,10 @@ def needs_of(action: NamedAction) -> set[Path]:
     return action.visitor_needs.union(*(needs_of(read) for read in reads if read))
 
 
+def check_asker(action: NamedAction, asker: Asker) -> None:
+    check_visitor(needs_of(action), asker)
+
+
 def check_visitor(needs: set[Path], asker: Asker) -> None:
     """Require each of these fields, so that two missing values never count as equal."""
     if asker.is_signed_in:

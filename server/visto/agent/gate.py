@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from visto import approvals
 from visto.actions import Catalog, Draft, NamedAction, Reader, prepare
-from visto.actions.reads import check_asker
+from visto.actions.visitor_needs import check_asker
 from visto.agent import focus, lookups
 from visto.agent.focus import Form
 from visto.agent.in_page import BrowserActions, offer_link

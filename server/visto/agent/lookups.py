@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from visto.actions import Asker, NamedAction, Reader, Refusal
 from visto.actions.lookups import Lookup
-from visto.actions.reads import check_asker
+from visto.actions.visitor_needs import check_asker
 from visto.config import Param, Procedure
 from visto.protocol import Json
 

@@ -5,8 +5,9 @@ from datetime import timedelta
 
 from visto.actions import Catalog, NamedAction, Reader, Refusal
 from visto.actions.connections import Call
+from visto.actions.facts import Facts
 from visto.actions.judging import bounded, shown_of
-from visto.actions.reads import Facts, Found
+from visto.actions.reads import Found
 from visto.approvals import transitions, verifying, versions
 from visto.approvals.causes import Why
 from visto.db import SignalKind, Tx, audit

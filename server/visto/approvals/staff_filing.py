@@ -6,8 +6,8 @@ from contextlib import suppress
 
 from visto.actions import Asker, Catalog, Draft, Invalid, NamedAction, Reader, prepare, validate
 from visto.actions.lookups import Lookup
-from visto.actions.reads import check_asker
 from visto.actions.refusals import NoSuchAction, OtherCurrency
+from visto.actions.visitor_needs import check_asker
 from visto.approvals import decisions, filing, pauses, transitions, versions
 from visto.approvals.decisions import Resolution
 from visto.approvals.filing import Filed, Terms

@@ -9,8 +9,9 @@ from sqlmodel import col, select
 from sqlmodel.sql.expression import SelectOfScalar
 
 from visto.actions import NamedAction, Scope
+from visto.actions.facts import Facts
 from visto.actions.judging import bounded, shown_of
-from visto.actions.reads import Facts, Found
+from visto.actions.reads import Found
 from visto.approvals import lists, transitions, versions
 from visto.approvals.causes import Why
 from visto.config.expressions import holds

@@ -10,7 +10,7 @@ from sqlmodel import col, select
 
 from visto.actions import Asker, Draft, Labels, NamedAction, Refusal, Scope, validate
 from visto.actions.file_params import use_files
-from visto.actions.reads import check_asker
+from visto.actions.visitor_needs import check_asker
 from visto.chat import credentials
 from visto.db import Tx, audit
 from visto.db.tables import Approval, Version

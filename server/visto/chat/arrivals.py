@@ -1,5 +1,6 @@
 """What happens when a visitor's message comes in."""
 
+from dataclasses import dataclass
 from datetime import timedelta
 
 from visto.chat import credentials, log, sessions
@@ -10,6 +11,12 @@ from visto.db.tables import Conversation, Message
 from visto.errors import RateLimited
 from visto.i18n import words
 from visto.protocol import Json, Role, Status
+
+
+@dataclass(frozen=True)
+class Stored:
+    message: Message
+    is_repeat: bool = False
 
 
 def enter(tx: Tx, session: Session, limits: Limits) -> Conversation:

@@ -147,6 +147,11 @@ def check(session: Session, conversation: Conversation) -> Conversation:
     return conversation
 
 
+def stored(tx: Tx, session: Session) -> Conversation | None:
+    conversation = tx.get(Conversation, session.conversation)
+    return conversation and check(session, conversation)
+
+
 def _latest_of(visitor_id: str) -> SelectOfScalar[Conversation]:
     theirs = select(Conversation).where(col(Conversation.visitor_id) == visitor_id)
     chats = theirs.where(col(Conversation.channel) == Channel.CHAT)

@@ -4,18 +4,16 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 
 from visto.config.actions import Action
+from visto.config.approval_checks import approval_faults
 from visto.config.cents_checks import cents_faults
-from visto.config.expressions import Path, fields_of, holds, paths_in_expression, paths_in_template
+from visto.config.expressions import paths_in_template
 from visto.config.graphql_checks import graphql_faults
+from visto.config.name_checks import name_faults
 from visto.config.param_checks import param_faults
-from visto.config.reach_checks import blind_spots, choice_faults, fact_faults
+from visto.config.reach_checks import choice_faults, fact_faults
 from visto.config.rule_checks import roots_sent_by, rule_faults
 from visto.config.values import Fault, suggest
 
-_CONTEXT = ("visitor", "contact", "facts", "conversation", "idempotency_key")
-_DOCUMENT = ("params", "visitor", "contact", "facts", "response", "status", "idempotency_key")
-_FIELDS = {"visitor": ("id", "email", "name", "claims"), "conversation": ("id",), "idempotency_key": ()}
-_FORMS = {"money": ("minor", "text", "currency"), "date": ("unix",)}
 _HTTP_KEYS = ("connection", "method", "path", "body", "query", "headers", "reconcile", "graphql", "variables")
 _OWN_HEADERS = ("host", "content-length", "transfer-encoding", "idempotency-key")
 HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
@@ -51,20 +49,15 @@ def action_faults(
 ) -> Iterator[Fault]:
     """Keys are relative to the action. `deciders` are the roles that may decide."""
     yield from _page_faults(action) if action.is_in_page else _target(action, connections)
-    yield from _placeholders(action)
-    yield from _expressions(action, siblings)
+    yield from name_faults(action, siblings)
     yield from rule_faults(action, siblings)
     yield from _reads(action, siblings)
     yield from fact_faults(action, siblings)
     yield from choice_faults(action, siblings)
     yield from param_faults(action, siblings, _is_open)
-    yield from _auto_approve(action)
-    yield from _second_approval(action)
-    yield from _verify(action)
+    yield from approval_faults(action)
     yield from cents_faults(action, siblings)
     yield from _offered_read_faults(action, siblings)
-    for name in action.params.keys() & {*_CONTEXT, "result"}:
-        yield Fault(f"params.{name}", "this name is taken by a placeholder. Choose another")
     for role in set(action.approvers or ()) - set(deciders):
         yield Fault("approvers", f'no role "{role}" that may decide. {suggest(role, deciders)}')
 
@@ -150,69 +143,6 @@ def _http(action: Action, connections: Collection[str]) -> Iterator[Fault]:
             yield Fault(f"headers.{name}", "not a header that an action can set. Remove it")
 
 
-def _placeholders(action: Action) -> Iterator[Fault]:
-    templates = {key: getattr(action, key) for key in ("path", "link", "body", "query", "headers", "answer")}
-    templates["reconcile.path"] = action.reconcile and action.reconcile.path
-    templates["variables"] = action.variables
-    templates |= {f"require.{number}.otherwise": rule.otherwise for number, rule in enumerate(action.rules)}
-    has_response = any(path[0] == "response" for path in action.requires)
-    for key, template in templates.items():
-        known = [*action.params, *_CONTEXT, *(["result"] if key == "answer" else [])]
-        known += ["response"] if has_response and key.startswith("require.") else []
-        for path in sorted(paths_in_template(template)):
-            if fault := _unknown(action, path, known):
-                yield Fault(key, f"{{{'.'.join(path)}}}: {fault}")
-    for name, *_ in paths_in_template((action.path or action.link or "").partition("?")[0]):
-        if name in action.params and not action.params[name].required:
-            yield Fault(f"params.{name}.required", "it is part of the path, so it must be required")
-
-
-def _expressions(action: Action, siblings: Mapping[str, Action]) -> Iterator[Fault]:
-    expressions = {
-        key: getattr(action, key)
-        for key in ("succeeded_when", "failed_when", "not_sent_when", "result", "refusal")
-    }
-    expressions |= {"second_approval": action.second_approval_when, "verify": action.verify}
-    for number, rule in enumerate(action.rules):
-        expressions["require" if isinstance(action.require, str) else f"require.{number}.that"] = rule.that
-    expressions["facts.pick"] = action.facts and action.facts.pick
-    expressions["reconcile.find"] = action.reconcile and action.reconcile.find
-    expressions["reconcile.pending"] = action.reconcile and action.reconcile.pending
-    for key, expression in expressions.items():
-        paths = sorted(paths_in_expression(expression) if expression else ())
-        unknown = [
-            f"{'.'.join(path)}: {fault}" for path in paths if (fault := _unknown(action, path, _DOCUMENT))
-        ]
-        for fault in unknown or (blind_spots(action, siblings, key, expression) if expression else ()):
-            yield Fault(key, fault)
-    if action.not_sent_when and holds(action.not_sent_when, {}):
-        yield Fault(
-            "not_sent_when",
-            "an empty reply meets this too, so a call that worked could be sent again. Name what the target "
-            "says when it throttles, such as response.error.code == 'rate_limit'",
-        )
-    if action.writes and any(path[0] in ("response", "status") for path in action.requires):
-        yield Fault("require", "it is checked before the write, when there is no response. Use facts")
-
-
-def _unknown(action: Action, path: Path, known: Collection[str]) -> str | None:
-    root, *rest = path
-    if root not in known:
-        return f'there is no "{root}". {suggest(root, known)}'
-    if root == "facts" and not action.facts:
-        return "the action has no facts. Add them, or remove this"
-    fields: Collection[str] | None = _FIELDS.get(root)
-    if root in action.params:
-        fields = action.params[root].fields or _FORMS.get(action.params[root].type, ())
-    elif root == "params":
-        fields = action.params
-    elif root == "facts" and action.facts and action.facts.pick:
-        fields = fields_of(action.facts.pick)
-    if rest and fields is not None and rest[0] not in fields:
-        return f'{root} has no "{rest[0]}". {suggest(rest[0], fields)}'
-    return None
-
-
 def _reads(action: Action, siblings: Mapping[str, Action]) -> Iterator[Fault]:
     if action.facts:
         yield from _read(action, siblings, "facts.action", action.facts.action)
@@ -232,46 +162,3 @@ def _read(action: Action, siblings: Mapping[str, Action], at: str, name: str) ->
     for param, needed in reads[name].params.items():
         if needed.required and not (param in action.params and action.params[param].required):
             yield Fault(at, f'"{name}" needs "{param}". Give this action a required param so named')
-
-
-def _second_approval(action: Action) -> Iterator[Fault]:
-    if action.second_approval_when and _reads_the_reply(action.second_approval_when):
-        yield Fault("second_approval", "it is checked before the call, when there is no response. Use facts")
-    if action.second_approval is True and action.auto_approve:
-        yield Fault(
-            "auto_approve",
-            "no rule approves what needs a second approval. Remove it, or give second_approval an expression",
-        )
-
-
-def _verify(action: Action) -> Iterator[Fault]:
-    if not action.verify or action.is_in_page:
-        return
-    if action.manual or not action.writes:
-        yield Fault("verify", "it checks a write that Visto has sent. Remove this key")
-    elif not action.facts:
-        yield Fault("verify", "it reads the record again with the action's facts. Add facts")
-    elif not _reads_the_reply(action.verify):
-        yield Fault("verify", "it must look at response, which is the record after the call")
-
-
-def _reads_the_reply(expression: str) -> bool:
-    return any(path[0] in ("response", "status") for path in paths_in_expression(expression))
-
-
-def _auto_approve(action: Action) -> Iterator[Fault]:
-    if not (rule := action.auto_approve):
-        return
-    amounts = [
-        name
-        for name, param in action.params.items()
-        if param.required and param.type in ("money", "number", "integer")
-    ]
-    if rule.param not in amounts:
-        yield Fault(
-            "auto_approve.param", f'no required amount "{rule.param}". {suggest(rule.param, amounts)}'
-        )
-    if not any(path[0] == "visitor" for path in action.sends | action.requires):
-        yield Fault(
-            "auto_approve", "use visitor in the call or in require, or anyone could spend on any record"
-        )

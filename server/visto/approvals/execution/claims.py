@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import timedelta
 
 from visto.actions import Catalog, Draft, Invalid, NamedAction, Refusal
-from visto.actions.reads import Facts
+from visto.actions.facts import Facts
 from visto.actions.refusals import Unclear, Unreadable
 from visto.approvals import Why, pauses, rules, signatures, transitions, versions
 from visto.approvals.execution import jobs, verification

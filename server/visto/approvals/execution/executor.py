@@ -12,7 +12,7 @@ from sqlalchemy.exc import DBAPIError
 from visto import logs, metrics
 from visto.actions import Catalog, Reader, Refusal, approvers, sensitive
 from visto.actions.connections import Reply
-from visto.actions.reads import Facts
+from visto.actions.facts import Facts
 from visto.actions.targets import Targets
 from visto.approvals import Why, pauses
 from visto.approvals.execution import claims, jobs, records, verification

@@ -4,8 +4,9 @@ import logging
 from datetime import timedelta
 
 from visto.actions.connections import Reply
+from visto.actions.facts import Facts
 from visto.actions.judging import bounded, judge, refusal_of, result_of, shown_of
-from visto.actions.reads import Facts, Found
+from visto.actions.reads import Found
 from visto.actions.requirements import before_showing
 from visto.approvals import Why, pauses, transitions, verifying
 from visto.approvals.execution import jobs, verification

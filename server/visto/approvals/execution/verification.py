@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from visto.actions.reads import Facts
+from visto.actions.facts import Facts
 from visto.approvals import Why, pauses, transitions, verifying, versions
 from visto.approvals.execution import jobs
 from visto.approvals.execution.jobs import Job

@@ -11,7 +11,7 @@ from sqlmodel import col, select
 
 from visto.actions import Asker, Catalog, NamedAction, Reader, Refusal, Scope
 from visto.actions.connections import Call, Client, Reply, new_http_client
-from visto.actions.reads import Facts
+from visto.actions.facts import Facts
 from visto.actions.targets import Targets
 from visto.agent import Previews, Turns
 from visto.agent.handlers import Handlers
@@ -146,7 +146,7 @@ class Chat:
             if not self.form:
                 raise Impossible("there is no form to submit")
             payload = {one["name"]: one["value"] for one in self.form["fields"]} | (move.submit or {})
-            await self._handlers.submit(
+            await self._handlers.forms.submit(
                 Submit(type="submit", id=new_id(), action=self.form["action"], payload=payload)
             )
             self.form = None

@@ -10,8 +10,9 @@ from sqlalchemy.exc import DBAPIError
 from starlette.websockets import WebSocket, WebSocketDisconnect, WebSocketState
 
 from visto import logs, protocol
-from visto.agent.handlers import Handlers, Stored
+from visto.agent.handlers import Handlers
 from visto.chat import arrivals, log, playground, sessions
+from visto.chat.arrivals import Stored
 from visto.chat.guests.addresses import last_proved
 from visto.chat.sessions import IdentityExpired, Session, SessionEnded
 from visto.db import SignalKind
@@ -223,9 +224,9 @@ class Connection:
             case protocol.Prove():
                 return await Proving(services, session, handlers).prove(frame)
             case protocol.Submit():
-                return await handlers.submit(frame)
+                return await handlers.forms.submit(frame)
             case protocol.Choices():
-                await self._reply(await handlers.choices(frame))
+                await self._reply(await handlers.forms.choices(frame))
             case protocol.Confirm():
                 await handlers.confirm(frame.approval)
             case protocol.Withdraw():

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from visto.agent import resuming
-from visto.agent.handlers import Handlers, Stored
+from visto.agent.handlers import Handlers
 from visto.chat import arrivals, log, sessions
+from visto.chat.arrivals import Stored
 from visto.chat.guests import addresses, codes
 from visto.chat.sessions import Session
 from visto.db import Tx
