@@ -2,6 +2,9 @@
 
 import pytest
 
+from visto.agent.guided.unmarked import prefill_request
+from visto.config import Param
+
 TERMS = """Terms of sale
 
 Late payment
@@ -132,3 +135,55 @@ def test_a_yes_never_sends_the_amount_that_a_correction_replaced(visitor, maya, 
 
     assert values(visitor.say(text).form)["amount"] == amount
     assert [one["payload"]["amount"] for one in visitor.say("yes").approvals] == [*filter(None, [amount])]
+
+
+def test_a_yes_for_one_thing_is_not_given_for_another(with_files):
+    faq = "## Can I put the plates in the microwave?\n\nYes, briefly.\n\n"
+    faq += "## Do you offer gift wrapping?\n\nYes; it is free."
+    visitor = with_files(faq_en_md=faq)
+
+    for text in ("Can I put the plates in the oven?", "Do you offer gift cards?"):
+        assert "source" not in visitor.say(text).messages[0]
+    assert visitor.say("can the plates go into a microwave").text == "Yes, briefly."
+
+
+def test_correcting_a_filed_request_opens_no_second_one(visitor, maya):
+    visitor.say(REFUND)
+    visitor.say("yes")
+
+    assert "press Withdraw" in visitor.say("actually make that 8 €").text
+    visitor.say("yes")
+    assert len(maya.approvals()) == 1
+
+
+def test_giving_up_is_about_the_open_form_and_not_an_earlier_request(visitor, refund, maya):
+    maya.approve(refund)
+    visitor.outcome()
+    visitor.say("I want a refund")
+
+    [closed] = visitor.say("forget it, I dont want the refund anymore").messages
+
+    assert closed["closes_form"]
+
+
+@pytest.mark.parametrize(
+    ("text", "amount"),
+    [("I paid 59.90 € but only want 10 back", None), ("2 mugs broke, so 10 € please", "10.00")],
+)
+def test_an_amount_beside_another_number_that_may_be_one_is_asked_about(visitor, text, amount):
+    assert values(visitor.say(f"I want a refund for order 48213, {text}").form)["amount"] == amount
+
+
+@pytest.mark.parametrize(
+    ("text", "phone"),
+    [
+        ("where is order 48213 and call me back", None),
+        ("where is order 48213, call me on 0171 2345678", "0171 2345678"),
+        ("+49 (171) 234-5678", "+49 (171) 234-5678"),
+    ],
+)
+def test_an_order_number_is_no_phone_number(text, phone):
+    assert (
+        prefill_request({"phone": Param(type="string", label="Phone number")}, text).values.get("phone")
+        == phone
+    )

@@ -53,12 +53,13 @@ def request_refund(visitor, maya):
 
 def test_a_refund_waits_while_the_chat_goes_on_and_then_runs_once(visitor, maya, shop):
     refund = request_refund(visitor, maya)
-    say(visitor, "How long does shipping take?")
+    say(visitor, "¿Cuánto tarda el envío de mi pedido?")
     assert (shop.refunds, maya.approval(refund)["state"]) == ([], "pending")
 
     maya.approve(refund)
 
-    assert visitor.outcome(refund)["approval"]["state"] == "succeeded"
+    told = visitor.outcome(refund)
+    assert (told["approval"]["state"], "Tu solicitud" in told["text"]) == ("succeeded", True)
     assert [(one["order_id"], one["amount"]) for one in shop.refunds] == [("48213", 12.5)]
 
 

@@ -190,7 +190,7 @@ def _is_marked(field: Field, text: str, found: Candidate) -> bool:
     is_distinct = len(token) >= _DISTINCT
     if surroundings.is_named(text, found.start, field.names, is_distinct=is_distinct):
         return True
-    if token.isalpha():
+    if token.isalpha() or surroundings.is_another_records(text, found.start, field.names):
         return False
     if surroundings.opens_the_message(text, found.start, found.end) or (token[0] == "#" and is_distinct):
         return True

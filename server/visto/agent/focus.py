@@ -64,7 +64,7 @@ class Focus:
 
     @property
     def last_action(self) -> tuple[str, Payload] | None:
-        """The action or procedure last spoken of, with its data, unless a written answer came since."""
+        """The action or procedure last spoken of, with its data, unless the subject has changed since."""
         for message in reversed(self.messages):
             extras = message.extras or {}
             if message.submission:
@@ -73,7 +73,8 @@ class Focus:
                 return form.action, {name: value for name, value in form.values.items() if value is not None}
             if name := extras.get("submitted"):
                 return name, next((one.payload for one in self.requests if one.action == name), {})
-            if extras.get("source") or (extras.get("closes_form") and message.role is Role.SYSTEM):
+            is_cancelled = extras.get("closes_form") and message.role is Role.SYSTEM
+            if is_cancelled or extras.get("source") or extras.get("choices"):
                 break
         return None
 

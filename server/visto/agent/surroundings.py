@@ -43,6 +43,12 @@ def is_named(text: str, start: int, names: frozenset[str], *, is_distinct: bool)
     return is_distinct or not numbers.isdisjoint([*words[-3:], *passed]) or not (passed or is_verb)
 
 
+def is_another_records(text: str, start: int, names: frozenset[str]) -> bool:
+    """As "order 48213" is, for a field that takes a phone number."""
+    others = frozenset().union(*map(_listed, _RECORDS)) - names
+    return is_named(text, start, others, is_distinct=True)
+
+
 def is_asked_about(text: str, start: int, end: int) -> bool:
     """As in "where is 48213?" or "return an item: 48213", and not "return it to 28014 Madrid"."""
     is_before_a_name = text[end : end + 1] == " " and text[end + 1 : end + 3].istitle()

@@ -10,7 +10,7 @@ from visto.agent.focus import Form
 from visto.agent.forms import form_for
 from visto.agent.gate import Gate
 from visto.agent.guided import replies
-from visto.agent.guided.typed_values import prefill_request
+from visto.agent.guided.unmarked import prefill_request
 from visto.agent.prefill import Prefilled
 from visto.agent.procedures import Opening, needs, status
 from visto.agent.turn import AgentReply, TurnContext

@@ -69,8 +69,7 @@ async def redo(reading: Reading, *, only_data: bool) -> bool:
         before = {}  # One more of the kind has its own amount and reason.
     elif pending and reading.subject_of(pending[0]) == name:
         await reading.act.gate.report(reading.context, pending[0].id, offer_withdrawal=True)
-        if name in reading.context.procedures:
-            return True
+        return True  # A new form beside it would invite a second request for the same thing.
     if typed.wrong:
         title = reading.context.words.pick(reading.context.on_offer[name].title or name)
         return await fill(reading, Form(name, title, dict.fromkeys(params) | before, 0), typed)

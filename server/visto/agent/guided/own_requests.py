@@ -6,7 +6,7 @@ from visto.agent.focus import Focus, Request
 from visto.agent.guided import phrases as moves
 from visto.agent.guided.naming import Names, names_in
 from visto.agent.guided.said import Said
-from visto.agent.guided.typed_values import prefill_request
+from visto.agent.guided.unmarked import prefill_request
 from visto.agent.turn import TurnContext
 from visto.protocol import FINAL, State
 
@@ -31,6 +31,9 @@ def about_requests(context: TurnContext, focus: Focus, said: Said) -> AboutReque
         return None
     if meant:
         if _wants_back(said, names[meant[0].id]):
+            is_for_the_form = focus.form and names_in(focus.form.title, said.languages).occur_in(said)
+            if is_for_the_form and not (says_request and meant[0].state not in FINAL):
+                return None
             return AboutRequests(_open_ones(meant), wants_back=True)
         is_new_wish = said.has(moves.ANOTHER) or not (said.is_question or says_request)
         if said.has(moves.ASKING_AFTER) or not (is_new_wish or said.only_asks or said.has(moves.WISHING)):
@@ -41,6 +44,8 @@ def about_requests(context: TurnContext, focus: Focus, said: Said) -> AboutReque
     unnamed = (
         [] if other_kinds else [one for one in focus.requests if not _has_other_data(context, one, said)]
     )
+    if focus.form and all(one.state in FINAL for one in unnamed) and not said.is_question:
+        return None
     if is_ending and not said.records and (says_request or (other_kinds and not said.parts[1:])):
         return AboutRequests(_open_ones(unnamed), wants_back=True)
     is_bare = said.is_just(moves.ENDING, moves.NO, moves.CORRECTING) and not focus.form

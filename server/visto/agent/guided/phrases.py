@@ -119,6 +119,8 @@ NO_LONGER = N_(
 
 # Translators: Words before a number which show it to be an amount, as in "a refund of 14.50".
 BEFORE_AMOUNT = N_("of, me, the, back, was, cost, paid, charged")
+# Translators: The same after a number, as in "I want 10 back".
+AFTER_AMOUNT = N_("back, refund*, please, would")
 
 # Translators: Words for ending something, such as a subscription or an order.
 ENDING = N_(

@@ -44,6 +44,14 @@ class Said:
     def is_just(self, listed: str, *more: str) -> bool:
         return self.has(listed) and self.is_only(listed, *more)
 
+    def starts_with(self, listed: Lists) -> bool:
+        return bool(any_of(listed, self.languages).match(self.plain))
+
+    @cached_property
+    def stems(self) -> set[str]:
+        """How its telling words begin. So few letters overlook most endings and slips."""
+        return {word.removesuffix("s")[:4] for word in self.other_words(moves.QUESTIONS) if len(word) > 3}
+
     def opens_with(self, listed: str) -> bool:
         return bool(any_of(listed, self.languages).match(self._after_courtesies))
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from visto.agent.guided import phrases as moves
 from visto.agent.guided.naming import names_of
 from visto.agent.guided.said import Said
-from visto.agent.guided.typed_values import prefill_request
+from visto.agent.guided.unmarked import prefill_request
 from visto.agent.guided.writes import CLOSE, Writes
 from visto.agent.turn import TurnContext
 from visto.knowledge.answers import Answer
@@ -165,7 +165,9 @@ class Subjects:
     def _is_enough(self, judgement: Judgement[Subject], said: Said) -> bool:
         match, certainty = judgement.matches[0], judgement.certainty
         if isinstance(name := match.subject, Answer):
-            return certainty >= Certainty.SURE
+            return certainty >= Certainty.SURE and not _says_yes_to_another_question(
+                name, match.example, said
+            )
         if self.is_write(name):
             return self._writes.is_meant(name, match, certainty, said)
         names, has_data = self.names[name], prefill_request(self._offered[name].params, said.text).values
@@ -175,6 +177,15 @@ class Subjects:
         if has_data and said.is_question:
             return certainty >= Certainty.NEAR
         return certainty >= (Certainty.LIKELY if has_data or is_its_record else Certainty.SURE)
+
+
+def _says_yes_to_another_question(answer: Answer, heading: str, said: Said) -> bool:
+    """A yes to "can plates go in the microwave?" is false for the oven, however alike the two are."""
+    if not Said(answer.text[:12], said.language, said.languages).starts_with((moves.YES, moves.NO)):
+        return False
+    asked, its = said.stems, Said(heading, said.language, said.languages).stems
+    known = Said(" ".join([*answer.questions, answer.text[:1000]]), said.language, said.languages).stems
+    return bool(asked & its) and len(asked - known) == len(its - asked) == 1
 
 
 def _favouring_its_kind(judgement: Judgement[Subject], said: Said) -> Judgement[Subject]:

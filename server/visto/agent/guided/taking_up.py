@@ -7,7 +7,7 @@ from visto.agent.guided import phrases as moves
 from visto.agent.guided import replies
 from visto.agent.guided.reading import Reading
 from visto.agent.guided.subjects import Found, Wanted
-from visto.agent.guided.typed_values import prefill_request
+from visto.agent.guided.unmarked import prefill_request
 from visto.agent.prefill import Prefilled
 from visto.agent.small_talk import SmallTalk
 from visto.agent.turn import AgentReply

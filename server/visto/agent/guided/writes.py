@@ -7,7 +7,7 @@ from visto.actions import NamedAction
 from visto.agent.guided import phrases as moves
 from visto.agent.guided.naming import Names, words_for_what_it_ends
 from visto.agent.guided.said import Said
-from visto.agent.guided.typed_values import prefill_request
+from visto.agent.guided.unmarked import prefill_request
 from visto.config import Procedure
 from visto.i18n.wording import plain
 from visto.knowledge.answers import Answer
@@ -35,7 +35,11 @@ class Writes:
         is_bare = self._whole.is_only(moves.ENDING)
         if moves.ENDING in names.kinds and not (is_bare or self._says_what_ends(name)):
             return False
-        least = Certainty.SURE if has_data else Certainty.CERTAIN
+        least = (
+            Certainty.SURE
+            if has_data or (match.is_contained and said.has(moves.WISHING))
+            else Certainty.CERTAIN
+        )
         return certainty >= least and not _may_be_the_opposite(names, match, said)
 
     def plainly_wished(self, said: Said, judgement: Judgement[Subject]) -> str | None:
