@@ -63,6 +63,14 @@ def test_the_first_rule_that_fails_is_explained_in_the_visitors_language(visto, 
     assert ask(lucia, "84.90").approval["state"] == "pending"
 
 
+@refund_requiring(OWN, RECENT)
+@pytest.mark.parametrize("at", [None, ""])
+def test_a_sentence_that_quotes_a_missing_value_gives_way_to_the_neutral_one(at, visto, shop):
+    shop.orders["48213"]["at"] = at
+
+    assert ask(as_lucia(visto)).error["message"] == NEUTRAL
+
+
 @pytest.mark.parametrize("sentence", [None, "You have no order {order_id}."])
 @pytest.mark.parametrize("order", [*permutations(range(3))][::2])
 def test_a_strangers_record_reads_like_a_missing_one_in_any_order(sentence, order, visto_config):

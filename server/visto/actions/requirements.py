@@ -5,8 +5,9 @@ from visto.actions.labels import Labels
 from visto.actions.refusals import NotPermitted, Sentence
 from visto.actions.rendering import Scope
 from visto.config import Action
-from visto.config.expressions import holds
+from visto.config.expressions import Path, holds, look_up
 from visto.config.rules import REPLY, Rule, owner_rules
+from visto.protocol import Json
 
 
 def before_sending(action: Action, scope: Scope) -> NotPermitted | None:
@@ -46,8 +47,19 @@ def not_found(action: Action, scope: Scope) -> Sentence | None:
     return _sentence(action, rule, Scope(scope.params, scope.payload, scope.asker), Reply()) if rule else None
 
 
-def _sentence(action: Action, rule: Rule, scope: Scope, reply: Reply) -> Sentence:
+def _sentence(action: Action, rule: Rule, scope: Scope, reply: Reply) -> Sentence | None:
+    """None if a placeholder has no value, since the sentence would then be untrue."""
     params = {name: param.for_facts(scope.facts) for name, param in scope.params.items()}
     labels = Labels.of_params("", params, rule.otherwise).with_facts_of(action)
     document = scope.document(response=reply.body, status=reply.status)
+    if any(_quoted(path, scope, document) in (None, "", []) for path in rule.quotes):
+        return None
     return lambda words: labels.answer_for(scope.payload, document, words) or ""
+
+
+def _quoted(path: Path, scope: Scope, document: Json) -> Json:
+    if path[0] not in scope.params:
+        return look_up(document, path)
+    value = scope.payload.get(path[0])
+    # In `{amount.currency}`, the second name is a way to write the value and not a field of it.
+    return look_up(value, path[1:]) if isinstance(value, dict) else value
