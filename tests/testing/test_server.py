@@ -66,20 +66,18 @@ def test_mistakes_are_named(visto, visto_config):
         Visto(visto_config, port=int(visto.url.rpartition(":")[2]))
 
 
-def test_the_plugin_does_no_harm_without_playwright_or_aiosmtpd(tmp_path):
-    for missing in ("playwright", "pytest_playwright", "aiosmtpd"):
+def test_the_plugin_does_no_harm_without_playwright(tmp_path):
+    for missing in ("playwright", "pytest_playwright"):
         (tmp_path / f"{missing}.py").write_text(f"raise ModuleNotFoundError({missing!r})")
     (tmp_path / "visto.toml").write_text("[agents.support]")
     (tmp_path / "test_other_project.py").write_text("""
-import sys, pytest
+import sys
 
 def test_nothing_is_loaded_until_asked():
     assert not {"visto.app", "sqlalchemy", "uvicorn"} & sys.modules.keys()
 
-def test_all_but_browsers_and_mail_works(visto):
+def test_all_but_browsers_works(visto):
     assert visto.visitor().say("Hello").text
-    with pytest.raises(ModuleNotFoundError, match="visto.testing"):
-        visto.restart({"mail": {"url": "${SMTP}", "from": "${SENDER}"}})
 """)
     run = subprocess.run(
         [sys.executable, "-m", "pytest", "-p", "visto"],

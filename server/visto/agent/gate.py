@@ -113,7 +113,7 @@ class Gate:
         turn = context.turn
 
         def ask(tx: Tx) -> None:
-            asking.offer(tx, turns.lock(tx, turn), turn.message.seq, wanted, by_model=by_model)
+            asking.offer(tx, context.agent, turns.lock(tx, turn), turn.message.seq, wanted, by_model=by_model)
 
         await self._store.write(ask)
 

@@ -145,7 +145,7 @@ class Submissions:
         message = arrivals.receive(
             tx, conversation, frame.id, text, submission=form, for_agent=False, extras=extras
         )
-        asking.offer(tx, conversation, message.seq, form)
+        asking.offer(tx, self._agent, conversation, message.seq, form)
         return Stored(message)
 
     def _store_procedure_form(self, tx: Tx, frame: Submit, procedure: Procedure) -> Stored:

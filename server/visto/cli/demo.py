@@ -12,15 +12,18 @@ from tempfile import TemporaryDirectory
 import click
 import uvicorn
 
-from visto.demo.site import Demo
+from visto.demo.site import COLLEAGUE, OWNER, Demo
 from visto.web.server import Server, uvicorn_config
 
 _HOST = "127.0.0.1"
 _WELCOME = """
-  Shop:   {url}
-  Inbox:  {link}
+  Shop:           {url}
+  Inbox:          {link}
+  Second member:  {second_link}
+  Mail:           {url}/mail
 
-  Ask the shop's chat for a refund, then approve it in the inbox. The inbox link signs you in, once.
+  Ask the shop's chat for a refund, then approve it in the inbox. Each inbox link signs you in, once.
+  A refund above 100 also needs the second member: open that link in a private window.
   Ctrl+C stops the demo, and nothing is kept.
 """
 
@@ -44,7 +47,9 @@ def demo(port: int, model: str | None, provider: str | None, base_url: str | Non
     ):
         url = f"http://{_HOST}:{listening.getsockname()[1]}"
         site = Demo(url, Path(folder), table)
-        welcome = _WELCOME.format(url=url, link=site.invite_owner())
+        welcome = _WELCOME.format(
+            url=url, link=site.invite(OWNER, "owner"), second_link=site.invite(COLLEAGUE, "admin")
+        )
         _DemoServer(uvicorn_config(site.app, _HOST, port), welcome).run([listening])
 
 

@@ -1,7 +1,8 @@
 """The sample shop and Visto, served together."""
 
 import secrets
-from collections.abc import Mapping
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager
 from pathlib import Path
 
 from starlette.applications import Starlette
@@ -14,18 +15,21 @@ from visto.db import Store, Tx
 from visto.demo import CONFIG
 from visto.demo.shop import help
 from visto.demo.shop.api import Api
+from visto.demo.shop.mailbox import Mail, Mailbox
 from visto.demo.shop.pages import Pages
 from visto.demo.shop.records import Records
 from visto.team import auth_tokens, members
 
-OWNER = "maya@example.com"
+OWNER, COLLEAGUE = "maya@example.com", "omar@example.com"
 
 
-def shop_routes(*, token: str, identity_secret: str, visto_url: str = "") -> list[BaseRoute]:
+def shop_routes(
+    *, token: str, identity_secret: str, visto_url: str = "", mails: Sequence[Mail] = ()
+) -> list[BaseRoute]:
     """A new shop, with orders of its own."""
     records = Records()
     return [
-        *Pages(records, identity_secret, visto_url).routes(),
+        *Pages(records, identity_secret, visto_url, mails).routes(),
         *help.ROUTES,
         Mount("/shop/api", routes=Api(records, token).routes()),
         Mount("/shop/static", StaticFiles(directory=Path(__file__).parent / "shop" / "static")),
@@ -39,18 +43,24 @@ class Demo:
         settings = read(CONFIG)
         settings["server"] = {"public_url": url, "database": f"sqlite:///{folder}/visto.db"}
         settings["agents"]["support"]["model"] = model
+        self._mailbox = Mailbox()
         environment = {"SHOP_URL": url, "SHOP_TOKEN": token, "IDENTITY_SECRET": identity_secret}
-        self._config = build(settings, CONFIG, environment)
-        visto = App(self._config, download=True)
-        shop = shop_routes(token=token, identity_secret=identity_secret)
-        self.app = Starlette(routes=[*shop, Mount("", visto)], lifespan=visto.lifespan)
+        self._config = build(settings, CONFIG, environment | {"MAIL_URL": self._mailbox.url})
+        self._visto = App(self._config, download=True)
+        shop = shop_routes(token=token, identity_secret=identity_secret, mails=self._mailbox.newest_first)
+        self.app = Starlette(routes=[*shop, Mount("", self._visto)], lifespan=self._lifespan)
 
-    def invite_owner(self) -> str:
-        """Add an owner, and return their one-time sign-in link."""
+    @asynccontextmanager
+    async def _lifespan(self, _app: Starlette) -> AsyncIterator[None]:
+        async with self._mailbox.serving(), self._visto.lifespan():
+            yield
+
+    def invite(self, email: str, role: str) -> str:
+        """Add a member, and return their one-time sign-in link."""
 
         def invite(tx: Tx) -> str:
-            owner = members.add(tx, self._config, OWNER, "owner")
-            return auth_tokens.issue(tx, owner, auth_tokens.TokenKind.SIGN_IN_LINK)
+            member = members.add(tx, self._config, email, role)
+            return auth_tokens.issue(tx, member, auth_tokens.TokenKind.SIGN_IN_LINK)
 
         with Store(self._config.database_url) as store:
             return auth_tokens.link_to(self._config.public_url, store.write_now(invite))

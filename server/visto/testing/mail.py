@@ -67,10 +67,7 @@ class Mailbox:
         )[0]
 
     def up(self) -> None:
-        try:
-            from aiosmtpd.controller import Controller
-        except ModuleNotFoundError:
-            raise ModuleNotFoundError('Capturing mail needs aiosmtpd: pip install "visto[testing]"') from None
+        from aiosmtpd.controller import Controller
 
         if not self._server:
             self._server = Controller(self, HOST, self._port.number, server_hostname="localhost")

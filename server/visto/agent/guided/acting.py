@@ -1,6 +1,7 @@
 """Takes up an action in one turn: answers a read, shows a form, or starts a procedure."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 
 from visto.actions import Invalid, Labels, NamedAction, Refusal, validate
@@ -88,8 +89,21 @@ class Acting:
         elif payload is not None and context.channel is Channel.INTAKE:
             await self.gate.file(context, action, payload)
         else:
-            self.show_form(name, given)
+            self.show_form(name, await self._with_plain_amounts(action, given))
         return None
+
+    async def _with_plain_amounts(self, action: NamedAction, given: Prefilled) -> Prefilled:
+        """An amount such as "12.50 €" becomes "12.50" if the record is in euros."""
+        amounts = [key for key, one in action.params.items() if one.currency_path and given.values.get(key)]
+        if not amounts:
+            return given
+        params = (await self.gate.look_up(self._context, action.name, given.values)).params
+        values = dict(given.values)
+        for key in amounts:
+            if params[key].code:
+                with suppress(Invalid):
+                    values |= validate({key: params[key]}, {key: values[key]}, typed=True)
+        return replace(given, values=values)
 
     async def take_draft(self, name: str, given: Prefilled) -> None:
         if name not in self._context.on_offer:

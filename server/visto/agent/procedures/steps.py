@@ -135,7 +135,7 @@ def _waits_for_proof(tx: Tx, catalog: Catalog, run: Run, refusal: Refusal) -> bo
     agent = catalog.config.agents.get(conversation.agent)
     if not (isinstance(refusal, NotProved) and agent and addresses.may_prove(agent, conversation)):
         return False
-    asking.offer(tx, conversation)
+    asking.offer(tx, agent, conversation)
     status.change(tx, run, asking=[], due_at=tx.now + FORM_LAPSES_AFTER)
     return True
 

@@ -7,6 +7,7 @@ from sqlmodel import col
 
 from visto.chat import credentials, log
 from visto.chat.guests import addresses, codes
+from visto.config import Agent
 from visto.db import Tx
 from visto.db.tables import AwaitedProof, Conversation
 from visto.i18n import words
@@ -15,6 +16,7 @@ from visto.protocol import Json, Role
 
 def offer(
     tx: Tx,
+    agent: Agent,
     conversation: Conversation,
     question: int | None = None,
     wanted: dict[str, Json] | None = None,
@@ -34,6 +36,8 @@ def offer(
     else:
         prove = {"step": "email"}
         text = theirs.gettext("To go on, please confirm your email address. You will get a code there.")
+        if agent.identity_secret:
+            text += " " + theirs.gettext("If you have an account, you can sign in instead.")
     credentials.drop_if_secret(tx, id, wanted)
     message = log.post(tx, id, Role.SYSTEM, text, extras={"prove": prove}, submission=wanted)
     end(tx, id)

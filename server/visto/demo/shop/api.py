@@ -11,8 +11,9 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
+from visto import i18n
 from visto.demo.shop.pages import TEXTS
-from visto.demo.shop.records import PRICES, Order, Records, Refund, Return, Subscription, today
+from visto.demo.shop.records import Order, Records, Refund, Return, Subscription, today
 
 Json = dict[str, Any]
 
@@ -24,6 +25,7 @@ class ReturnBody(BaseModel):
 
 class RefundBody(ReturnBody):
     amount: Decimal = Field(gt=0, decimal_places=2)
+    items: list[str] = []
 
 
 class Api:
@@ -33,6 +35,7 @@ class Api:
 
     def routes(self) -> list[Route]:
         return [
+            self._route("GET", "/orders", self._list_orders),
             self._route("GET", "/orders/{id}", self._show_order),
             self._route("POST", "/refunds", self._refund),
             self._route("GET", "/refunds", self._find_refund),
@@ -62,6 +65,10 @@ class Api:
             self._done[key] = answer(request, body)
         return self._done[key]
 
+    def _list_orders(self, request: Request, _: bytes) -> Json:
+        orders = self._records.orders_of(request.query_params.get("email", "")).values()
+        return {"orders": [{"id": order.id, "label": _label(order)} for order in orders]}
+
     def _show_order(self, request: Request, _: bytes) -> Json:
         order = self._order(request.path_params["id"])
         return {
@@ -70,10 +77,8 @@ class Api:
             "placed_on": str(order.placed_on),
             "status": order.status,
             "status_text": {language: texts[order.status] for language, texts in TEXTS.items()},
-            "items": [
-                {"name": TEXTS["en"][product], "count": count, "price": float(PRICES[product])}
-                for product, count in order.items.items()
-            ],
+            "items": [_item(order, product) for product in order.items],
+            "currency": order.currency,
             "total": float(order.total),
             "refunded": float(order.refunded),
             "refundable": float(order.refundable),
@@ -85,7 +90,10 @@ class Api:
         order = self._order(asked.order_id)
         if asked.amount > order.refundable:
             raise HTTPException(422, "That is more than is left of the order.")
-        refund = Refund(f"RF-{order.id}-{len(order.refunds) + 1}", asked.amount, asked.reason, today())
+        if not order.items.keys() >= {*asked.items}:
+            raise HTTPException(422, "The order has no such item.")
+        id = f"RF-{order.id}-{len(order.refunds) + 1}"
+        refund = Refund(id, asked.amount, asked.reason, today(), asked.items)
         order.refunds.append(refund)
         return {"id": refund.id, "order_id": order.id, "amount": float(refund.amount)}
 
@@ -118,3 +126,13 @@ class Api:
         if request.path_params["id"] != self._records.customer.id:
             raise HTTPException(404, "There is no such customer.")
         return self._records.customer.subscription
+
+
+def _label(order: Order) -> str:
+    return f"{order.id} · {i18n.words('en').money(order.total, order.currency)}"
+
+
+def _item(order: Order, product: str) -> Json:
+    name, price = TEXTS["en"][product], order.prices[product]
+    label = f"{name} · {i18n.words('en').money(price, order.currency)}"
+    return {"id": product, "name": name, "label": label, "count": order.items[product], "price": float(price)}

@@ -12,6 +12,7 @@ PRICES = {
     "board": Decimal("24.00"),
     "bowls": Decimal("32.00"),
 }
+_PRICES_BY_CURRENCY = {"EUR": PRICES, "CHF": {"pot": Decimal("129.00"), "board": Decimal("26.50")}}
 
 
 @dataclass
@@ -35,6 +36,7 @@ class Refund:
     amount: Decimal
     reason: str | None
     on: date
+    items: list[str]
 
 
 @dataclass(frozen=True)
@@ -51,12 +53,17 @@ class Order:
     placed_on: date
     status: str
     items: dict[str, int]
+    currency: str = "EUR"
     refunds: list[Refund] = field(default_factory=list)
     sent_back: Return | None = None
 
     @property
+    def prices(self) -> dict[str, Decimal]:
+        return _PRICES_BY_CURRENCY[self.currency]
+
+    @property
     def total(self) -> Decimal:
-        return sum((PRICES[product] * count for product, count in self.items.items()), Decimal())
+        return sum((self.prices[product] * count for product, count in self.items.items()), Decimal())
 
     @property
     def refunded(self) -> Decimal:
@@ -78,13 +85,14 @@ class Records:
         orders = [
             Order("48377", lucia.email, today(-1), "shipped", {"knife": 1, "board": 1}),
             Order("48213", lucia.email, today(-6), "delivered", {"pan": 1, "mug": 2}),
+            Order("47820", lucia.email, today(-11), "delivered", {"pot": 1, "board": 1}, "CHF"),
             Order("46950", lucia.email, today(-74), "delivered", {"bowls": 1}),
             Order("77001", "sam@example.com", today(-3), "delivered", {"pot": 1}),
         ]
         self.orders = {order.id: order for order in orders}
 
-    def orders_of(self, customer: Customer) -> dict[str, Order]:
-        return {id: order for id, order in self.orders.items() if order.email == customer.email}
+    def orders_of(self, email: str) -> dict[str, Order]:
+        return {id: order for id, order in self.orders.items() if order.email == email.lower()}
 
 
 def today(plus_days: int = 0) -> date:

@@ -9,9 +9,15 @@ document.addEventListener("click", ({ target }) => {
   site.Visto("open");
 });
 
-// Shows a refund or a cancellation on the page without closing the chat.
-site.Visto("on", "approval:resolved", async () => {
+document.querySelector("[data-signs-out]")?.addEventListener("submit", () => site.Visto("reset"));
+
+// Shows a refund, a cancellation or a new mail on the page without closing the chat.
+site.Visto("on", "approval:resolved", refresh);
+if (document.querySelector("[data-live]")) setInterval(refresh, 2000);
+
+async function refresh() {
   const response = await fetch(location.href);
   const fresh = new DOMParser().parseFromString(await response.text(), "text/html").querySelector("main");
-  if (fresh) document.querySelector("main")?.replaceWith(fresh);
-});
+  const shown = document.querySelector("main");
+  if (fresh && !fresh.isEqualNode(shown)) shown?.replaceWith(fresh);
+}
