@@ -30,6 +30,14 @@ def test_an_amount_keeps_its_currency_unless_it_is_the_orders(shop, lucia):
     assert lucia.submit("refund", order_id="47820", amount="12.50 €").error["code"] == "invalid"
 
 
+@pytest.mark.visto({"agents.support.model": {"name": "scripted", "api_key": "any"}})
+@pytest.mark.parametrize(("typed", "filed"), [("12,50 CHF", 1), ("12,50 €", 0)])
+def test_a_model_takes_an_amount_only_in_the_orders_currency(visto, shop, lucia, maya, typed, filed):
+    visto.model.call("refund", order_id="47820", amount=12.5).say("Noted.")
+    lucia.say(f"Please refund {typed} of order 47820")
+    assert len(maya.approvals()) == filed
+
+
 def test_only_what_was_delivered_to_her_can_be_reported(shop, lucia, maya):
     assert "still on its way" in report(lucia, "48377", "knife", "5").error["message"]
     assert report(lucia, "77001", "pot", "5").error["code"] == "invalid"

@@ -81,7 +81,7 @@ class Tools:
         try:
             if not (action := self._context.offered.get(call.tool_name)):
                 return await self.record(call, await self.own.call(call.tool_name, arguments))
-            payload = self._validate(action.params, arguments)
+            payload = await self._validate(action.name, action.params, arguments)
             if action.is_in_page:
                 return await self.record(call, await self._in_page(action, payload))
             if action.is_filed:
@@ -102,8 +102,14 @@ class Tools:
         listed = json.dumps(bounded(mask(found)), ensure_ascii=False)
         return f" Give the value, and tell the visitor only the label: {listed}" if found else ""
 
-    def _validate(self, params: Mapping[str, Param], arguments: dict[str, Json]) -> Payload:
+    async def _validate(self, tool: str, params: Mapping[str, Param], arguments: dict[str, Json]) -> Payload:
         payload = validate(params, arguments)
+        # Only the record's currency tells whether "12,50 €" is a mention of the amount.
+        if amounts := [key for key in payload if params[key].must_be_mentioned and params[key].currency_path]:
+            found = await self._gate.look_up(self._context, tool, arguments)
+            if found.refusal:
+                raise found.refusal
+            params = {**params, **{key: found.params[key] for key in amounts}}
         invented: dict[str, Sentence] = {
             name: lambda _: "The visitor has not given this value. Ask them for it."
             for name, value in payload.items()
@@ -132,7 +138,8 @@ class Tools:
     async def _open_procedure(self, name: str, arguments: dict[str, Json]) -> str:
         context = self._context
         try:
-            values = self._validate(offered_params(context.procedures[name], context.actions), arguments)
+            params = offered_params(context.procedures[name], context.actions)
+            values = await self._validate(name, params, arguments)
             if (same := repr((name, values))) not in self._answered:
                 run_id = await self._gate.open_procedure(context, Opening(name, values, by_model=True))
                 self._has_told_visitor = True
