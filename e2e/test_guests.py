@@ -42,6 +42,25 @@ def test_a_guest_corrects_the_address_asks_again_and_pastes_the_code(visto, page
     expect(code).to_be_hidden()
 
 
+def test_a_wrong_code_in_the_message_box_is_not_stored_and_goes_with_the_next(visto, page):
+    chat = visto.widget(page).say("Order status 48213").send_code(LUCIA)
+    code = visto.mail.code(LUCIA)
+    wrong, box = other_than(code), find(chat.root, "composer")
+    failed = chat.root.locator("[data-status=failed]")
+
+    for typed in (wrong, f"My code is {wrong}"):
+        box.fill(typed)
+        box.press("Enter")
+        expect(failed).to_have_text([typed])
+        assert wrong not in page.evaluate("JSON.stringify([localStorage, sessionStorage])")
+
+    box.fill(code)
+    box.press("Enter")
+    expect(chat.messages("agent").last).to_contain_text("delivered")
+    expect(failed).to_have_count(0)
+    assert code not in page.evaluate("JSON.stringify([localStorage, sessionStorage])")
+
+
 def test_the_team_sees_and_erases_a_guest(visto, page, new_context, maya):
     chat = visto.widget(page).say("I want a refund of 12.50 € for order 48213").prove(LUCIA, visto.mail)
     expect(chat.field("order_id")).to_have_value("48213")

@@ -175,6 +175,7 @@ export class Conversation {
     if (kind === "outcome") this.#acknowledge(seq);
     if (seq <= this.#seq) return;
     if (kind === "outcome") this.panel.retract("too_many_pending");
+    if (message.prove) this.outbox.dropRefusedCode();
     const isNews = seq > this.#told;
     this.#seq = seq;
     if (role !== "visitor") this.#incoming.push(seq);

@@ -2,6 +2,8 @@
 /** @import { Outgoing, Refusal } from "./inner" */
 import { newId, t } from "./dom.js";
 
+const SIX_DIGITS = /(\p{Nd}[^\p{L}\p{Nd}]{0,3}){6}/u;
+
 /** What the visitor sends, from the click until the server has dealt with it. */
 export class Outbox {
   /** Whether the server has a message from this page, and has not finished answering it. */
@@ -10,6 +12,8 @@ export class Outbox {
   #underWay = new Set();
   /** @type {((accepted: boolean) => void)[]} */
   #asking = [];
+  /** The id of the message in which a guest's code was refused. @type {string | undefined} */
+  #refusedCode;
 
   /** @param {Conversation} chat */
   constructor(chat) {
@@ -25,6 +29,7 @@ export class Outbox {
   say(text, id = newId(), files = undefined) {
     const { memory, panel } = this.chat;
     const isEdited = panel.transcript.form?.isEdited ?? memory.kept.filled?.typed.length;
+    if (SIX_DIGITS.test(text)) this.dropRefusedCode();
     this.post({ type: "message", id, text, files, form_edited: isEdited ? true : undefined });
   }
 
@@ -42,6 +47,7 @@ export class Outbox {
    * @param {object} frame @returns {Promise<boolean>} whether it was accepted */
   async ask(frame) {
     const sent = this.chat.send(frame);
+    if (sent && "code" in frame) this.dropRefusedCode();
     this.chat.panel.warn(sent ? "" : t("There is no connection. Try again in a moment."), "offline");
     return sent && new Promise((resolve) => this.#asking.push(resolve));
   }
@@ -58,6 +64,11 @@ export class Outbox {
     if (outbox.length < this.items.length) this.chat.memory.keep({ outbox });
   }
 
+  dropRefusedCode() {
+    if (this.#refusedCode) this.discard(this.#refusedCode);
+    this.#refusedCode = undefined;
+  }
+
   /** @param {string} id */
   acknowledged(id) {
     if (this.#underWay.delete(id)) this.busy = true;
@@ -72,6 +83,11 @@ export class Outbox {
     this.#underWay.delete(id);
     if (item?.type === "message") {
       item.failed = message;
+      if (isCode(item, refusal)) {
+        if (id !== this.#refusedCode) this.dropRefusedCode();
+        this.#refusedCode = id;
+        item.secret = true;
+      }
       return memory.keep({ outbox: this.items });
     }
     this.discard(id);
@@ -94,4 +110,10 @@ export class Outbox {
   #answer(accepted) {
     for (const resolve of this.#asking.splice(0)) resolve(accepted);
   }
+}
+
+/** A wrong code is `invalid`. One that is refused unread, as by a rate limit, is known by having no words.
+ * @param {Outgoing} item @param {Refusal} refusal */
+function isCode({ text = "", files }, { code }) {
+  return !files?.length && SIX_DIGITS.test(text) && (code === "invalid" || !/\p{L}/u.test(text));
 }
