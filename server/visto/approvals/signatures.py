@@ -54,7 +54,8 @@ def needs_two(tx: Tx, action: NamedAction | None, approval: Approval) -> bool:
         return False
     version = versions.current(tx, approval)
     if not versions.fits(approval, version, action):
-        return True
+        # The executor sends no such call, so a second member would be asked in vain. Manual work skips it.
+        return bool(version.call["manual"])
     return is_asked_for(action, versions.scope_of(approval, version, action, approval.created_at))
 
 

@@ -1,6 +1,6 @@
 """An approval's data, call and facts. A change makes a new version, which needs a decision of its own."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from itertools import groupby
 from typing import TypedDict, Unpack
@@ -8,8 +8,9 @@ from typing import TypedDict, Unpack
 import sqlalchemy as sa
 from sqlmodel import col, select
 
-from visto.actions import Asker, Draft, Labels, NamedAction, Refusal, Scope, validate
+from visto.actions import Asker, Draft, Invalid, Labels, NamedAction, Refusal, Scope, validate
 from visto.actions.file_params import use_files
+from visto.actions.refusals import Sentence
 from visto.actions.visitor_needs import check_asker
 from visto.chat import credentials
 from visto.db import Tx, audit
@@ -64,14 +65,26 @@ def visitors_payload(tx: Tx, approval: Approval, state: State, number: int) -> P
 
 def fits(approval: Approval, version: Version, action: NamedAction) -> bool:
     """Whether its data still means to the action what it meant when it was shown."""
+    try:
+        check_asker(action, asker_of(approval))
+    except Refusal:
+        return False
+    return not unfit_fields(approval, version, action)
+
+
+def unfit_fields(approval: Approval, version: Version, action: NamedAction) -> Mapping[str, Sentence]:
+    """By name, what the action now finds wrong with the data."""
     action = action.for_facts(version.facts)
     shown, now = labels_of(approval).fields, Labels.of(action).fields
     try:
-        check_asker(action, asker_of(approval))
-        is_valid = validate(action.params, version.payload) == version.payload
-    except Refusal:
-        return False
-    return is_valid and all(shown[name].currencies == now[name].currencies for name in version.payload)
+        valid = validate(action.params, version.payload)
+    except Invalid as invalid:
+        return invalid.sentences
+    return {
+        name: lambda words: words.gettext("This would now mean something else.")
+        for name, value in version.payload.items()
+        if valid.get(name) != value or shown[name].currencies != now[name].currencies
+    }
 
 
 def keeps_currency(approval: Approval, action: NamedAction, facts: Json) -> bool:

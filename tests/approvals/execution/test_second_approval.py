@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.approvals.execution.cast import FACTS, REFUND, ask, audit, refund_with, refusal, told, until
+from tests.cast.pages import Pages
 from tests.notify.setting import MAIL, settle
 from visto.testing import Response, wait_until
 from visto.testing.staff import Member
@@ -223,3 +224,31 @@ def test_numbers_written_as_text_are_weighed_as_numbers(expression, visto, shop,
     visto.restart({f"{REFUND}.second_approval": expression})
 
     assert maya.approve(ask(visto.visitor("support")).approval)["state"] == "pending"
+
+
+SHELF = {f"{REFUND}.params.shelf": {"type": "string", "label": "Shelf mark"}}
+
+
+@refund_with(second_approval=LARGE)
+def test_data_that_no_longer_fits_is_named_at_once_and_asks_no_second_member(visto, refund, maya, omar, shop):
+    inbox = Pages(visto.url).sign_in(maya)
+    assert "no longer fits" not in inbox.get(f"/approvals/{refund['id']}").text
+
+    visto.restart(SHELF)
+
+    card = inbox.get(f"/approvals/{refund['id']}").text
+    assert "The data no longer fits the action." in card
+    assert "Shelf mark: This is required." in card
+    assert not maya.approval(refund)["needs_second_approval"]
+    assert (maya.wait_for(maya.approve(refund), "failed")["why"], shop.refunds) == ("data_unfit", [])
+    assert "first_approval" not in [step["event"] for step in audit(maya, refund)]
+
+
+@refund_with(second_approval=LARGE)
+def test_data_that_is_edited_to_fit_again_needs_two(visto, refund, maya, omar):
+    visto.restart(SHELF)
+
+    edit = {"version": 1, "payload": maya.approval(refund)["payload"] | {"shelf": "A1"}}
+    mended = maya.post(f"/approvals/{refund['id']}/edit", edit).json()
+
+    assert maya.approve(mended)["awaited"] == [omar.email]

@@ -11,10 +11,10 @@ from urllib.parse import urlsplit
 from visto.actions import Detail, Labels, NamedAction
 from visto.actions.connections.calls import Call
 from visto.actions.file_params import takes_files
-from visto.approvals import ApprovalView, Why, decisions, views, visitor_messages
+from visto.approvals import ApprovalView, Why, decisions, versions, views, visitor_messages
 from visto.approvals.views import AttemptView
 from visto.db import Tx
-from visto.db.tables import Approval
+from visto.db.tables import Approval, Version
 from visto.helpdesk import files
 from visto.helpdesk.files import FileView
 from visto.i18n import Words
@@ -94,6 +94,8 @@ class Card(Summary):
     repeats: list[Approval]
     files: list[FileView]
     """Those of its conversation, if the member may read that."""
+    unfit: list[Line] | None
+    """What is wrong with each field, if it is pending and no longer fits its action."""
 
     @property
     def attached(self) -> list[FileView]:
@@ -206,9 +208,22 @@ def each(tx: Tx, visit: Visit, approvals: Sequence[Approval]) -> list[Card]:
             host=urlsplit(history[approval.version - 1].address or "").netloc or None,
             repeats=shown.repeats,
             files=files.of_conversation(tx, visit.access, approval.conversation_id) if has_files else [],
+            unfit=_unfit(approval, history[approval.version - 1], action, words),
         )
 
     return [*map(make, views.each(tx, catalog, approvals), approvals)]
+
+
+def _unfit(
+    approval: Approval, version: Version, action: NamedAction | None, words: Words
+) -> list[Line] | None:
+    if not action or approval.state is not State.PENDING or versions.fits(approval, version, action):
+        return None
+    fields = versions.labels_of(approval).fields | Labels.of(action).fields
+    return [
+        Line(words.pick(fields[name].label), fault(words))
+        for name, fault in versions.unfit_fields(approval, version, action).items()
+    ]
 
 
 def _line(label: str, value: str, before: str) -> Line:
