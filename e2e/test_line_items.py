@@ -18,6 +18,7 @@ def test_a_visitor_ticks_an_orders_items_and_a_member_edits_them(visto, shop, br
     identity = visto.identity("lucia", email="lucia@example.com")
     chat = visto.widget(phone.new_page(), "support", identity=identity).say("Artikel zurückgeben")
 
+    expect(chat.form).to_contain_text("Füllen Sie zuerst „Bestellung“ aus.")
     chat.fill(order_id="#48214 · 9 April").tick("Bread <b>knife</b>")
     expect(chat.form).to_contain_text("Betrag (CHF)")
     chat.fill(order_id="#48213 · 3 March").tick("Stoneware mug", quantity="2")

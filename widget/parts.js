@@ -42,7 +42,8 @@ export function addParts(form, kit) {
     }
     if (answer.message) form.refusal = { code: "choices", message: answer.message };
     else if (form.refusal?.code === "choices") form.refusal = undefined;
-    for (const part of parts) part.offer(answer.fields);
+    const ready = keys.filter(({ given, name }) => !given.picked || answer.fields[name]);
+    for (const part of parts) part.offer(answer.fields, ready);
     kit.refresh(form.element);
     askIfChanged();
   };
@@ -54,6 +55,8 @@ export function addParts(form, kit) {
 class Parts {
   /** What the server has looked up, by path. @type {Choices["fields"] | undefined} */
   #found;
+  /** The other fields that choices depend on, and that can be filled in now. @type {Field[]} */
+  #keys = [];
   #hasDropped = false;
   /** @type {Editor | undefined} */
   #editor;
@@ -72,8 +75,9 @@ class Parts {
     this.#draw();
   }
 
-  /** @param {Choices["fields"]} fields */
-  offer(fields) {
+  /** @param {Choices["fields"]} fields @param {Field[]} keys */
+  offer(fields, keys) {
+    this.#keys = keys.filter((key) => key !== this.field);
     const own = Object.entries(fields).filter(([path]) => path.split(".")[0] === this.field.name);
     const found = Object.fromEntries(own);
     if (JSON.stringify(found) === JSON.stringify(this.#found)) return;
@@ -161,7 +165,9 @@ class Parts {
   #note(path) {
     const { t } = this.kit;
     if (!this.#found) return t("Loading…");
-    return this.#found[path] ? t("There is nothing to choose from.") : t("Fill in the other fields first.");
+    const key = this.#keys.find(({ given, value }) => given.required && value === "") ?? this.#keys[0];
+    if (this.#found[path] || !key) return t("There is nothing to choose from.");
+    return t("Fill in “{label}” first.", { label: key.wording().label });
   }
 
   /** @param {Spec} spec @param {string} path @param {string} id @param {string} chosen @returns {Editor} */
