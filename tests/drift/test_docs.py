@@ -48,6 +48,15 @@ def test_the_leading_example_is_valid(page):
     assert build(tomllib.loads(example), page, environment).agents["support"].actions["refund"].needs_approval
 
 
+def test_the_example_of_choices_is_valid_below_the_leading_one():
+    page = ROOT / "docs/configuration.md"
+    leading, *others = re.findall(r"```toml\n(.*?)```", page.read_text(), re.DOTALL)
+    example = leading + next(one for one in others if "choices_from" in one)
+    environment = defaultdict(str, dict.fromkeys(re.findall(r"\$\{(\w+)", example), "x" * 32))
+
+    assert "return_items" in build(tomllib.loads(example), page, environment).agents["support"].actions
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_every_link_leads_somewhere(page):
     prose = re.sub(r"```.*?```|`[^`\n]+`", "", page.read_text(), flags=re.DOTALL)
