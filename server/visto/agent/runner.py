@@ -124,6 +124,7 @@ class Turns(Worker):
             return []
         if is_text and context.asks_for_person and not await is_a_heading(self._indexes, context):
             if context.waits_for_person and not context.agent.model:
+                await self.store.write(lambda tx: hand_over.call_team(tx, turns.lock(tx, context.turn).id))
                 return [AgentReply(hand_over.still_waiting(context.words))]
             await self._gate.call_team(context)
             if context.text in person_button(context):

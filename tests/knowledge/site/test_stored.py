@@ -136,6 +136,7 @@ def test_of_two_nodes_one_crawls_and_the_agent_is_signalled(database, visto, sit
     visto.stop()
     visto.clock.advance(timedelta(days=2))
     site.asked.clear()
+    site.pages["/help/e27"] = page("Sockets", "<h2>Which socket?</h2><p>Now it is E14.</p>")
     signals = set()
 
     async def race(store):

@@ -25,10 +25,13 @@ def plain(text: str) -> AgentReply:
     return AgentReply(text, markup.literal(text))
 
 
-def written(answer: Answer, question: str, words: Words) -> AgentReply:
-    """It names the question that it answers, so that a mix-up shows."""
+def written(answer: Answer, question: str, words: Words, *, is_foreign: bool = False) -> AgentReply:
+    """It names the question that it answers, so that a mix-up shows.
+
+    `is_foreign` is about the message's language, which a short one does not give to the conversation.
+    """
     text = answer.text
-    if answer.language and base_language(answer.language) != base_language(words.language):
+    if is_foreign and answer.language and base_language(answer.language) != base_language(words.language):
         name = Locale.parse(base_language(answer.language)).get_language_name(words.locale)
         note = words.gettext("I have this answer only in {language}:", language=name)
         text = f"{note}\n\n{text}"

@@ -27,7 +27,10 @@ async def take_up(reading: Reading, found: Found) -> None:
             await act.note(Move.ANSWER, one.subject.questions[0])
             offer = [] if names else replies.buttons(context, worth_offering(reading, found.asked_about))
             offer += replies.person_button(context) if context.small_talk is SmallTalk.PERSON else []
-            act.say(replace(replies.written(one.subject, one.match.example, context.words), choices=offer))
+            reply = replies.written(
+                one.subject, one.match.example, context.words, is_foreign=one.match.is_foreign
+            )
+            act.say(replace(reply, choices=offer))
     # Data may stand in any part of the message, unless two parts each have their own.
     texts = {
         name: own if names.keys() - {name} and act.has_data(name, own) else context.text
