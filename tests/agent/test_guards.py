@@ -213,7 +213,7 @@ def test_messages_in_a_row_get_one_turn_at_a_time(visitor, model):
     assert [said.text for said in model.prompts[1].messages[1:]] == ["Question 1", "First.", "Question 2"]
 
 
-@pytest.mark.visto({"limits.messages_per_minute": 0})
+@pytest.mark.visto({"limits.messages_per_minute": 0, "server.matching": "spelling"})
 def test_the_prompt_is_bounded_however_long_the_chat_and_the_knowledge(visto, model, tmp_path):
     answers = [
         f"# How do I clean the model K{n} pan?\nRinse pan {n}. {'Dry it well. ' * 20}" for n in range(4999)

@@ -18,6 +18,7 @@ def visto_options(request):
         "base_url": os.environ["REAL_MODEL_URL"],
         "timeout": "5m",
         "max_tokens": 120,
+        "max_steps": 2,  # A small model repeats its call until the steps run out.
     }
     settings = {
         "agents.helper.model": model | {"name": os.environ.get("REAL_MODEL_NAME", "local")},

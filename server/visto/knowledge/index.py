@@ -1,6 +1,7 @@
 """One index of an agent's written answers and its actions, which both kinds of agent search."""
 
 import asyncio
+import math
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
@@ -16,7 +17,7 @@ from visto.knowledge.meaning.index import MeaningIndex
 from visto.knowledge.spelling import SpellingIndex
 
 MAIN_TOPICS = 5
-FIRST_WAIT_SECONDS, LATER_WAIT_SECONDS = 30, 3
+FIRST_WAIT_SECONDS, LATER_WAIT_SECONDS = 10, 3
 """How long messages wait for new vectors: after a start, and after a change, when the old ones can serve."""
 
 Subject = Answer | str
@@ -59,12 +60,21 @@ class KnowledgeIndex:
         self.spelling = SpellingIndex(topics)
         self.meaning: MeaningIndex[Subject] | None = None
         self._coming: asyncio.Task[None] | None = None
-        self._wait_until = 0.0
+        self._loading: asyncio.Task[None] | None = None
+        self._wait_until = math.inf
 
-    def expect(self, vectors: asyncio.Task[None]) -> None:
-        """The task will set `meaning`. Until then it is None, or that of the index before this one."""
-        patience = LATER_WAIT_SECONDS if self.meaning else FIRST_WAIT_SECONDS
-        self._coming, self._wait_until = vectors, asyncio.get_running_loop().time() + patience
+    def expect(self, encoder: asyncio.Task[None], vectors: asyncio.Task[None]) -> None:
+        """The second task will set `meaning`. Until then it is None, or that of the index before this one."""
+        patience, now = (
+            LATER_WAIT_SECONDS if self.meaning else FIRST_WAIT_SECONDS,
+            asyncio.get_running_loop().time,
+        )
+
+        def start_waiting(_: object) -> None:
+            self._wait_until = now() + patience
+
+        self._loading, self._coming = encoder, vectors
+        encoder.add_done_callback(start_waiting)
 
     def chosen(self, text: str, language: str) -> Subject | None:
         """The subject whose button says exactly this."""
@@ -81,6 +91,8 @@ class KnowledgeIndex:
         return [(one, fold(" ".join([one.title, *one.questions[1:], one.text]))) for one in self.answers]
 
     async def wait_for_vectors(self) -> None:
+        if self._loading and self._wait_until == math.inf:
+            await asyncio.wait([self._loading])
         now = asyncio.get_running_loop().time()
         if self._coming and not self._coming.done() and now < self._wait_until:
             await asyncio.wait([self._coming], timeout=self._wait_until - now)

@@ -30,7 +30,7 @@ class Encoding:
         self._downloading: asyncio.Task[None] | None = None
         self._latest: dict[str, KnowledgeIndex] = {}
         self._tasks: set[asyncio.Task[None]] = set()
-        self._one_at_a_time, self._stop = asyncio.Lock(), Event()
+        self._loading, self._one_at_a_time, self._stop = asyncio.Lock(), asyncio.Lock(), Event()
 
     @asynccontextmanager
     async def running(self, *, download: bool = False) -> AsyncIterator["Encoding"]:
@@ -67,7 +67,8 @@ class Encoding:
     def add_to(self, agent: str, index: KnowledgeIndex) -> None:
         """Until its own vectors are there, it has those of the agent's index before it."""
         index.meaning = self._latest[agent].meaning if agent in self._latest else None
-        index.expect(self._start(self._add_vectors(index)))
+        if index.spelling.rows:
+            index.expect(self._start(self._load()), self._start(self._add_vectors(index)))
         self._latest[agent] = index
 
     def _start(self, work: Coroutine[None, None, None]) -> asyncio.Task[None]:
@@ -76,12 +77,16 @@ class Encoding:
         task.add_done_callback(self._ended)
         return task
 
+    async def _load(self) -> None:
+        async with self._loading:
+            if self._loaded_for is not (config := self._config):
+                self._encoder, self._loaded_for = await loading.load(config), config
+
     async def _add_vectors(self, index: KnowledgeIndex) -> None:
         if not index.spelling.rows:
             return
+        await self._load()
         async with self._one_at_a_time:
-            if self._loaded_for is not (config := self._config):
-                self._encoder, self._loaded_for = await loading.load(config), config
             if encoder := self._encoder:
                 kept = KeptVectors(encoder, model_files.cache_folder() / "vectors.sqlite", self._stop)
                 with suppress(Stopped):
@@ -89,7 +94,7 @@ class Encoding:
 
     async def _download(self) -> None:
         await loading.download()
-        async with self._one_at_a_time:
+        async with self._loading:
             self._loaded_for = None
         for index in [*self._latest.values()]:
             await self._add_vectors(index)
