@@ -42,7 +42,8 @@ class Knowledge:
     async def open(self, context: TurnContext, memory: Memory) -> None:
         seq = context.turn.message.seq
         earlier = [one.text for one in memory.messages if one.role is Role.VISITOR and one.seq < seq]
-        answers = await ranked(self._index, context.text, self._language, "".join(earlier[-1:]))
+        asked = "" if context.small_talk else context.text  # By meaning, something is near to any greeting.
+        answers = await ranked(self._index, asked, self._language, "".join(earlier[-1:]))
         answers = answers if self.has_more else [*dict.fromkeys([*answers, *self._index.answers])]
         if self.has_more and not answers:
             found = await asyncio.to_thread(self._found, [], context.text, None)
