@@ -138,7 +138,8 @@ class Walker:
             }
             data = form if route.method == "POST" else None
             return self.pages.request(route.method, path, params=query or None, data=data)
-        params = required(operation.query) | query
+        whose = {"id": VALUES["id"]} if route.path.startswith("/visitor") else {}  # It takes `id` or `email`.
+        params = required(operation.query) | whose | query
         body = required(operation.body) if operation.body else None
         return self.member.http.request(route.method, path, params=params or None, json=body)
 
