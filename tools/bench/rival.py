@@ -23,8 +23,8 @@ class Chat(TypedDict):
     messages: Annotated[list[str], operator.add]
 
 
-async def answer(chat: Chat) -> Chat:
-    if chat["messages"][-1] == "refund":
+async def answer(state: Chat) -> Chat:
+    if state["messages"][-1] == "refund":
         return {"messages": [f"The team said {interrupt('refund?')}."]}
     return {"messages": ["Two to four days."]}
 
