@@ -7,13 +7,14 @@ from functools import cached_property
 from ipaddress import ip_network
 from pathlib import Path
 from typing import Self
+from zoneinfo import ZoneInfo
 
 from pydantic import Field, IPvAnyNetwork, PrivateAttr, field_validator
 
 from visto.config.agents import Agent
 from visto.config.connections import Connection
 from visto.config.notifications import Mail
-from visto.config.values import BaseUrl, Name, Settings
+from visto.config.values import BaseUrl, Name, Settings, TimeZone
 
 POSTGRESQL = ("postgresql://", "postgres://")
 _LOOPBACK_AND_PRIVATE = ("127.0.0.0/8", "::1", "10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "fc00::/7")
@@ -69,6 +70,7 @@ class Server(Settings):
     locales: str | None = None
     matching: str = Field("meaning", min_length=1)
     retention: timedelta | None = None
+    time_zone: TimeZone = Field(default_factory=lambda: ZoneInfo("UTC"))
     trusted_proxies: list[IPvAnyNetwork] = [*map(ip_network, _LOOPBACK_AND_PRIVATE)]
 
     @field_validator("retention", mode="plain")

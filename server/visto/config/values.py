@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterable
 from datetime import timedelta
 from difflib import get_close_matches
+from functools import cache
 from typing import Annotated, Any, NamedTuple
 from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo, available_timezones
 
 from pydantic import (
     AfterValidator,
@@ -70,6 +72,23 @@ def write_duration(span: timedelta) -> str:
     return f"{seconds / _UNITS[unit]:g}{unit}"
 
 
+def read_time_zone(name: object) -> ZoneInfo:
+    if isinstance(name, ZoneInfo):
+        return name
+    known = _time_zones()
+    if found := known.get(typed := str(name).strip().lower().replace(" ", "_")):
+        return ZoneInfo(found)
+    places = {key.rpartition("/")[2]: zone for key, zone in known.items()} | known
+    close = get_close_matches(typed, places, n=1, cutoff=0.8)
+    hint = f'Did you mean "{places[close[0]]}"?' if close else 'Write one such as "Europe/Madrid".'
+    raise ValueError(f'no time zone "{name}". {hint}')
+
+
+@cache
+def _time_zones() -> dict[str, str]:
+    return {zone.lower(): zone for zone in sorted(available_timezones() - {"localtime"})}
+
+
 def known_language(code: str) -> str:
     if code not in i18n.languages():
         raise ValueError(f'{NO_CATALOG} "{code}". {suggest(code.lower(), i18n.languages())}')
@@ -109,6 +128,11 @@ def _by_language(given: object) -> object:
 
 
 Duration = Annotated[timedelta, PlainValidator(read_duration), PlainSerializer(write_duration)]
+TimeZone = Annotated[
+    ZoneInfo,
+    PlainValidator(read_time_zone, json_schema_input_type=str),
+    PlainSerializer(str, return_type=str),
+]
 Language = Annotated[str, AfterValidator(known_language)]
 Text = Annotated[i18n.Text, BeforeValidator(read_text)]
 Examples = Annotated[dict[Language, list[str]], BeforeValidator(_by_language)]
