@@ -75,13 +75,19 @@ def write_duration(span: timedelta) -> str:
 def read_time_zone(name: object) -> ZoneInfo:
     if isinstance(name, ZoneInfo):
         return name
-    known = _time_zones()
-    if found := known.get(typed := str(name).strip().lower().replace(" ", "_")):
-        return ZoneInfo(found)
+    if found := find_time_zone(str(name)):
+        return found
+    # Only places are suggested: "EST" is not "CEST", and "Etc/GMT+1" lies west of Greenwich.
+    known = {key: zone for key, zone in _time_zones().items() if "/" in key and not key.startswith("etc/")}
     places = {key.rpartition("/")[2]: zone for key, zone in known.items()} | known
-    close = get_close_matches(typed, places, n=1, cutoff=0.8)
+    close = get_close_matches(str(name).strip().lower().replace(" ", "_"), places, n=1, cutoff=0.8)
     hint = f'Did you mean "{places[close[0]]}"?' if close else 'Write one such as "Europe/Madrid".'
     raise ValueError(f'no time zone "{name}". {hint}')
+
+
+def find_time_zone(name: str | None) -> ZoneInfo | None:
+    found = name and _time_zones().get(name.strip().lower().replace(" ", "_"))
+    return ZoneInfo(found) if found else None
 
 
 @cache

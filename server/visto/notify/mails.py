@@ -10,7 +10,7 @@ from visto.db.tables.deliveries import About, Route
 from visto.i18n import N_, words
 from visto.notify import guest_mails, team_mails, visitor_mails
 from visto.notify.notification import Link, Links, Notification, Purpose
-from visto.team import Permission, access_of, members
+from visto.team import Permission, access_of, members, profile
 
 _HAND_OVER_MAILS = {
     About.NEEDS_PERSON: team_mails.hand_over,
@@ -31,8 +31,8 @@ def write(tx: Tx, catalog: Catalog, links: Links, delivery: Delivery) -> Notific
     language = config.agents[delivery.agent].languages[0] if delivery.agent in config.agents else "en"
     if delivery.route is Route.SLACK:
         if write_hand_over := _HAND_OVER_MAILS.get(delivery.about):
-            return write_hand_over(tx, config, links, delivery, words(language))
-        return team_mails.request(tx, catalog, links, delivery, words(language))
+            return write_hand_over(tx, config, links, delivery, words(language, config.server.time_zone))
+        return team_mails.request(tx, catalog, links, delivery, words(language, config.server.time_zone))
     return _for_member(tx, catalog, links, delivery, language)
 
 
@@ -42,7 +42,7 @@ def _for_member(
     access = access_of(tx, catalog.config, delivery.member_id or "")
     if not (access and members.takes_mail(access.member)):
         return None
-    theirs, notification = words(access.member.language or language), None
+    theirs, notification = words(access.member.language or language, profile.time_zone_of(access)), None
     reason = N_("You get this email because you may decide requests in Visto.")
     if write_hand_over := _HAND_OVER_MAILS.get(delivery.about):
         reason = N_("You get this email because you may reply to visitors in Visto.")

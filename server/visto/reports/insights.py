@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from enum import StrEnum
 from math import ceil
 from statistics import median
@@ -164,7 +164,7 @@ class Waits(BaseModel):
 class Insights(chats.ChatFigures):
     requests: int
     outcomes: dict[Outcome, int]
-    days: list[Day] = Field(description="By the day of filing in UTC, oldest first.")
+    days: list[Day] = Field(description="By the day of filing, oldest first.")
     to_decide: Waits = Field(description="From reaching the team to a member's yes or no.")
     to_second_approval: Waits = Field(description="From the first of two approvals to the second.")
     awaiting_second_approval: list[second_approvals.HalfApproved] = Field(
@@ -179,13 +179,15 @@ class Insights(chats.ChatFigures):
     )
 
 
-def gather(tx: Tx, catalog: Catalog, access: Access, days: int, agent: str | None = None) -> Insights:
+def gather(
+    tx: Tx, catalog: Catalog, access: Access, days: int, agent: str | None = None, zone: tzinfo = UTC
+) -> Insights:
     access.require(Permission.DECIDE)
     if agent and agent not in access.agents:
         raise NotFound("No such agent.")
-    first = tx.now.astimezone(UTC).date() - timedelta(days=days - 1)
-    since = datetime.combine(first, time(), UTC)
-    filed = _filed(tx, access, since, agent)
+    first = tx.now.astimezone(zone).date() - timedelta(days=days - 1)
+    since = datetime.combine(first, time(), zone).astimezone(UTC)
+    filed = _filed(tx, access, since, agent, zone)
     counted = Counter(filed.values())
     transitions = sorted(row for row in tx.all(_TRANSITIONS, since=since) if row[1] in filed)
     events = Counter(event for _, _, event, _ in transitions)
@@ -211,11 +213,13 @@ def gather(tx: Tx, catalog: Catalog, access: Access, days: int, agent: str | Non
     )
 
 
-def _filed(tx: Tx, access: Access, since: datetime, agent: str | None) -> dict[str, tuple[date, Outcome]]:
+def _filed(
+    tx: Tx, access: Access, since: datetime, agent: str | None, zone: tzinfo
+) -> dict[str, tuple[date, Outcome]]:
     """Each request's day and outcome, by its id."""
     ended = {outcome.value: outcome for outcome in Outcome}
     return {
-        id: (at.astimezone(UTC).date(), ended.get(state, Outcome.UNFINISHED))
+        id: (at.astimezone(zone).date(), ended.get(state, Outcome.UNFINISHED))
         for id, its_agent, at, state in tx.all(_FILED, since=since, now=tx.now)
         if (its_agent == agent if agent else access.sees(its_agent))
     }

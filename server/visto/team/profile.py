@@ -1,10 +1,12 @@
 """What a member changes for themselves."""
 
 import asyncio
+from zoneinfo import ZoneInfo
 
 from sqlmodel import col
 
 from visto import i18n
+from visto.config.values import find_time_zone
 from visto.db import SignalKind, Store, Tx, audit
 from visto.db.ids import digest
 from visto.db.tables import AuthToken, Member
@@ -20,6 +22,15 @@ def choose_language(tx: Tx, access: Access, language: str | None) -> None:
     if language is not None and language not in i18n.languages():
         raise Problem(N_("The inbox does not have this language."))
     tx.update(Member, access.member.id, language=language)
+
+
+def remember_time_zone(tx: Tx, access: Access, zone: ZoneInfo) -> None:
+    """For their mails, which are read without a browser."""
+    tx.update(Member, access.member.id, time_zone=zone.key)
+
+
+def time_zone_of(access: Access) -> ZoneInfo:
+    return find_time_zone(access.member.time_zone) or access.config.server.time_zone
 
 
 def choose_name(tx: Tx, access: Access, name: str | None) -> None:

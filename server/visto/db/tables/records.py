@@ -77,6 +77,8 @@ class Member(Table, table=True):
     agents: list[str] | None = json_column()
     """The agents that they are limited to; None is all."""
     language: str | None = None
+    time_zone: str | None = None
+    """Of the browser in which they last opened the inbox."""
     wants_mail: bool = True
     password_hash: str | None = None
     created_at: datetime

@@ -2,12 +2,14 @@
 
 from datetime import UTC, datetime
 from typing import Annotated, Self
+from zoneinfo import ZoneInfo
 
 from pydantic import AwareDatetime, BaseModel, Field, model_validator
 from starlette.responses import Response, StreamingResponse
 
 from visto.actions.editing import views
 from visto.chat import playground
+from visto.config.values import TimeZone
 from visto.db import Store
 from visto.protocol import Name, Short
 from visto.reports import audit_log, erasure, exports, insights, trace
@@ -35,7 +37,9 @@ class AuditFilter(Input):
     approval: str | None = None
     conversation: str | None = None
     agent: str | None = None
-    actor: str | None = Field(None, description='An email, "visitor", "agent", "rule" or "system".')
+    actor: str | None = Field(
+        None, description='An email or a part of one, "visitor", "agent", "rule" or "system".'
+    )
     event: str | None = None
     since: _Bound | None = None
     before: _Bound | None = None
@@ -71,7 +75,8 @@ def download(store: Store, access: Access, wanted: Filter) -> Response:
 
 
 class Period(Input):
-    days: int = Field(30, ge=1, le=insights.MAX_DAYS, description="Counted in UTC, today included.")
+    days: int = Field(30, ge=1, le=insights.MAX_DAYS, description="Today included.")
+    time_zone: TimeZone = Field(ZoneInfo("UTC"), description='Where days begin, such as "Europe/Madrid".')
     agent: str | None = None
 
 
@@ -79,7 +84,7 @@ class Period(Input):
 async def get_insights(caller: Caller, query: Period) -> Insights:
     """Read the figures of the last days. The playground is left out."""
     return await caller.store.read(
-        insights.gather, caller.services.catalog, caller.access, query.days, query.agent
+        insights.gather, caller.services.catalog, caller.access, query.days, query.agent, query.time_zone
     )
 
 

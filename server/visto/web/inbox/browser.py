@@ -17,6 +17,8 @@ KNOWN: Cookie = "visto_known"
 """Shows that a member has signed in here before, so that strangers' guesses do not count against it."""
 LANGUAGE: Cookie = "visto_language"
 FLASH: Cookie = "visto_flash"
+TIME_ZONE = "visto_time_zone"
+"""Set by the page's script."""
 
 _DAY = 86400
 _SECONDS = {SESSION: 14 * _DAY, GUEST: 14 * _DAY, KNOWN: 365 * _DAY, LANGUAGE: 365 * _DAY, FLASH: 60}

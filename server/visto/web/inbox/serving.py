@@ -77,8 +77,10 @@ class Endpoint:
             raise Unauthorized("Sign in first.")
         if not (view := self._by_method.get("GET" if request.method == "HEAD" else request.method)):
             raise NotFound("No such page.")
-        if view.permission and isinstance(visit, Visit):
-            visit.access.require(view.permission)
+        if isinstance(visit, Visit):
+            if view.permission:
+                visit.access.require(view.permission)
+            await visit.remember_time_zone()
         token = visit.form.get("csrf", "")
         if view.method == "POST" and not hmac.compare_digest(token.encode(), visit.csrf_token.encode()):
             raise _WrongToken

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Literal
 from urllib.parse import quote, unquote, urlencode
+from zoneinfo import ZoneInfo
 
 from starlette.datastructures import ImmutableMultiDict
 from starlette.requests import Request
@@ -12,11 +13,12 @@ from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Re
 
 from visto import i18n
 from visto.chat import model_failures
+from visto.config.values import find_time_zone
 from visto.db import Paging, Tx
 from visto.errors import Problem
 from visto.protocol import storable
 from visto.reloading import faults
-from visto.team import Access
+from visto.team import Access, profile
 from visto.web.inbox import browser, templates
 from visto.web.inbox.section import Nav
 from visto.web.services import prefix_of, services_of
@@ -50,7 +52,15 @@ class Guest:
 
     @cached_property
     def words(self) -> i18n.Words:
-        return i18n.words(i18n.negotiate(self._preferred_languages(), templates.languages()))
+        return i18n.words(i18n.negotiate(self._preferred_languages(), templates.languages()), self.time_zone)
+
+    @cached_property
+    def browser_time_zone(self) -> ZoneInfo | None:
+        return find_time_zone(unquote(self.request.cookies.get(browser.TIME_ZONE, "")))
+
+    @property
+    def time_zone(self) -> ZoneInfo:
+        return self.browser_time_zone or self.config.server.time_zone
 
     @property
     def is_scripted(self) -> bool:
@@ -139,6 +149,16 @@ class Visit(Guest):
     @cached_property
     def csrf_token(self) -> str:
         return self.store.signer.sign("member form", self.request.cookies[browser.SESSION])
+
+    @property
+    def time_zone(self) -> ZoneInfo:
+        return self.browser_time_zone or profile.time_zone_of(self.access)
+
+    async def remember_time_zone(self) -> None:
+        """Not when a page refreshes itself, or two open browsers would take turns."""
+        zone = self.browser_time_zone
+        if zone and zone.key != self.access.member.time_zone and not self.is_scripted:
+            await self.store.write(profile.remember_time_zone, self.access, zone)
 
     @property
     def seen_version(self) -> int:

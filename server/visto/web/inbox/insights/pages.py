@@ -87,13 +87,15 @@ async def show(visit: Visit) -> Response:
     words, agent = visit.words, visit.query.get("agent") or None
     if not (days := {str(days): days for days in PERIODS}.get(visit.query.get("days") or "30")):
         raise NotFound("No such period.")
-    figures = await visit.store.read(insights.gather, visit.services.catalog, visit.access, days, agent)
+    figures = await visit.store.read(
+        insights.gather, visit.services.catalog, visit.access, days, agent, visit.time_zone
+    )
 
     def short(day: date) -> str:
         return format_skeleton("MMMd", day, locale=words.locale)
 
     def span(seconds: float | None) -> str:
-        return "–" if seconds is None else words.duration(timedelta(seconds=seconds))
+        return "–" if seconds is None else words.duration_at_most(timedelta(seconds=seconds))
 
     def share(part: int, whole: int) -> str:
         return format_percent(part / whole, locale=words.locale) if whole else "–"
