@@ -1,6 +1,6 @@
 import { h, t } from "./dom.js";
 
-export const FINAL = ["succeeded", "failed", "rejected", "expired", "withdrawn"];
+export const FINAL = ["succeeded", "failed", "rejected", "expired", "withdrawn", "rehearsed"];
 
 /** @param {Visto.State} state */
 const inWords = (state) =>
@@ -16,6 +16,7 @@ const inWords = (state) =>
     rejected: t("Not approved"),
     expired: t("Expired"),
     withdrawn: t("Withdrawn"),
+    rehearsed: t("Rehearsed"),
   })[state];
 
 /** Where a request stands: asked, with the team, done. The step that it is at names its state.

@@ -12,7 +12,8 @@ declare namespace Visto {
     | "failed"
     | "rejected"
     | "expired"
-    | "withdrawn";
+    | "withdrawn"
+    | "rehearsed";
 
   interface Approval {
     id: string;

@@ -58,8 +58,8 @@ def test_an_editor_makes_an_action_and_tries_it_in_the_playground(visto, page, o
     chat.submit(order_id="48213", amount="2,50")
     expect(find(page, "filed", state="pending")).to_be_visible()
     assert omar.approve(omar.pending())["channel"] == "playground"
-    expect(find(page, "filed", state="succeeded")).to_be_visible()
-    assert [(call.path, call.body) for call in shop.calls] == [("/orders/48213/tip", {"amount": 2.5})]
+    expect(find(page, "filed", state="rehearsed")).to_be_visible()
+    assert shop.calls == []
 
     page.reload()
     expect(find(page, "turn")).to_have_count(2)

@@ -41,6 +41,8 @@ def pause_unfinished(tx: Tx) -> int:
 def _halt(tx: Tx, approval: Approval) -> Approval:
     if approval.state is State.UNCONFIRMED:
         return transitions.move(tx, approval, State.WITHDRAWN, why=Why.RESTORED)
+    if approval.is_rehearsal:  # It cannot have been sent since.
+        return approval
     if approval.state is State.PAUSED:
         return tx.update(Approval, approval.id, why=Why.RESTORED, **versions.copy(tx, approval))
     if approval.state is State.EXECUTING:

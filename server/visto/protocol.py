@@ -26,9 +26,14 @@ class State(StrEnum):
     REJECTED = "rejected"
     EXPIRED = "expired"
     WITHDRAWN = "withdrawn"
+    REHEARSED = "rehearsed"
 
 
-FINAL = frozenset({State.SUCCEEDED, State.FAILED, State.REJECTED, State.EXPIRED, State.WITHDRAWN})
+DONE = frozenset({State.SUCCEEDED, State.REHEARSED})
+"""A chat goes on from a rehearsal as it would from a success."""
+FINAL = frozenset(
+    {State.SUCCEEDED, State.FAILED, State.REJECTED, State.EXPIRED, State.WITHDRAWN, State.REHEARSED}
+)
 UNFINISHED = frozenset(State) - FINAL
 
 

@@ -14,7 +14,7 @@ def trace(member, visitor):
     return member.get(f"/playground/{visitor.conversation}").json()["items"][::-1]
 
 
-def test_the_guided_agents_steps_are_shown_and_its_request_is_real_and_marked(database, play, omar, shop):
+def test_the_guided_agents_steps_are_shown_and_its_request_is_rehearsed_and_marked(database, play, omar, shop):
     me = play("support")
     for text in (
         "Where is my order 48213?",
@@ -31,8 +31,8 @@ def test_the_guided_agents_steps_are_shown_and_its_request_is_real_and_marked(da
         {"kind": "form", "name": "refund", "arguments": {"order_id": "48213"}, "result": None}
     ]
     assert [(one["id"], one["state"]) for one in filed["approvals"]] == [(request["id"], "pending")]
-    assert omar.wait_for(omar.approve(request), "succeeded")["channel"] == "playground"
-    assert len(shop.refunds) == 1
+    assert omar.wait_for(omar.approve(request), "rehearsed")["channel"] == "playground"
+    assert shop.refunds == []
     figures = omar.get("/insights").json()
     assert (figures["requests"], figures["unanswered"]) == (0, 0)
 

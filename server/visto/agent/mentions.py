@@ -18,7 +18,7 @@ from visto.db.tables import Approval, Message
 from visto.i18n import N_
 from visto.i18n.amounts import amounts_in
 from visto.i18n.spelling import is_email, normalized, without_case
-from visto.protocol import UNFINISHED, Json, State
+from visto.protocol import DONE, UNFINISHED, Json, State
 
 _TEXT = Param(type="string")
 _PHONE = re.compile(r"(?:\+|\b00)[\d ()./-]{5,30}\d")
@@ -113,7 +113,7 @@ def doubt_after(tx: Tx, question: Message, draft: Draft) -> bool:
 def _is_settled(approval: Approval, draft: Draft) -> bool:
     if approval.fingerprint != draft.fingerprint:  # A member edited this data away.
         return True
-    return approval.state in (State.SUCCEEDED, State.REJECTED, State.WITHDRAWN)
+    return approval.state in (*DONE, State.REJECTED, State.WITHDRAWN)
 
 
 def _spells_out(draft: Draft, text: str) -> bool:

@@ -40,6 +40,8 @@ def approve(
         raise Conflict("This request no longer waits for a first approval.", code="stale_version")
     if not catalog.enabled(tx, approval.agent, approval.action):
         return transitions.move(tx, approval, State.FAILED, why=Why.ACTION_GONE)
+    if approval.is_rehearsal:
+        return transitions.move(tx, approval, State.REHEARSED)
     return transitions.move(
         tx, approval, State.SUCCEEDED, by=access.email
     )  # Approving it says "I have done it".
@@ -88,7 +90,8 @@ def resolve(
 
 
 def may_decide(tx: Tx, catalog: Catalog, access: Access, approval: Approval) -> bool:
-    return access.may_decide(approval.agent, approvers.of(tx, catalog, approval.agent, approval.action))
+    roles = approvers.of(tx, catalog, approval.agent, approval.action)
+    return access.sees_request(approval) and access.may_decide(approval.agent, roles)
 
 
 def is_awaited(tx: Tx, catalog: Catalog, access: Access, approval: Approval) -> bool:

@@ -16,7 +16,7 @@ from visto.db import Prepared, Tx, audit
 from visto.db.ids import digest
 from visto.db.tables import Approval, Conversation, Run, Version
 from visto.i18n import N_
-from visto.protocol import UNFINISHED, Channel, State
+from visto.protocol import DONE, UNFINISHED, Channel, State
 
 CAP = 3
 
@@ -152,7 +152,7 @@ def _repeated_success(
     """
     is_the_visitors = terms.by in (audit.AGENT, audit.VISITOR) and conversation.channel is not Channel.INTAKE
     earlier = (other for other in same if not terms.run_began or other.created_at < terms.run_began)
-    done = (other for other in earlier if other.state is State.SUCCEEDED)
+    done = (other for other in earlier if other.state in DONE)
     lately = (other for other in done if other.ended_at and other.ended_at > tx.now - lists.RECENTLY)
     return next(lately, None) if is_the_visitors and draft.action.writes else None
 
@@ -177,6 +177,8 @@ def _insert(tx: Tx, conversation: Conversation, draft: Draft, terms: Terms) -> A
         filed_by=terms.by,
         filed_for=terms.filed_for,
         created_at=tx.now,
+        is_rehearsal=conversation.is_rehearsal,
+        of_test_customer=conversation.has_test_customer,
         state=State.UNCONFIRMED,
         version=1,
         fingerprint="",

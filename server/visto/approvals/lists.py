@@ -17,6 +17,9 @@ RECENTLY = timedelta(days=30)
 TEXT_RECEIVED = "intake_received"
 """The audit event that names who sent an intake's text. The agent files its request."""
 
+IS_NO_TEST = sa.and_(~col(Approval.is_rehearsal), ~col(Approval.of_test_customer))
+"""Only such a request counts for the team's notifications, and is named on another conversation's request."""
+
 _REPEATS = Prepared(
     select(Approval)
     .where(
@@ -26,6 +29,7 @@ _REPEATS = Prepared(
         col(Approval.id) != sa.bindparam("id"),
         col(Approval.confirmed),
         MAY_REPEAT,
+        IS_NO_TEST | (col(Approval.conversation_id) == sa.bindparam("conversation_id")),
         sa.or_(
             sa.and_(col(Approval.state) == State.SUCCEEDED, col(Approval.ended_at) > sa.bindparam("lately")),
             sa.and_(col(Approval.state) == State.PENDING, col(Approval.expires_at) > sa.bindparam("now")),
@@ -48,7 +52,7 @@ def readable(tx: Tx, access: Access, approval_id: str) -> Approval:
     if not access.may(Permission.DECIDE):
         access.require(Permission.FILE)
         approval = approval and tx.first(visible(access).where(col(Approval.id) == approval.id))
-    if not approval or not approval.confirmed or not access.sees(approval.agent):
+    if not approval or not approval.confirmed or not access.sees_request(approval):
         raise NotFound("No such request.")
     return approval
 
@@ -86,16 +90,14 @@ def last_decided(tx: Tx, access: Access, limit: int = 50) -> list[Approval]:
 
 def repeats(tx: Tx, approval: Approval) -> list[Approval]:
     """The same action and data in any conversation, unfinished or lately succeeded."""
-    like = {name: getattr(approval, name) for name in ("fingerprint", "agent", "action", "id")}
+    like = {
+        name: getattr(approval, name) for name in ("fingerprint", "agent", "action", "id", "conversation_id")
+    }
     return tx.all(_REPEATS, **like, now=tx.now, lately=tx.now - RECENTLY)
 
 
 def visible(access: Access) -> SelectOfScalar[Approval]:
-    theirs = (
-        select(Approval)
-        .select_from(Approval)
-        .where(col(Approval.confirmed), access.scope(col(Approval.agent)))
-    )
+    theirs = select(Approval).select_from(Approval).where(col(Approval.confirmed), access.request_scope)
     if access.may(Permission.DECIDE):
         return theirs
     access.require(Permission.FILE)

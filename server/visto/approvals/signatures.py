@@ -74,7 +74,11 @@ def valid(tx: Tx, catalog: Catalog, approval: Approval) -> list[Signature]:
     """The current version's signatures whose members still have the right to decide."""
     roles = approvers.of(tx, catalog, approval.agent, approval.action)
     signers = ((one, access_of(tx, catalog.config, one.member_id)) for one in of(tx, approval))
-    return [one for one, access in signers if access and access.may_decide(approval.agent, roles)]
+    return [one for one, access in signers if access and may_sign(access, approval, roles)]
+
+
+def may_sign(access: Access, approval: Approval, roles: list[str] | None) -> bool:
+    return access.sees_request(approval) and access.may_decide(approval.agent, roles)
 
 
 def sign(tx: Tx, catalog: Catalog, access: Access, approval: Approval) -> bool:
@@ -112,7 +116,7 @@ def standing(tx: Tx, catalog: Catalog, approval: Approval) -> Standing | None:
         return None
     signed = [one.email for one in valid(tx, catalog, approval)]
     team = (Access(member, catalog.config) for member in members.everyone(tx))
-    deciders = [access.email for access in team if access.may_decide(approval.agent, action.approvers)]
+    deciders = [access.email for access in team if may_sign(access, approval, action.approvers)]
     return Standing(signed, [email for email in deciders if email not in signed])
 
 

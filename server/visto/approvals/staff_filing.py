@@ -18,7 +18,7 @@ from visto.db.tables import Approval, Conversation, Version
 from visto.errors import Conflict, NotFound
 from visto.i18n import N_
 from visto.masking import HIDDEN, is_credential
-from visto.protocol import Channel, Json, Payload, State
+from visto.protocol import Json, Payload, State
 from visto.team import Access, Permission
 
 CARRIED_OUT = N_("The target has carried it out after all. The visitor has been told.")
@@ -105,11 +105,7 @@ class StaffFiling:
         def look(tx: Tx) -> tuple[NamedAction, Asker]:
             access.require(Permission.DECIDE)
             conversation = tx.get(Conversation, conversation_id)
-            if (
-                not conversation
-                or not access.sees(conversation.agent)
-                or conversation.channel is Channel.TEMPORARY
-            ):
+            if not (conversation and access.sees_conversation(conversation)):
                 raise NotFound("No such conversation.")
             action = self._catalog.offer(tx, conversation.agent, name)
             if not action.is_filed:

@@ -13,7 +13,7 @@ from visto.db import Prepared, SignalKind, Tx, audit
 from visto.db.leases import Lease
 from visto.db.outbox import Event, announce
 from visto.db.tables import Approval, FactsHold
-from visto.protocol import FINAL, Json, State
+from visto.protocol import DONE, FINAL, Json, State
 
 LEASE = Lease(Approval, number="claim", deadline="due_at")
 UNDECIDED = (State.UNCONFIRMED, State.PENDING)
@@ -30,12 +30,20 @@ _NEXT = {
         State.WITHDRAWN,
         State.PAUSED,
     },
-    State.APPROVED: {State.EXECUTING, State.PENDING, State.FAILED, State.PAUSED, State.SUCCEEDED},
+    State.APPROVED: {
+        State.EXECUTING,
+        State.PENDING,
+        State.FAILED,
+        State.PAUSED,
+        State.SUCCEEDED,
+        State.REHEARSED,
+    },
     State.EXECUTING: {State.SUCCEEDED, State.FAILED, State.APPROVED, State.UNCERTAIN},
     State.UNCERTAIN: {State.SUCCEEDED, State.APPROVED, State.PAUSED},
     State.PAUSED: {State.SUCCEEDED, State.FAILED, State.APPROVED},
 }
 _SAY_NOTHING_HAPPENED = {State.PENDING, State.EXPIRED, State.FAILED}
+_SAY_IT_WAS_SENT = {State.EXECUTING, State.UNCERTAIN, State.PAUSED, State.SUCCEEDED}
 _RELEASE = Prepared(
     sa.delete(FactsHold)
     .where(col(FactsHold.approval_id) == sa.bindparam("approval"))
@@ -83,7 +91,8 @@ def move(
 ) -> Approval:
     """Make one transition. Its audit entry is named after the new state, unless `event` is given."""
     is_untrue = approval.maybe_sent and to in _SAY_NOTHING_HAPPENED and approval.state is not State.PAUSED
-    if to not in _NEXT.get(approval.state, ()) or is_untrue:
+    is_barred = to in _SAY_IT_WAS_SENT if approval.is_rehearsal else to is State.REHEARSED
+    if to not in _NEXT.get(approval.state, ()) or is_untrue or is_barred:
         raise RuntimeError(f"approval {approval.id} cannot go from {approval.state} to {to}")
     changes = _timing(tx, approval, to) | changes
     guard = {"state": approval.state, "claim": approval.claim}
@@ -137,7 +146,7 @@ def _follow_up(tx: Tx, was: State, approval: Approval) -> Approval:
         announce(tx, Event.DECIDED, approval)
     if approval.state is State.PAUSED:
         visitor_messages.first_pause(tx, approval)
-    if approval.state is State.SUCCEEDED:
+    if approval.state in DONE:  # A test customer has an allowance of their own.
         rules.record_spending(tx, approval)
     if approval.state in FINAL:
         if approval.confirmed:

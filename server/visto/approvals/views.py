@@ -42,6 +42,8 @@ class ApprovalView(BaseModel):
     agent: str
     conversation: str
     channel: Channel
+    rehearsal: bool = Field(description="Whether it is from the playground, and its call is never sent.")
+    test_customer: bool = Field(description="Whether a member plays its visitor in the playground.")
     action: str
     payload: Payload
     call: dict[str, Json]
@@ -156,6 +158,8 @@ def _show(
         agent=approval.agent,
         conversation=approval.conversation_id,
         channel=channel,
+        rehearsal=approval.is_rehearsal,
+        test_customer=approval.of_test_customer,
         action=approval.action,
         payload=mask.payload(version.payload),
         call=Mask(mask.values).data(call) if outward else call,

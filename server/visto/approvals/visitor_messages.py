@@ -25,6 +25,8 @@ PRESET_REASONS = (
 
 _UNCONFIRMED = N_("This request is waiting for you to confirm it: {request}.")
 _UNDER_WAY = N_("Your request is being carried out: {request}.")
+_ALREADY_UNDER_WAY = N_("This request is already being carried out: {request}.")
+_ACCEPTED = N_("Your request has been accepted: {request}.")
 _BEING_CHECKED = N_(
     "The team is checking whether your request went through: {request}. You will get the answer here."
 )
@@ -45,7 +47,7 @@ def card(approval: Approval, state: State, payload: Payload, words: Words) -> di
 
 def ask_to_confirm(tx: Tx, approval: Approval, repeated: Approval | None) -> None:
     """`repeated` is an earlier request for the same, which was carried out."""
-    if repeated and repeated.fingerprint != approval.fingerprint:
+    if repeated and repeated.fingerprint != approval.fingerprint and not repeated.is_rehearsal:
         sentence = N_(
             "The team changed this request, and it has already been carried out as follows: {done}. "
             "Confirm only if you want this as well: {request}."
@@ -54,7 +56,11 @@ def ask_to_confirm(tx: Tx, approval: Approval, repeated: Approval | None) -> Non
         done = versions.labels_of(repeated).summary(versions.current(tx, repeated).payload, theirs)
         _tell(tx, approval, Kind.CONFIRM, sentence, done)
         return
-    if repeated:
+    if repeated and repeated.is_rehearsal:
+        sentence = N_(
+            "This has already been rehearsed: {request}. Confirm only if you want it a second time."
+        )
+    elif repeated:
         sentence = N_(
             "This has already been carried out: {request}. Confirm only if you want it a second time."
         )
@@ -79,7 +85,7 @@ def duplicate(tx: Tx, approval: Approval) -> None:
     elif approval.state in FINAL:
         sentence = N_("This request has already been answered: {request}.")
     else:
-        sentence = N_("This request is already being carried out: {request}.")
+        sentence = _ALREADY_UNDER_WAY
     _tell(tx, approval, Kind.NOTICE, sentence)
 
 
@@ -117,6 +123,8 @@ def retell_outcome(tx: Tx, approval: Approval, theirs: Words, hide: Callable[[Js
 
 def _ending(tx: Tx, approval: Approval) -> str:
     match approval.state:
+        case State.REHEARSED:
+            return N_("In a real chat, this request would now be sent: {request}.")
         case State.SUCCEEDED if versions.was_edited(tx, approval):
             return N_("The team changed your request, and it has been carried out as follows: {request}.")
         case State.SUCCEEDED if approval.decided_by == audit.RULE:
@@ -155,6 +163,8 @@ def _text(
     done: str = "",
 ) -> str:
     labels = versions.labels_of(approval)
+    if approval.is_rehearsal and sentence in (_UNDER_WAY, _ALREADY_UNDER_WAY):
+        sentence = _ACCEPTED
     payload = hide(versions.visitors_payload(tx, approval, approval.state, approval.version))
     lines: list[str | None] = [theirs.gettext(sentence, request=labels.summary(payload, theirs), done=done)]
     if approval.state is State.SUCCEEDED and _has_what_it_answers(approval):
@@ -170,6 +180,8 @@ def _text(
     if approval.state is State.FAILED and approval.shown_result:
         reason = show_value(hide(mask(approval.shown_result)), theirs)
         lines.append(theirs.gettext("Why it failed: {reason}", reason=reason))
+    if approval.is_rehearsal:
+        lines.append(theirs.gettext("This is a rehearsal, so nothing is really done."))
     return "\n".join(filter(None, lines))
 
 

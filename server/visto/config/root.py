@@ -30,6 +30,7 @@ class Permission(StrEnum):
     AUDIT = "audit"
     MANAGE_MEMBERS = "manage_members"
     ERASE = "erase"
+    TEST_AS_CUSTOMER = "test_as_customer"
     MANAGE_OWNERS = "manage_owners"
 
 
@@ -54,7 +55,9 @@ _EDITOR = frozenset(
 )
 BUILT_IN = {
     "owner": Role(permissions=frozenset(Permission)),
-    "admin": Role(permissions=_EDITOR | {Permission.MANAGE_MEMBERS, Permission.ERASE}),
+    "admin": Role(
+        permissions=_EDITOR | {Permission.MANAGE_MEMBERS, Permission.ERASE, Permission.TEST_AS_CUSTOMER}
+    ),
     "editor": Role(permissions=_EDITOR),
     "viewer": Role(permissions=frozenset({Permission.READ})),
 }

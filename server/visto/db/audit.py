@@ -58,6 +58,7 @@ def record_transition(
     state: State | None = None,
     details: dict[str, Json] | None = None,
 ) -> None:
+    details = details or ({"why": approval.why} if approval.why else None)
     entry = tx.insert(
         AuditEntry,
         at=tx.now,
@@ -68,7 +69,7 @@ def record_transition(
         approval_id=approval.id,
         version=approval.version,
         state=state or approval.state,
-        details=details or ({"why": approval.why} if approval.why else None),
+        details={**(details or {}), "rehearsal": True} if approval.is_rehearsal else details,
     )
     if note:
         tx.insert(AuditNote, entry_id=entry.id, approval_id=approval.id, text=note)
@@ -76,7 +77,8 @@ def record_transition(
 
 
 def _report(entry: AuditEntry) -> None:
-    metrics.STEPS.labels(entry.agent, entry.event).inc()
+    if "rehearsal" not in (entry.details or {}):
+        metrics.STEPS.labels(entry.agent, entry.event).inc()
     ids = {"agent": entry.agent, "conversation": entry.conversation_id, "approval": entry.approval_id}
     fields = ids | {"state": entry.state, "version": entry.version} | (entry.details or {})
     log.info("approval %s", entry.event, extra={"fields": fields})

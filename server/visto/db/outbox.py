@@ -20,6 +20,8 @@ class Event(StrEnum):
 
 
 def announce(tx: Tx, event: Event, approval: Approval) -> None:
+    if approval.is_rehearsal or approval.of_test_customer:
+        return
     tx.insert(
         OutboxEvent,
         at=tx.now,

@@ -49,14 +49,19 @@ def page(tx: Tx, access: Access, filters: Filters, paging: Paging) -> Page[Conve
     if filters.q.strip():
         return _found(tx, access, filters, paging)
     query = select(Conversation).where(
-        _NOT_TEMPORARY, *_of_agents(access, filters, col(Conversation.agent)), *_narrowing(access, filters)
+        _NOT_TEMPORARY,
+        access.playground_scope,
+        *_of_agents(access, filters, col(Conversation.agent)),
+        *_narrowing(access, filters),
     )
     return paging.read(tx, query, col(Conversation.updated_at), col(Conversation.id))
 
 
 def count_open(tx: Tx, access: Access) -> int:
     is_open = col(Conversation.status) == Status.OPEN
-    query = select(sa.func.count()).where(is_open, _NOT_TEMPORARY, access.scope(col(Conversation.agent)))
+    query = select(sa.func.count()).where(
+        is_open, _NOT_TEMPORARY, access.playground_scope, access.scope(col(Conversation.agent))
+    )
     number: int = tx.execute(query).scalar_one()
     return number
 
@@ -80,7 +85,7 @@ def is_unread(access: Access) -> sa.ColumnElement[bool]:
 
 
 def _seen(access: Access, conversation: Conversation | None) -> Conversation:
-    if not conversation or not access.sees(conversation.agent) or conversation.channel is Channel.TEMPORARY:
+    if not conversation or not access.sees_conversation(conversation):
         raise NotFound("No such conversation.")
     return conversation
 

@@ -76,6 +76,9 @@ def index(tx: Tx, conversation_id: str) -> None:
     conversation = tx.lock(Conversation, conversation_id)
     if not conversation or conversation.indexed >= conversation.seq:
         return
+    if conversation.has_test_customer:  # Not everyone who searches may read it.
+        tx.update(Conversation, conversation.id, indexed=conversation.seq)
+        return
     mask, its_own = Mask.of(tx, None, conversation), col(SearchEntry.conversation_id) == conversation.id
     # A credential may have become known since, and must leave the words of earlier messages too.
     may_add = conversation.indexed and not mask.values

@@ -100,7 +100,7 @@ def _signers(standing: signatures.Standing, words: Words) -> Iterator[Row]:
 
 def summary(tx: Tx, access: Access, links: Links, delivery: Delivery, words: Words) -> Notification | None:
     assert delivery.until
-    its_own = lists.visible(access).where(col(Approval.agent) == delivery.agent)
+    its_own = lists.visible(access).where(lists.IS_NO_TEST, col(Approval.agent) == delivery.agent)
     counting = its_own.with_only_columns(sa.func.count())
     named = {State.PENDING: N_("Waiting for a decision"), State.PAUSED: N_("Needs attention")}
     counts = {state: tx.execute(counting.where(lists.is_in(tx, state))).scalar_one() for state in named}

@@ -5,12 +5,14 @@ from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy.orm import Mapped
+from sqlmodel import col
 
 from visto.config import Config
 from visto.config.root import Permission
 from visto.db import Tx
-from visto.db.tables import Member
+from visto.db.tables import Approval, Conversation, Member
 from visto.errors import Forbidden, Unauthorized
+from visto.protocol import Channel
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,34 @@ class Access:
     def scope(self, agent: Mapped[Any]) -> sa.ColumnElement[bool]:
         """A condition that limits a query to the member's agents."""
         return sa.true() if self.member.agents is None else agent.in_(self.member.agents)
+
+    def sees_conversation(self, conversation: Conversation) -> bool:
+        """A test customer's chat shows a real customer's records, so reading it takes the same permission."""
+        is_closed = conversation.has_test_customer and not self.may(Permission.TEST_AS_CUSTOMER)
+        return (
+            self.sees(conversation.agent) and conversation.channel is not Channel.TEMPORARY and not is_closed
+        )
+
+    def sees_request(self, approval: Approval) -> bool:
+        is_closed = approval.of_test_customer and not self.may(Permission.TEST_AS_CUSTOMER)
+        return self.sees(approval.agent) and not is_closed
+
+    @property
+    def playground_scope(self) -> sa.ColumnElement[bool]:
+        """Leaves out the playground's chats that are still empty, and those that the member may not read."""
+        is_open = col(Conversation.opened_by).is_(None) | col(Conversation.visitor_id).is_(None)
+        return sa.or_(
+            col(Conversation.channel) != Channel.PLAYGROUND,
+            sa.and_(
+                col(Conversation.seq) > 0, sa.true() if self.may(Permission.TEST_AS_CUSTOMER) else is_open
+            ),
+        )
+
+    @property
+    def request_scope(self) -> sa.ColumnElement[bool]:
+        """`sees_request`, as a condition."""
+        is_open = sa.true() if self.may(Permission.TEST_AS_CUSTOMER) else ~col(Approval.of_test_customer)
+        return sa.and_(self.scope(col(Approval.agent)), is_open)
 
     def may_decide(self, agent: str, approvers: list[str] | None) -> bool:
         is_named = approvers is None or self.member.role in approvers

@@ -67,6 +67,7 @@ def _approvals(tx: Tx, access: Access) -> list[Metric]:
     ages = GaugeMetricFamily("visto_oldest_approval_seconds", "Age of the oldest.", labels=["agent", "state"])
     by = col(Approval.agent), col(Approval.state)
     query = select(*by, sa.func.count(), sa.func.min(col(Approval.created_at))).group_by(*by)
+    query = query.where(~col(Approval.is_rehearsal))
     found = {(agent, state): rest for agent, state, *rest in tx.execute(query.where(by[1].in_(_OPEN_STATES)))}
     for key in ((agent, state) for agent in access.agents for state in _OPEN_STATES):
         count, oldest = found.get(key, (0, tx.now))

@@ -20,6 +20,7 @@ ALONE = {
     "edit_knowledge": set(),
     "audit": set(),
     "erase": set(),
+    "test_as_customer": set(),
     "manage_members": set(),
 }
 
@@ -39,8 +40,8 @@ ROLES = {
     "viewer": {"read"},
     **{f"only_{permission}": {permission, *included} for permission, included in ALONE.items()},
     "editor": EDITOR,
-    "admin": EDITOR | {"manage_members", "erase"},
-    "owner": EDITOR | {"manage_members", "erase", "manage_owners"},
+    "admin": EDITOR | {"manage_members", "erase", "test_as_customer"},
+    "owner": EDITOR | {"manage_members", "erase", "test_as_customer", "manage_owners"},
 }
 # What each route must ask for, said apart from the routes themselves. The first match counts.
 # "a b" takes both permissions, and "a|b" either.

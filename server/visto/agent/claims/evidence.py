@@ -11,9 +11,9 @@ from visto.agent.claims.finding import Claim, Says, claims_in
 from visto.agent.claims.records import Record, record_of
 from visto.agent.claims.vocabulary import likely, plain, vocabulary
 from visto.i18n import Text
-from visto.protocol import Json, State
+from visto.protocol import DONE, Json, State
 
-_APPROVED = {State.APPROVED, State.EXECUTING, State.UNCERTAIN, State.PAUSED, State.SUCCEEDED, State.FAILED}
+_APPROVED = {State.APPROVED, State.EXECUTING, State.UNCERTAIN, State.PAUSED, State.FAILED, *DONE}
 _NUMBER = re.compile(r"[1-9]\d*")
 MOST_NUMBERS = 20
 ID_DIGITS = 5

@@ -27,6 +27,7 @@ MEANINGS = {
     State.PENDING: "waiting for the team; nothing has been done",
     State.UNCERTAIN: "not known yet whether it worked",
     State.PAUSED: "the team is checking whether it worked",
+    State.REHEARSED: "approved in a test, and never sent; nothing has been done",
 }
 
 

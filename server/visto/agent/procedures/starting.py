@@ -14,7 +14,7 @@ from visto.config import Procedure
 from visto.db import Tx, audit, new_id
 from visto.db.tables import Run
 from visto.i18n import N_
-from visto.protocol import FINAL, Channel, Payload, State
+from visto.protocol import DONE, FINAL, Channel, Payload, State
 
 _BUSY = N_("“{procedure}” is still under way. Please wait for its answer, or withdraw its request first.")
 
@@ -66,7 +66,7 @@ def _under_way(tx: Tx, catalog: Catalog, context: TurnContext) -> Run | None:
     approval = status.request_of(tx, run)
     if not filing.procedure_of(tx, catalog.config, run):
         steps.abandon(tx, run)
-    elif approval and transitions.state_of(tx, approval) in FINAL - {State.SUCCEEDED}:
+    elif approval and transitions.state_of(tx, approval) in FINAL - DONE:
         status.end(tx, run)
     else:
         return run

@@ -21,7 +21,7 @@ from visto.config.expressions import holds
 from visto.db import Tx, audit
 from visto.db.tables import Approval, Conversation, Message, Run
 from visto.i18n import N_, Words, words
-from visto.protocol import FINAL, Channel, Json, State
+from visto.protocol import DONE, FINAL, Channel, Json
 
 LEASE_SPAN = timedelta(seconds=6)
 FORM_LAPSES_AFTER = timedelta(hours=24)
@@ -143,7 +143,7 @@ def _waits_for_proof(tx: Tx, catalog: Catalog, run: Run, refusal: Refusal) -> bo
 def _follow_request(
     tx: Tx, catalog: Catalog, run: Run, procedure: Procedure, approval: Approval
 ) -> ActionStep | None:
-    if approval.state is State.SUCCEEDED:
+    if approval.state in DONE:
         # What the team changed or took out holds for the later steps as well.
         history = versions.history(tx, approval)
         sent = {name for version in history for name in version.payload}

@@ -14,7 +14,7 @@ from visto.config import Procedure
 from visto.db import Tx
 from visto.db.tables import Approval, Conversation, Message, Run
 from visto.i18n import Text, Words, words
-from visto.protocol import Json, Role
+from visto.protocol import Json, Role, State
 
 
 def say(tx: Tx, run: Run, procedure: Procedure, text: Text, document: dict[str, Json]) -> None:
@@ -23,7 +23,24 @@ def say(tx: Tx, run: Run, procedure: Procedure, text: Text, document: dict[str, 
     plain, markdown = (
         labels.answer_for(run.payload, document, theirs, escape) for escape in (str, markup.literal)
     )
-    log.post(tx, run.conversation_id, Role.AGENT, plain or "", markdown=markdown)
+    if _follows_a_rehearsal(tx, run):  # The step may say that something was done.
+        sentence = theirs.gettext(
+            "Nothing was sent. After a real call, the agent would say: “{text}”", text=plain or ""
+        )
+        log.post(tx, run.conversation_id, Role.SYSTEM, sentence)
+    else:
+        log.post(tx, run.conversation_id, Role.AGENT, plain or "", markdown=markdown)
+
+
+def _follows_a_rehearsal(tx: Tx, run: Run) -> bool:
+    if not tx.one(Conversation, run.conversation_id).is_rehearsal:
+        return False
+    rehearsed = select(Approval).where(
+        col(Approval.conversation_id) == run.conversation_id,
+        col(Approval.state) == State.REHEARSED,
+        col(Approval.ended_at) >= run.created_at,
+    )
+    return bool(tx.first(rehearsed))
 
 
 def _as_filed(tx: Tx, run: Run, procedure: Procedure, labels: Labels) -> Labels:

@@ -41,7 +41,7 @@ def still_valid(tx: Tx, catalog: Catalog, approval: Approval) -> Job | None:
 
 def hold_record(tx: Tx, job: Job) -> bool:
     """Approvals on one record run one at a time. Otherwise two refunds both see "nothing refunded yet"."""
-    if not (key := job.version.facts_key):
+    if not (key := job.version.facts_key) or job.approval.is_rehearsal:
         return True
     tx.insert_if_new(FactsHold, facts_key=key, approval_id=job.approval.id)
     hold = tx.get(FactsHold, key)
@@ -78,7 +78,7 @@ def _decider_has_the_right(tx: Tx, catalog: Catalog, approval: Approval, action:
     if approval.decided_by == audit.RULE:
         return rules.still_applies(approval, action)
     access = access_of(tx, catalog.config, approval.decider_id or "")
-    return bool(access and access.may_decide(approval.agent, action.approvers))
+    return bool(access and signatures.may_sign(access, approval, action.approvers))
 
 
 def _lacks_signatures(tx: Tx, catalog: Catalog, approval: Approval, action: NamedAction) -> Why | None:
@@ -178,7 +178,11 @@ def _take_paused(tx: Tx, catalog: Catalog, approval: Approval) -> Job | None:
 
 
 def _attempt(tx: Tx, catalog: Catalog, job: Job, facts: Facts) -> Job | None:
+    """The only way to a call, whatever its target. A rehearsal has passed every check, and ends here."""
     if not unchanged(tx, job, facts):
+        return None
+    if job.approval.is_rehearsal:
+        transitions.move(tx, job.approval, State.REHEARSED)
         return None
     number, lease_end = job.approval.attempts + 1, tx.now + job.action.timeout + jobs.GRACE
     unmet_verify = verification.unmet_before(tx, job, facts)

@@ -34,6 +34,9 @@ class Approval(Table, table=True):
     filed_for: int | None = None
     """The number of the message whose turn filed it."""
     created_at: datetime
+    is_rehearsal: bool = Field(False, sa_column_kwargs={"server_default": sa.false()})
+    """It is filed and decided like any other, and never sent."""
+    of_test_customer: bool = Field(False, sa_column_kwargs={"server_default": sa.false()})
 
     state: State = enum_column(State)
     version: int

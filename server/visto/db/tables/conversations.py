@@ -71,6 +71,10 @@ class Conversation(Table, table=True):
     """When it was handed to the team, until a member replies, hands it back or closes it."""
     had_person: bool = Field(False, sa_column_kwargs={"server_default": sa.false()})
     """Whether it was ever handed to the team, or a member took it over or replied."""
+    opened_by: str | None = None
+    """In the playground: the id of the member who chose a test customer, or to send for real."""
+    sends_for_real: bool = Field(False, sa_column_kwargs={"server_default": sa.false()})
+    """In the playground: whether its requests are more than rehearsals."""
     created_at: datetime
     updated_at: datetime
 
@@ -90,6 +94,14 @@ class Conversation(Table, table=True):
     """Counts claims, so that a worker which lost its lease can no longer write."""
     turn_due_at: datetime | None = Field(None, index=True)
     """When a worker may take the next turn: now, or at the end of the running turn's lease."""
+
+    @property
+    def is_rehearsal(self) -> bool:
+        return self.channel is Channel.PLAYGROUND and not self.sends_for_real
+
+    @property
+    def has_test_customer(self) -> bool:
+        return bool(self.opened_by and self.visitor_id)
 
 
 class Erased(Table, table=True):

@@ -14,7 +14,6 @@ from visto.config.agents import origin_of
 from visto.db import SignalKind, Tx
 from visto.db.signals import ANY, Signal
 from visto.db.tables import Approval, Conversation
-from visto.protocol import Channel
 from visto.team import Access, Permission
 from visto.web.inbox import browser
 from visto.web.services import services_of
@@ -95,14 +94,12 @@ def _visible_keys(tx: Tx, access: Access, topic: SignalKind, keys: list[str]) ->
     match topic:
         case SignalKind.APPROVAL if access.may(Permission.DECIDE):
             approvals = select(Approval.id).where(
-                col(Approval.id).in_(keys), col(Approval.confirmed), access.scope(col(Approval.agent))
+                col(Approval.id).in_(keys), col(Approval.confirmed), access.request_scope
             )
             return [*tx.execute(approvals).scalars()]
         case SignalKind.CONVERSATION if access.may(Permission.READ):
             found = tx.all(select(Conversation).where(col(Conversation.id).in_(keys)))
-            return [
-                row.id for row in found if access.sees(row.agent) and row.channel is not Channel.TEMPORARY
-            ]
+            return [row.id for row in found if access.sees_conversation(row)]
         case SignalKind.DELIVERY if access.may(Permission.DECIDE):
             return [key for key in keys if key != ANY and access.sees(key)]
         case SignalKind.MEMBER:

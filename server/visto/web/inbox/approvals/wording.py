@@ -16,6 +16,7 @@ STATES = {
     State.REJECTED: (N_("Rejected"), ""),
     State.EXPIRED: (N_("Expired"), ""),
     State.WITHDRAWN: (N_("Withdrawn"), ""),
+    State.REHEARSED: (N_("Rehearsed, not sent"), ""),
 }
 """Each state's name and tone."""
 

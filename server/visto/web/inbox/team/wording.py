@@ -14,6 +14,7 @@ _PERMISSIONS = {
     Permission.AUDIT: N_("Read the audit log"),
     Permission.MANAGE_MEMBERS: N_("Manage members"),
     Permission.ERASE: N_("Erase conversations"),
+    Permission.TEST_AS_CUSTOMER: N_("Chat as a test customer"),
     Permission.MANAGE_OWNERS: N_("Change owners"),
 }
 
