@@ -53,7 +53,7 @@ def test_a_page_of_requests_costs_the_same_however_many_wait(file, steps):
     few = steps(page)
     file(400)
 
-    assert steps(page) < 1.5 * few
+    assert steps(page) < 2.5 * few  # Chance decides how many on the page have repeats to look up.
 
 
 def test_an_export_grows_with_its_requests_and_no_faster(file, steps, visitor):

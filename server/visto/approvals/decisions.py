@@ -26,6 +26,16 @@ class Resolution(StrEnum):
     RETRY = "retry"
 
 
+class AlreadyDecided(Conflict):
+    """Says what became of the request. `decided_by` is None if nobody decided, as when it was withdrawn."""
+
+    code = "already_decided"
+
+    def __init__(self, detail: str, state: State, decided_by: str | None) -> None:
+        super().__init__(detail)
+        self.state, self.decided_by = state, decided_by
+
+
 def approve(
     tx: Tx, catalog: Catalog, access: Access, approval_id: str, version: int, as_first: bool = False
 ) -> Approval:
@@ -107,9 +117,11 @@ def check_open(
     if transitions.state_of(tx, approval) is State.EXPIRED:
         raise Conflict("This request has expired.", code="expired")
     if approval.state is not state:
-        raise Conflict(f"This request is {approval.state}, not {state}.", code="already_decided")
+        raise AlreadyDecided(
+            f"This request is {approval.state}, not {state}.", approval.state, approval.decided_by
+        )
     if state is State.PENDING and filing.is_abandoned(tx, catalog.config, approval):
-        raise Conflict("This request’s procedure has ended, which withdraws it.", code="already_decided")
+        raise AlreadyDecided("This request’s procedure has ended, which withdraws it.", State.WITHDRAWN, None)
     if approval.version != version:
         raise Conflict(
             f"This request is now at version {approval.version}. Look at it again.", code="stale_version"

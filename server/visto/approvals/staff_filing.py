@@ -122,7 +122,7 @@ class StaffFiling:
         def look(tx: Tx) -> tuple[Approval, NamedAction, Payload, Asker]:
             approval = approval_for(tx, access, approval_id)
             if transitions.state_of(tx, approval) is not State.EXPIRED:
-                raise Conflict("Only an expired request can be filed again.", code="not_expired")
+                raise Conflict(N_("Only an expired request can be filed again."), code="not_expired")
             return approval, *self._contents(tx, approval)
 
         approval, action, payload, asker = await self._store.read(look)

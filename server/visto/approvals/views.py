@@ -10,7 +10,7 @@ from sqlmodel import col, select
 
 from visto.actions import Catalog, Labels
 from visto.actions.masks import Mask
-from visto.approvals import lists, signatures, transitions, versions
+from visto.approvals import lists, quotes, signatures, transitions, versions
 from visto.approvals.causes import Why
 from visto.clock import Moment
 from visto.db import Tx
@@ -19,7 +19,7 @@ from visto.masking import HIDDEN
 from visto.protocol import Channel, Json, Payload, State, Verdict
 from visto.team import Access, Permission
 
-_CHANNELS = select(Conversation.id, Conversation.channel).where(col(Conversation.id).in_(sa.bindparam("ids")))
+_CONVERSATIONS = select(Conversation).where(col(Conversation.id).in_(sa.bindparam("ids")))
 _ATTEMPTS = (
     select(Attempt).where(col(Attempt.approval_id).in_(sa.bindparam("ids"))).order_by(col(Attempt.number))
 )
@@ -46,6 +46,7 @@ class ApprovalView(BaseModel):
     test_customer: bool = Field(description="Whether a member plays its visitor in the playground.")
     action: str
     payload: Payload
+    quote: str | None = Field(description="The visitor's words that led to it. Needs the permission `read`.")
     call: dict[str, Json]
     version: int
     state: State
@@ -78,16 +79,17 @@ class Shown(NamedTuple):
 
 
 def view(
-    tx: Tx, approval: Approval, catalog: Catalog | None = None, *, outward: bool = False
+    tx: Tx, approval: Approval, catalog: Catalog | None = None, *, outward: bool = False, quoted: bool = True
 ) -> ApprovalView:
     """`outward` is for mail, Slack and webhooks, where `sensitive` values are hidden as well.
 
-    Without `catalog`, the view does not say who is awaited.
+    Without `catalog`, the view does not say who is awaited. `quoted` is for those who may read the chat.
     """
-    history, channel = versions.history(tx, approval), tx.one(Conversation, approval.conversation_id).channel
+    history, chat = versions.history(tx, approval), tx.one(Conversation, approval.conversation_id)
     tried = attempts(tx, approval)
     signed = signatures.of(tx, approval, _signed_version(approval, tried))
-    shown = _show(tx, approval, history, channel, tried, signed, outward).view
+    said = quotes.of_each(tx, [approval], {chat.id: chat}, outward=outward) if quoted else {}
+    shown = _show(tx, approval, history, chat.channel, tried, signed, said.get(approval.id), outward).view
     return with_standing(tx, catalog, approval, shown) if catalog else shown
 
 
@@ -100,13 +102,13 @@ def with_standing(tx: Tx, catalog: Catalog, approval: Approval, shown: ApprovalV
     )
 
 
-def each(tx: Tx, catalog: Catalog, approvals: Sequence[Approval]) -> list[Shown]:
+def each(tx: Tx, catalog: Catalog, approvals: Sequence[Approval], *, quoted: bool = False) -> list[Shown]:
     """For a decider."""
     if not approvals:
         return []
     histories = versions.histories(tx, approvals)
-    conversations = tx.execute(_CHANNELS, ids=[approval.conversation_id for approval in approvals])
-    channels = {row.id: row.channel for row in conversations}
+    chats = {row.id: row for row in tx.all(_CONVERSATIONS, ids=[one.conversation_id for one in approvals])}
+    said = quotes.of_each(tx, approvals, chats) if quoted else {}
     tried = defaultdict(list)
     for attempt in tx.all(_ATTEMPTS, ids=[approval.id for approval in approvals if approval.attempts]):
         tried[attempt.approval_id].append(attempt)
@@ -114,8 +116,8 @@ def each(tx: Tx, catalog: Catalog, approvals: Sequence[Approval]) -> list[Shown]
     signed = {row.id: by_version[row.id, _signed_version(row, tried[row.id])] for row in approvals}
 
     def show(row: Approval) -> Shown:
-        channel = channels[row.conversation_id]
-        shown = _show(tx, row, histories[row.id], channel, tried[row.id], signed[row.id], False)
+        channel, quote = chats[row.conversation_id].channel, said.get(row.id)
+        shown = _show(tx, row, histories[row.id], channel, tried[row.id], signed[row.id], quote, False)
         return shown._replace(view=with_standing(tx, catalog, row, shown.view))
 
     return [*map(show, approvals)]
@@ -124,7 +126,7 @@ def each(tx: Tx, catalog: Catalog, approvals: Sequence[Approval]) -> list[Shown]
 def for_member(tx: Tx, catalog: Catalog, access: Access, approvals: Sequence[Approval]) -> list[ApprovalView]:
     """Whoever may only file gets no record, no reply of the target's, and no other request's id."""
     if access.may(Permission.DECIDE):
-        return [shown.view for shown in each(tx, catalog, approvals)]
+        return [shown.view for shown in each(tx, catalog, approvals, quoted=access.may(Permission.READ))]
     withheld: dict[str, Json] = {
         "call": {},
         "facts": None,
@@ -146,6 +148,7 @@ def _show(
     channel: Channel,
     tried: list[Attempt],
     signed: list[Signature],
+    quote: str | None,
     outward: bool,
 ) -> Shown:
     version, labels = history[approval.version - 1], versions.labels_of(approval)
@@ -162,6 +165,7 @@ def _show(
         test_customer=approval.of_test_customer,
         action=approval.action,
         payload=mask.payload(version.payload),
+        quote=quote,
         call=Mask(mask.values).data(call) if outward else call,
         version=approval.version,
         state=transitions.state_of(tx, approval),

@@ -93,3 +93,18 @@ def test_a_list_is_filtered_and_paged_newest_first(database, visto, visitor, may
     rest = maya.get("/approvals", limit=2, cursor=first["next"]).json()
     assert [item["id"] for item in first["items"] + rest["items"]] == [other, *filed[::-1]]
     assert rest["next"] is None
+
+
+def test_a_decision_that_comes_second_learns_who_decided_what(visitor, maya, omar, refund):
+    withdrawn = visitor.submit("refund", order_id="48213", amount="1").approval
+    visitor.withdraw(withdrawn)
+    omar.reject(refund)
+
+    late = [
+        maya.post(f"/approvals/{one['id']}/approve", {"version": 1}).json() for one in (refund, withdrawn)
+    ]
+
+    assert [(one["code"], one["state"], one["decided_by"]) for one in late] == [
+        ("already_decided", "rejected", omar.email),
+        ("already_decided", "withdrawn", None),
+    ]

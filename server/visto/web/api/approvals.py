@@ -88,9 +88,7 @@ async def approve(caller: Caller, id: str, body: Decision) -> ApprovalView:
     """
     catalog = caller.services.catalog
     return await caller.store.write(
-        lambda tx: approvals.view(
-            tx, approvals.approve(tx, catalog, caller.access, id, body.version), catalog
-        )
+        lambda tx: _shown(tx, caller, approvals.approve(tx, catalog, caller.access, id, body.version))
     )
 
 
@@ -156,7 +154,11 @@ async def file_approval(caller: Caller, id: str, body: Filing) -> Made[ApprovalV
 
 
 async def _view(caller: Caller, approval: Approval) -> ApprovalView:
-    return await caller.store.read(approvals.view, approval, caller.services.catalog)
+    return await caller.store.read(_shown, caller, approval)
+
+
+def _shown(tx: Tx, caller: Caller, approval: Approval) -> ApprovalView:
+    return approvals.view(tx, approval, caller.services.catalog, quoted=caller.access.may(Permission.READ))
 
 
 async def _made(caller: Caller, filed: Filed) -> Made[ApprovalView]:

@@ -5,16 +5,18 @@ from http import HTTPStatus
 from typing import TypeVar
 
 from pydantic import BaseModel, Field, ValidationError
+from pydantic_core import to_json
 from sqlalchemy.exc import OperationalError
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 from visto.actions import Invalid
+from visto.approvals import AlreadyDecided
 from visto.db.engines import cause_of
 from visto.errors import NotFound, Problem, Unauthorized, Unavailable
 from visto.i18n import words
-from visto.protocol import Json, each_once, read_json, storable
+from visto.protocol import Json, State, each_once, read_json, storable
 from visto.team import Access, auth_tokens
 from visto.web.api.operations import Caller, Made, Operation
 from visto.web.services import base_url_of, services_of
@@ -89,6 +91,8 @@ class ProblemView(BaseModel):
     detail: str
     code: str = Field(description="What a program should go by.")
     fields: dict[str, str] | None = Field(None, description="For an invalid payload: each field's fault.")
+    state: State | None = Field(None, description="For `already_decided`: the request's state.")
+    decided_by: str | None = Field(None, description="For `already_decided`: who decided, if anyone did.")
 
 
 class WrongMethod(Problem):
@@ -148,8 +152,10 @@ class Endpoint:
             fields=problem.fields(words("en")) if isinstance(problem, Invalid) else None,
         )
         headers = {401: {"WWW-Authenticate": "Bearer"}, 405: {"Allow": ", ".join(self._by_method)}}
-        content = view.model_dump_json(exclude_none=True)
-        return Response(content, problem.status, headers.get(problem.status), PROBLEM_TYPE)
+        said = view.model_dump(exclude_none=True)
+        if isinstance(problem, AlreadyDecided):
+            said |= {"state": problem.state, "decided_by": problem.decided_by}
+        return Response(to_json(said), problem.status, headers.get(problem.status), PROBLEM_TYPE)
 
 
 async def _authenticate(request: Request) -> Access:

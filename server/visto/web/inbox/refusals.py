@@ -5,23 +5,23 @@ from collections.abc import Mapping
 from starlette.responses import HTMLResponse, JSONResponse, Response
 
 from visto.actions import Invalid, Refusal
+from visto.approvals import AlreadyDecided
 from visto.errors import Problem
 from visto.i18n import N_, Words
 from visto.team import passwords
 from visto.web.inbox import templates
+from visto.web.inbox.approvals import wording
 from visto.web.inbox.visit import Guest
 
 _BY_CODE = {
     "forbidden": N_("Your role does not allow this. An admin can change your role."),
     "not_found": N_("This does not exist, or you cannot see it."),
-    "already_decided": N_("Already decided. This click changed nothing."),
     "expired": N_("This request has expired. Nothing was done."),
     "stale_version": N_(
         "This request has changed since you saw it. Nothing was done: please look at it again."
     ),
     "duplicate": N_("Another request in this conversation already has this data."),
     "action_gone": N_("The action was removed or disabled."),
-    "not_expired": N_("Only an expired request can be filed again."),
     "too_many_pending": N_(
         "Three requests of this conversation are already waiting. Decide one of them first."
     ),
@@ -36,6 +36,8 @@ def faulty(**fields: str) -> Invalid:
 def say(problem: Problem, words: Words) -> str:
     if isinstance(problem, Invalid):
         return words.gettext("Nothing was saved. Please correct the marked fields.")
+    if isinstance(problem, AlreadyDecided):
+        return wording.too_late(problem, words)
     if problem.code == "bad_password":
         return words.gettext(
             "A password has between {least} and {most} characters.",

@@ -1,5 +1,6 @@
 """What states, steps and actors are called on screens."""
 
+from visto.approvals import AlreadyDecided
 from visto.db import audit
 from visto.i18n import N_, Words
 from visto.protocol import State, Verdict
@@ -61,6 +62,16 @@ _ACTORS = {
 
 def step(event: str, words: Words) -> str:
     return words.gettext(STEPS[event]) if event in STEPS else event
+
+
+def too_late(problem: AlreadyDecided, words: Words) -> str:
+    sentence = (
+        N_("Already decided by {who}. Its state is “{state}”, and your click changed nothing.")
+        if problem.decided_by
+        else N_("This request’s state is now “{state}”. Your click changed nothing.")
+    )
+    state = words.gettext(STATES[problem.state][0])
+    return words.gettext(sentence, who=actor(problem.decided_by or "", words), state=state)
 
 
 def actor(name: str, words: Words) -> str:
