@@ -101,4 +101,4 @@ def test_an_approval_from_its_form_to_its_outcome(database, visitor, maya, count
     with counting() as counted:
         cycle("2")
 
-    check(counted, transactions=5, statements=56)
+    check(counted, transactions=5, statements=57)

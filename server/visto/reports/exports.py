@@ -21,6 +21,7 @@ from visto.team import Access, Permission
 
 
 class ApprovalExport(ApprovalView):
+    quote: str | None = Field(exclude=True)  # The messages are there in full.
     steps: list[audit_log.EntryView]
 
 
@@ -96,7 +97,9 @@ def _whole(tx: Tx, access: Access, id: str) -> ConversationExport:
         notes=views.note_views(tx, notes.of(tx, id), access),
         approvals=[
             ApprovalExport(
-                **dict(approvals.view(tx, one, catalog, outward=not access.may(Permission.DECIDE))),
+                **dict(
+                    approvals.view(tx, one, catalog, outward=not access.may(Permission.DECIDE), quoted=False)
+                ),
                 steps=audit_log.of_approval(tx, one),
             )
             for one in tx.all(requests)
