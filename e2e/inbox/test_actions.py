@@ -2,6 +2,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from tests.notify.setting import MAIL
 from visto.testing.widget import Widget, fill, find
 
 REFUND = "/agents/support/actions/refund"
@@ -112,6 +113,40 @@ def test_saving_the_form_keeps_everything_that_was_not_touched(visto, page, omar
     expect(find(page, "action", name="voucher")).to_be_visible()
     after = omar.get("/agents/support/actions/voucher").json()
     assert after["definition"] == before["definition"] | {"description": "New."}
+
+
+def test_a_half_filled_action_outlasts_going_back_and_asks_before_it_drops_approval(visto, page, omar):
+    open_page(visto, page, omar, "/actions")
+    find(page, "new-action").click()
+    find(page, "add-param").click()
+    typed = {"name": "tip", "path": "/tips", "params.0.name": "amount", "params.0.type": "money"}
+    fill(page.locator("#action-form"), typed | {"approval": "never"})
+    page.go_back()
+    find(page, "new-action").click()
+    expect(find(page, "restored")).to_be_visible()
+    for name, value in typed.items():
+        expect(page.locator(f'#action-form [name="{name}"]')).to_have_value(value)
+
+    page.once("dialog", lambda dialog: dialog.dismiss())
+    find(page, "save-action").click()
+    assert omar.get("/agents/support/actions/tip").status_code == 404
+    page.once("dialog", lambda dialog: dialog.accept())
+    find(page, "save-action").click()
+    expect(find(page, "action", name="tip")).to_contain_text("Runs without approval")
+    assert omar.get("/agents/support/actions/tip").json()["definition"]["params"] == {
+        "amount": {"type": "money", "currency": "EUR"}
+    }
+    find(page, "new-action").click()
+    expect(page.locator('#action-form [name="name"]')).to_have_value("")
+
+
+@pytest.mark.visto(MAIL)
+def test_a_members_mail_gives_times_as_their_browser_does(visto, new_context, omar, visitor):
+    page = new_context(timezone_id="Asia/Tokyo").new_page()
+    open_page(visto, page, omar, "/insights")
+    page.reload()
+    visitor.submit("refund", order_id="48213", amount="5")
+    assert " JST" in visto.mail.wait_for(to=omar.email).text
 
 
 def test_the_audit_log_is_filtered_and_downloaded(visto, page, omar, refund):

@@ -108,7 +108,7 @@ def test_what_is_the_operators_or_invalid_is_refused_by_key(omar):
         ("body", {"body": {"key": "sk_live_0123456789abcdef"}}),
         ("require", {"require": "params.total > "}),
         ("facts.action", {"facts": {"action": "gift"}}),
-        ("params.order_id", {"params": {"order_id": {"type": "money"}}}),
+        ("params.order_id.currency", {"params": {"order_id": {"type": "money"}}}),
         ("params.order_id.pattern", {"params": {"order_id": {"type": "string", "pattern": "^(a+)+$"}}}),
         ("definition", {"description": "x" * 20_000}),
         *(("name", {"name": name}) for name in ("refund", "offer_person", "a b", "")),

@@ -65,7 +65,7 @@ def read(tmp_path):
             "use visitor",
         ),
         ('headers = { Idempotency-Key = "x" }', f"{REFUND}.headers.Idempotency-Key", "Remove it"),
-        ('params.fee = { type = "money" }', f"{REFUND}.params.fee", "ISO 4217"),
+        ('params.fee = { type = "money" }', f"{REFUND}.params.fee.currency", "ISO 4217"),
         ('params.n = { type = "integer", pattern = "x" }', f"{REFUND}.params.n", "Remove it"),
         ('params.visitor = { type = "string" }', f"{REFUND}.params.visitor", "Choose another"),
         ('answer = { xx = "?" }', f"{REFUND}.answer", "no catalog"),

@@ -13,7 +13,7 @@ from visto.config.graphql import Graphql, Operation, operation_in
 from visto.config.money import Limit
 from visto.config.params import Param
 from visto.config.rules import Require, Rule, owner_rules
-from visto.config.values import Duration, Examples, Name, Settings, Text
+from visto.config.values import Duration, Examples, Name, Settings, Text, fault_at
 
 __all__ = ["Action", "Param"]
 
@@ -29,7 +29,7 @@ class Reconcile(Settings):
     @model_validator(mode="after")
     def _asks_in_one_way(self) -> Self:
         if (self.path is None) == (self.action is None):
-            raise ValueError("give either a path to GET, or the name of a read as action")
+            raise fault_at("path", "give either a path to GET, or the name of a read as action")
         return self
 
 

@@ -13,7 +13,7 @@ from pydantic import ValidationError
 from visto.config.checks import config_faults
 from visto.config.remainder import Remainder
 from visto.config.root import Config
-from visto.config.values import NO_CATALOG, Fault, UnknownKeys
+from visto.config.values import NO_CATALOG, Fault, KeyFaults
 from visto.i18n.catalogs import Catalogs, read_locales, trying, use_locales
 
 _VARIABLE = re.compile(r"\$(\$?)\{([A-Za-z_][A-Za-z0-9_]*)\}")
@@ -115,7 +115,7 @@ def faults_in(error: ValidationError) -> Iterator[Fault]:
     for found in error.errors():
         key = [str(step) for step in found["loc"] if step != "[key]"]
         cause = found.get("ctx", {}).get("error")
-        if isinstance(cause, UnknownKeys):
+        if isinstance(cause, KeyFaults):
             yield from (Fault(".".join([*key, fault.key]), fault.message) for fault in cause.faults)
         else:
             yield Fault(".".join(key), str(cause or _MESSAGES.get(found["type"], found["msg"])))

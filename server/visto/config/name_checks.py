@@ -23,11 +23,14 @@ def name_faults(action: Action, siblings: Mapping[str, Action]) -> Iterator[Faul
 def _placeholders(action: Action) -> Iterator[Fault]:
     templates = {key: getattr(action, key) for key in ("path", "link", "body", "query", "headers", "answer")}
     templates["reconcile.path"] = action.reconcile and action.reconcile.path
+    if isinstance(action.answer, dict):
+        del templates["answer"]
+        templates |= {f"answer.{language}": text for language, text in action.answer.items()}
     templates["variables"] = action.variables
     templates |= {f"require.{number}.otherwise": rule.otherwise for number, rule in enumerate(action.rules)}
     has_response = any(path[0] == "response" for path in action.requires)
     for key, template in templates.items():
-        known = [*action.params, *_CONTEXT, *(["result"] if key == "answer" else [])]
+        known = [*action.params, *_CONTEXT, *(["result"] if key.startswith("answer") else [])]
         known += ["response"] if has_response and key.startswith("require.") else []
         for path in sorted(paths_in_template(template)):
             if fault := _unknown(action, path, known):

@@ -10,7 +10,7 @@ from pydantic import Field, PrivateAttr, field_validator, model_validator
 
 from visto.config.expressions import Expression, Path
 from visto.config.money import Limit, currency_in, currency_path, limit_in
-from visto.config.values import Name, Settings, Text, read_text
+from visto.config.values import Name, Settings, Text, fault_at, read_text
 from visto.i18n import currencies
 from visto.protocol import Json
 
@@ -186,11 +186,13 @@ class Param(Settings):
             if getattr(self, key) is not None and self.type not in types:
                 raise ValueError(f'"{key}" is for {" or ".join(types)}, not {self.type}. Remove it')
         if self.type == "money" and not (self.currency_path or is_currency(self.currency or "")):
-            raise ValueError('money needs an ISO 4217 code, such as currency = "EUR", or "{facts.currency}"')
+            raise fault_at(
+                "currency", 'money needs an ISO 4217 code, such as currency = "EUR", or "{facts.currency}"'
+            )
         if self.type == "object" and not self.fields:
-            raise ValueError('say what the object holds, such as fields.street = { type = "string" }')
+            raise fault_at("fields", 'say what the object holds, such as fields.street = { type = "string" }')
         if self.choices and self.choices_from:
-            raise ValueError("it takes choices or choices_from, not both. Remove one")
+            raise fault_at("choices", "it takes choices or choices_from, not both. Remove one")
         if self.type == "list" and (self.of is None or self.of.type == "list"):
             raise ValueError('say what the list holds, such as of = "string"; it cannot hold lists')
         return self
@@ -203,5 +205,5 @@ class Param(Settings):
         for code in codes or [""]:
             low, high = limit_in(self.min, code), limit_in(self.max, code)
             if low is not None and high is not None and low > high:
-                raise ValueError("min is above max, so no value fits")
+                raise fault_at("min", "min is above max, so no value fits")
         return self

@@ -38,10 +38,16 @@ def suggest(name: str, known: Iterable[str]) -> str:
     return f"Use one of: {', '.join(known)}." if known else "None is declared."
 
 
-class UnknownKeys(ValueError):
+class KeyFaults(ValueError):
+    """Lets a table's validator name the keys that are wrong."""
+
     def __init__(self, faults: list[Fault]) -> None:
         super().__init__("; ".join(f"{key}: {message}" for key, message in faults))
         self.faults = faults
+
+
+def fault_at(key: str, message: str) -> KeyFaults:
+    return KeyFaults([Fault(key, message)])
 
 
 class Settings(BaseModel):
@@ -52,7 +58,7 @@ class Settings(BaseModel):
     def _name_the_nearest_key(cls, given: Any) -> Any:
         known = [field.alias or name for name, field in cls.model_fields.items()]
         if isinstance(given, dict) and (unknown := [key for key in given if key not in known]):
-            raise UnknownKeys([Fault(key, f"unknown key. {suggest(key, known)}") for key in unknown])
+            raise KeyFaults([Fault(key, f"unknown key. {suggest(key, known)}") for key in unknown])
         return given
 
 

@@ -6,7 +6,7 @@ import json
 import re
 from collections.abc import AsyncIterator, Iterable
 from dataclasses import dataclass, fields
-from datetime import datetime
+from datetime import datetime, tzinfo
 
 import sqlalchemy as sa
 from pydantic import BaseModel
@@ -15,13 +15,16 @@ from sqlmodel.sql.expression import SelectOfScalar
 
 from visto.actions.masks import Mask
 from visto.clock import Moment
-from visto.db import Page, Paging, Store, Tx
-from visto.db.tables import Approval, AuditEntry, AuditNote
+from visto.db import Page, Paging, Store, Tx, audit
+from visto.db.tables import Approval, AuditEntry, AuditNote, Member
 from visto.protocol import Json, State
+from visto.reports import audit_requests
+from visto.reports.audit_requests import About
 from visto.team import Access, Permission
 
 BATCH = 500
 SHOWN_OF_ID = 8
+NOT_MEMBERS = (audit.VISITOR, audit.AGENT, audit.RULE, audit.SYSTEM)
 
 # A spreadsheet set to German or French starts a new cell at each semicolon, whatever the quotes say.
 _FORMULA = re.compile(r"""(?:^|(?<=[;\t\r\n]))(?=(?:"|[^\S\t\r\n])*[=+\-@＝＋－＠])|^(?=[\t\r\n])""")
@@ -40,6 +43,10 @@ class EntryView(BaseModel):
     details: dict[str, Json] | None
 
 
+class LogEntry(About, EntryView):
+    """An entry with what its request was about."""
+
+
 def visible(access: Access) -> SelectOfScalar[AuditEntry]:
     """The entries of their agents, without the transitions of requests that the team never saw."""
     access.require(Permission.AUDIT)
@@ -48,10 +55,11 @@ def visible(access: Access) -> SelectOfScalar[AuditEntry]:
 
 
 def page_of(
-    tx: Tx, query: SelectOfScalar[AuditEntry], paging: Paging, *, descending: bool = False
-) -> Page[EntryView]:
+    tx: Tx, access: Access, query: SelectOfScalar[AuditEntry], paging: Paging, *, descending: bool = False
+) -> Page[LogEntry]:
     entries = paging.read(tx, query, col(AuditEntry.id), descending=descending)
-    return Page(views(tx, entries.items), entries.next)
+    both = zip(views(tx, entries.items), audit_requests.of_each(tx, access, entries.items), strict=True)
+    return Page([LogEntry(**dict(view), **dict(about)) for view, about in both], entries.next)
 
 
 def of_approval(tx: Tx, approval: Approval) -> list[EntryView]:
@@ -101,16 +109,26 @@ class Filter:
         at = col(AuditEntry.at)
         wanted = [
             (AuditEntry.agent, self.agent),
-            (AuditEntry.actor, self.actor and self.actor.lower()),
             (AuditEntry.event, self.event),
             (AuditEntry.conversation_id, self.conversation),
         ]
         return visible(access).where(
             *(col(column) == value for column, value in wanted if value),
+            _is_by(self.actor.lower()) if self.actor else sa.true(),
             _is_about(self.approval) if self.approval else sa.true(),
             at >= self.since if self.since else sa.true(),
             at < self.before if self.before else sa.true(),
         )
+
+
+def _is_by(typed: str) -> sa.ColumnElement[bool]:
+    """A member's whole address finds only them, although it may be a part of another's."""
+    actor, email = col(AuditEntry.actor), col(Member.email)
+    if typed in NOT_MEMBERS:
+        return actor == typed
+    is_whole = sa.exists().where(email == typed).correlate(None)
+    partly = email.contains(typed, autoescape=True) & ~is_whole
+    return actor.in_(select(email).where((email == typed) | partly))
 
 
 def _is_about(approval: str) -> sa.ColumnElement[bool]:
@@ -120,16 +138,22 @@ def _is_about(approval: str) -> sa.ColumnElement[bool]:
     return col(AuditEntry.approval_id) == approval
 
 
-async def export(store: Store, access: Access, wanted: Filter) -> AsyncIterator[bytes]:
+async def export(store: Store, access: Access, wanted: Filter, zone: tzinfo) -> AsyncIterator[bytes]:
     """Oldest first, up to the moment it began. No transaction stays open for a slow reader."""
     last = await store.read(lambda tx: tx.execute(select(sa.func.max(AuditEntry.id))).scalar() or 0)
 
     def lines(tx: Tx, cursor: str | None) -> tuple[bytes, str | None]:
-        query = wanted.query(access.fresh(tx)).where(col(AuditEntry.id) <= last)
-        page = page_of(tx, query, Paging(BATCH, cursor))
-        return _csv(entry.model_dump(mode="json").values() for entry in page.items).encode(), page.next
+        reader = access.fresh(tx)
+        query = wanted.query(reader).where(col(AuditEntry.id) <= last)
+        page = page_of(tx, reader, query, Paging(BATCH, cursor))
+        return _csv(map(row, page.items)).encode(), page.next
 
-    yield _csv([EntryView.model_fields]).encode("utf-8-sig")  # Excel needs the mark to read UTF-8.
+    def row(entry: LogEntry) -> list[Json]:
+        local = entry.at.astimezone(zone).isoformat(" ", "seconds")
+        return [*entry.model_dump(mode="json").values(), local]
+
+    columns = [name for name, field in LogEntry.model_fields.items() if not field.exclude]
+    yield _csv([[*columns, "local_time"]]).encode("utf-8-sig")  # Excel needs the mark to read UTF-8.
     cursor = None
     while True:
         content, cursor = await store.read(lines, cursor)

@@ -56,23 +56,36 @@ def test_each_fault_is_put_beside_its_field(pages):
     pages.headers["Visto-Script"] = "1"
     for field, changes in [
         ("params.7.max", {"params.7.max": "plenty"}),
-        ("params.7.name", {"params.7.currency": "xyz"}),
+        ("params.7.currency", {"params.7.currency": "xyz"}),
+        ("params.7.min", {"params.7.min": "2000"}),
+        ("params.7.more", {"params.7.type": "object"}),
+        ("params.7.more", {"params.7.more": '{"chioces": []}'}),
+        ("reconcile.path", {"reconcile.path": "", "reconcile.find": "response"}),
         ("params.7.name", {"params.7.name": "a.b c"}),
         ("params.8.name", {"params.8.name": "amount"}),
         ("params.7.pattern", {"params.7.type": "string", "params.7.list": "on", "params.7.pattern": "("}),
         ("body", {"body": "{order: 1}"}),
-        ("answer.es", {"answer.en": "", "answer.es": "{nada}"}),
+        ("answer.es", {"answer.en": "Done", "answer.es": "{nada}"}),
         ("path", {"path": "https://shop.example.invalid/vouchers"}),
     ]:
         assert [*pages.post("/actions/support", **FORM | changes).json()["fields"]] == [field]
 
 
-def test_a_stale_form_saves_nothing_and_says_why(pages, omar):
+def test_a_form_keeps_a_switch_that_a_colleague_set_meanwhile(pages, omar):
     pages.post("/actions/support", **FORM)
-    omar.http.patch("/agents/support/actions/voucher", json={"enabled": False})
-    answer = pages.post("/actions/support/voucher", **FORM, version=1)
+    omar.http.patch("/agents/support/actions/voucher", json={"enabled": False, "decide_within": "4h"})
+    assert pages.post("/actions/support/voucher", **FORM, description="Mine", version=1).status_code == 303
+    saved = omar.get("/agents/support/actions/voucher").json()
+    assert (saved["description"], saved["enabled"], saved["decide_within"]) == ("Mine", False, "4h")
+
+
+@pytest.mark.parametrize("theirs", [{"decide_within": "4h"}, {"path": "/gifts"}])
+def test_a_form_that_collides_with_a_colleagues_saves_nothing_and_says_why(pages, omar, theirs):
+    pages.post("/actions/support", **FORM)
+    pages.post("/actions/support/voucher", **FORM | theirs, version=1)
+    answer = pages.post("/actions/support/voucher", **FORM, decide_within="1h", version=1)
     assert (answer.status_code, "Someone has changed this action" in answer.text) == (409, True)
-    assert omar.get("/agents/support/actions/voucher").json()["enabled"] is False
+    assert omar.get("/agents/support/actions/voucher").json()["version"] == 2
 
 
 @pytest.mark.visto({"connections.post": {"url": "https://post.invalid"}})

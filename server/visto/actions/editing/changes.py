@@ -116,8 +116,26 @@ def change(
     if settings == entry.settings and not entry.faults:
         return entry
     after = _define(tx, catalog, access, agent, name, settings)
-    _record(tx, access, "action_changed", after.saved, keys=differences(entry.settings, settings))
+    keys = differences(entry.settings, settings)
+    positions = _positions(after.action) if after.action else {}
+    switched = {key: position for key, position in positions.items() if key in keys}
+    _record(tx, access, "action_changed", after.saved, keys=keys, **switched)
     return after
+
+
+def change_keeping_switches(
+    tx: Tx, catalog: Catalog, access: Access, agent: str, name: str, version: int, given: dict[str, Json]
+) -> Entry:
+    """Like `change`, but a switch that a colleague has set meanwhile stays, unless both have set it."""
+    access = _begin(tx, access, agent)
+    entry, settings = views.entry_for(tx, catalog, access, agent, name), read(given)
+    if 0 < version < entry.version and (seen := tx.get(ActionVersion, (agent, name, version))):
+        theirs, ours = differences(seen.settings, entry.settings), differences(seen.settings, settings)
+        if {*theirs} <= {*SWITCHES} - {*ours}:
+            kept = {key: entry.settings[key] for key in theirs if key in entry.settings}
+            given = {key: value for key, value in given.items() if key not in theirs} | kept
+            version = entry.version
+    return change(tx, catalog, access, agent, name, version, given)
 
 
 def delete(tx: Tx, catalog: Catalog, access: Access, agent: str, name: str, version: int) -> None:

@@ -13,11 +13,11 @@ from visto.config.values import TimeZone
 from visto.db import Store
 from visto.protocol import Name, Short
 from visto.reports import audit_log, erasure, exports, insights, trace
-from visto.reports.audit_log import EntryView, Filter
+from visto.reports.audit_log import Filter, LogEntry
 from visto.reports.exports import Export
 from visto.reports.insights import Insights
 from visto.reports.trace import TurnView
-from visto.team import Access, Permission
+from visto.team import Access, Permission, profile
 from visto.web.api.operations import Caller, Input, Listing, Operations, Paged
 
 audit_operations = Operations("Audit")
@@ -54,10 +54,12 @@ class AuditQuery(AuditFilter, Paged):
 
 
 @audit_operations.get("/audit", Permission.AUDIT)
-async def list_audit(caller: Caller, query: AuditQuery) -> Listing[EntryView]:
+async def list_audit(caller: Caller, query: AuditQuery) -> Listing[LogEntry]:
     """Read the audit log, oldest first."""
     entries = query.wanted.query(caller.access)
-    return Listing[EntryView].of(await caller.store.read(audit_log.page_of, entries, query.paging))
+    return Listing[LogEntry].of(
+        await caller.store.read(audit_log.page_of, caller.access, entries, query.paging)
+    )
 
 
 @audit_operations.get("/audit.csv", Permission.AUDIT, media_type="text/csv")
@@ -66,12 +68,13 @@ async def export_audit(caller: Caller, query: AuditFilter) -> Response:
 
     Text that a spreadsheet would run as a formula has an apostrophe before it.
     """
-    return download(caller.store, caller.access, query.wanted)
+    return download(caller.store, caller.access, query.wanted, profile.time_zone_of(caller.access))
 
 
-def download(store: Store, access: Access, wanted: Filter) -> Response:
-    headers = {"Content-Disposition": f'attachment; filename="visto-audit-{store.clock():%Y-%m-%d}.csv"'}
-    return StreamingResponse(audit_log.export(store, access, wanted), 200, headers, "text/csv")
+def download(store: Store, access: Access, wanted: Filter, zone: ZoneInfo) -> Response:
+    today = store.clock().astimezone(zone).date()
+    headers = {"Content-Disposition": f'attachment; filename="visto-audit-{today}.csv"'}
+    return StreamingResponse(audit_log.export(store, access, wanted, zone), 200, headers, "text/csv")
 
 
 class Period(Input):

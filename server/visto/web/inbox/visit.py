@@ -155,9 +155,9 @@ class Visit(Guest):
         return self.browser_time_zone or profile.time_zone_of(self.access)
 
     async def remember_time_zone(self) -> None:
-        """Not when a page refreshes itself, or two open browsers would take turns."""
-        zone = self.browser_time_zone
-        if zone and zone.key != self.access.member.time_zone and not self.is_scripted:
+        """A page that refreshes itself changes no known zone, or two open browsers would take turns."""
+        zone, known = self.browser_time_zone, self.access.member.time_zone
+        if zone and zone.key != known and not (known and self.is_scripted):
             await self.store.write(profile.remember_time_zone, self.access, zone)
 
     @property

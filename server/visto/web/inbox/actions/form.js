@@ -1,22 +1,36 @@
 // Adds and removes an action's fields, and shows for each only what its type can use.
-const form = document.getElementById("action-form");
-if (form) enliven(form);
+import { keepDraft } from "./draft.js";
 
-/** @param {HTMLElement} form */
+const form = document.getElementById("action-form");
+if (form instanceof HTMLFormElement) enliven(form);
+
+/** @param {HTMLFormElement} form */
 function enliven(form) {
   const template = /** @type {HTMLTemplateElement} */ (form.querySelector("template"));
   const add = /** @type {HTMLElement} */ (form.querySelector("[data-add-param]"));
   let count = form.querySelectorAll(".action-param").length;
+  const ranUnapproved = runsUnapproved(form);
+
+  /** @param {string} number */
+  function addRow(number) {
+    template.insertAdjacentHTML("beforebegin", template.innerHTML.replaceAll(".NUMBER.", `.${number}.`));
+    count = Math.max(count, Number(number) + 1);
+  }
 
   add.addEventListener("click", () => {
-    template.insertAdjacentHTML("beforebegin", template.innerHTML.replaceAll(".NUMBER.", `.${count++}.`));
-    fitTypes(form);
+    addRow(`${count}`);
+    form.dispatchEvent(new Event("change"));
     template.previousElementSibling?.querySelector("input")?.focus();
   });
   form.addEventListener("click", ({ target }) => {
     if (!(target instanceof Element && target.matches("[data-remove-param]"))) return;
     target.closest(".action-param")?.remove();
+    form.dispatchEvent(new Event("change"));
     add.focus();
+  });
+  form.addEventListener("submit", () => {
+    if (runsUnapproved(form) && !ranUnapproved) form.dataset.confirm = form.dataset.withoutApproval;
+    else delete form.dataset.confirm;
   });
   form.addEventListener("change", ({ target }) => {
     fitTypes(form);
@@ -26,7 +40,14 @@ function enliven(form) {
     subtree: true,
     attributeFilter: ["aria-invalid"],
   });
+  keepDraft(form, addRow);
   fitTypes(form);
+}
+
+/** @param {HTMLFormElement} form */
+function runsUnapproved(form) {
+  const values = new FormData(form);
+  return values.get("approval") === "never" && values.get("method") !== "GET";
 }
 
 /** @param {HTMLElement} form */

@@ -65,7 +65,9 @@ def placed(invalid: Invalid, form: Fields, words: Words) -> Invalid:
                 (name for name in rows if f"{key}.".startswith(f"params.{name}.")), key=len, default=""
             )
             rest = key.removeprefix(f"params.{name}").removeprefix(".of").strip(".")
-            if rest.partition(".")[0] in _MORE:
+            if rest.partition(".")[0] in _MORE or (
+                rest and f'"{rest}"' in form.get(f"params.{rows.get(name)}.more", "")
+            ):
                 return f"params.{rows.get(name)}.more"
             field = f"params.{rows.get(name)}.{rest or 'name'}"
             return field if field in form or rest in _PARAM_FLAGS else f"params.{rows.get(name)}.name"

@@ -110,7 +110,9 @@ async def one_action(visit: Visit, agent: str, name: str) -> Response:
 async def change(visit: Visit, agent: str, name: str) -> Response:
     with _on_its_form(visit, agent):
         given, catalog = form.definition_in(visit.form, visit.words), visit.services.catalog
-        await visit.store.write(changes.change, catalog, visit.access, agent, name, visit.seen_version, given)
+        await visit.store.write(
+            changes.change_keeping_switches, catalog, visit.access, agent, name, visit.seen_version, given
+        )
     return _saved(visit, agent)
 
 

@@ -1,18 +1,16 @@
 """Who did what and when, newest first."""
 
-import json
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
 
 from starlette.responses import Response
 
 from visto.errors import Problem
 from visto.i18n import N_
-from visto.protocol import Json
 from visto.reports import audit_log
 from visto.reports.audit_log import Filter
 from visto.team import Permission
 from visto.web.api.reports import download
-from visto.web.inbox.audit import wording
+from visto.web.inbox.audit import explaining, wording
 from visto.web.inbox.section import Nav, Section
 from visto.web.inbox.visit import Visit
 
@@ -23,7 +21,7 @@ section = Section(Nav(N_("Audit log"), "/audit", Permission.AUDIT, icon="audit",
 async def show(visit: Visit) -> Response:
     wanted = _wanted(visit)
     entries = await visit.store.read(
-        audit_log.page_of, wanted.query(visit.access), visit.paging(), descending=True
+        audit_log.page_of, visit.access, wanted.query(visit.access), visit.paging(), descending=True
     )
     filters = {name: value for name, value in visit.query.items() if name != "cursor"}
     return await visit.page(
@@ -33,13 +31,13 @@ async def show(visit: Visit) -> Response:
         export=visit.url("/audit.csv", **filters),
         events=wording.events(visit.words, wanted.event),
         wording=wording,
-        plain=_plain,
+        explain=explaining,
     )
 
 
 @section.get("/audit.csv", Permission.AUDIT)
 async def export(visit: Visit) -> Response:
-    return download(visit.store, visit.access, _wanted(visit))
+    return download(visit.store, visit.access, _wanted(visit), visit.time_zone)
 
 
 def _wanted(visit: Visit) -> Filter:
@@ -51,20 +49,18 @@ def _wanted(visit: Visit) -> Filter:
         event=given.get("event"),
         approval=given.get("approval"),
         conversation=given.get("conversation"),
-        since=first,
-        before=last + timedelta(days=1) if last else None,
+        since=_start(first, visit.time_zone) if first else None,
+        before=_start(last + timedelta(days=1), visit.time_zone) if last else None,
     )
 
 
-def _day(text: str | None) -> datetime | None:
+def _day(text: str | None) -> date | None:
     try:
         day = date.fromisoformat(text) if text else None
     except ValueError:
         raise Problem(N_("Write each date like 2026-12-31.")) from None
-    return datetime.combine(min(max(day, date(1970, 1, 1)), date(9000, 1, 1)), time(), UTC) if day else None
+    return min(max(day, date(1970, 1, 1)), date(9000, 1, 1)) if day else None
 
 
-def _plain(value: Json) -> str:
-    if isinstance(value, list):
-        return ", ".join(map(_plain, value))
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+def _start(day: date, zone: tzinfo) -> datetime:
+    return datetime.combine(day, time(), zone).astimezone(UTC)

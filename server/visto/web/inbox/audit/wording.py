@@ -1,7 +1,7 @@
 """What events, actors and agents are called in the log and its filters."""
 
-from visto.db import audit
 from visto.i18n import N_, Words
+from visto.reports.audit_log import NOT_MEMBERS
 from visto.web.inbox.approvals.wording import STEPS, actor
 
 __all__ = ["actor", "actor_called", "actors", "agents", "events"]
@@ -39,8 +39,6 @@ EVENTS = {name: label for name, label in STEPS.items() if name not in ("unconfir
     "delivery_retried": N_("Notification sent again"),
 }
 
-_NOT_MEMBERS = (audit.VISITOR, audit.AGENT, audit.RULE, audit.SYSTEM)
-
 
 def events(words: Words, chosen: str | None) -> dict[str, str]:
     names = ({chosen: chosen} if chosen else {}) | {
@@ -54,10 +52,10 @@ def agents(ids: list[str], words: Words) -> dict[str, str]:
 
 
 def actors(words: Words) -> list[str]:
-    return [actor(name, words) for name in _NOT_MEMBERS]
+    return [actor(name, words) for name in NOT_MEMBERS]
 
 
 def actor_called(typed: str | None, words: Words) -> str | None:
     """People type the name that the page shows."""
-    called = {actor(name, words).casefold(): name for name in _NOT_MEMBERS}
+    called = {actor(name, words).casefold(): name for name in NOT_MEMBERS}
     return called.get((typed or "").casefold(), typed)

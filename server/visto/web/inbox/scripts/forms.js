@@ -45,6 +45,8 @@ async function send(form, submitter) {
     const isPage = response.ok && response.headers.get("content-type")?.startsWith("text/html");
     /** @type {Answer} */
     const answer = isPage ? {} : await response.json();
+    const isSignedOut = answer.go?.includes("/inbox/sign-in");
+    if (response.ok && !isSignedOut) form.dispatchEvent(new Event("inbox:accepted"));
     if (answer.go) return await leaveFor(answer.go);
     if (isPage) showDialog(await response.text());
     noteAnswer(form, response.ok);
