@@ -21,7 +21,9 @@ def text_of(*names):
 def test_every_setting_is_documented():
     tables = [table for table in Settings.__subclasses__() if table.__module__.startswith("visto.config")]
     keys = {field.alias or name for table in tables for name, field in table.model_fields.items()}
-    code = " ".join(re.findall(r"`([^`\n]+)`", text_of("configuration", "models", "procedures")))
+    code = " ".join(
+        re.findall(r"`([^`\n]+)`", text_of("configuration", "conversations", "models", "procedures"))
+    )
 
     assert len(keys) > 80
     assert {key for key in keys if not re.search(rf"\b{key}\b", code)} == set()

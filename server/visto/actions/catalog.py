@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import sqlalchemy as sa
-from pydantic import Field, ValidationError
+from pydantic import Field, InstanceOf, ValidationError
 from sqlmodel import col, select
 
 from visto.actions.refusals import NoSuchAction
@@ -14,6 +14,7 @@ from visto.config import Action, Agent, Config, Connection, Procedure
 from visto.config.action_checks import action_faults
 from visto.config.loading import faults_in
 from visto.config.params import Param
+from visto.config.schedule import Schedule
 from visto.config.values import Fault, read_duration
 from visto.db import SignalKind, Tx, new_id
 from visto.db.tables import ActionVersion, Setting
@@ -166,6 +167,8 @@ class NamedAction(Action):
     """Its connection's address."""
     choice_reads: "dict[str, NamedAction]" = Field(default_factory=dict)
     """The reads that give its choices, without those that are disabled."""
+    schedule: InstanceOf[Schedule] = Field(default_factory=Schedule, exclude=True)
+    """When its agent's team is in to decide."""
 
     def with_params(self, params: Mapping[str, Param]) -> "NamedAction":
         return self.model_copy(update={"params": dict(params)})
@@ -254,7 +257,11 @@ class Catalog:
             return known
         entries = assemble(self.config, agent, saved_versions(tx, agent))
         usable = {name: action for name, entry in entries.items() if (action := entry.usable)}
-        actions = {name: NamedAction.among(usable, agent, name, self.config.connections) for name in usable}
+        team = {"schedule": Schedule.of(self.config, agent)}
+        actions = {
+            name: NamedAction.among(usable, agent, name, self.config.connections).model_copy(update=team)
+            for name in usable
+        }
         self._assembled[agent] = fresh = _Assembled(stamp, entries, actions)
         return fresh
 

@@ -90,8 +90,10 @@ def submit(
     elif sum(map(_takes_a_place, others)) >= CAP:
         raise TooManyPending
     else:
-        approval = transitions.move(tx, approval, State.PENDING, by=by, event=event, confirmed=True)
-    visitor_messages.receipt(tx, approval)
+        approval = transitions.move(
+            tx, approval, State.PENDING, by=by, event=event, schedule=action.schedule, confirmed=True
+        )
+    visitor_messages.receipt(tx, approval, action.schedule)
     return approval
 
 

@@ -4,16 +4,17 @@ from datetime import datetime, timedelta
 from typing import Unpack
 
 import sqlalchemy as sa
-from sqlmodel import col
+from sqlmodel import col, select
 
 from visto.approvals import rules, versions, visitor_messages
 from visto.approvals.causes import Why
 from visto.chat import events, log
+from visto.config.schedule import Schedule
 from visto.db import Prepared, SignalKind, Tx, audit
 from visto.db.leases import Lease
 from visto.db.outbox import Event, announce
-from visto.db.tables import Approval, FactsHold
-from visto.protocol import DONE, FINAL, Json, State
+from visto.db.tables import Approval, Conversation, FactsHold
+from visto.protocol import DONE, FINAL, UNFINISHED, Json, State, Status
 
 LEASE = Lease(Approval, number="claim", deadline="due_at")
 UNDECIDED = (State.UNCONFIRMED, State.PENDING)
@@ -49,6 +50,13 @@ _RELEASE = Prepared(
     .where(col(FactsHold.approval_id) == sa.bindparam("approval"))
     .returning(col(FactsHold.facts_key))
 )
+_WITH_THE_TEAM = Prepared(
+    select(Approval.id).where(
+        col(Approval.conversation_id) == sa.bindparam("conversation"),
+        col(Approval.confirmed),
+        col(Approval.state).in_(sorted(UNFINISHED)),
+    )
+)
 
 
 class Changes(versions.Current, total=False):
@@ -58,6 +66,7 @@ class Changes(versions.Current, total=False):
     expires_at: datetime
     due_at: datetime | None
     ended_at: datetime
+    outcome_seq: int
     decided_by: str | None
     decider_id: str | None
     decided_at: datetime | None
@@ -87,14 +96,18 @@ def move(
     event: str | None = None,
     why: Why | None = None,
     note: str | None = None,
+    schedule: Schedule | None = None,
     **changes: Unpack[Changes],
 ) -> Approval:
-    """Make one transition. Its audit entry is named after the new state, unless `event` is given."""
+    """Make one transition. Its audit entry is named after the new state, unless `event` is given.
+
+    One that hands the request to the team sets a new deadline, and needs the team's `schedule` for that.
+    """
     is_untrue = approval.maybe_sent and to in _SAY_NOTHING_HAPPENED and approval.state is not State.PAUSED
     is_barred = to in _SAY_IT_WAS_SENT if approval.is_rehearsal else to is State.REHEARSED
     if to not in _NEXT.get(approval.state, ()) or is_untrue or is_barred:
         raise RuntimeError(f"approval {approval.id} cannot go from {approval.state} to {to}")
-    changes = _timing(tx, approval, to) | changes
+    changes = _timing(tx, approval, to, schedule) | changes
     guard = {"state": approval.state, "claim": approval.claim}
     if not (
         moved := tx.update_if(
@@ -125,12 +138,15 @@ def state_of(tx: Tx, approval: Approval) -> State:
     return State.EXPIRED if is_overdue(tx, approval) else approval.state
 
 
-def _timing(tx: Tx, approval: Approval, to: State) -> Changes:
+def _timing(tx: Tx, approval: Approval, to: State, schedule: Schedule | None) -> Changes:
     if to in FINAL:
-        return {"due_at": None, "ended_at": tx.now}
+        outcome_seq = log.lock(tx, approval.conversation_id).seq + 1  # `_follow_up` posts it next.
+        return {"due_at": None, "ended_at": tx.now, "outcome_seq": outcome_seq}
     if to is State.PENDING:
-        is_edit = approval.state is State.PENDING
-        deadline = approval.expires_at if is_edit else tx.now + timedelta(seconds=approval.decide_within)
+        deadline = approval.expires_at
+        if approval.state is not State.PENDING:  # An edit moves no deadline.
+            assert schedule
+            deadline = schedule.deadline(tx.now, timedelta(seconds=approval.decide_within))
         return {"due_at": deadline, "expires_at": deadline}
     return {"due_at": tx.now + FIRST_CHECK if to is State.PAUSED else tx.now}
 
@@ -151,5 +167,15 @@ def _follow_up(tx: Tx, was: State, approval: Approval) -> Approval:
     if approval.state in FINAL:
         if approval.confirmed:
             announce(tx, Event.COMPLETED, approval)
-        return tx.update(Approval, approval.id, outcome_seq=visitor_messages.outcome(tx, approval).seq)
+            _leave_open(tx, approval.conversation_id)
+        visitor_messages.outcome(tx, approval)
     return approval
+
+
+def _leave_open(tx: Tx, conversation_id: str) -> None:
+    """Give the conversation back to the agent, if its requests were all that kept it open."""
+    conversation = log.lock(tx, conversation_id)
+    is_with_a_person = conversation.taken_by or conversation.needs_person_since
+    is_free = conversation.status is Status.OPEN and not is_with_a_person
+    if is_free and not tx.first(_WITH_THE_TEAM, conversation=conversation_id):
+        tx.update(Conversation, conversation_id, status=Status.AGENT)

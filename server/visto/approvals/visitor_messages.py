@@ -7,7 +7,8 @@ from sqlmodel import col, select
 from visto.actions.labels import show_value
 from visto.approvals import versions
 from visto.approvals.causes import Why
-from visto.chat import log
+from visto.chat import away, log
+from visto.config.schedule import Schedule
 from visto.db import Tx, audit
 from visto.db.tables import Approval, AuditEntry, Conversation, Message
 from visto.i18n import N_, Words, words
@@ -69,12 +70,12 @@ def ask_to_confirm(tx: Tx, approval: Approval, repeated: Approval | None) -> Non
     _tell(tx, approval, Kind.CONFIRM, sentence)
 
 
-def receipt(tx: Tx, approval: Approval) -> None:
+def receipt(tx: Tx, approval: Approval, schedule: Schedule) -> None:
     if approval.state is State.PENDING:
         sentence = N_("Your request has been passed to the team: {request}. You will get the answer here.")
     else:
         sentence = _UNDER_WAY
-    _tell(tx, approval, Kind.RECEIPT, sentence)
+    _tell(tx, approval, Kind.RECEIPT, sentence, schedule=schedule)
 
 
 def duplicate(tx: Tx, approval: Approval) -> None:
@@ -146,11 +147,15 @@ def _ending(tx: Tx, approval: Approval) -> str:
     return N_("Your request could not be carried out: {request}.")
 
 
-def _tell(tx: Tx, approval: Approval, kind: Kind, sentence: str, done: str = "") -> Message:
+def _tell(
+    tx: Tx, approval: Approval, kind: Kind, sentence: str, done: str = "", schedule: Schedule | None = None
+) -> Message:
     theirs = words(tx.one(Conversation, approval.conversation_id).language)
     payload = versions.visitors_payload(tx, approval, approval.state, approval.version)
     extras = {"approval": card(approval, approval.state, payload, theirs)}
     text = _text(tx, approval, sentence, theirs, done=done)
+    if schedule and approval.state is State.PENDING:
+        text = away.with_notice(text, schedule, tx.now, theirs)
     return log.post(tx, approval.conversation_id, Role.SYSTEM, text, kind=kind, extras=extras)
 
 

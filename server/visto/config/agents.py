@@ -8,6 +8,7 @@ from pydantic import AfterValidator, Field, JsonValue, SecretStr, field_validato
 
 from visto.config.actions import Action
 from visto.config.expressions import Path
+from visto.config.hours import Hours
 from visto.config.notifications import Notify
 from visto.config.procedures import Procedure
 from visto.config.values import Duration, Language, Name, Settings, Text, Url
@@ -107,6 +108,7 @@ class Agent(Settings):
     identity_secret: Annotated[SecretStr, AfterValidator(_long_enough)] | None = None
     identity_audience: str | None = Field(None, min_length=1)
     guests: Literal["mail"] | None = None
+    hours: Hours | None = None
     accept_requests: bool = True
     chat: bool = True
     model: ModelSettings | None = None

@@ -27,13 +27,13 @@ def still_valid(tx: Tx, catalog: Catalog, approval: Approval) -> Job | None:
     elif not versions.fits(approval, version, action):
         jobs.fail(tx, approval, Why.DATA_UNFIT)
     elif jobs.time_left(tx, approval, action) <= timedelta():
-        jobs.send_back(tx, approval, Why(approval.why) if approval.why in _DELAYS else Why.TOO_LATE)
+        jobs.send_back(tx, approval, action, Why(approval.why) if approval.why in _DELAYS else Why.TOO_LATE)
     elif not _decider_has_the_right(tx, catalog, approval, action):
-        jobs.send_back(tx, approval, Why.RIGHT_LOST)
+        jobs.send_back(tx, approval, action, Why.RIGHT_LOST)
     elif why := _lacks_signatures(tx, catalog, approval, action):
-        jobs.send_back(tx, approval, why)
+        jobs.send_back(tx, approval, action, why)
     elif not versions.is_at(version, action):
-        jobs.send_back(tx, approval, Why.ADDRESS_CHANGED, address=action.address)
+        jobs.send_back(tx, approval, action, Why.ADDRESS_CHANGED, address=action.address)
     else:
         return Job(approval, version, action, tx.now)
     return None
@@ -64,9 +64,9 @@ def unchanged(tx: Tx, job: Job, facts: Facts) -> bool:
     if not versions.keeps_currency(approval, job.action, facts.values):
         jobs.fail(tx, approval, Why.DATA_UNFIT)
     elif facts != Facts(version.facts, version.facts_key):
-        jobs.send_back(tx, approval, Why.FACTS_CHANGED, draft)
+        jobs.send_back(tx, approval, job.action, Why.FACTS_CHANGED, draft)
     elif call != version.call:
-        jobs.send_back(tx, approval, Why.CALL_CHANGED, draft)
+        jobs.send_back(tx, approval, job.action, Why.CALL_CHANGED, draft)
     elif forbidden := draft.refusal:
         jobs.fail(tx, approval, Why.NOT_PERMITTED, jobs.explanation(tx, approval, forbidden))
     else:

@@ -108,7 +108,12 @@ def fail(tx: Tx, approval: Approval, why: Why, shown: str | None = None) -> None
 
 
 def send_back(
-    tx: Tx, approval: Approval, why: Why, draft: Draft | None = None, **seen: Unpack[versions.Seen]
+    tx: Tx,
+    approval: Approval,
+    action: NamedAction,
+    why: Why,
+    draft: Draft | None = None,
+    **seen: Unpack[versions.Seen],
 ) -> None:
     """Return the approval to the team for a new decision. `draft` is the new version, if there is one."""
     if approval.decided_by == audit.RULE and not approval.maybe_sent:
@@ -127,6 +132,7 @@ def send_back(
             approval,
             State.PENDING,
             event="returned",
+            schedule=action.schedule,
             why=why,
             decided_by=None,
             decider_id=None,
