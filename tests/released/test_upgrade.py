@@ -12,17 +12,18 @@ import sqlalchemy as sa
 
 from tests.cast.pages import Pages
 from visto.config.root import with_driver
-from visto.db import Paging, Store
+from visto.db import Paging, Store, Tx
 from visto.db.engines import file_of
 from visto.db.ids import digest
+from visto.db.tables import Conversation
 from visto.helpdesk import search
 from visto.protocol import State
 from visto.testing import Member, wait_until
 
 HERE = Path(__file__).parent
 ACTIONS = "/agents/support/actions"
-WORKERS_MARKS = {"conversation": {"indexed"}, "approval": {"due_at"}}
-"""A migration may set these, to have a worker look at a row again."""
+WORKERS_MARKS = {"conversation": {"indexed", "status"}, "approval": {"due_at"}}
+"""A migration may set these, to have a worker look at a row again. `status` has a test of its own."""
 DROPPED = {
     "conversation": {"last_step"},
     "search_entry": {"at", "words", *(f"bits{number}" for number in range(29))},
@@ -117,13 +118,36 @@ def test_the_migrations_keep_every_row_and_value(database, known):
     before = rows_of(database, columns)
     assert rows_of(database, {"visto_version": ["version_num"]}) == {"visto_version": ["('0003',)"]}
     assert set(rows_of(database, {"approval": ["state"]})["approval"]) == {
-        repr((one.value,)) for one in State
+        repr((one.value,)) for one in State if one is not State.REHEARSED
     }
 
     with Store(database if file_of(database) else with_driver(database)):
         pass
 
     assert rows_of(database, columns) == before
+
+
+def test_open_conversations_are_sorted_by_what_they_wait_for(database, known):
+    """make.py has no hand-over, so these are written as the release did."""
+    said = "Diese Unterhaltung wurde an das Team weitergeleitet. Eine Person wird hier antworten."
+    later = datetime.fromisoformat(known["at"]) + timedelta(minutes=1)
+    with engine_of(database).begin() as connection:
+        of = dict(connection.execute(sa.text("SELECT id, conversation_id FROM approval")).all())
+        ids = {name: of[id] for name, id in known["requests"].items()}
+        audit = sa.Table("audit_entry", sa.MetaData(), autoload_with=connection)
+        hand_over = "UPDATE message SET role = 'system', text = :said WHERE conversation_id = :id AND seq = 1"
+        for name in "rejected", "withdrawn":
+            connection.execute(sa.text(hand_over), {"said": said, "id": ids[name]})
+        for name, event in ("withdrawn", "conversation_handed_back"), ("expired", "conversation_reopened"):
+            entry = {"at": later, "actor": "maya@example.com", "event": event, "conversation_id": ids[name]}
+            connection.execute(audit.insert(), entry)
+
+    with Store(database if file_of(database) else with_driver(database)) as store:
+        rows = {name: store.read_now(Tx.one, Conversation, id) for name, id in ids.items()}
+
+    assert {name for name, row in rows.items() if row.needs_person_since} == {"rejected"}
+    with_the_agent = {"succeeded", "failed", "withdrawn", "spent", "unconfirmed"}
+    assert {name for name, row in rows.items() if row.status != "open"} == with_the_agent
 
 
 def test_what_was_findable_is_found_at_once_and_in_the_same_order(database, known):
