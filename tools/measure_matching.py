@@ -51,11 +51,14 @@ def read(file: Path) -> list[Line]:
 
 
 def write_agent(folder: Path, examples: Sequence[Line], matching: str) -> dict[str, str]:
-    """The examples become headings. Each answer is only a number, which says nothing of its subject."""
+    """The examples become headings. Each answer is only a number, which says nothing of its subject.
+
+    It must not begin with "No.", since the agent is more careful with an answer that says yes or no.
+    """
     by_topic = defaultdict(list)
     for line in examples:
         by_topic[line.topic or ""].append(f"## {line.text}\n")
-    sections = (f"{''.join(headings)}\nNo. {number}\n\n" for number, headings in enumerate(by_topic.values()))
+    sections = (f"{''.join(headings)}\nNr. {number}\n\n" for number, headings in enumerate(by_topic.values()))
     (folder / f"faq.{examples[0].language}.md").write_text("".join(sections), encoding="utf-8")
     agent = f'[agents.support]\nknowledge = ["faq.{examples[0].language}.md"]\n'
     (folder / "visto.toml").write_text(f'[server]\nmatching = "{matching}"\n{agent}')
