@@ -4,8 +4,9 @@ from visto.actions.connections import Reply
 from visto.actions.labels import Labels
 from visto.actions.refusals import NotPermitted, Sentence
 from visto.actions.rendering import Scope
+from visto.actions.tracing import rule_holds
 from visto.config import Action
-from visto.config.expressions import Path, holds, look_up
+from visto.config.expressions import Path, look_up
 from visto.config.rules import REPLY, Rule, owner_rules
 from visto.protocol import Json
 
@@ -21,7 +22,7 @@ def before_showing(action: Action, scope: Scope, reply: Reply) -> NotPermitted |
     if not is_theirs(action, scope, reply):
         return NotPermitted(not_found(action, scope))
     document = scope.document(response=reply.body, status=reply.status)
-    broken = next((rule for rule in action.rules if not holds(rule.that, document)), None)
+    broken = next((rule for rule in action.rules if not rule_holds(action, rule.that, document)), None)
     if not broken:
         return None
     if not broken.otherwise:
@@ -32,12 +33,12 @@ def before_showing(action: Action, scope: Scope, reply: Reply) -> NotPermitted |
 def is_theirs(action: Action, scope: Scope, reply: Reply) -> bool:
     """Asked before any other rule, wherever these stand in the list."""
     document = scope.document(response=reply.body, status=reply.status)
-    return all(holds(rule.that, document) for rule in action.first_rules)
+    return all(rule_holds(action, rule.that, document) for rule in action.first_rules)
 
 
 def check_owner(action: Action, scope: Scope) -> None:
     """For data that may be incomplete."""
-    if not all(holds(check, scope.document()) for check in action.owner_checks):
+    if not all(rule_holds(action, check, scope.document()) for check in action.owner_checks):
         raise NotPermitted(not_found(action, scope))
 
 

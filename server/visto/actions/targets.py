@@ -10,8 +10,10 @@ from decimal import Decimal
 
 from pydantic_core import from_json, to_json
 
+from visto.actions import tracing
 from visto.actions.connections import Call, Client, Reply
 from visto.actions.rendering import Scope
+from visto.chat import trace
 from visto.config import Action, Param
 from visto.config.handlers import context_for, find_handler
 from visto.errors import Refused
@@ -28,6 +30,11 @@ class Targets:
         self._client, self.clock = client, client.clock
 
     async def send(self, action: Action, call: Call, scope: Scope) -> Reply:
+        if trace.current():
+            return await tracing.timed(lambda: self._send(action, call, scope), action, call, scope)
+        return await self._send(action, call, scope)
+
+    async def _send(self, action: Action, call: Call, scope: Scope) -> Reply:
         timeout = action.timeout.total_seconds()
         if call.handler:
             return await _run_handler(call, scope, timeout)

@@ -51,7 +51,10 @@ class Handlers:
         return await self._store.write(store)
 
     async def confirm(self, approval_id: str) -> None:
-        await self._store.write(lambda tx: approvals.confirm(tx, self._catalog, self._own(tx), approval_id))
+        async with self.forms.traced():
+            await self._store.write(
+                lambda tx: approvals.confirm(tx, self._catalog, self._own(tx), approval_id)
+            )
 
     async def withdraw(self, approval_id: str) -> None:
         await self._store.write(lambda tx: approvals.withdraw(tx, self._own(tx), approval_id))
@@ -73,7 +76,7 @@ class Handlers:
 
     async def renew(self, token: str) -> None:
         session, visitor = self.session, sessions.verify(self._agent, token, self._store.clock())
-        if not session.identity or session.identity["id"] != visitor["id"]:
+        if session.is_opened or not session.identity or session.identity["id"] != visitor["id"]:
             raise Unauthorized("This socket is another visitor's. Open a new one.", code="bad_identity")
         session.identity, session.expires_at = visitor, sessions.expiry_of(visitor)
         await self._store.write(sessions.store_identity, session)

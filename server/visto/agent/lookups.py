@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from visto.actions import Asker, NamedAction, Reader, Refusal
 from visto.actions.lookups import Lookup
+from visto.actions.tracing import note_refusal
 from visto.actions.visitor_needs import check_asker
 from visto.config import Param, Procedure
 from visto.protocol import Json
@@ -44,7 +45,7 @@ async def look_up(
             check_asker(action, asker)
             await lookup.for_a_form()
         except Refusal as refused:
-            refusal = refused
+            note_refusal(refusal := refused)
         params |= {name: _like(params[name], lookup.params[name]) for name in names}
     return LookedUp(params, [name for name in params if name in keys], refusal)
 

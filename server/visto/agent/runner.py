@@ -15,7 +15,7 @@ from visto.agent.gate import Gate
 from visto.agent.guided import GuidedAgent, about_files, person_button
 from visto.agent.previews import Previews
 from visto.agent.turn import AgentReply, TurnContext, claim, context_of, end
-from visto.chat import hand_over, log, turns
+from visto.chat import hand_over, log, trace, turns
 from visto.chat.turns import Turn, TurnLost
 from visto.db import SignalKind, Store, Tx, rates
 from visto.db.leases import renewing
@@ -105,7 +105,10 @@ class Turns(Worker):
         try:
             with suppress(TurnLost), metrics.TURNS.labels(turn.conversation.agent).time():
                 context = context or await self.store.read(context_of, self._catalog, turn)
-                async with renewing(turns.LEASE_SPAN, partial(self.store.write, turns.renew, turn)):
+                async with (
+                    renewing(turns.LEASE_SPAN, partial(self.store.write, turns.renew, turn)),
+                    trace.recording(self.store, turn.conversation, turn.message.seq),
+                ):
                     replies = await self._answer(context)
                 await self.store.write(end, context, replies)
         except DBAPIError:  # The database may come back, and the turn is retried when its lease ends.

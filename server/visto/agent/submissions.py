@@ -1,28 +1,31 @@
 """Takes a visitor's forms, and looks up their choices."""
 
-from collections.abc import Mapping
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
 
 from visto import approvals
-from visto.actions import Asker, Catalog, Draft, Labels, NamedAction, Reader, prepare, validate
+from visto.actions import Asker, Catalog, Draft, Labels, NamedAction, Reader, Refusal, prepare, validate
 from visto.actions.drafts import check_draft, check_unmasked
 from visto.actions.facts import Facts
 from visto.actions.file_params import use_files
 from visto.actions.refusals import NotProved
+from visto.actions.tracing import note_refusal
 from visto.actions.visitor_needs import check_asker, check_visitor
 from visto.agent import lookups
 from visto.agent.procedures import needs, status
 from visto.approvals import Terms, filing
-from visto.chat import arrivals, log, sessions
+from visto.chat import arrivals, log, sessions, trace
 from visto.chat.arrivals import Stored
 from visto.chat.files import stored as stored_files
 from visto.chat.guests import addresses, asking
 from visto.chat.sessions import Session
+from visto.chat.trace import Move
 from visto.config import Procedure
 from visto.config.agents import GUEST_FIELD
 from visto.db import Store, Tx, audit, new_id
 from visto.db.tables import Conversation, File
 from visto.i18n import N_, words
-from visto.protocol import Choices, Json, Payload, Submit
+from visto.protocol import Channel, Choices, Json, Payload, Submit
 
 _PROVE_FIRST = N_("Your email address has to be confirmed first. Please ask for this again in the chat.")
 
@@ -32,8 +35,26 @@ class Submissions:
         self._store, self._catalog, self._reader, self.session = store, catalog, reader, session
         self._agent, self._limits = catalog.config.agents[session.agent], catalog.config.limits
 
+    @asynccontextmanager
+    async def traced(self) -> AsyncIterator[None]:
+        """For what a visitor does outside a turn."""
+        session = self.session
+        async with trace.recording(self._store):
+            if session.channel is Channel.PLAYGROUND:
+                trace.begin(session.conversation, session.language, shows_records=bool(session.identity))
+            try:
+                yield
+            except Refusal as refusal:
+                note_refusal(refusal)
+                raise
+
     async def submit(self, frame: Submit) -> Stored:
         """A form and the request that it files commit together; a refused one stores nothing."""
+        async with self.traced():
+            trace.note(Move.SUBMITTED, frame.action)
+            return await self._submit(frame)
+
+    async def _submit(self, frame: Submit) -> Stored:
         if procedure := self._agent.procedures.get(frame.action):
             if any(param.is_looked_up for param in procedure.params.values()):
                 found = await self._look_up(frame)
@@ -56,7 +77,8 @@ class Submissions:
         return await self._store.write(store)
 
     async def choices(self, frame: Choices) -> dict[str, Json]:
-        found = await self._look_up(frame)
+        async with self.traced():
+            found = await self._look_up(frame)
         answer = {"type": "choices", "id": frame.id, "fields": found.found, "depends_on": found.depends_on}
         theirs = words(self.session.language)
         if isinstance(found.refusal, NotProved) and self._agent.guests:

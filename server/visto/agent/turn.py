@@ -1,6 +1,5 @@
 """What an agent knows as it starts a turn, and what it may say at the end."""
 
-import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -10,16 +9,15 @@ from visto.actions.catalog import on_offer, procedures_on_offer
 from visto.agent.attachments import with_recent_files
 from visto.agent.small_talk import SmallTalk, asks_about_people, small_talk
 from visto.approvals import filing
-from visto.chat import hand_over, log, token_use, turns
+from visto.chat import hand_over, log, token_use, trace, turns
 from visto.chat.guests import addresses
-from visto.chat.playground import Move
+from visto.chat.trace import Move
 from visto.chat.turns import Turn
 from visto.config import Agent, Procedure
-from visto.db import SignalKind, Store, Tx
-from visto.db.tables import ToolCall, Unanswered
+from visto.db import Tx
+from visto.db.tables import Unanswered
 from visto.i18n import Words, words
-from visto.masking import credentials_in, mask
-from visto.protocol import Channel, Json, Role, storable
+from visto.protocol import Channel, Json, Role
 
 
 @dataclass(frozen=True)
@@ -156,31 +154,10 @@ def end(tx: Tx, context: TurnContext, replies: Sequence[AgentReply]) -> None:
     token_use.record(tx, conversation.agent, context.tokens)
 
 
-async def note(
-    store: Store, context: TurnContext, move: Move, subject: str = "", given: Json = None, result: Json = None
-) -> None:
-    def record(tx: Tx) -> None:
-        conversation = turns.lock(tx, context.turn)
-        tx.insert(
-            ToolCall,
-            conversation_id=conversation.id,
-            question=context.turn.message.seq,
-            name=storable(f"{move}:{subject}"),
-            arguments=mask(given),
-            answer=json.dumps(mask(result, credentials_in(given))),
-            is_result=False,  # A model that takes the next turn must remember no more than in a real chat.
-            at=tx.now,
-        )
-        tx.signal(SignalKind.CONVERSATION, conversation.id)
-
-    if context.channel is Channel.PLAYGROUND:
-        await store.write(record)
-
-
-async def note_replies(store: Store, context: TurnContext, replies: Sequence[AgentReply]) -> None:
-    for reply in replies:
+def note_replies(replies: Sequence[AgentReply]) -> None:
+    for reply in replies if trace.current() else ():
         if form := reply.form:
             filled = {field["name"]: field["value"] for field in form["fields"] if field["value"] is not None}
-            await note(store, context, Move.FORM, form["action"], filled)
+            trace.note(Move.FORM, form["action"], filled)
         elif reply.is_unanswered:
-            await note(store, context, Move.UNSURE, result=[*reply.choices])
+            trace.note(Move.UNSURE, result=[*reply.choices])

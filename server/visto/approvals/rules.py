@@ -9,6 +9,8 @@ from sqlmodel import col, select
 from visto.actions import NamedAction
 from visto.actions.money import amount_of, currency_of, with_currency
 from visto.approvals import signatures, versions
+from visto.chat import trace
+from visto.chat.trace import Move
 from visto.config.money import limit_in
 from visto.db import Tx, audit
 from visto.db.tables import Approval, Visitor
@@ -26,22 +28,30 @@ class Decision(TypedDict, total=False):
 
 def decide(tx: Tx, approval: Approval, action: NamedAction) -> Decision | None:
     """The columns of the rule's decision, or None if the team must decide."""
+    decision, reason = _decide(tx, approval, action)
+    trace.note(Move.DECISION, action.name, result={"reason": reason})
+    return decision
+
+
+def _decide(tx: Tx, approval: Approval, action: NamedAction) -> tuple[Decision | None, str]:
     decision: Decision = {"decided_by": audit.RULE, "decided_at": tx.now}
-    if approval.member_decides or signatures.needs_two(tx, action, approval):
-        return None
-    if not action.needs_approval:
-        return decision
-    if not (action.auto_approve and approval.visitor_id):
-        return None
+    if signatures.needs_two(tx, action, approval):
+        return None, "two_members"
+    if not (approval.member_decides or action.needs_approval):
+        return decision, "no_approval"
+    if approval.member_decides or not action.auto_approve:
+        return None, "one_member"
+    if not approval.visitor_id:
+        return None, "not_signed_in"
     amount = Decimal(str(versions.current(tx, approval).payload.get(action.auto_approve.param, 0)))
     field = versions.labels_of(approval).fields.get(action.auto_approve.param)
     currency = field.currency if field else None
     if not (limit := limit_in(action.auto_approve.up_to_per_day, currency)):
-        return None
+        return None, "over_allowance"
     tx.lock(Visitor, approval.visitor_id)  # Their other conversations must wait for this sum.
     if 0 < amount <= limit - _spent(tx, approval, currency):
-        return decision | {"rule_amount": with_currency(amount, currency)}
-    return None
+        return decision | {"rule_amount": with_currency(amount, currency)}, "within_allowance"
+    return None, "over_allowance"
 
 
 def still_applies(approval: Approval, action: NamedAction) -> bool:

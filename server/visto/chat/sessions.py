@@ -10,6 +10,7 @@ from sqlmodel import col, select
 from sqlmodel.sql.expression import SelectOfScalar
 
 from visto.chat import credentials, events
+from visto.chat.playground import TEST_CUSTOMER
 from visto.config import Agent
 from visto.db import Tx, new_id
 from visto.db.ids import Signer, digest
@@ -45,6 +46,8 @@ class Session:
     address: str = ""
     expires_at: datetime | None = None
     """When the JWT behind `identity` does."""
+    is_opened: bool = False
+    """Whether a member opened this playground chat. Its `identity` is then a test customer's."""
 
     def check_expiry(self, now: datetime) -> None:
         if self.expires_at and now >= self.expires_at:
@@ -52,6 +55,8 @@ class Session:
 
     @property
     def visitor_id(self) -> str | None:
+        if self.identity and self.is_opened:
+            return TEST_CUSTOMER + self.conversation
         return visitor_id_of(self.agent, self.identity["id"]) if self.identity else None
 
     def token(self, signer: Signer) -> str:
@@ -97,7 +102,7 @@ def take(tx: Tx, signer: Signer, session: Session, token: str | None) -> Convers
     """Point the session at the conversation that it may open. For a verified visitor, this writes."""
     named = session.named_by(signer, token)
     conversation = (tx.lock if session.identity else tx.get)(Conversation, named) if named else None
-    if conversation and conversation.visitor_id not in (None, session.visitor_id):
+    if conversation and (conversation.opened_by or conversation.visitor_id not in (None, session.visitor_id)):
         named = conversation = None
     if named and not conversation and tx.get(Erased, named):
         named = None

@@ -6,6 +6,7 @@ import secrets
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from contextvars import copy_context
 from functools import partial
 from queue import SimpleQueue
 from threading import Thread
@@ -85,7 +86,8 @@ class Store:
     async def write(self, work: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         """Run the function and commit. If it raises, nothing of it is kept."""
         future: asyncio.Future[T] = asyncio.get_running_loop().create_future()
-        self._submit(_Write(lambda tx: work(tx, *args, **kwargs), future))
+        context = copy_context()  # For the caller's log fields and trace.
+        self._submit(_Write(lambda tx: context.run(work, tx, *args, **kwargs), future))
         return await future
 
     async def read(self, work: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:

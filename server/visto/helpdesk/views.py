@@ -41,6 +41,7 @@ class ConversationView(BaseModel):
     language: str
     verified: bool
     visitor: VisitorView | None
+    test_customer: VisitorView | None = Field(description="Whom a member plays in the playground.")
     guest: str | None = Field(description="The address that they last proved with a mailed code.")
     contact: dict[str, str] = Field(description="As told, unverified.")
     taken_by: str | None = Field(description="The email of the member who has taken over from the agent.")
@@ -74,8 +75,9 @@ def views(tx: Tx, access: Access | None, rows: Sequence[Conversation], q: str = 
             channel=row.channel,
             status=row.status,
             language=row.language,
-            verified=bool(row.visitor_id),
-            visitor=visitors.get(row.visitor_id or ""),
+            verified=bool(row.visitor_id) and not row.has_test_customer,
+            visitor=None if row.has_test_customer else visitors.get(row.visitor_id or ""),
+            test_customer=visitors.get(row.visitor_id or "") if row.has_test_customer else None,
             guest=proofs[row.id].email if row.id in proofs else None,
             contact=masks[row.id].data(row.contact or {}),
             taken_by=team[row.taken_by].email if row.taken_by else None,

@@ -14,7 +14,7 @@ from visto.chat.sessions import visitor_id_of
 from visto.db import SignalKind, Store, Tx, audit, scrubbing
 from visto.db.tables import Approval, Conversation, Erased, Visitor
 from visto.errors import Conflict, NotFound
-from visto.helpdesk import lists, search_index
+from visto.helpdesk import lists, playground, search_index
 from visto.protocol import UNFINISHED, Channel, State
 from visto.team import Access, Permission
 
@@ -39,8 +39,15 @@ async def erase_visitor(store: Store, access: Access, agents: Sequence[str], sub
     """All their conversations with these agents, or none."""
 
     def erase_all(tx: Tx) -> None:
-        ids = [visitor_for(tx, access.fresh(tx), agent, sub).id for agent in agents]
-        theirs = select(Conversation).where(col(Conversation.visitor_id).in_(ids))
+        fresh = access.fresh(tx)
+        stored = [tx.get(Visitor, visitor_id_of(agent, sub)) for agent in agents]
+        played = _played(tx, fresh, agents, sub, [one.identity["email"] for one in stored if one])
+        # Someone who has never chatted may still have been played.
+        known = [agent for agent, one in zip(agents, stored, strict=True) if one or not played]
+        ids = [visitor_for(tx, fresh, agent, sub).id for agent in known]
+        theirs = select(Conversation).where(
+            col(Conversation.visitor_id).in_(ids) | col(Conversation.id).in_(played)
+        )
         for conversation in tx.all(theirs.order_by(col(Conversation.id)).with_for_update()):
             erase(tx, conversation, by=access.email)
 
@@ -52,12 +59,25 @@ async def erase_guest(store: Store, access: Access, agents: Sequence[str], email
     """All conversations with these agents in which the address was proved, or none."""
 
     def erase_all(tx: Tx) -> None:
-        for conversation in of_guest(tx, access.fresh(tx), agents, email):
-            if locked := tx.lock(Conversation, conversation.id):
+        fresh = access.fresh(tx)
+        ids = _played(tx, fresh, agents, None, [email.strip()])
+        try:
+            ids += [conversation.id for conversation in of_guest(tx, fresh, agents, email)]
+        except NotFound:
+            if not ids:
+                raise
+        for id in sorted(ids):
+            if locked := tx.lock(Conversation, id):
                 erase(tx, locked, by=access.email)
 
     await store.write(erase_all)
     await _clear_the_files(store)
+
+
+def _played(tx: Tx, access: Access, agents: Sequence[str], sub: str | None, emails: list[str]) -> list[str]:
+    """The playground's chats that opened this person's records, which go with their own."""
+    access.require(Permission.ERASE)
+    return playground.playing(tx, [*filter(access.sees, agents)], sub, emails)
 
 
 def of_guest(tx: Tx, access: Access, agents: Sequence[str], email: str) -> list[Conversation]:

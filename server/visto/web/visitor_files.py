@@ -12,11 +12,14 @@ from starlette.routing import BaseRoute, Route
 from visto.chat import sessions
 from visto.chat.files import stored
 from visto.chat.files.formats import Upload
+from visto.chat.playground import TEST_CUSTOMER
 from visto.chat.sessions import Holder
+from visto.config import Config
 from visto.db import Tx
 from visto.db.engines import cause_of
 from visto.db.tables import Conversation, Erased, File
 from visto.errors import Forbidden, NotFound, Problem, Unauthorized, Unavailable
+from visto.helpdesk import playground
 from visto.i18n import Words, negotiate, words
 from visto.protocol import storable
 from visto.web import uploads
@@ -51,11 +54,11 @@ async def _upload(request: Request, holder: Holder, theirs: Words) -> Response:
     services = services_of(request)
 
     def admit(tx: Tx) -> None:
-        _check(tx, holder, tx.get(Conversation, holder.conversation), theirs)
+        _check(tx, services.config, holder, tx.get(Conversation, holder.conversation), theirs)
         stored.count_upload(tx, services.config.limits, holder.conversation, address_of(request), theirs)
 
     def keep(tx: Tx, id: str, upload: Upload) -> File:
-        _check(tx, holder, tx.lock(Conversation, holder.conversation), theirs)
+        _check(tx, services.config, holder, tx.lock(Conversation, holder.conversation), theirs)
         return stored.add(tx, id, holder.conversation, upload)
 
     uploads.check_length(request, theirs)
@@ -67,14 +70,15 @@ async def _upload(request: Request, holder: Holder, theirs: Words) -> Response:
 
 async def _download(request: Request, holder: Holder, theirs: Words) -> Response:
     services, agent = services_of(request), request.path_params["agent"]
-    if holder.visitor_id:  # As on a socket, a verified visitor's token shows nothing without their JWT.
+    # As on a socket, a verified visitor's token shows nothing without their JWT.
+    if holder.visitor_id and not holder.visitor_id.startswith(TEST_CUSTOMER):
         jwt = request.headers.get("visto-identity", "")
         visitor = sessions.verify(services.config.agents[agent], jwt, services.store.clock())
         if sessions.visitor_id_of(agent, visitor["id"]) != holder.visitor_id:
             raise _ended(theirs)
 
     def read(tx: Tx) -> Upload | None:
-        _check(tx, holder, tx.get(Conversation, holder.conversation), theirs)
+        _check(tx, services.config, holder, tx.get(Conversation, holder.conversation), theirs)
         file = tx.get(File, storable(request.path_params["id"]))
         return stored.read(tx, file) if file and file.conversation_id == holder.conversation else None
 
@@ -83,9 +87,10 @@ async def _download(request: Request, holder: Holder, theirs: Words) -> Response
     return download(upload)
 
 
-def _check(tx: Tx, holder: Holder, conversation: Conversation | None, theirs: Words) -> None:
+def _check(tx: Tx, config: Config, holder: Holder, conversation: Conversation | None, theirs: Words) -> None:
     is_anothers = conversation and conversation.visitor_id not in (None, holder.visitor_id)
-    if is_anothers or tx.get(Erased, holder.conversation):
+    is_over = conversation and conversation.opened_by and not playground.is_open(tx, config, conversation)
+    if is_anothers or is_over or tx.get(Erased, holder.conversation):
         raise _ended(theirs)
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from visto.actions import Invalid, Labels, NamedAction, Refusal, validate
 from visto.actions.refusals import NoSuchAction, NotPermitted, NotProved, Unreadable
+from visto.actions.tracing import note_refusal
 from visto.agent import turn
 from visto.agent.focus import Form
 from visto.agent.forms import form_for
@@ -15,8 +16,8 @@ from visto.agent.guided.unmarked import prefill_request
 from visto.agent.prefill import Prefilled
 from visto.agent.procedures import Opening, needs, status
 from visto.agent.turn import AgentReply, TurnContext
-from visto.chat import markup
-from visto.chat.playground import Move
+from visto.chat import markup, trace
+from visto.chat.trace import Move
 from visto.config import Param
 from visto.db import Store
 from visto.i18n.spelling import as_label
@@ -37,11 +38,8 @@ class Acting:
     def say(self, reply: AgentReply) -> None:
         self.replies.append(reply)
 
-    async def note(self, move: Move, subject: str = "", given: Json = None, result: Json = None) -> None:
-        await turn.note(self._store, self._context, move, subject, given, result)
-
     async def refuse(self, refusal: Refusal) -> None:
-        await self.note(Move.REFUSED, result=refusal.say(self._context.words))
+        note_refusal(refusal, Move.REFUSED)
         if isinstance(refusal, NotProved) and self._context.may_prove:
             await self.post_replies()
             await self.gate.ask_for_proof(self._context, self._wanted)
@@ -51,7 +49,7 @@ class Acting:
     async def post_replies(self) -> None:
         """Call it before the gate posts anything."""
         if self.replies:
-            await turn.note_replies(self._store, self._context, self.replies)
+            turn.note_replies(self.replies)
             await self.gate.post(self._context, self.replies)
             self.replies = []
 
@@ -146,6 +144,7 @@ class Acting:
         try:
             await self.gate.file_form(self._context, action, validate(action.params, payload))
         except Refusal as refusal:
+            note_refusal(refusal)
             self.show_form(action.name, Prefilled(payload, []), refusal.say(self._context.words))
 
     async def _open(self, opening: Opening) -> None:
@@ -159,13 +158,14 @@ class Acting:
         except Invalid as invalid:
             if not action.looks_up or context.channel is Channel.INTAKE:
                 raise
+            note_refusal(invalid)
             faults = invalid.fields(words)
             fitting = {name: value for name, value in payload.items() if name not in faults}
             return self.show_form(action.name, Prefilled(fitting, []), " ".join(faults.values()))
         except (NotPermitted, Unreadable) as refusal:
             if not action.params or context.channel is Channel.INTAKE:
                 raise
-            await self.note(Move.REFUSED, result=refusal.say(words))
+            note_refusal(refusal, Move.REFUSED)
             return self.show_form(action.name, Prefilled(payload, []), refusal.say(words))
         return self.say(
             replace(reply, closes_form=closes_form, read={"action": action.name, "payload": payload})
@@ -177,7 +177,7 @@ class Acting:
             return await self.gate.link(context, action, payload)
         run = self.gate.run_in_page if action.browser else self.gate.read
         result = await run(context, action, payload)
-        await self.note(Move.READ, action.name, payload, result)
+        trace.note(Move.READ, action.name, payload, result)
         if action.looks_up and action.answer:
             action = action.with_params((await self.gate.look_up(context, action.name, payload)).params)
         asker, labels = context.asker, Labels.of(action)

@@ -15,12 +15,14 @@ from visto.agent.guided.filling import data_alone
 from visto.agent.guided.in_focus import longer_reply
 from visto.agent.guided.own_requests import about_requests
 from visto.agent.guided.reading import Reading
+from visto.agent.guided.subjects import Found
 from visto.agent.guided.taking_up import asked_before, follow_up, take_action, take_up
 from visto.agent.guided.yes_and_no import short_reply
 from visto.agent.prefill import Prefilled
 from visto.agent.small_talk import SmallTalk
 from visto.agent.turn import AgentReply, TurnContext
-from visto.chat.playground import Move
+from visto.chat import trace
+from visto.chat.trace import Move
 from visto.db import Store
 from visto.knowledge.answers import Answer
 from visto.knowledge.index import KnowledgeIndex
@@ -45,7 +47,7 @@ class GuidedAgent:
                 await self._answer_text(context, act)
         except Refusal as refusal:
             await act.refuse(refusal)
-        await turn.note_replies(self._store, context, act.replies)
+        turn.note_replies(act.replies)
         return act.replies
 
     async def _answer_files(self, context: TurnContext, act: Acting) -> None:
@@ -67,7 +69,7 @@ class GuidedAgent:
                 knowledge, chosen, await self._store.read(focusing.read, message)
             )
         if isinstance(chosen, Answer):
-            await act.note(Move.ANSWER, chosen.questions[0])
+            trace.note(Move.ANSWER, chosen.questions[0])
             question = verbatim.matches[0].example if verbatim and verbatim.sure else chosen.title
             person = replies.person_button(context) if context.small_talk is SmallTalk.PERSON else []
             return act.say(replace(replies.written(chosen, question, context.words), choices=person))
@@ -88,6 +90,7 @@ async def _answer(reading: Reading) -> None:
     context, said = reading.context, reading.said
     await reading.act.look_up_choices(reading.focus.form)
     if isinstance(name := reading.knowledge.chosen(context.text, said.language), str):
+        trace.note(Move.MATCH, name, result={"outcome": "taken", "example": context.text})
         return await take_action(reading, name, asked_before(reading, context.text))
     if await short_reply(reading) or await small_talk(reading) or await data_alone(reading):
         return None
@@ -99,4 +102,15 @@ async def _answer(reading: Reading) -> None:
     if await longer_reply(reading, found):
         return None
     found.wanted = found.wanted or await follow_up(reading, found)
+    _note_matches(found)
     return await (take_up(reading, found) if found.wanted else fall_back(reading, found))
+
+
+def _note_matches(found: Found) -> None:
+    for match in [one.match for one in found.wanted] or found.nearest:
+        name = match.subject.title if isinstance(match.subject, Answer) else match.subject
+        trace.note(
+            Move.MATCH,
+            name,
+            result={"outcome": "taken" if found.wanted else "near", "example": match.example},
+        )

@@ -11,7 +11,8 @@ from visto.agent.guided.unmarked import prefill_request
 from visto.agent.prefill import Prefilled
 from visto.agent.small_talk import SmallTalk
 from visto.agent.turn import AgentReply
-from visto.chat.playground import Move
+from visto.chat import trace
+from visto.chat.trace import Move
 from visto.knowledge.answers import Answer
 from visto.protocol import FINAL, Payload, Role
 
@@ -24,7 +25,7 @@ async def take_up(reading: Reading, found: Found) -> None:
     names = {one.subject: one.said.text for one in found.wanted if isinstance(one.subject, str)}
     for one in found.wanted:
         if isinstance(one.subject, Answer):
-            await act.note(Move.ANSWER, one.subject.questions[0])
+            trace.note(Move.ANSWER, one.subject.questions[0])
             offer = [] if names else replies.buttons(context, worth_offering(reading, found.asked_about))
             offer += replies.person_button(context) if context.small_talk is SmallTalk.PERSON else []
             reply = replies.written(

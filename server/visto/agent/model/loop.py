@@ -22,7 +22,8 @@ from visto.agent.model.tools import Tools
 from visto.agent.model.truth import Truth
 from visto.agent.previews import Previews
 from visto.agent.turn import AgentReply, TurnContext
-from visto.chat import markup, model_failures
+from visto.chat import markup, model_failures, trace
+from visto.chat.trace import Move
 from visto.config import Config
 from visto.config.connections import WITHOUT_PROXY, trusted_certificates
 from visto.db import Store
@@ -66,6 +67,8 @@ class ModelAgent:
             memory = await self._store.read(recall, context)
             knowledge = await self._knowledge(context)
             await knowledge.open(context, memory)
+            if trace.current() and knowledge.shown:
+                trace.note(Move.KNOWLEDGE, result=[answer.title for answer in knowledge.shown])
             own = OwnTools(self._store, self._gate, context, memory, knowledge)
             tools = Tools(self._store, self._gate, context, memory, own)
             truth = Truth(self._store, self._gate, context, memory, tools)

@@ -18,6 +18,7 @@ from visto.actions.refusals import (
     Temporary,
     TooManyPending,
 )
+from visto.actions.tracing import note_refusal
 from visto.agent import mentions
 from visto.agent.attachments import files_of
 from visto.agent.gate import Gate
@@ -29,7 +30,7 @@ from visto.agent.procedures import Opening, status
 from visto.agent.procedures.needs import offered_params
 from visto.agent.turn import AgentReply, TurnContext
 from visto.approvals import Filed
-from visto.chat import turns
+from visto.chat import trace, turns
 from visto.config import Param
 from visto.db import SignalKind, Store, Tx
 from visto.db.tables import ToolCall
@@ -162,6 +163,7 @@ class Tools:
         return FROM_THE_PAGE + json.dumps(mask(result), ensure_ascii=False)
 
     async def _explain(self, refusal: Refusal, name: str, arguments: dict[str, Json]) -> str:
+        note_refusal(refusal)
         if isinstance(refusal, NotProved) and self._context.may_prove:
             self._has_told_visitor = True
             wanted = {"action": name, "payload": json.loads(json.dumps(arguments, default=str))}
@@ -184,6 +186,7 @@ class Tools:
 
         def store(tx: Tx) -> ToolCall:
             conversation = turns.lock(tx, self._context.turn)
+            trace.store_so_far(tx)
             tx.signal(SignalKind.CONVERSATION, conversation.id)
             return tx.insert(
                 ToolCall,

@@ -14,6 +14,7 @@ from visto.agent.procedures.starting import Opening
 from visto.agent.procedures.steps import ActionStep
 from visto.agent.turn import TurnContext
 from visto.approvals import filing, intake
+from visto.chat import trace
 from visto.db import SignalKind, Store
 from visto.db.leases import renewing
 from visto.db.workers import Worker
@@ -40,7 +41,8 @@ class Procedures(Worker):
         return await self.store.read(status.due, self._plans)
 
     async def work(self, key: str) -> None:
-        await self._drive(await self.store.write(steps.take, self._catalog, key))
+        async with trace.recording(self.store):
+            await self._drive(await self.store.write(steps.take, self._catalog, key))
 
     async def open(self, context: TurnContext, opening: Opening) -> str:
         """Start or continue a procedure, and take its steps until it waits or ends. Gives the run's id."""

@@ -7,6 +7,7 @@ from typing import Unpack
 from visto import approvals
 from visto.actions import Asker, Catalog, Draft, Invalid, Labels, NamedAction, Refusal, Scope
 from visto.actions.refusals import NoSuchAction, NotPermitted, NotProved
+from visto.actions.tracing import note_refusal
 from visto.actions.visitor_needs import check_visitor
 from visto.agent import mentions
 from visto.agent.in_page import offer_link
@@ -14,8 +15,9 @@ from visto.agent.prefill import Prefilled
 from visto.agent.procedures import needs, status, visitor_messages
 from visto.agent.turn import post
 from visto.approvals import Terms, Why, filing, versions
-from visto.chat import turns
+from visto.chat import trace, turns
 from visto.chat.guests import addresses, asking
+from visto.chat.trace import Move
 from visto.config import Procedure, Step
 from visto.config.expressions import holds
 from visto.db import Tx, audit
@@ -50,6 +52,7 @@ def take(tx: Tx, catalog: Catalog, run_id: str) -> ActionStep | None:
     """Go on with a run that a worker found due."""
     if not (run := status.lock(tx, run_id)):
         return None
+    trace.follow(tx.one(Conversation, run.conversation_id))
     if not (procedure := filing.procedure_of(tx, catalog.config, run)):
         abandon(tx, run)
     elif approval := status.request_of(tx, run):
@@ -76,11 +79,17 @@ def go_on(tx: Tx, catalog: Catalog, run: Run, procedure: Procedure) -> ActionSte
                 return reached
             run = reached
     except Refusal as refusal:
+        note_refusal(refusal)
         if not _waits_for_proof(tx, catalog, run, refusal):
             stop(tx, run, STOPPED, refusal.say(words(tx.one(Conversation, run.conversation_id).language)))
     else:
+        _note(run, "finished")
         status.end(tx, run)
     return None
+
+
+def _note(run: Run, does: str, what: str = "") -> None:
+    trace.note(Move.PROCEDURE, run.procedure, result={"step": run.step + 1, "does": does, "what": what})
 
 
 def step_done(tx: Tx, run: Run, **changes: Unpack[status.Data]) -> Run:
@@ -88,6 +97,7 @@ def step_done(tx: Tx, run: Run, **changes: Unpack[status.Data]) -> Run:
 
 
 def stop(tx: Tx, run: Run, sentence: str, cause: str = "") -> None:
+    _note(run, "stopped")
     visitor_messages.announce(tx, run, sentence, cause)
     status.end(tx, run)
 
@@ -106,16 +116,20 @@ def _take_step(tx: Tx, catalog: Catalog, run: Run, procedure: Procedure) -> Run 
         # To test `visitor` as a whole asks whether they have signed in, which a guest has not.
         is_anonymous = ("visitor",) in step.tests and not asker.is_signed_in
         if step.when and not holds(step.when, document | ({"visitor": None} if is_anonymous else {})):
+            _note(run, "skipped", step.when)
             return step_done(tx, run)
         missing = needs.for_step(procedure, step, action, run.given)
     if missing:
+        _note(run, "ask", ", ".join(missing))
         _ask(tx, run, procedure, conversation, missing)
         return None
     if step.action:
+        _note(run, "action", step.action)
         if not action:
             raise NoSuchAction
         return ActionStep(status.LEASE.claim(tx, run, LEASE_SPAN), procedure, action, conversation, asker)
     if step.say:
+        _note(run, "say")
         visitor_messages.say(tx, run, procedure, step.say, document)
     return step_done(tx, run)
 
@@ -151,6 +165,7 @@ def _follow_request(
         payload |= {name: value for name, value in history[-1].payload.items() if name in procedure.params}
         return go_on(tx, catalog, step_done(tx, run, payload=payload, response=approval.result), procedure)
     if approval.state in FINAL:  # Its outcome has told the visitor.
+        _note(run, "stopped")
         status.end(tx, run)
     return None
 
@@ -203,6 +218,7 @@ def file_request(tx: Tx, catalog: Catalog, action_step: ActionStep, draft: Draft
 
 def refused(tx: Tx, catalog: Catalog, action_step: ActionStep, refusal: Refusal) -> None:
     run = action_step.run
+    note_refusal(refusal)
     if not status.lock_if_current(tx, run) or _waits_for_proof(tx, catalog, run, refusal):
         return
     theirs = _words(tx, action_step)

@@ -11,7 +11,7 @@ from visto.approvals.execution import jobs, verification
 from visto.approvals.execution.jobs import Job
 from visto.approvals.transitions import LEASE
 from visto.db import Tx, audit
-from visto.db.tables import Approval, Attempt, FactsHold
+from visto.db.tables import Approval, Attempt, Conversation, FactsHold
 from visto.protocol import State, Verdict
 from visto.team import access_of
 
@@ -92,6 +92,12 @@ def take(tx: Tx, catalog: Catalog, approval_id: str) -> Job | None:
     approval = transitions.lock(tx, approval_id)
     if not approval or not LEASE.is_due(tx, approval):
         return None
+    conversation = tx.one(Conversation, approval.conversation_id)
+    job = _take(tx, catalog, approval)
+    return job and replace(job, conversation=conversation)
+
+
+def _take(tx: Tx, catalog: Catalog, approval: Approval) -> Job | None:
     if approval.state in transitions.UNDECIDED:
         transitions.move(tx, approval, State.EXPIRED)
         return None

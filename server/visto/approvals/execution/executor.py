@@ -18,6 +18,8 @@ from visto.approvals import Why, pauses
 from visto.approvals.execution import claims, jobs, records, verification
 from visto.approvals.execution.jobs import Job
 from visto.approvals.transitions import LEASE
+from visto.chat import trace
+from visto.chat.trace import Move
 from visto.db import SignalKind, Store, Tx, workers
 from visto.db.engines import cause_of
 from visto.db.workers import Worker
@@ -58,6 +60,12 @@ class Executor(Worker):
 
     async def _carry_on(self, job: Job) -> None:
         logs.about(approval=job.approval.id)
+        # A paused request is asked after without end, which would fill the trace.
+        traced = None if job.approval.state is State.PAUSED else job.conversation
+        async with trace.recording(self.store, traced, job.approval.filed_for):
+            await self._advance(job)
+
+    async def _advance(self, job: Job) -> None:
         if job.approval.state is State.PAUSED:
             answers = await pauses.ask(self._reader, job.action, job.approval, job.version)
             await self.store.write(records.checked, job, answers)
@@ -71,6 +79,7 @@ class Executor(Worker):
         elif job.approval.state is not State.EXECUTING and await self._is_found(job):
             return
         if job.approval.state is State.APPROVED:
+            trace.note(Move.CHECK, job.approval.action)
             facts = answers.facts or await self._facts(job)
             if not (begun := await self.store.write(claims.begin, self._catalog, job, facts)):
                 return
@@ -82,6 +91,8 @@ class Executor(Worker):
 
     async def _send(self, job: Job) -> Reply:
         assert job.approval.due_at
+        if job.approval.is_rehearsal:
+            raise RuntimeError(f"approval {job.approval.id} is a rehearsal, and must never be sent")
         if self.store.clock() + job.action.timeout > job.approval.due_at:
             # This process was frozen. Sent now, the call could arrive after a member has resolved the
             # request.

@@ -27,6 +27,8 @@ class Job:
     version: Version
     action: NamedAction
     claimed_at: datetime
+    conversation: Conversation | None = None
+    """For the playground's trace."""
 
     @property
     def call(self) -> Call:

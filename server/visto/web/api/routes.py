@@ -8,7 +8,17 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import BaseRoute, Route
 
 from visto.protocol import Json
-from visto.web.api import actions, approvals, conversations, deliveries, knowledge, profile, reports, team
+from visto.web.api import (
+    actions,
+    approvals,
+    conversations,
+    deliveries,
+    knowledge,
+    playground,
+    profile,
+    reports,
+    team,
+)
 from visto.web.api.openapi import describe
 from visto.web.api.operations import Operation, Operations
 from visto.web.api.serving import Endpoint
@@ -23,7 +33,7 @@ GROUPS = [
     reports.privacy_operations,
     actions.operations,
     knowledge.operations,
-    reports.playground_operations,
+    playground.operations,
     reports.insights_operations,
     reports.audit_operations,
     deliveries.operations,

@@ -16,7 +16,9 @@ from visto.chat.arrivals import Stored
 from visto.chat.guests.addresses import last_proved
 from visto.chat.sessions import IdentityExpired, Session, SessionEnded
 from visto.db import SignalKind
+from visto.db.tables import Conversation
 from visto.errors import Problem, RateLimited
+from visto.helpdesk import playground as opened_chats
 from visto.i18n import negotiate, words
 from visto.notify import mail_opt_in
 from visto.protocol import Channel, Frame, Hello, Json, Submit
@@ -71,8 +73,14 @@ async def welcome(
     agent, store = services.config.agents[name], services.store
     visitor = sessions.verify(agent, hello.identity, store.clock()) if hello.identity else None
     language = negotiate(hello.languages or (), agent.languages)
-    session = Session(name, _channel(services, name, hello), language, visitor, address=address)
-    if visitor:
+    session = Session(name, _channel(hello), language, visitor, address=address)
+    ticket = (
+        playground.read(store.signer, name, hello.playground, store.clock()) if hello.playground else None
+    )
+    conversation: Conversation | None
+    if ticket and ticket.conversation:
+        conversation = await store.write(opened_chats.join, services.config, session, ticket.conversation)
+    elif visitor:
         session.expires_at = sessions.expiry_of(visitor)
         conversation = await store.write(sessions.take, store.signer, session, hello.token)
     else:
@@ -96,10 +104,10 @@ async def welcome(
     return frame, Replay(session, max(after, seq - (hello.last or seq)))
 
 
-def _channel(services: Services, agent: str, hello: Hello) -> Channel:
+def _channel(hello: Hello) -> Channel:
     if hello.playground:
-        if not playground.is_valid(services.store.signer, agent, hello.playground, services.store.clock()):
-            raise Problem("The playground’s ticket has expired. Reload the page.", code="bad_identity")
+        if hello.identity:  # The chat would join a real visitor's history and allowance.
+            raise Problem("The playground takes no identity. Use a test customer.", code="bad_identity")
         return Channel.PLAYGROUND
     return Channel.TEMPORARY if hello.temporary else Channel.CHAT
 
@@ -112,6 +120,7 @@ class Connection:
     def __init__(self, socket: WebSocket, agent: str, rates: FrameRates) -> None:
         self._socket, self._agent, self._rates = socket, agent, rates
         self._store, self._admission = services_of(socket).store, Admission(socket, agent)
+        self._opened_chat: str | None = None
 
     async def run(self) -> None:
         try:
@@ -167,6 +176,7 @@ class Connection:
                 await self._refuse(error, "en", None)
                 await self._send({"type": "idle"})
             else:
+                self._opened_chat = replay.session.conversation if replay.session.is_opened else None
                 await self._send(greeting)
                 return Sender(
                     self._store,
@@ -199,6 +209,7 @@ class Connection:
         try:
             if self._rates.is_refused_too_often:
                 raise arrivals.too_quick(sender.replay.session.language)
+            await self._check_member()
             with services.in_use:
                 stored = await self._handle(frame, services, sender.replay.session)
             if stored:
@@ -274,7 +285,13 @@ class Connection:
         with suppress(WebSocketDisconnect):
             await self._send(frame)
 
+    async def _check_member(self) -> None:
+        """For each frame in either direction, since another process may have changed the member's rights."""
+        if self._opened_chat:
+            await self._store.read(opened_chats.check, services_of(self._socket).config, self._opened_chat)
+
     async def _send(self, frame: dict[str, Json]) -> None:
+        await self._check_member()
         if self._socket.application_state is not WebSocketState.CONNECTED:
             raise WebSocketDisconnect
         await self._socket.send_text(

@@ -33,6 +33,8 @@ EVENTS = {name: label for name, label in STEPS.items() if name not in ("unconfir
     "conversation_reopened": N_("Conversation reopened"),
     "conversation_erased": N_("Conversation erased"),
     "conversation_exported": N_("Conversation exported"),
+    "test_customer_played": N_("Chatted as a test customer"),
+    "real_sending_chosen": N_("Chose to send for real from the playground"),
     "webhook_disabled": N_("Webhook disabled"),
     "webhook_enabled": N_("Webhook turned on"),
     "delivery_dismissed": N_("Notification dismissed"),

@@ -18,6 +18,7 @@ if (matchMedia("(width >= 68rem)").matches) Visto("open");
 follow();
 
 function follow() {
+  if ("fixed" in trace.dataset) return; // Its ticket names the conversation.
   const source = new URL(trace.dataset.source ?? "", location.href);
   const conversation = widgetsConversation();
   if (conversation === (source.searchParams.get("conversation") ?? "")) return;
