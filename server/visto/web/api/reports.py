@@ -1,22 +1,19 @@
-"""The audit log, insights, the playground's trace, export and erasure."""
+"""The audit log, insights, export and erasure."""
 
 from datetime import UTC, datetime
 from typing import Annotated, Self
 from zoneinfo import ZoneInfo
 
-from pydantic import AwareDatetime, BaseModel, Field, model_validator
+from pydantic import AwareDatetime, Field, model_validator
 from starlette.responses import Response, StreamingResponse
 
-from visto.actions.editing import views
-from visto.chat import playground
 from visto.config.values import TimeZone
 from visto.db import Store
 from visto.protocol import Name, Short
-from visto.reports import audit_log, erasure, exports, insights, trace
+from visto.reports import audit_log, erasure, exports, insights
 from visto.reports.audit_log import Filter, LogEntry
 from visto.reports.exports import Export
 from visto.reports.insights import Insights
-from visto.reports.trace import TurnView
 from visto.team import Access, Permission, profile
 from visto.web.api.operations import Caller, Input, Listing, Operations, Paged
 
@@ -27,8 +24,6 @@ _Bound = Annotated[
 ]
 
 insights_operations = Operations("Insights")
-
-playground_operations = Operations("Playground")
 
 privacy_operations = Operations("Privacy")
 
@@ -89,23 +84,6 @@ async def get_insights(caller: Caller, query: Period) -> Insights:
     return await caller.store.read(
         insights.gather, caller.services.catalog, caller.access, query.days, query.agent, query.time_zone
     )
-
-
-class Ticket(BaseModel):
-    ticket: str = Field(description="For `playground` in the socket's hello. It lasts 12 hours.")
-
-
-@playground_operations.post("/agents/{agent}/playground", Permission.EDIT_ACTIONS, status=201)
-async def open_playground(caller: Caller, agent: str) -> Ticket:
-    """Get a ticket that marks a conversation as the playground's. Its requests are real."""
-    views.check_agent(caller.access, agent, Permission.EDIT_ACTIONS)
-    return Ticket(ticket=playground.ticket(caller.store.signer, agent, caller.store.clock()))
-
-
-@playground_operations.get("/playground/{id}", Permission.EDIT_ACTIONS)
-async def get_trace(caller: Caller, id: str) -> Listing[TurnView]:
-    """Read what the agent did about the last 20 messages of a playground conversation, newest first."""
-    return Listing[TurnView](items=await caller.store.read(trace.turns, caller.access, id), next=None)
 
 
 class VisitorQuery(Input):
