@@ -142,7 +142,7 @@ def test_a_credential_is_hidden_in_every_call(visto, play, omar):
 @pytest.mark.visto(
     {
         "agents.support.procedures.make_good": {
-            "examples": {"en": ["Make it good"]},
+            "examples": {"en": ["Leave a remark for the courier"]},
             "params": {"order_id": {"type": "string"}, "text": {"type": "string"}},
             "steps": [
                 {"action": "order_status"},
@@ -155,7 +155,7 @@ def test_a_credential_is_hidden_in_every_call(visto, play, omar):
 )
 def test_a_procedures_steps_are_shown_across_its_waits(visto, play, omar):
     me = play("support")
-    me.say("Make it good")
+    me.say("Leave a remark for the courier")
     me.submit("make_good", order_id="48213")
     me.submit("make_good", text="Hello")
     wait_until(lambda: "has taken its last step" in page(visto, omar, me))

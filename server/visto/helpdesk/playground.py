@@ -16,6 +16,7 @@ from visto.protocol import Channel, Json, Name, Storable
 from visto.team import Access, Permission, access_of
 
 MAX_CLAIMS_CHARS = 4000
+PLAYED = "test_customer_played"
 
 _ENDED = "This playground chat has ended, or its member may no longer use it. Reload the page."
 
@@ -73,7 +74,7 @@ def open_chat(
         updated_at=tx.now,
     )
     if customer:
-        _audit(tx, access, "test_customer_played", conversation, {"customer": customer.id})
+        _audit(tx, access, PLAYED, conversation, {"customer": customer.id})
     if sends_for_real:
         _audit(tx, access, "real_sending_chosen", conversation, None)
     return conversation

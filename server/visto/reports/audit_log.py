@@ -16,7 +16,8 @@ from sqlmodel.sql.expression import SelectOfScalar
 from visto.actions.masks import Mask
 from visto.clock import Moment
 from visto.db import Page, Paging, Store, Tx, audit
-from visto.db.tables import Approval, AuditEntry, AuditNote, Member
+from visto.db.tables import Approval, AuditEntry, AuditNote, Conversation, Member
+from visto.helpdesk import playground
 from visto.protocol import Json, State
 from visto.reports import audit_requests
 from visto.reports.audit_requests import About
@@ -85,10 +86,21 @@ def views(tx: Tx, entries: list[AuditEntry]) -> list[EntryView]:
             agent=entry.agent,
             conversation=entry.conversation_id,
             note=notes.get(entry.id),
-            details=entry.details,
+            details=_details(tx, entry),
         )
         for entry in entries
     ]
+
+
+def _details(tx: Tx, entry: AuditEntry) -> dict[str, Json] | None:
+    """A test customer's address is read from their chat, so an erasure takes it away."""
+    chat = tx.get(Conversation, entry.conversation_id or "") if entry.event == playground.PLAYED else None
+    customer = chat and playground.customer_of(tx, chat)
+    return (
+        {**(entry.details or {}), "email": customer["email"]}
+        if customer and customer["email"]
+        else entry.details
+    )
 
 
 @dataclass(frozen=True)

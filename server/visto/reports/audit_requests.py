@@ -40,7 +40,7 @@ def of_each(tx: Tx, access: Access, entries: Sequence[AuditEntry]) -> list[About
     chats = Mask.for_deciders(tx, {approval.conversation_id for approval in approvals})
     requests = {one.id: _Request(one, histories[one.id], chats[one.conversation_id]) for one in approvals}
     return [
-        request.about(entry, with_data=access.may(Permission.DECIDE))
+        request.about(entry, access)
         if (request := requests.get(entry.approval_id or ""))
         else About(action=(entry.details or {}).get("action"))
         for entry in entries
@@ -56,7 +56,9 @@ class _Request:
         self._mask = Mask(own.values | chat.values, own.names)
         self._shown = {number: self._mask.payload(payload) for number, payload in self._payloads.items()}
 
-    def about(self, entry: AuditEntry, *, with_data: bool) -> About:
+    def about(self, entry: AuditEntry, access: Access) -> About:
+        if not access.sees_request(self._approval):  # A test customer's.
+            return About(action=self._approval.action, labels=self._labels)
         number = entry.version or self._approval.version
         amount, currency = self._money(self._mask.untouched(self._payloads[number]))
         return About(
@@ -65,7 +67,7 @@ class _Request:
             currency=currency,
             edit=self._edit(number) if entry.event == "edited" else None,
             reason=self._mask.data(self._approval.reason) if entry.state is State.REJECTED else None,
-            data=self._shown[number] if with_data else None,
+            data=self._shown[number] if access.may(Permission.DECIDE) else None,
             labels=self._labels,
         )
 

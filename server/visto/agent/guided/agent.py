@@ -93,7 +93,7 @@ async def _answer(reading: Reading) -> None:
         trace.note(Move.MATCH, name, result={"outcome": "taken", "example": context.text})
         return await take_action(reading, name, asked_before(reading, context.text))
     if await short_reply(reading) or await small_talk(reading) or await data_alone(reading):
-        return None
+        return trace.note(Move.MATCH, result={"outcome": "chat", "example": ""})
     about = about_requests(context, reading.focus, said)
     is_verbatim = reading.knowledge.spelling.verbatim(said.text, said.language)
     if about and (about.requests or not (is_verbatim or reading.open_subject)):

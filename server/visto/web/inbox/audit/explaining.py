@@ -21,6 +21,8 @@ _LABELS = {
     "awaited_roles": N_("Roles that may approve next"),
     "host": N_("Server"),
     "count": N_("How many"),
+    "customer": N_("Customer ID"),
+    "email": N_("Email"),
     "route": N_("Channel"),
 }
 _SHOWN_ELSEWHERE = ("action", "member")
@@ -31,6 +33,8 @@ def details(entry: LogEntry, words: Words) -> Iterator[str]:
     for key, value in (entry.details or {}).items():
         if key == "why":
             yield Why(value).say(words)
+        elif key == "rehearsal":
+            yield words.gettext("Rehearsal")
         elif key in _IDS:
             yield _pair("ID", str(value)[:8], words)
         elif key not in _SHOWN_ELSEWHERE:

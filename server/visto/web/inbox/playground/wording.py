@@ -20,6 +20,7 @@ _HEADINGS = {
 }
 _MATCHES = {
     "taken": N_("Matched the message to “{name}”"),
+    "chat": N_("Took the message as small talk, or as a reply to what came before"),
     "near": N_("“{name}” came close, but was not a sure match"),
 }
 _RULES = {
