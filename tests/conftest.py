@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
+from tests.cast.live import listen  # noqa: F401
 from tests.cast.machine import postgresql_cluster, with_browser
 from tests.cast.shop import stock
 from tests.cast.speed import *  # noqa: F403

@@ -3,6 +3,7 @@ import { h, icon, t } from "./dom.js";
 
 /** The text box, and the draft in it. */
 export class Composer {
+  #quietUntil = 0;
   /** @type {import("./files/tray.js").Tray | undefined} */
   tray;
   picker = h("input", { type: "file", accept: "image/*,.heic,.pdf", multiple: true, hidden: true });
@@ -18,7 +19,7 @@ export class Composer {
       enterkeyhint: "send",
       "aria-label": () => t("Message"),
       placeholder: () => t("Write a message…"),
-      oninput: () => this.write(this.box.value),
+      oninput: (event) => this.#typed(event),
       onkeydown: (event) => this.#pressed(event),
     });
     const send = h(
@@ -60,6 +61,15 @@ export class Composer {
     this.chat.page.draft = undefined;
     this.chat.memory.keep({ draft });
     this.#show(draft);
+  }
+
+  /** @param {Event} event */
+  #typed({ timeStamp }) {
+    this.write(this.box.value);
+    if (this.box.value && this.chat.line === "online" && timeStamp > this.#quietUntil) {
+      this.#quietUntil = timeStamp + 3000;
+      this.chat.socket.send({ type: "typing" });
+    }
   }
 
   /** @param {string} text */

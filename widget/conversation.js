@@ -23,7 +23,8 @@ export class Conversation {
   #greetedAs;
   #seq = 0;
   #told = 0;
-  #outcome = 0;
+  #acknowledged = 0;
+  #reply = 0;
   /** @type {number[]} */
   #incoming = [];
 
@@ -97,8 +98,10 @@ export class Conversation {
   }
 
   markRead() {
-    const unseen = this.#seq > (this.memory.kept.read ?? 0);
-    if (unseen && this.page.open && !document.hidden) this.memory.keep({ read: this.#seq });
+    if (this.page.open && !document.hidden) {
+      if (this.#seq > (this.memory.kept.read ?? 0)) this.memory.keep({ read: this.#seq });
+      if (this.#reply > this.#acknowledged) this.#acknowledge(this.#reply);
+    }
     this.#count();
   }
 
@@ -137,7 +140,8 @@ export class Conversation {
   #receive(frame) {
     const { transcript } = this.panel;
     if (frame.type === "delta") return transcript.preview(frame.text);
-    if (frame.type === "welcome") this.#welcomed(frame);
+    if (frame.type === "typing") transcript.showTyping(true);
+    else if (frame.type === "welcome") this.#welcomed(frame);
     else if (frame.type === "message") this.#message(frame);
     else if (frame.type === "approval") this.#changed(frame);
     else if (frame.type === "history") transcript.prepend(frame.messages);
@@ -161,7 +165,7 @@ export class Conversation {
     this.line = "online";
     this.offersMail = !!welcome.mail;
     this.socket.probe();
-    if (this.#outcome) this.#acknowledge(this.#outcome); // The last socket may have lost it.
+    if (this.#acknowledged) this.#acknowledge(this.#acknowledged); // The last socket may have lost it.
     this.#renew();
     this.passContact();
     this.language.agree(welcome.language);
@@ -178,6 +182,7 @@ export class Conversation {
     if (message.prove) this.outbox.dropRefusedCode();
     const isNews = seq > this.#told;
     this.#seq = seq;
+    if (role === "staff") this.#reply = seq;
     if (role !== "visitor") this.#incoming.push(seq);
     if (seq > (this.#welcome?.seq ?? 0)) this.language.follow(message.language);
     this.panel.add(message, isNews);
@@ -195,9 +200,9 @@ export class Conversation {
     if (approval.state === "executing") this.panel.retract("too_many_pending");
   }
 
-  /** An outcome that is not acknowledged is mailed. @param {number} seq */
+  /** An outcome or a reply that is not acknowledged is mailed. @param {number} seq */
   #acknowledge(seq) {
-    this.#outcome = seq;
+    this.#acknowledged = seq;
     this.socket.send({ type: "ack", seq });
   }
 
@@ -235,7 +240,7 @@ export class Conversation {
 
   #clear() {
     this.#welcome = undefined;
-    this.#seq = this.#outcome = 0;
+    this.#seq = this.#acknowledged = this.#reply = 0;
     this.#incoming = [];
     this.#drop("connecting");
     this.panel.clear();

@@ -89,7 +89,7 @@ export type Frame =
   | ({ type: "choices" } & Choices)
   | { type: "delta"; text: string }
   | { type: "history"; messages: Visto.Message[]; more: boolean }
-  | { type: "idle" | "pong" };
+  | { type: "idle" | "pong" | "typing" };
 
 /** A message or a filled form that the server has not acknowledged. */
 export interface Outgoing {

@@ -1,9 +1,9 @@
 /** @import { Conversation } from "./conversation.js" */
 import { h, refresh, t } from "./dom.js";
 
-/** The offer to mail a request's outcome.
- * @param {Conversation} chat @param {() => boolean} waits @param {(frame: object) => Promise<boolean>} ask */
-export function mailOffer(chat, waits, ask) {
+/** The offer to mail a request's outcome or, without `waits`, a person's reply.
+ * @param {Conversation} chat @param {() => boolean} [waits] @param {(frame: object) => Promise<boolean>} ask */
+export function mailOffer(chat, waits, ask = (frame) => chat.outbox.ask(frame)) {
   let unfolded = false;
   const email = h("input", {
     name: "email",
@@ -24,20 +24,20 @@ export function mailOffer(chat, waits, ask) {
     event.preventDefault();
     if (!email.value.trim()) return email.focus();
     if (await ask({ type: "mail_me", email: email.value.trim() })) chat.memory.keep({ mailed: true });
-    chat.panel.draw();
+    chat.panel.keepFocus(() => refresh(chat.panel.transcript.list));
   };
   const element = h(
     "div",
     {
       class: "mail",
       "aria-live": "off",
-      hidden: () => !chat.offersMail || !waits() || !!chat.memory.kept.mailed,
+      hidden: () => !chat.offersMail || waits?.() === false || !!chat.memory.kept.mailed,
     },
     h("button", {
       class: "plain",
       test: "mail-me",
       hidden: () => unfolded,
-      text: () => t("Get the outcome by email"),
+      text: () => (waits ? t("Get the outcome by email") : t("Get the reply by email")),
       onclick: unfold,
     }),
     h(

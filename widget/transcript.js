@@ -1,6 +1,7 @@
 /** @import { Conversation } from "./conversation.js" */
 import { h, icon, refresh, t } from "./dom.js";
 import { Form } from "./form.js";
+import { mailOffer } from "./mail.js";
 import { choices, unmarked, unsent } from "./messages.js";
 import { Opening } from "./opening.js";
 import { Card } from "./request.js";
@@ -20,6 +21,8 @@ export class Transcript {
   #preview = "";
   #paging = false;
   #missed = false;
+  /** While a member is typing, the timer that ends it. */
+  #timer = 0;
 
   /** @param {Conversation} chat */
   constructor(chat) {
@@ -37,7 +40,7 @@ export class Transcript {
         class: "bubble typing",
         test: "typing",
         "aria-hidden": true,
-        hidden: () => !chat.outbox.busy && !this.#preview,
+        hidden: () => !chat.outbox.busy && !this.#preview && !this.#timer,
       },
       h("span", { dir: "auto", text: () => unmarked(this.#preview) }),
       h("i"),
@@ -84,11 +87,13 @@ export class Transcript {
       if (approval) this.#card(approval).mentioned(approval, row);
       // In another tab no `idle` follows, so there a receipt ends the preview too.
       if (role === "system" ? !this.chat.outbox.busy : role !== "visitor") this.preview();
+      if (role === "staff") this.showTyping(false);
       if (role === "visitor") for (const old of this.list.querySelectorAll(".choices")) old.remove();
       // Conversations from version 0.1 have no `closes_form`, but a submission's id names its form.
       const closes = message.closes_form || (this.form && message.id?.startsWith(this.form.prefix));
       if (closes) this.#closeForm(message.seq);
       if (message.choices) row.element.append(choices(this.chat, message.choices));
+      if (message.offers_mail) row.element.append(mailOffer(this.chat));
       if (message.form) this.#openForm(message.form, row);
       if (message.prove)
         import("./guests/prove.js").then((it) => it.prove(this.chat, row, { h, refresh, t }));
@@ -123,6 +128,13 @@ export class Transcript {
   /** Add to the reply that is being written or, given nothing, drop it. @param {string} [text] */
   preview(text) {
     this.#preview = text === undefined ? "" : this.#preview + text;
+    refresh(this.typing);
+  }
+
+  /** @param {boolean} isTyping */
+  showTyping(isTyping) {
+    clearTimeout(this.#timer);
+    this.#timer = isTyping ? setTimeout(() => this.showTyping(false), 6000) : 0;
     refresh(this.typing);
   }
 

@@ -82,6 +82,7 @@ declare namespace Visto {
     links?: { label: string; url: string }[];
     form?: Form;
     prove?: { step: "email" | "code" | "proved" | "cancelled"; email?: string };
+    offers_mail?: boolean;
     closes_form?: boolean;
     submitted?: string;
     source?: { title: string; url?: string; file?: string };

@@ -224,6 +224,10 @@ class Ack(BaseModel):
     seq: int
 
 
+class Typing(BaseModel):
+    type: Literal["typing"]
+
+
 class Ping(BaseModel):
     type: Literal["ping"]
 
@@ -245,6 +249,7 @@ Frame = (
     | History
     | Result
     | Ack
+    | Typing
     | Ping
 )
 FRAMES: TypeAdapter[Frame] = TypeAdapter(Annotated[Frame, Field(discriminator="type")])

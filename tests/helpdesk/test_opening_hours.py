@@ -70,3 +70,23 @@ def test_a_request_that_returns_to_the_team_gets_four_open_hours_again(visto, ma
     visto.clock.advance("30h")
     maya.wait_for(request, "pending")
     assert deadline(maya, request) == datetime.combine(monday, time(13), MADRID)
+
+
+def test_whoever_asks_for_a_person_at_night_is_told_when_in_their_language(visto):
+    go_to_friday(visto, 20)
+    visitor = visto.visitor(languages=["de"])
+    for text in "Ich möchte mit einem Menschen sprechen", "Hallo?":
+        answer = visitor.say(text).text
+        assert "Montag" in answer
+        assert "09:00 Uhr (Madrid, UTC+" in answer
+
+
+@pytest.mark.parametrize(("hour", "team"), [(10, "The team is in now."), (20, "away, and back on Monday")])
+def test_the_model_knows_the_time_and_whether_the_team_is_in(visto, model, hour, team):
+    go_to_friday(visto, hour)
+    model.say("On weekdays.")
+    visto.visitor("helper").say("When are you open?")
+    prompt = str(model.prompts[-1])
+    assert "Today is Friday" in prompt
+    assert f"the time is {hour}:00 in Europe/Madrid" in prompt
+    assert team in prompt

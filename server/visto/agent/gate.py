@@ -169,5 +169,7 @@ class Gate:
 
     async def call_team(self, context: TurnContext) -> None:
         await self._store.write(
-            lambda tx: hand_over.to_team(tx, turns.lock(tx, context.turn).id, context.words)
+            lambda tx: hand_over.to_team(
+                tx, self._catalog.config, turns.lock(tx, context.turn).id, context.words
+            )
         )

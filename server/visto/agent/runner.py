@@ -17,6 +17,7 @@ from visto.agent.previews import Previews
 from visto.agent.turn import AgentReply, TurnContext, claim, context_of, end
 from visto.chat import hand_over, log, trace, turns
 from visto.chat.turns import Turn, TurnLost
+from visto.config import Config
 from visto.db import SignalKind, Store, Tx, rates
 from visto.db.leases import renewing
 from visto.db.workers import Job, Worker
@@ -37,11 +38,11 @@ def count_attempt(tx: Tx, turn: Turn) -> bool:
     return rates.allow(tx, *key, limit=ATTEMPTS, per=timedelta(days=1))
 
 
-async def give_up(store: Store, turn: Turn) -> None:
+async def give_up(store: Store, config: Config, turn: Turn) -> None:
     """Apologise and hand over. If that fails, try it in English, and then without any message."""
     for language in dict.fromkeys([turn.message.language, "en", None]):
         try:
-            return await store.write(_end, turn, language)
+            return await store.write(_end, config, turn, language)
         except TurnLost:
             return None
         except OperationalError:  # The database is away, and the turn is still due when it is back.
@@ -51,11 +52,11 @@ async def give_up(store: Store, turn: Turn) -> None:
     return None
 
 
-def _end(tx: Tx, turn: Turn, language: str | None) -> None:
+def _end(tx: Tx, config: Config, turn: Turn, language: str | None) -> None:
     conversation = turns.lock(tx, turn)
     if language:
         log.post(tx, conversation.id, Role.AGENT, words(language).gettext(TROUBLE), language=language)
-        hand_over.to_team(tx, conversation.id, words(language))
+        hand_over.to_team(tx, config, conversation.id, words(language))
     else:
         hand_over.call_team(tx, conversation.id)
     turns.finish(tx, turn)
@@ -94,7 +95,7 @@ class Turns(Worker):
             await self._take(turn)
         elif turn:
             logger.error("A turn was begun %d times and never ended", ATTEMPTS)
-            await give_up(self.store, turn)
+            await give_up(self.store, self._catalog.config, turn)
 
     def claim(self, tx: Tx, key: str) -> Job | None:
         turn = claim(tx, self._catalog, key)
@@ -115,7 +116,7 @@ class Turns(Worker):
             raise
         except Exception:  # A retry would fail in the same way, and block every later message.
             logger.exception("A turn failed")
-            await give_up(self.store, turn)
+            await give_up(self.store, self._catalog.config, turn)
 
     async def close(self) -> None:
         if self._model:
@@ -128,7 +129,7 @@ class Turns(Worker):
         if is_text and context.asks_for_person and not await is_a_heading(self._indexes, context):
             if context.waits_for_person and not context.agent.model:
                 await self.store.write(lambda tx: hand_over.call_team(tx, turns.lock(tx, context.turn).id))
-                return [AgentReply(hand_over.still_waiting(context.words))]
+                return [AgentReply(context.still_waiting)]
             await self._gate.call_team(context)
             if context.text in person_button(context):
                 return []

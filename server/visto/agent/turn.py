@@ -14,6 +14,7 @@ from visto.chat.guests import addresses
 from visto.chat.trace import Move
 from visto.chat.turns import Turn
 from visto.config import Agent, Procedure
+from visto.config.schedule import Schedule
 from visto.db import Tx
 from visto.db.tables import Unanswered
 from visto.i18n import Words, words
@@ -27,6 +28,7 @@ class TurnContext:
     actions: Mapping[str, NamedAction]
     """All of the agent's, as the catalog gave them."""
     asker: Asker
+    schedule: Schedule = field(default_factory=Schedule)
     tokens: token_use.Tokens = field(default_factory=token_use.Tokens)
     """What the model has used in this turn so far."""
 
@@ -50,6 +52,10 @@ class TurnContext:
     @property
     def waits_for_person(self) -> bool:
         return self.turn.conversation.needs_person_since is not None
+
+    @property
+    def still_waiting(self) -> str:
+        return hand_over.still_waiting(self.words, self.schedule, self.turn.message.at)
 
     @property
     def may_prove(self) -> bool:
@@ -106,8 +112,9 @@ def claim(tx: Tx, catalog: Catalog, conversation_id: str) -> Turn | None:
 
 def context_of(tx: Tx, catalog: Catalog, turn: Turn) -> TurnContext:
     name = turn.conversation.agent
-    agent = catalog.config.agents[name]
-    return TurnContext(turn, agent, catalog.actions(tx, name), Asker.of(tx, turn.conversation, agent))
+    agent, schedule = catalog.config.agents[name], Schedule.of(catalog.config, name)
+    asker = Asker.of(tx, turn.conversation, agent)
+    return TurnContext(turn, agent, catalog.actions(tx, name), asker, schedule)
 
 
 def post(tx: Tx, conversation_id: str, reply: AgentReply, language: str) -> None:

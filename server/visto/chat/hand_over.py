@@ -1,8 +1,11 @@
 """Passes a conversation to the team, which is then told by mail, Slack and webhook."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
-from visto.chat import log
+from visto.chat import away, log
+from visto.chat.guests import addresses, asking
+from visto.config import Config
+from visto.config.schedule import Schedule
 from visto.db import SignalKind, Tx
 from visto.db.tables import Conversation, HandOver
 from visto.i18n import N_, Words
@@ -18,18 +21,30 @@ _NOT_PASSED = {
 }
 
 
-def to_team(tx: Tx, conversation_id: str, words: Words) -> None:
+def to_team(tx: Tx, config: Config, conversation_id: str, words: Words) -> None:
     """Hand it over, and tell the visitor what has happened."""
+    conversation = log.lock(tx, conversation_id)
     call_team(tx, conversation_id)
-    sentence = _NOT_PASSED.get(log.lock(tx, conversation_id).channel, _PASSED)
-    log.post(tx, conversation_id, Role.SYSTEM, words.gettext(sentence))
+    text, agent = (
+        words.gettext(_NOT_PASSED.get(conversation.channel, _PASSED)),
+        config.agents[conversation.agent],
+    )
+    if conversation.channel is not Channel.TEMPORARY:
+        text = away.with_notice(text, Schedule.of(config, conversation.agent), tx.now, words)
+    offers_mail = config.mail and conversation.channel is Channel.CHAT and not conversation.needs_person_since
+    by_code = addresses.may_prove(agent, conversation)
+    extras = {"offers_mail": True} if offers_mail and not by_code else None
+    log.post(tx, conversation_id, Role.SYSTEM, text, extras=extras)
+    if offers_mail and by_code:
+        asking.offer_mailed_reply(tx, conversation, words)
 
 
-def still_waiting(words: Words) -> str:
-    return words.gettext(
+def still_waiting(words: Words, schedule: Schedule, now: datetime) -> str:
+    text = words.gettext(
         "The team has been told, and a person will answer here as soon as one is free. "
         "You can leave and come back: the answer will be waiting."
     )
+    return away.with_notice(text, schedule, now, words)
 
 
 def call_team(tx: Tx, conversation_id: str) -> None:
@@ -43,3 +58,4 @@ def call_team(tx: Tx, conversation_id: str) -> None:
     tx.update(Conversation, conversation_id, needs_person_since=tx.now, had_person=True)
     tx.insert(HandOver, conversation_id=conversation_id, at=tx.now)
     tx.signal(SignalKind.OUTBOX)
+    tx.signal(SignalKind.HAND_OVER, conversation_id)

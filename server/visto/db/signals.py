@@ -29,6 +29,11 @@ class SignalKind(StrEnum):
     """By approval: it is to be carried out, or its result looked for."""
     PAGE = "page"
     """By conversation: a browser action awaits its page, or the page has answered."""
+    HAND_OVER = "hand_over"
+    """By conversation: it has begun to wait for a person."""
+    VISITOR_TYPING = "visitor_typing"
+    MEMBER_TYPING = "member_typing"
+    """By conversation. Its followers are handed this kind, so that a socket needs no listener for it."""
     OUTBOX = "outbox"
     DELIVERY = "delivery"
     MEMBER = "member"
@@ -98,6 +103,9 @@ class Signals:
     ) -> Iterator[Call]:
         for signal, item in published:
             yield from ((loop, partial(hear, item)) for loop, hear in self._followers.get(signal, ()))
+        for key in (key for kind, key in signals if kind is SignalKind.MEMBER_TYPING):
+            followers = self._followers.get((SignalKind.CONVERSATION, key), ())
+            yield from ((loop, partial(hear, SignalKind.MEMBER_TYPING)) for loop, hear in followers)
         for signal in {(kind, heard) for kind, key in signals for heard in (key, ANY)}:
             yield from self._listeners.get(signal, ())
         for loop, overhear in self._overhearers.get(None, ()) if signals else ():
@@ -106,8 +114,8 @@ class Signals:
     def from_another_node(self, signals: Collection[Signal]) -> None:
         call_on_loops(self.calls_for(signals, [(signal, None) for signal in signals]))
 
-    def on_this_node(self, kind: SignalKind) -> None:
-        call_on_loops(self.calls_for([(kind, ANY)], ()))
+    def on_this_node(self, kind: SignalKind, key: str = ANY) -> None:
+        call_on_loops(self.calls_for([(kind, key)], ()))
 
     def wake_all(self) -> None:
         """For when signals may have been missed."""

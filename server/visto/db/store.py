@@ -20,6 +20,7 @@ from visto.db.engines import POOL, migrate, reading_engine, writing_engine
 from visto.db.ids import Signer
 from visto.db.signals import Call, SignalKind, Signals, call_on_loops
 from visto.db.tables import Setting
+from visto.db.throttle import Throttle
 from visto.db.transaction import Tx
 
 P = ParamSpec("P")
@@ -49,6 +50,7 @@ class Store:
         self.url = url
         self.clock = clock
         self.signals = Signals()
+        self._throttle = Throttle()
         self.claimers: dict[SignalKind, tuple[Callable[[Tx, str], bool], ...]] = {}
         """Each claims due work for a worker of this node, or says that it has no room. The last is asked."""
 
@@ -92,6 +94,15 @@ class Store:
 
     async def read(self, work: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         return await asyncio.wrap_future(self._threads.submit(self.read_now, work, *args, **kwargs))
+
+    async def signal(self, kind: SignalKind, key: str) -> None:
+        """Tell every node of something that is not stored, such as typing. Quick repeats are dropped."""
+        if not self._throttle.allows((kind, key), self.clock()):
+            return
+        if self._relay:
+            await self.write(Tx.signal, kind, key)
+        else:
+            self.signals.on_this_node(kind, key)
 
     def write_now(self, work: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         """`write` for callers without an event loop."""

@@ -38,6 +38,11 @@ def conversation_for(tx: Tx, access: Access, id: str) -> Conversation:
     return _seen(access, tx.get(Conversation, id))
 
 
+def to_answer(tx: Tx, access: Access, id: str) -> Conversation:
+    access.require(Permission.REPLY)
+    return _seen(access, tx.get(Conversation, id))
+
+
 def lock_for(tx: Tx, access: Access, permission: Permission, id: str) -> Conversation:
     (access := access.fresh(tx)).require(permission)
     return _seen(access, tx.lock(Conversation, id))
@@ -62,6 +67,13 @@ def count_open(tx: Tx, access: Access) -> int:
     query = select(sa.func.count()).where(
         is_open, _NOT_TEMPORARY, access.playground_scope, access.scope(col(Conversation.agent))
     )
+    number: int = tx.execute(query).scalar_one()
+    return number
+
+
+def count_needing_person(tx: Tx, access: Access) -> int:
+    waits = col(Conversation.needs_person_since).is_not(None)
+    query = select(sa.func.count()).where(waits, access.scope(col(Conversation.agent)))
     number: int = tx.execute(query).scalar_one()
     return number
 

@@ -1,13 +1,14 @@
 """Conversations, messages and notes as the team reads them, with credentials hidden."""
 
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import sqlalchemy as sa
 from pydantic import BaseModel, Field
 from sqlmodel import col, select
 
 from visto.actions.masks import Mask
-from visto.chat import markup
+from visto.chat import markup, plain_text
 from visto.chat.guests import addresses
 from visto.clock import Moment
 from visto.db import Page, Paging, Tx
@@ -33,6 +34,12 @@ class Excerpt(BaseModel):
     text: str
 
 
+class _Said(NamedTuple):
+    role: Role
+    text: str
+    html: str
+
+
 class ConversationView(BaseModel):
     id: str
     agent: str
@@ -46,6 +53,7 @@ class ConversationView(BaseModel):
     contact: dict[str, str] = Field(description="As told, unverified.")
     taken_by: str | None = Field(description="The email of the member who has taken over from the agent.")
     needs_person: bool = Field(description="Whether it was handed to the team, and no member has answered.")
+    needs_person_since: Moment | None
     unread: bool = Field(description="Whether the visitor has written since the caller last read it.")
     seq: int = Field(description="The number of its last message.")
     excerpt: Excerpt | None = Field(
@@ -82,6 +90,7 @@ def views(tx: Tx, access: Access | None, rows: Sequence[Conversation], q: str = 
             contact=masks[row.id].data(row.contact or {}),
             taken_by=team[row.taken_by].email if row.taken_by else None,
             needs_person=row.needs_person_since is not None,
+            needs_person_since=row.needs_person_since,
             unread=row.id in unread,
             seq=row.seq,
             excerpt=_excerpt(latest[row.id], terms, masks[row.id]),
@@ -101,29 +110,40 @@ def _unread(tx: Tx, access: Access, ids: list[str]) -> list[str]:
     return [*tx.execute(new_to_them).scalars()]
 
 
-def _latest(tx: Tx, ids: list[str], count: int) -> dict[str, list[Excerpt]]:
+def _latest(tx: Tx, ids: list[str], count: int) -> dict[str, list[_Said]]:
     """Each conversation's last messages, newest first, and not yet masked."""
     is_late = sa.and_(
         col(Message.conversation_id) == col(Conversation.id), col(Message.seq) > col(Conversation.seq) - count
     )
-    query = select(Message.conversation_id, Message.role, Message.text).join(Conversation, is_late)
-    latest: dict[str, list[Excerpt]] = {id: [] for id in ids}
-    for id, role, text in tx.execute(
+    query = select(Message.conversation_id, Message.role, Message.text, Message.html).join(
+        Conversation, is_late
+    )
+    latest: dict[str, list[_Said]] = {id: [] for id in ids}
+    for id, role, text, html in tx.execute(
         query.where(col(Conversation.id).in_(ids)).order_by(col(Message.seq).desc())
     ):
-        latest[id].append(Excerpt(role=role, text=text or _ONLY_FILES))
+        latest[id].append(_Said(role, text or _ONLY_FILES, html))
     return latest
 
 
-def _excerpt(messages: list[Excerpt], terms: list[str], mask: Mask) -> Excerpt | None:
-    def fit(message: Excerpt) -> int:
+def _excerpt(messages: list[_Said], terms: list[str], mask: Mask) -> Excerpt | None:
+    def fit(message: _Said) -> int:
         return search.count_found(terms, mask.text(message.text) if mask.values else message.text)
 
     if not messages:
         return None
     best = max(messages, key=fit) if terms else messages[0]
-    text = " ".join(mask.text(best.text).split())
+    text = " ".join(" ".join(plain_lines(*best, mask)).split())
     return Excerpt(role=best.role, text=text if len(text) <= _EXCERPT_CHARS else f"{text[:_EXCERPT_CHARS]}…")
+
+
+def plain_lines(role: Role, text: str, html: str, mask: Mask, *, with_addresses: bool = False) -> list[str]:
+    """A message without its Markdown. Markup can change a credential or split it, so it is masked twice."""
+    masked = mask.text(text)
+    if role not in (Role.AGENT, Role.STAFF):
+        return masked.splitlines()
+    html = html if masked == text else markup.from_chat(masked)
+    return mask.text("\n".join(plain_text.lines_of(html, with_addresses=with_addresses))).splitlines()
 
 
 class ApprovalThen(BaseModel):

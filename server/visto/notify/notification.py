@@ -69,7 +69,7 @@ class Links:
         return f"{self.base}/inbox/conversations/{conversation_id}"
 
     def open_conversations(self) -> str:
-        return f"{self.base}/inbox/conversations?status=open"
+        return f"{self.base}/inbox/conversations?needs_person=true"
 
     def signed(self, purpose: Purpose, id: str, *terms: str) -> str:
         """A signed link. It stops working when its `terms` change."""

@@ -37,7 +37,13 @@ def enqueue_hand_over(tx: Tx, config: Config, conversation: Conversation, event:
     if endpoints_of(config, conversation.agent):
         [now] = views.views(tx, None, [conversation])
         # The conversation at the time of the event, without chat text, which an endpoint may not read.
-        then = {"status": Status.OPEN, "needs_person": True, "taken_by": None, "excerpt": None}
+        then = {
+            "status": Status.OPEN,
+            "needs_person": True,
+            "needs_person_since": event.at,
+            "taken_by": None,
+            "excerpt": None,
+        }
         body = _body(NEEDS_PERSON, event.at, now.model_copy(update=then))
         _add(
             tx,

@@ -10,7 +10,6 @@ from visto.agent.guided.taking_up import asked_before, take_action, take_up, wor
 from visto.agent.guided.typed_values import typed_values
 from visto.agent.small_talk import SmallTalk
 from visto.agent.turn import AgentReply
-from visto.chat import hand_over
 from visto.i18n import phrases as lists
 from visto.protocol import State
 
@@ -22,7 +21,7 @@ async def small_talk(reading: Reading) -> bool:
     if context.waits_for_person and (
         is_calling or context.small_talk is SmallTalk.GREETING or not said.words
     ):
-        reading.act.say(AgentReply(hand_over.still_waiting(words)))
+        reading.act.say(AgentReply(context.still_waiting))
     elif context.asks_for_person:
         pass  # The hand-over has answered it.
     elif context.small_talk not in (None, SmallTalk.PERSON) or is_calling:

@@ -1,7 +1,7 @@
 """What is stored of a conversation, as far as a model's turn needs it."""
 
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
 
 from sqlmodel import col, or_, select
 
@@ -43,7 +43,8 @@ class Request:
 
 @dataclass(frozen=True)
 class Memory:
-    today: date
+    now: datetime
+    """In the team's zone."""
     messages: list[Message]
     requests: list[Request]
     """The unfinished ones last, and the newest of them at the end."""
@@ -54,6 +55,10 @@ class Memory:
     form: focus.Form | None
     procedure: dict[str, Json] | None
 
+    @property
+    def today(self) -> date:
+        return self.now.date()
+
 
 def recall(tx: Tx, context: TurnContext) -> Memory:
     conversation = context.turn.conversation
@@ -62,7 +67,7 @@ def recall(tx: Tx, context: TurnContext) -> Memory:
     calls = select(ToolCall).where(col(ToolCall.conversation_id) == conversation.id, worked)
     found = tx.all(calls.order_by(col(ToolCall.id).desc()).limit(LOOK_UPS))
     return Memory(
-        tx.now.date(),
+        tx.now.astimezone(context.schedule.zone),
         messages,
         requests_of(tx, conversation.id),
         [call for call in found if call.is_result],

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from datetime import datetime
 from itertools import dropwhile, groupby
 
 from pydantic_ai.messages import (
@@ -20,10 +21,12 @@ from visto.agent.model.memory import RESULT_CHARS, Memory
 from visto.agent.model.schemas import OwnTool, own_name
 from visto.agent.model.speakers import LABELS
 from visto.agent.turn import TurnContext
+from visto.config.schedule import Schedule
 from visto.db.tables import Message, ToolCall
 from visto.protocol import Channel, Json, Role
 
 HISTORY_MESSAGES, HISTORY_CHARS = 30, 16_000
+CLOSED_DAYS = 20
 LOOK_UP_TOKENS, CHARS_PER_TOKEN = 6000, 3
 """Tokens are estimated, since each provider counts its own way. JSON takes more of them than prose."""
 
@@ -72,7 +75,7 @@ def _content(message: Message) -> str:
 
 def _sections(context: TurnContext, memory: Memory, knowledge: Knowledge) -> Iterator[str | None]:
     visitor = context.asker.visitor
-    yield f"Today is {memory.today}. Answer in {context.words.locale.english_name}."
+    yield f"{_time(context.schedule, memory.now)} Answer in {context.words.locale.english_name}."
     yield _INTAKE if context.channel is Channel.INTAKE else None
     if visitor and not context.asker.is_signed_in:
         yield f"The visitor is a guest, who has confirmed this email address: {_json(visitor['email'])}"
@@ -88,6 +91,17 @@ def _sections(context: TurnContext, memory: Memory, knowledge: Knowledge) -> Ite
         yield f"The visitor has an open form, which they have not sent: {_json(memory.form.title)}"
     if memory.procedure:
         yield _listed("The procedure under way", [_json(bounded(memory.procedure, RESULT_CHARS))])
+
+
+def _time(schedule: Schedule, local: datetime) -> str:
+    time = f"Today is {local:%A}, {local:%Y-%m-%d}, and the time is {local:%H:%M} in {schedule.zone}."
+    if not schedule.hours:
+        return time
+    back = schedule.back_at(local)
+    team = f"away, and back on {back:%A, %Y-%m-%d at %H:%M}" if back else "in now"
+    week = schedule.hours.model_dump(exclude={"closed"}, exclude_defaults=True)
+    closed = sorted(str(day) for day in schedule.hours.closed if day >= local.date())[:CLOSED_DAYS]
+    return f"{time} The team is {team}. Its hours in that zone: {_json(week | {'closed': closed})}."
 
 
 def _history(context: TurnContext, memory: Memory) -> list[Message]:

@@ -10,7 +10,7 @@ from visto.chat.guests import addresses, codes
 from visto.config import Agent
 from visto.db import Tx
 from visto.db.tables import AwaitedProof, Conversation
-from visto.i18n import words
+from visto.i18n import Words, words
 from visto.protocol import Json, Role
 
 
@@ -42,6 +42,16 @@ def offer(
     message = log.post(tx, id, Role.SYSTEM, text, extras={"prove": prove}, submission=wanted)
     end(tx, id)
     tx.insert(AwaitedProof, conversation_id=id, offer=message.seq, question=question, by_model=by_model)
+
+
+def offer_mailed_reply(tx: Tx, conversation: Conversation, theirs: Words) -> None:
+    """For a guest who waits for a person, unless they have an address or are being asked for one."""
+    id = conversation.id
+    if not addresses.last_proved(tx, id) and tx.insert_if_new(AwaitedProof, conversation_id=id):
+        text = theirs.gettext(
+            "You do not have to wait here. Confirm your email address to get the reply by email."
+        )
+        log.post(tx, id, Role.SYSTEM, text, extras={"prove": {"step": "email"}})
 
 
 def say_sent(tx: Tx, conversation: Conversation, email: str) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pydantic import Field
 from starlette.responses import Response
 
-from visto.db import Tx
+from visto.db import SignalKind, Tx
 from visto.db.tables import Conversation
 from visto.helpdesk import files, handling, lists, notes, search, views
 from visto.helpdesk.views import ConversationView, MessageView, NoteView
@@ -82,6 +82,13 @@ async def reply(caller: Caller, id: str, body: Writing) -> Made[MessageView]:
         return Made(views.message_views(tx, caller.access, [message])[0], is_new)
 
     return await caller.store.write(send)
+
+
+@operations.post("/conversations/{id}/typing", Permission.REPLY)
+async def show_typing(caller: Caller, id: str) -> None:
+    """Show the visitor that a member is typing. Repeat it every three seconds."""
+    await caller.store.read(lists.to_answer, caller.access, id)
+    await caller.store.signal(SignalKind.MEMBER_TYPING, id)
 
 
 @operations.post("/conversations/{id}/hand-back", Permission.REPLY)

@@ -1,6 +1,7 @@
 """Tells an open page that something its member may see has changed. The page then reads again.
 
 A frame is {"changed": ["topic", "topic:key", …]}, and null in place of the list means anything.
+Only the page that names a `conversation` in the socket's address hears that its visitor is typing.
 """
 
 import asyncio
@@ -23,6 +24,7 @@ SIGNED_OUT = 4401
 
 _GATHER_SECONDS = 0.2
 _MOST_SIGNALS = 5000
+_TYPING = (SignalKind.VISITOR_TYPING, SignalKind.MEMBER_TYPING)
 
 
 async def serve(socket: WebSocket) -> None:
@@ -53,10 +55,13 @@ def _is_from_the_inbox(socket: WebSocket) -> bool:
 async def _tell(socket: WebSocket) -> None:
     store, woken = services_of(socket).store, asyncio.Event()
     heard: set[Signal | None] = set()
+    typing = SignalKind.VISITOR_TYPING, socket.query_params.get("conversation")
 
     def hear(signals: frozenset[Signal] | None) -> None:
-        heard.update(signals or [None])
-        woken.set()
+        news = {one for one in signals or () if one[0] not in _TYPING or one == typing}
+        if news or signals is None:
+            heard.update(news or [None])
+            woken.set()
 
     with store.signals.overhear(hear):
         loop, told_at = asyncio.get_running_loop(), float("-inf")
@@ -97,7 +102,9 @@ def _visible_keys(tx: Tx, access: Access, topic: SignalKind, keys: list[str]) ->
                 col(Approval.id).in_(keys), col(Approval.confirmed), access.request_scope
             )
             return [*tx.execute(approvals).scalars()]
-        case SignalKind.CONVERSATION if access.may(Permission.READ):
+        case SignalKind.HAND_OVER if access.may(Permission.REPLY):
+            return _visible_keys(tx, access, SignalKind.CONVERSATION, keys)
+        case SignalKind.CONVERSATION | SignalKind.VISITOR_TYPING if access.may(Permission.READ):
             found = tx.all(select(Conversation).where(col(Conversation.id).in_(keys)))
             return [row.id for row in found if access.sees_conversation(row)]
         case SignalKind.DELIVERY if access.may(Permission.DECIDE):

@@ -23,6 +23,7 @@ class Nav:
     count: Callable[[Tx, Access], int] | None = None
     alarms: Callable[[Tx, Access], int] | None = None
     """Counts what needs attention, shown beside the count when there is any."""
+    alarms_label: str | None = None
     topic: SignalKind | None = None
     """What changes its count."""
     test_id: str | None = None

@@ -200,8 +200,15 @@ class Connection:
             elif isinstance(frame, protocol.Ack):
                 with suppress(DBAPIError):  # At worst, the outcome is mailed as well.
                     await sender.arrived(frame.seq)
+            elif isinstance(frame, protocol.Typing):
+                await self._tell_team_of_typing(sender.replay)
             else:
                 await backlog.add(frame, len(text or ""))
+
+    async def _tell_team_of_typing(self, replay: Replay) -> None:
+        if replay.seq and replay.session.channel is not Channel.TEMPORARY:
+            with suppress(DBAPIError):
+                await self._store.signal(SignalKind.VISITOR_TYPING, replay.session.conversation)
 
     async def _answer(self, sender: Sender, frame: Frame | Problem) -> None:
         question, services = 0, self._admission.services()

@@ -6,10 +6,10 @@ from visto.approvals import filing, versions, visitor_messages
 from visto.chat import events, log, sessions
 from visto.chat.events import Event, Request, Update
 from visto.chat.sessions import Session, SessionEnded
-from visto.db import Tx
+from visto.db import SignalKind, Tx
 from visto.db.tables import Approval, Conversation, Message
 from visto.i18n import words
-from visto.protocol import Json, Kind, Payload, State
+from visto.protocol import Json, Kind, Payload, Role, State
 
 BATCH = 200
 
@@ -25,8 +25,8 @@ class Replay:
     """The last event that was handed out. None until the client has all earlier messages."""
     answered: int = 0
     has_more: bool = False
-    outcome: int = 0
-    """The last outcome that was handed out."""
+    mailable: int = 0
+    """The last outcome or member's reply that was handed out."""
     delivered: int = 0
     """The last message that some client is known to have."""
     _card: tuple[tuple[str, Payload, str], dict[str, Json]] | None = None
@@ -84,7 +84,8 @@ class Replay:
     def _frame(self, event: Event) -> dict[str, Json]:
         if isinstance(event, Message):
             self.seq = event.seq
-            self.outcome = event.seq if event.kind is Kind.OUTCOME else self.outcome
+            if event.kind is Kind.OUTCOME or event.role is Role.STAFF:
+                self.mailable = event.seq
             return log.frame(event)
         about = (event.approval.id, event.payload, self.session.language)
         if not self._card or self._card[0] != about:
@@ -96,6 +97,8 @@ class Replay:
 def mark_delivered(tx: Tx, conversation_id: str, seq: int) -> None:
     if (conversation := tx.lock(Conversation, conversation_id)) and conversation.delivered < seq:
         tx.update(Conversation, conversation_id, delivered=seq)
+        if conversation.taken_by:  # Their page shows that the reply was seen.
+            tx.signal(SignalKind.CONVERSATION, conversation_id)
 
 
 def _request(tx: Tx, id: str, state: State, version: int) -> Request:

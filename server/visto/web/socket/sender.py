@@ -10,7 +10,7 @@ from sqlalchemy.exc import DBAPIError
 from visto.chat import page_calls, sessions
 from visto.chat.events import Update
 from visto.chat.sessions import Session
-from visto.db import Store, Tx
+from visto.db import SignalKind, Store, Tx
 from visto.db.tables import Conversation, PageCall
 from visto.protocol import Json
 from visto.web.socket.replay import BATCH, Frames, Replay, mark_delivered
@@ -45,6 +45,9 @@ def _take(tx: Tx, session: Session, call: PageCall) -> dict[str, Json] | None:
 
 
 class Sender:
+    _is_member_typing = False
+    """A default of the class, so that an idle socket does not pay for it."""
+
     def __init__(
         self,
         store: Store,
@@ -70,7 +73,9 @@ class Sender:
 
     def hear(self, update: object) -> None:
         """Queue an update. Once the queue is full, a slow client catches up from the database instead."""
-        if isinstance(update, Update) and len(self._updates) < BATCH:
+        if update is SignalKind.MEMBER_TYPING:
+            self._is_member_typing = True
+        elif isinstance(update, Update) and len(self._updates) < BATCH:
             self._updates.append(update)
         else:
             self._is_stale = True
@@ -98,7 +103,7 @@ class Sender:
         self._wake.set()
 
     async def arrived(self, seq: int) -> None:
-        """The client has every message up to this one, so an outcome among them needs no mail."""
+        """The client has every message up to this one, so an outcome or a reply among them needs no mail."""
         if (seq := min(seq, self.replay.seq)) > self.replay.delivered:
             self.replay.delivered = seq
             await self._store.write(mark_delivered, self.replay.session.conversation, seq)
@@ -110,6 +115,9 @@ class Sender:
             await self._send_preview()
             await self._catch_up_or_retry()
             await self._send_preview()
+            if self._is_member_typing:
+                self._is_member_typing = False
+                await self._send_all([{"type": "typing"}])
 
     async def catch_up(self) -> None:
         handled = self._handled
@@ -146,7 +154,7 @@ class Sender:
         for frame in frames:
             await self._send(frame)
         if not self._acknowledges:
-            await self.arrived(self.replay.outcome)
+            await self.arrived(self.replay.mailable)
 
     async def _catch_up_or_retry(self) -> None:
         try:

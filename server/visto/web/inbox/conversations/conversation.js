@@ -1,9 +1,12 @@
 // Keeps drafts, and marks the conversation as read while someone is looking at it.
 import { SCRIPT } from "../scripts/regions.js";
+import { showTyping, tellOfTyping } from "./typing.js";
 
 for (const form of document.forms) if (form.hasAttribute("data-draft")) keepDraft(form);
 document.addEventListener("inbox:refreshed", markRead);
 markRead();
+showTyping();
+tellOfTyping();
 
 /**
  * A draft outlives a reload, but not its tab.
@@ -34,6 +37,8 @@ function keepDraft(form) {
     // What was typed while it was on its way is the next draft.
     if (box.value.startsWith(sent)) box.value = box.value.slice(sent.length).trimStart();
     save();
+    // What was sent is not among the earlier messages that this page shows.
+    if (new URLSearchParams(location.search).has("before")) return location.assign(location.pathname);
     box.focus();
     document.querySelector(".transcript")?.scrollTo({ top: 0 }); // Reversed, so this is its end.
   });

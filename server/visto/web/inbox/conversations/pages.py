@@ -27,6 +27,8 @@ section = Section(
         icon="conversations",
         order=20,
         count=lists.count_open,
+        alarms=lists.count_needing_person,
+        alarms_label=N_("Needs a person"),
         topic=SignalKind.CONVERSATION,
         test_id="open-count",
     )
@@ -43,12 +45,17 @@ async def overview(visit: Visit) -> Response:
         guest=query.get("guest"),
         unread=query.get("only") == "unread",
         mine=query.get("only") == "mine",
+        needs_person=query.get("needs_person") == "true",
         q=query.get("q", "").strip(),
     )
 
     def look(tx: Tx) -> dict[str, Any]:
         found = lists.page(tx, visit.access, filters, visit.paging(PAGE_SIZE))
-        return {"conversations": views.views(tx, visit.access, found.items, filters.q), "next": found.next}
+        return {
+            "conversations": views.views(tx, visit.access, found.items, filters.q),
+            "next": found.next,
+            "needing_person": lists.count_needing_person(tx, visit.access),
+        }
 
     if filters.q:
         await search.catch_up(visit.store)
@@ -65,6 +72,13 @@ async def one_conversation(visit: Visit, id: str) -> Response:
 @section.post("/conversations/{id}/reply", Permission.REPLY)
 async def reply(visit: Visit, id: str) -> Response:
     await _write(visit, handling.reply, id)
+    return visit.done()
+
+
+@section.post("/conversations/{id}/typing", Permission.REPLY)
+async def show_typing(visit: Visit, id: str) -> Response:
+    await visit.store.read(lists.to_answer, visit.access, id)
+    await visit.store.signal(SignalKind.MEMBER_TYPING, id)
     return visit.done()
 
 

@@ -19,7 +19,9 @@ export function listen(path, onChange, failures = 0) {
     silence = setTimeout(reconnect, SILENCE_MS);
     if (isFirst) showOffline(false);
     // The first frame means that the server is listening, so nothing falls between this refresh and the next.
-    onChange(isFirst ? undefined : (JSON.parse(event.data).changed ?? undefined));
+    const { changed } = JSON.parse(event.data);
+    onChange(isFirst ? undefined : (changed ?? undefined));
+    document.dispatchEvent(new CustomEvent("inbox:heard", { detail: changed ?? [] }));
     isFirst = false;
   };
   socket.onclose = (event) => (event.code === SIGNED_OUT ? leave() : reconnect());
@@ -34,7 +36,7 @@ export function listen(path, onChange, failures = 0) {
     hangUp();
     // A moment's grace: this page may be the one that signs out, and already on its way.
     setTimeout(
-      () => location.replace(document.body.dataset.here?.split("#")[0] ?? path.replace(/\/live$/, "")),
+      () => location.replace(document.body.dataset.here?.split("#")[0] ?? path.replace(/\/live(\?.*)?$/, "")),
       200,
     );
   }
