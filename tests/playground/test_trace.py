@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from tests.cast import playground
@@ -69,7 +71,8 @@ def steps(member, visitor, kind):
 
 
 def page(visto, member, visitor):
-    return Pages(visto.url).sign_in(member).get("/playground", conversation=visitor.conversation).text
+    shown = Pages(visto.url).sign_in(member).get("/playground", conversation=visitor.conversation).text
+    return re.sub("</?(strong|code)>", "", shown)
 
 
 @pytest.mark.visto(OWNERS_REFUND, ALLOWANCE)
@@ -94,7 +97,7 @@ def test_a_refused_form_shows_its_look_up_its_rules_and_its_reason(database, vis
     shown = page(visto, maya, me)
     for said in (
         "The record is not this customer’s",
-        "A rule of refund is not met",
+        "A rule of Refund is not met",
         "Status 404",
         "No answer",
     ):
@@ -120,7 +123,7 @@ def test_it_says_who_decides_and_what_was_really_sent(visto, maya, shop):
         "within_allowance",
         "over_allowance",
     ]
-    assert "Really sent refund" in page(visto, maya, me)
+    assert "Really sent Refund" in page(visto, maya, me)
 
 
 @pytest.mark.visto(

@@ -14,7 +14,7 @@ from visto.db.tables import Conversation
 from visto.errors import NotFound
 from visto.helpdesk import playground
 from visto.helpdesk.playground import Customer
-from visto.i18n import N_
+from visto.i18n import N_, Text
 from visto.protocol import Json, read_json
 from visto.reports import trace
 from visto.team import Permission
@@ -51,6 +51,7 @@ async def show(visit: Visit) -> Response:
         typed=_as_typed(customer),
         ticket=ticket(signer, agent, chat.created_at, chat.id) if chat else ticket(signer, agent, now),
         turns=turns,
+        titles=await visit.store.read(_titles, visit, agent) if turns and agent else {},
         states=STATES,
         wording=wording,
         call_of=Call.model_validate,
@@ -76,6 +77,11 @@ def _own_chat(
     if chat and is_theirs and playground.is_open(tx, visit.config, chat):
         return chat, playground.customer_of(tx, chat)
     return None, None
+
+
+def _titles(tx: Tx, visit: Visit, agent: str) -> dict[str, Text]:
+    actions, procedures = visit.services.catalog.actions(tx, agent), visit.config.agents[agent].procedures
+    return {name: one.title for named in (actions, procedures) for name, one in named.items() if one.title}
 
 
 def _as_typed(customer: dict[str, Json] | None) -> dict[str, str]:

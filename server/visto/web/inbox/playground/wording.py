@@ -57,19 +57,19 @@ _CAUSES = {
 """By the refusal's class. The others say their cause to the customer."""
 
 
-def heading(move: MoveView, words: Words) -> str:
+def heading(move: MoveView) -> str:
+    """Untranslated. It may hold `{name}`, and for a procedure `{step}` and `{what}`."""
     result = move.result
     match move.kind:
         case Move.MATCH:
-            return words.gettext(_MATCHES[result["outcome"]], name=move.name)
+            return _MATCHES[result["outcome"]]
         case Move.RULE:
-            return words.gettext(_RULES[result["of_owner"], result["holds"]], name=move.name)
+            return _RULES[result["of_owner"], result["holds"]]
         case Move.DECISION:
-            return words.gettext(_DECISIONS[result["reason"]], name=move.name)
+            return _DECISIONS[result["reason"]]
         case Move.PROCEDURE:
-            sentence = _PROCEDURE_STEPS[result["does"]]
-            return words.gettext(sentence, name=move.name, step=result["step"], what=result["what"])
-    return words.gettext(_HEADINGS[move.kind], name=move.name)
+            return _PROCEDURE_STEPS[result["does"]]
+    return _HEADINGS[move.kind]
 
 
 def cause(move: MoveView, words: Words) -> str | None:
