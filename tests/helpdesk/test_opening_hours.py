@@ -32,6 +32,7 @@ def test_a_request_from_friday_night_waits_until_monday_at_one(database, visto, 
     monday = go_to_friday(visto, 20)
     turn = visitor.submit("refund", order_id="48213", amount="1")
     assert AWAY in turn.text
+    assert AWAY in visitor.say("What is the status of my refund?").text
     assert deadline(maya, turn.approval) == datetime.combine(monday, time(13), MADRID)
 
     visto.clock.advance(deadline(maya, turn.approval) - visto.clock() - timedelta(minutes=5))

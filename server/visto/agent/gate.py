@@ -133,7 +133,11 @@ class Gate:
     async def report(self, context: TurnContext, approval_id: str, offer_withdrawal: bool = False) -> None:
         await self._store.write(
             lambda tx: filing.report(
-                tx, turns.lock(tx, context.turn).id, approval_id, offer_withdrawal=offer_withdrawal
+                tx,
+                turns.lock(tx, context.turn).id,
+                approval_id,
+                context.schedule,
+                offer_withdrawal=offer_withdrawal,
             )
         )
 
@@ -145,7 +149,7 @@ class Gate:
             if approval and transitions.state_of(tx, approval) is State.UNCONFIRMED:
                 filing.withdraw(tx, conversation_id, approval_id)
             else:
-                filing.report(tx, conversation_id, approval_id, offer_withdrawal=True)
+                filing.report(tx, conversation_id, approval_id, context.schedule, offer_withdrawal=True)
 
         await self._once(context, withdraw)
 

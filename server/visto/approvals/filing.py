@@ -12,6 +12,7 @@ from visto.approvals import lists, rules, signatures, transitions, versions, vis
 from visto.approvals.causes import Why
 from visto.chat import log
 from visto.config import Agent, Config, Procedure
+from visto.config.schedule import Schedule
 from visto.db import Prepared, Tx, audit
 from visto.db.ids import digest
 from visto.db.tables import Approval, Conversation, Run, Version
@@ -260,13 +261,15 @@ def withdraw(tx: Tx, conversation_id: str, approval_id: str, *, by: str = audit.
     return transitions.move(tx, approval, State.WITHDRAWN, by=by)
 
 
-def report(tx: Tx, conversation_id: str, approval_id: str, *, offer_withdrawal: bool = False) -> None:
+def report(
+    tx: Tx, conversation_id: str, approval_id: str, schedule: Schedule, *, offer_withdrawal: bool = False
+) -> None:
     """Tell the visitor where their request stands now."""
     approval = _theirs(tx, conversation_id, approval_id)
     if transitions.is_overdue(tx, approval):
         transitions.move(tx, approval, State.EXPIRED)  # Its outcome is the answer.
     else:
-        visitor_messages.report(tx, approval, offer_withdrawal=offer_withdrawal)
+        visitor_messages.report(tx, approval, schedule, offer_withdrawal=offer_withdrawal)
 
 
 def _theirs(tx: Tx, conversation_id: str, approval_id: str) -> Approval:

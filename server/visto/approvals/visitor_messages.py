@@ -90,7 +90,7 @@ def duplicate(tx: Tx, approval: Approval) -> None:
     _tell(tx, approval, Kind.NOTICE, sentence)
 
 
-def report(tx: Tx, approval: Approval, *, offer_withdrawal: bool = False) -> None:
+def report(tx: Tx, approval: Approval, schedule: Schedule, *, offer_withdrawal: bool = False) -> None:
     """Answer a visitor who asks after their request, or wants it back."""
     if approval.state in FINAL:
         sentence = _ending(tx, approval)
@@ -104,7 +104,7 @@ def report(tx: Tx, approval: Approval, *, offer_withdrawal: bool = False) -> Non
         sentence = N_("This request has been approved, so it can no longer be withdrawn: {request}.")
     else:
         sentence = _BEING_CHECKED if approval.state in (State.PAUSED, State.UNCERTAIN) else _UNDER_WAY
-    _tell(tx, approval, Kind.NOTICE, sentence)
+    _tell(tx, approval, Kind.NOTICE, sentence, schedule=schedule)
 
 
 def first_pause(tx: Tx, approval: Approval) -> None:
