@@ -18,9 +18,11 @@ from visto.cli.options import config_option
 from visto.config import Config, ConfigError
 from visto.config.connections import OAuth2
 from visto.config.loading import examine, read
+from visto.config.sign_in import REDIRECT_PATH
 from visto.config.values import Fault, suggest
 from visto.errors import Problem
 from visto.notify import smtp
+from visto.team.passkeys.sites import Site
 
 _TOKEN_SECONDS = 30
 
@@ -51,6 +53,10 @@ async def try_services(config: Config) -> dict[str, str | None]:
                 tries[f"agents.{name}.model"] = model_fault(agent.model)
         if config.mail:
             tries["mail"] = _mail_fault(config)
+        if oidc := config.sign_in.oidc:
+            from visto.team.oidc.steps import fault_of  # Its libraries are slow to import.
+
+            tries["sign_in.oidc"] = fault_of(http, oidc, config.public_url + REDIRECT_PATH)
         for name, connection in config.connections.items():
             if isinstance(connection.auth, OAuth2):
                 tries[f"connections.{name}.auth"] = _token_fault(http, connection.auth)
@@ -96,7 +102,9 @@ def init(folder: Path) -> None:
 
 @click.command()
 @click.option(
-    "--live", is_flag=True, help="Also try each model, the mail server, each OAuth2 client and each site."
+    "--live",
+    is_flag=True,
+    help="Also try each model, site, OAuth2 client, mail server and sign-in provider.",
 )
 @config_option
 def check(live: bool, file: Path) -> None:
@@ -132,6 +140,16 @@ def check(live: bool, file: Path) -> None:
         click.echo(f"  {name} ({kind}): actions {len(agent.actions)}, {counts}")
         for line in sources.report(read_files[name], sites[name], saved[name]):
             click.echo(f"    {line}")
+    for line in _sign_in_notes(config):
+        click.echo(f"  sign_in: {line}")
+
+
+def _sign_in_notes(config: Config) -> Iterator[str]:
+    if config.sign_in.oidc:
+        advice = "" if config.server.public_url else " (set server.public_url if that is not Visto's address)"
+        yield f"register the redirect address {config.public_url}{REDIRECT_PATH} at the provider{advice}"
+    elif not config.sign_in.passwords and (obstacle := Site.at(config.public_url, "localhost").obstacle):
+        yield f"only a link from `visto member link` can sign anyone in at {config.public_url}. {obstacle}"
 
 
 def check_knowledge(config: Config, file: Path) -> None:

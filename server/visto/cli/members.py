@@ -10,7 +10,7 @@ from visto.clock import timestamp
 from visto.config import Config, load
 from visto.db import Store, Tx
 from visto.db.tables import Member
-from visto.errors import NotFound
+from visto.errors import NotFound, Problem
 from visto.protocol import storable
 from visto.team import auth_tokens, members, passwords
 from visto.team.auth_tokens import TokenKind
@@ -30,6 +30,8 @@ def member() -> None:
 def add(email: str, role: str, agents: tuple[str, ...], password_stdin: bool, file: Path) -> None:
     """Add a member. Without a password, print a one-time link to set one."""
     config = load(file)
+    if password_stdin and not config.sign_in.passwords:
+        raise Problem("sign_in.passwords is false. Leave --password-stdin out, and you get a link instead.")
     typed = sys.stdin.buffer.readline().decode("utf-8-sig").rstrip("\r\n") if password_stdin else None
     password_hash = None if typed is None else passwords.hash_password(typed)
 
@@ -66,7 +68,7 @@ def remove(email: str, file: Path) -> None:
 @click.argument("email")
 @config_option
 def link(email: str, file: Path) -> None:
-    """Print a new one-time link with which a member sets their password."""
+    """Print a new one-time link with which a member sets a password or a passkey."""
     config = load(file)
     with Store(config.database_url) as store:
         click.echo(store.write_now(_invitation, config, email))
@@ -77,7 +79,8 @@ def _invitation(tx: Tx, config: Config, email: str) -> str:
     url = known_url(tx, config)
     link = auth_tokens.link_to(url or config.public_url, secret)
     advice = "" if url else " (change its port if you will serve on another)"
-    return f"This link sets their password, once, within three days{advice}:\n{link}"
+    effect = "sets their password" if config.sign_in.passwords else "signs them in or adds a passkey"
+    return f"This link {effect}, once, within three days{advice}:\n{link}"
 
 
 @click.group()

@@ -14,6 +14,7 @@ from pydantic import Field, IPvAnyNetwork, PrivateAttr, field_validator
 from visto.config.agents import Agent
 from visto.config.connections import Connection
 from visto.config.notifications import Mail
+from visto.config.sign_in import SignIn
 from visto.config.values import BaseUrl, Name, Settings, TimeZone
 
 POSTGRESQL = ("postgresql://", "postgres://")
@@ -107,6 +108,7 @@ class Config(Settings):
     server: Server = Server()
     limits: Limits = Limits()
     mail: Mail | None = None
+    sign_in: SignIn = SignIn()
     connections: dict[Name, Connection] = {}
     roles: dict[Name, Role] = {}
     agents: dict[Name, Agent] = Field(min_length=1)

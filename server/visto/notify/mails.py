@@ -8,7 +8,7 @@ from visto.db import Tx
 from visto.db.tables import Approval, Delivery
 from visto.db.tables.deliveries import About, Route
 from visto.i18n import N_, words
-from visto.notify import guest_mails, team_mails, visitor_mails
+from visto.notify import account_mails, guest_mails, team_mails, visitor_mails
 from visto.notify.notification import Link, Links, Notification, Purpose
 from visto.team import Permission, access_of, members, profile
 
@@ -24,6 +24,8 @@ def write(tx: Tx, catalog: Catalog, links: Links, delivery: Delivery) -> Notific
         return None
     if delivery.about is About.CONFIRMATION:
         return visitor_mails.confirmation(tx, config, links, delivery)
+    if delivery.about in account_mails.ABOUT:
+        return account_mails.write(tx, config, delivery)
     if delivery.about is About.CODE:
         return guest_mails.write(tx, config, links.signer, delivery)
     if delivery.about is About.OUTCOME:

@@ -10,7 +10,7 @@ from visto.db import SignalKind, Store
 from visto.db.tables import Delivery
 from visto.db.tables.deliveries import Cause, Progress, Route
 from visto.db.workers import Worker
-from visto.notify import mails, queue, slack, smtp, webhooks
+from visto.notify import account_mails, mails, queue, slack, smtp, webhooks
 from visto.notify.notification import Links
 from visto.notify.queue import Undelivered
 
@@ -54,6 +54,10 @@ class Sender(Worker):
             return Progress.DROPPED
         elif delivery.route is Route.SLACK:
             await slack.send(self._http, self._config, delivery, notification)
+        elif self._mailer and delivery.about in account_mails.ABOUT:
+            if not (with_link := await self.store.write(account_mails.with_link, self._config, delivery)):
+                return Progress.DROPPED
+            await self._mailer.send(delivery, with_link)
         elif self._mailer:
             await self._mailer.send(delivery, notification)
         else:

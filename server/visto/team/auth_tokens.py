@@ -19,14 +19,18 @@ class TokenKind(StrEnum):
     SESSION = "session"
     TOKEN = "token"
     PASSWORD_LINK = "password_link"
+    """An invitation or a reset. Without passwords, it leads to a passkey or the provider."""
+    RESET_LINK = "reset_link"
+    """What "Forgot your password?" mails. Anyone can ask for one, so it replaces no other link."""
     SIGN_IN_LINK = "sign_in_link"
 
 
-LINKS = (TokenKind.SIGN_IN_LINK, TokenKind.PASSWORD_LINK)
+LINKS = (TokenKind.SIGN_IN_LINK, TokenKind.PASSWORD_LINK, TokenKind.RESET_LINK)
 
 _LIFETIMES = {
     TokenKind.SESSION: timedelta(days=14),
     TokenKind.PASSWORD_LINK: timedelta(days=3),
+    TokenKind.RESET_LINK: timedelta(hours=1),
     TokenKind.SIGN_IN_LINK: timedelta(days=1),
 }
 _BY_DIGEST = Prepared(select(AuthToken).where(col(AuthToken.digest) == sa.bindparam("digest")))
@@ -34,11 +38,11 @@ _BY_DIGEST = Prepared(select(AuthToken).where(col(AuthToken.digest) == sa.bindpa
 
 def issue(tx: Tx, member: Member, kind: TokenKind, *, name: str | None = None, by: str = audit.SYSTEM) -> str:
     """Returns the secret, which cannot be shown again. A new link replaces the member's earlier one."""
-    if kind in LINKS:
-        revoke_all(tx, member, kind)
-    elif not member.joined_at:
+    if kind not in LINKS and not member.joined_at:
         tx.update(Member, member.id, joined_at=tx.now)
-    secret = f"visto_{secrets.token_urlsafe(32)}"
+    if kind in LINKS and kind is not TokenKind.RESET_LINK:
+        revoke_all(tx, member, kind)
+    secret = _new_secret()
     lifetime = _LIFETIMES.get(kind)
     issued = tx.insert(
         AuthToken,
@@ -54,6 +58,26 @@ def issue(tx: Tx, member: Member, kind: TokenKind, *, name: str | None = None, b
     if kind is not TokenKind.SESSION:
         audit.record(tx, by, f"{kind}_created", member=member.email, id=issued.id)
     return secret
+
+
+def copy(tx: Tx, link: AuthToken) -> str:
+    """A second secret for a link, whose first cannot be read. Using either ends both."""
+    secret = _new_secret()
+    tx.insert(
+        AuthToken,
+        id=new_id(),
+        digest=digest(secret),
+        kind=link.kind,
+        member_id=link.member_id,
+        made_by=link.made_by,
+        created_at=tx.now,
+        expires_at=link.expires_at,
+    )
+    return secret
+
+
+def _new_secret() -> str:
+    return f"visto_{secrets.token_urlsafe(32)}"
 
 
 def link_to(base_url: str, secret: str) -> str:

@@ -12,6 +12,7 @@ from visto.errors import Conflict, Forbidden, NotFound, Problem
 from visto.i18n import N_
 from visto.team import Access, Permission, auth_tokens, members
 from visto.team.auth_tokens import TokenKind
+from visto.team.passkeys import stored as passkeys
 
 OWNER = "owner"
 UNCHANGED: Final = ...
@@ -84,12 +85,13 @@ def remove(tx: Tx, access: Access, member_id: str) -> None:
 
 
 def reset_password(tx: Tx, access: Access, member_id: str) -> tuple[Member, str]:
-    """The old password, its sessions and the tokens end now, in case someone else has them."""
+    """The old password, passkeys, sessions and tokens end now, in case someone else has them."""
     access, member = take(tx, access, member_id)
     if member.id == access.member.id:
         raise Conflict(N_("Change your own password in your profile."), code="own_password")
     member = tx.update(Member, member.id, password_hash=None)
-    auth_tokens.revoke_all(tx, member, TokenKind.SESSION, TokenKind.SIGN_IN_LINK)
+    auth_tokens.revoke_all(tx, member, TokenKind.SESSION, *auth_tokens.LINKS)
+    passkeys.remove_all(tx, member, by=access.email)
     auth_tokens.revoke_tokens(tx, member, by=access.email)
     return member, auth_tokens.issue(tx, member, TokenKind.PASSWORD_LINK, by=access.email)
 

@@ -8,7 +8,7 @@ from sqlmodel import col, select
 from visto.config import Config
 from visto.config.values import suggest
 from visto.db import SignalKind, Tx, audit, new_id
-from visto.db.tables import AuthToken, Member
+from visto.db.tables import AuthToken, Member, Passkey, ReadMark
 from visto.errors import Conflict, NotFound, Problem
 from visto.protocol import storable
 
@@ -65,6 +65,7 @@ def add(
         raise Conflict(f"{email} is already a member.", code="already_member")
     audit.record(tx, by, "member_added", member=email, role=role, agents=seen)
     tx.signal(SignalKind.MEMBER, member.id)
+    tx.delete(ReadMark, col(ReadMark.member_id) == member.id)
     joined_at = tx.now if password_hash else None
     return tx.update(
         Member,
@@ -74,6 +75,11 @@ def add(
         removed_at=None,
         role=role,
         agents=seen,
+        # Whoever is invited again starts afresh: the address may be someone else's by now.
+        name=None,
+        language=None,
+        time_zone=None,
+        wants_mail=True,
     )
 
 
@@ -81,6 +87,7 @@ def remove(tx: Tx, member: Member, *, by: str = audit.SYSTEM) -> None:
     """The row stays, so that past decisions and replies keep their author."""
     tx.update(Member, member.id, removed_at=tx.now, password_hash=None)
     tx.delete(AuthToken, (col(AuthToken.member_id) == member.id) | (col(AuthToken.made_by) == member.email))
+    tx.delete(Passkey, col(Passkey.member_id) == member.id)
     audit.record(tx, by, "member_removed", member=member.email)
     tx.signal(SignalKind.MEMBER, member.id)
 

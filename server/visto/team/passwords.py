@@ -8,10 +8,11 @@ from threading import BoundedSemaphore
 from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
 
+from visto.config import Config
 from visto.db import Tx, rates
 from visto.db.ids import Signer
 from visto.db.tables import Member
-from visto.errors import Problem, RateLimited
+from visto.errors import Conflict, Problem, RateLimited
 from visto.i18n import N_
 from visto.protocol import storable
 
@@ -24,6 +25,11 @@ _memory = BoundedSemaphore(2)  # Each hash takes 64 MiB.
 
 Limits = dict[tuple[str, ...], int]
 """The most wrong tries in a window, by what they are counted under. The narrowest comes first."""
+
+
+def require_allowed(config: Config) -> None:
+    if not config.sign_in.passwords:
+        raise Conflict(N_("Passwords are switched off for this team."), code="passwords_off")
 
 
 def hash_password(password: str) -> str:

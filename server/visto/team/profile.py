@@ -51,6 +51,7 @@ async def change_password(
     store: Store, access: Access, current: str, new: str, *, session: str | None = None
 ) -> None:
     """Ends every session but `session`. In a session, a first password needs no `current`."""
+    passwords.require_allowed(access.config)
     member = access.member
     if member.password_hash or not session:
         await store.write(passwords.count, passwords.while_signed_in(member.email))

@@ -194,6 +194,7 @@ def _dummy(name: str, key: str) -> str:
         "secret": f"whsec_{b64encode(word[:48].encode()).decode()}",
         "origins": f"https://{word[:60]}.invalid",
         "url": f"https://{word[:60]}.invalid",
+        "issuer": f"https://{word[:60]}.invalid",
         "from": "visto@example.invalid",
     }.get(key, word)
 

@@ -163,7 +163,15 @@ class Visto:
         """Sign in, by default as an owner."""
         from visto.testing.inbox import Inbox
 
-        return Inbox(page, self.url).sign_in((member or self.member()).email, PASSWORD)
+        email = (member or self.member()).email
+        if self.config.sign_in.passwords:
+            return Inbox(page, self.url).sign_in(email, PASSWORD)
+        kind = auth_tokens.TokenKind.SIGN_IN_LINK
+        secret = self.store.write_now(lambda tx: auth_tokens.issue(tx, members.named(tx, email), kind))
+        page.goto(auth_tokens.link_to(self.url, secret))
+        page.get_by_test_id("sign-in").click()
+        page.wait_for_url(lambda url: "/link/" not in url)
+        return Inbox(page, self.url)
 
     def _agent(self, name: str | None) -> str:
         return _chosen(

@@ -17,6 +17,7 @@ from visto.db.tables.files import File, FileContent
 from visto.db.tables.guests import AwaitedProof, GuestCode
 from visto.db.tables.helpdesk import Note, ReadMark, SearchEntry
 from visto.db.tables.knowledge import Rating, SavedAnswer, Wording
+from visto.db.tables.passkeys import Passkey
 from visto.db.tables.records import (
     AuditEntry,
     AuditNote,
@@ -52,6 +53,7 @@ __all__ = [
     "Note",
     "OutboxEvent",
     "PageCall",
+    "Passkey",
     "Rating",
     "ReadMark",
     "Reminder",

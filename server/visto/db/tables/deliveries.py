@@ -24,6 +24,8 @@ class About(StrEnum):
     OUTCOME = "outcome"
     CONFIRMATION = "confirmation"
     CODE = "code"
+    INVITATION = "invitation"
+    RESET = "reset"
     NEEDS_PERSON = "needs_person"
     NEEDS_PERSON_SUMMARY = "needs_person_summary"
 
@@ -63,7 +65,7 @@ class Delivery(Table, table=True):
     """As the team may see it: a mail address, or a host without its path."""
     member_id: str | None = part_of("member.id", default=None)
     body: str | None = None
-    """A webhook's, kept so that every try sends the same bytes."""
+    """A webhook's, kept so that every try sends the same bytes. For a mailed link, never its secret."""
     created_at: datetime
     position: int = 0
     """Orders the events of one approval that share a moment."""

@@ -72,7 +72,7 @@ async def change_profile(caller: Caller, body: Preferences) -> ProfileView:
     return _view(await caller.store.write(change))
 
 
-@operations.post("/me/password", None)
+@operations.post("/me/password", None, conflicts=("passwords_off",))
 async def change_password(caller: Caller, body: PasswordChange) -> None:
     """Change your password, and end your sessions.
 

@@ -1,12 +1,16 @@
 """The team's members and roles."""
 
+from collections.abc import Callable
 from typing import Annotated, Self
 
 from pydantic import BaseModel, Field
 
 from visto.clock import Moment
+from visto.config.values import Language
+from visto.db import Tx
 from visto.db.tables import Member
 from visto.helpdesk import handling
+from visto.notify import account_mails
 from visto.protocol import Name
 from visto.team import Permission, auth_tokens, managing
 from visto.web.api.operations import Caller, Input, Listing, Operations, Paged
@@ -37,7 +41,10 @@ class MemberView(BaseModel):
 
 
 class MemberWithLink(MemberView):
-    link: str = Field(description="Sets their password, once, within three days. It cannot be read again.")
+    link: str = Field(
+        description="Sets up their sign-in, once, within three days. It is not stored."
+    )
+    mailed: bool = Field(description="Whether a mail with a link is on its way to them.")
 
 
 class RoleView(BaseModel):
@@ -49,6 +56,7 @@ class Invitation(Input):
     email: str
     role: Name
     agents: _Agents = None
+    language: Language | None = Field(None, description="Of the invitation's mail. By default your own.")
 
 
 class Rights(Input):
@@ -70,10 +78,13 @@ async def list_members(caller: Caller, query: Paged) -> Listing[MemberView]:
 async def invite_member(caller: Caller, body: Invitation) -> MemberWithLink:
     """Invite a member.
 
-    Nothing is mailed: pass the link on. Nobody can give a permission or an agent that they lack.
+    With a mail server, they get a link by mail. Nobody can give a permission or an agent that they lack.
     """
-    invited = await caller.store.write(managing.invite, caller.access, body.email, body.role, body.agents)
-    return _with_link(caller, *invited)
+    return await _with_link(
+        caller,
+        lambda tx: managing.invite(tx, caller.access, body.email, body.role, body.agents),
+        body.language,
+    )
 
 
 @operations.get("/members/{id}", Permission.MANAGE_MEMBERS)
@@ -100,11 +111,11 @@ async def remove_member(caller: Caller, id: str) -> None:
 
 @operations.post("/members/{id}/reset-password", Permission.MANAGE_MEMBERS, conflicts=("own_password",))
 async def reset_password(caller: Caller, id: str) -> MemberWithLink:
-    """Make a link with which another member sets a new password.
+    """Make a link with which another member sets a new password or passkey.
 
-    Their old password, sessions, links and tokens end at once.
+    Their old password, passkeys, sessions, links and tokens end at once. With a mail server, it is mailed.
     """
-    return _with_link(caller, *await caller.store.write(managing.reset_password, caller.access, id))
+    return await _with_link(caller, lambda tx: managing.reset_password(tx, caller.access, id))
 
 
 @operations.get("/roles", Permission.MANAGE_MEMBERS)
@@ -116,5 +127,12 @@ async def list_roles(caller: Caller) -> Listing[RoleView]:
     )
 
 
-def _with_link(caller: Caller, member: Member, secret: str) -> MemberWithLink:
-    return MemberWithLink.of(member, link=auth_tokens.link_to(caller.base_url, secret))
+async def _with_link(
+    caller: Caller, make: Callable[[Tx], tuple[Member, str]], language: str | None = None
+) -> MemberWithLink:
+    config = caller.services.config
+    language = language or caller.access.member.language or next(iter(config.agents.values())).languages[0]
+    member, secret = await caller.store.write(account_mails.make_and_send, config, make, language)
+    return MemberWithLink.of(
+        member, link=auth_tokens.link_to(caller.base_url, secret), mailed=bool(config.mail)
+    )

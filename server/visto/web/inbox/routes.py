@@ -17,6 +17,7 @@ from visto.web.inbox.layout import pages as layout
 from visto.web.inbox.playground import pages as playground
 from visto.web.inbox.section import View
 from visto.web.inbox.serving import Endpoint
+from visto.web.inbox.sign_in import oidc, passkeys, resets
 from visto.web.inbox.sign_in import pages as sign_in
 from visto.web.inbox.team import pages as team
 from visto.web.inbox.team import profile
@@ -36,6 +37,9 @@ SECTIONS = [
     layout.section,
     profile.section,
     sign_in.section,
+    oidc.section,
+    passkeys.section,
+    resets.section,
     team.section,
 ]
 

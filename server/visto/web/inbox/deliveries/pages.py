@@ -38,6 +38,8 @@ SUBJECTS = {
     About.OUTCOME: N_("An outcome for a visitor"),
     About.CONFIRMATION: N_("A link to confirm a visitor’s address"),
     About.CODE: N_("A code for a guest"),
+    About.INVITATION: N_("An invitation to the team"),
+    About.RESET: N_("A link to reset a member’s sign-in"),
     About.NEEDS_PERSON: N_("A visitor who needs a person"),
     About.NEEDS_PERSON_SUMMARY: N_("A summary of many visitors who need a person"),
 }

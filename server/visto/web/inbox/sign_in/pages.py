@@ -2,11 +2,12 @@
 
 from starlette.responses import Response
 
-from visto.errors import NotFound, Problem, RateLimited, Unauthorized
-from visto.team import passwords, sign_in
+from visto.errors import NotFound, Problem
+from visto.team import links, passwords, sign_in
 from visto.team.auth_tokens import TokenKind
 from visto.web.inbox import browser, refusals
 from visto.web.inbox.section import Section
+from visto.web.inbox.sign_in import ways
 from visto.web.inbox.visit import Guest, Visit
 from visto.web.proxies import address_of
 
@@ -16,36 +17,36 @@ section = Section()
 @section.get("/sign-in", None, is_public=True)
 async def show_sign_in(guest: Guest) -> Response:
     if await browser.member_of(guest.request):
-        return guest.go(_next(guest))
-    return await guest.page("sign_in/password.html", error=None)
+        return guest.go(ways.next_of(guest))
+    return await _offer(guest, "sign_in/sign_in.html", None)
 
 
 @section.post("/sign-in", None, is_public=True)
 async def use_password(guest: Guest) -> Response:
     email, password = guest.form.get("email", ""), guest.form.get("password", "")
-    proof = guest.request.cookies.get(browser.KNOWN, "")
+    address, proof = address_of(guest.request), guest.request.cookies.get(browser.KNOWN, "")
     try:
-        session = await sign_in.with_password(guest.store, email, password, address_of(guest.request), proof)
-    except (Unauthorized, RateLimited) as problem:
-        error = guest.words.gettext(problem.detail)
-        return await guest.page("sign_in/password.html", status=problem.status, error=error)
-    return await _enter(guest, session)
+        session = await sign_in.with_password(guest.store, guest.config, email, password, address, proof)
+    except Problem as problem:
+        return await _offer(guest, "sign_in/sign_in.html", problem)
+    return await ways.enter(guest, session)
 
 
 @section.get("/link/{secret}", None, is_public=True)
-async def show_link(guest: Guest, secret: str, error: str | None = None) -> Response:
+async def show_link(guest: Guest, secret: str, problem: Problem | None = None) -> Response:
     """Uses nothing up, because mail scanners and chat previews open links."""
     try:
-        kind, member = await guest.store.read(sign_in.link, guest.config, secret)
+        link, member = await guest.store.read(links.find, guest.config, secret)
     except NotFound:
         return await guest.page("sign_in/spent.html", status=404)
-    return await guest.page(
+    return await _offer(
+        guest,
         "sign_in/link.html",
-        status=422 if error else 200,
-        email=member.email,
-        sets_password=kind is TokenKind.PASSWORD_LINK,
+        problem,
+        member=member,
+        sets_up=link.kind != TokenKind.SIGN_IN_LINK,
+        signs_in_alone=links.signs_in_alone(guest.config, link),
         least=passwords.MIN_CHARS,
-        error=error,
     )
 
 
@@ -54,11 +55,9 @@ async def use_link(guest: Guest, secret: str) -> Response:
     try:
         password = guest.form.get("password", "")
         session = await sign_in.with_link(guest.store, guest.config, secret, password, guest.words.language)
-    except NotFound:
-        return await show_link(guest, secret)
     except Problem as problem:
-        return await show_link(guest, secret, refusals.say(problem, guest.words))
-    return await _enter(guest, session)
+        return await show_link(guest, secret, problem)
+    return await ways.enter(guest, session)
 
 
 @section.post("/sign-out", None)
@@ -69,14 +68,13 @@ async def sign_out(visit: Visit) -> Response:
     return response
 
 
-async def _enter(guest: Guest, session: str) -> Response:
-    if replaced := guest.request.cookies.get(browser.SESSION):
-        await guest.store.write(sign_in.sign_out, replaced)
-    response = guest.go(_next(guest))
-    browser.keep(guest.request, response, browser.SESSION, session)
-    await browser.remember(guest.request, response, session)
-    return response
-
-
-def _next(guest: Guest) -> str:
-    return guest.inside(guest.query.get("next", ""))
+async def _offer(guest: Guest, template: str, problem: Problem | None, **context: object) -> Response:
+    """A page that offers the ways to sign in."""
+    return await guest.page(
+        template,
+        status=problem.status if problem else 200,
+        error=refusals.say(problem, guest.words) if problem else None,
+        site=ways.site_of(guest),
+        provider_url=ways.provider_url_of(guest),
+        **context,
+    )

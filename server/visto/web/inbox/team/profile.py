@@ -4,8 +4,10 @@ from starlette.responses import Response
 
 from visto.errors import Problem
 from visto.team import api_tokens, passwords, profile
+from visto.team.passkeys import stored as passkeys
 from visto.web.inbox import browser, refusals
 from visto.web.inbox.section import Section
+from visto.web.inbox.sign_in import ways
 from visto.web.inbox.team import wording
 from visto.web.inbox.visit import Visit
 
@@ -17,7 +19,14 @@ _FIELDS = {"wrong_password": "current", "bad_password": "new"}
 @section.get("/profile", None)
 async def show(visit: Visit) -> Response:
     held = await visit.store.read(api_tokens.of, visit.access, visit.access.member.id)
-    return await visit.page("team/profile.html", tokens=held, wording=wording, least=passwords.MIN_CHARS)
+    return await visit.page(
+        "team/profile.html",
+        tokens=held,
+        passkeys=await visit.store.read(passkeys.of, visit.access.member),
+        site=ways.site_of(visit),
+        wording=wording,
+        least=passwords.MIN_CHARS,
+    )
 
 
 @section.post("/profile/name", None)
