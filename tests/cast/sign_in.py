@@ -7,6 +7,7 @@ from base64 import urlsafe_b64encode
 from contextlib import contextmanager
 from hashlib import sha256
 from html import unescape
+from operator import attrgetter
 from re import search
 from threading import Thread
 from urllib.parse import parse_qsl, urlsplit
@@ -16,13 +17,22 @@ import flask
 import httpx2
 import pytest
 from authlib.deprecate import AuthlibDeprecationWarning
+from authlib.integrations.flask_oauth2.requests import FlaskOAuth2Request
 from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.asymmetric import ec
+from joserfc.jwk import RSAKey
 from werkzeug.serving import make_server
 
 with warnings.catch_warnings():
     warnings.simplefilter("ignore", AuthlibDeprecationWarning)
     import oidc_provider_mock
+    from oidc_provider_mock._app import OpenIDCode
+
+# oidc-provider-mock 0.3.4 uses parts of Authlib's server that version 1.10 has replaced.
+OpenIDCode.resolve_client_private_key = lambda self, client: RSAKey.import_key(self.get_jwt_config(None)["key"])
+OpenIDCode.get_client_claims = lambda self, client: {"iss": self.get_jwt_config(None)["iss"]}
+for name in "redirect_uri", "data":
+    setattr(FlaskOAuth2Request, name, property(attrgetter(f"payload.{name}")))
 
 WITH_PROVIDER = pytest.mark.filterwarnings("ignore::authlib.deprecate.AuthlibDeprecationWarning")
 

@@ -1,4 +1,4 @@
-"""An invited address may be a stranger's, so it gets no mail before its member has joined."""
+"""An invited address may be a stranger's, so it gets no mail but the invitation before its member has joined."""
 
 from datetime import UTC, datetime
 
@@ -23,7 +23,7 @@ def test_mail_starts_when_they_join_survives_a_reset_and_waits_for_a_second_invi
     def mails_after_a_request(amount):
         ask(visto, amount)
         settle(visto)
-        return len(visto.mail.to("noor@example.com"))
+        return sum("/inbox/link/" not in mail.text for mail in visto.mail.to("noor@example.com"))
 
     noor, pages = invite(maya, "noor@example.com"), Pages(visto.url)
     visto.visitor("support").say("I want to talk to a person")

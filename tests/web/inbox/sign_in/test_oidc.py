@@ -48,6 +48,11 @@ def outcome(pages, path):
     return "visto_session" in pages.cookies or flash_of(pages.get(then))
 
 
+def tried(visto, provider, claims=VERIFIED):
+    pages = Pages(visto.url)
+    return outcome(pages, way_back(pages, provider, claims))
+
+
 def change_id_token(provider, key=None, **changes):
     def change(tokens):
         claims = jwt.decode(tokens["id_token"], options={"verify_signature": False}) | changes
@@ -81,23 +86,20 @@ def test_only_a_members_verified_email_signs_in(visto, pages, provider):
         ({"email": "noor@example.com", "email_verified": True}, "noor@example.com is not on the team"),
         ({"email": "\u212aate@example.com", "email_verified": True}, "is not on the team"),
     ]:
-        result = outcome(browser := Pages(visto.url), way_back(browser, provider, claims))
+        result = tried(visto, provider, claims)
         assert result is True if expected is True else expected in result, claims
     assert len(visto.member().get("/members").json()["items"]) == 3
 
 
 def test_the_userinfo_fills_in_but_its_flag_never_vouches_for_another_address(visto, pages, provider):
-    def tried(claims=VERIFIED):
-        return outcome(browser := Pages(visto.url), way_back(browser, provider, claims))
-
     change_id_token(provider, email=None, email_verified=None)
-    assert tried() is True
+    assert tried(visto, provider) is True
     change_id_token(provider, email="maya@example.com", email_verified=None)
-    assert tried() is True
-    assert "noor@example.com is not" in tried({"email": "noor@example.com", "email_verified": True})
-    assert "has not verified" in tried({"email_verified": True})
+    assert tried(visto, provider) is True
+    assert "noor@example.com is not" in tried(visto, provider, {"email": "noor@example.com", "email_verified": True})
+    assert "has not verified" in tried(visto, provider, {"email_verified": True})
     provider.changes["/userinfo"] = lambda info: info | {"sub": "another"}
-    assert "not set up correctly" in tried()
+    assert "not set up correctly" in tried(visto, provider)
 
 
 def test_an_id_token_that_is_not_for_this_try_is_refused(pages, provider, caplog):
@@ -154,10 +156,10 @@ def test_a_new_key_a_trailing_slash_and_a_secret_in_the_body_all_work(visto, pag
     provider.storage.jwk = type(key).generate_key(is_private=True)
     client = provider.register(visto.url, "client_secret_post") | {"issuer": f"{provider.url}/"}
     visto.reload({"sign_in.oidc": client})
-    assert outcome(second := Pages(visto.url), way_back(second, provider)) is True
+    assert tried(visto, provider) is True
     provider.changes[DISCOVERY] = lambda found: found | {"issuer": f"{provider.url}/"}
     change_id_token(provider, iss=f"{provider.url}/")
-    assert outcome(third := Pages(visto.url), way_back(third, provider)) is True
+    assert tried(visto, provider) is True
 
 
 @pytest.mark.visto({"sign_in.passwords": False})
@@ -169,7 +171,7 @@ def test_an_invitation_is_accepted_through_the_provider_and_removal_ends_that(vi
     assert maya.get(f"/members/{noor['id']}").json()["joined_at"]
     assert pages.get(link).status_code == 404
     maya.http.delete(f"/members/{noor['id']}")
-    assert "not on the team" in outcome(later := Pages(visto.url), way_back(later, provider, claims))
+    assert "not on the team" in tried(visto, provider, claims)
 
 
 def test_it_works_mounted_and_behind_a_proxy_that_changes_the_host(visto, provider, maya):

@@ -1,6 +1,7 @@
 """Sends the browser to the sign-in provider, and receives it again."""
 
 import logging
+import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 
 section = Section()
 
+_NEXT = re.compile(rf"{browser.NEXT}_[0-9a-f]{{8}}")
 _log = logging.getLogger("visto")
 
 
@@ -42,7 +44,9 @@ async def begin(guest: Guest) -> Response:
 
 @section.get("/sign-in/oidc/callback", None, is_public=True)
 async def finish(guest: Guest) -> Response:
-    suffix = _suffix(guest.query.get("state", ""))
+    # Some providers send no state with an error. The newest try is then the likeliest.
+    tries = [name.removeprefix(browser.NEXT) for name in guest.request.cookies if _NEXT.fullmatch(name)]
+    suffix = tries[-1] if tries and "state" not in guest.query else _suffix(guest.query.get("state", ""))
     wanted = guest.inside(unquote(guest.request.cookies.get(browser.NEXT + suffix, "")))
     try:
         async with _flow(guest) as flow:
