@@ -29,7 +29,9 @@ with warnings.catch_warnings():
     from oidc_provider_mock._app import OpenIDCode
 
 # oidc-provider-mock 0.3.4 uses parts of Authlib's server that version 1.10 has replaced.
-OpenIDCode.resolve_client_private_key = lambda self, client: RSAKey.import_key(self.get_jwt_config(None)["key"])
+OpenIDCode.resolve_client_private_key = lambda self, client: RSAKey.import_key(
+    self.get_jwt_config(None)["key"]
+)
 OpenIDCode.get_client_claims = lambda self, client: {"iss": self.get_jwt_config(None)["iss"]}
 for name in "redirect_uri", "data":
     setattr(FlaskOAuth2Request, name, property(attrgetter(f"payload.{name}")))
@@ -61,7 +63,11 @@ class Provider:
         """The settings of a new client, for a Visto at `url`."""
         body = {"redirect_uris": [f"{url}/inbox/sign-in/oidc/callback"], "token_endpoint_auth_method": method}
         client = httpx2.post(f"{self.url}/oauth2/clients", json=body, trust_env=False).json()
-        return {"issuer": self.url, "client_id": client["client_id"], "client_secret": client["client_secret"]}
+        return {
+            "issuer": self.url,
+            "client_id": client["client_id"],
+            "client_secret": client["client_secret"],
+        }
 
     def user(self, sub, **claims):
         httpx2.put(f"{self.url}/users/{sub}", json=claims, trust_env=False).raise_for_status()
@@ -86,7 +92,7 @@ class Provider:
             verifier = request.form["code_verifier"]
             if len(verifier) < 43 or encoded(sha256(verifier.encode()).digest()) not in self._challenges:
                 return flask.make_response({"error": "invalid_grant"}, 400)
-        if change := self.changes.get(request.path):
+        if response.status_code == 200 and (change := self.changes.get(request.path)):
             response.set_data(json.dumps(change(response.get_json())))
         return response
 

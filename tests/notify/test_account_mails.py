@@ -97,7 +97,9 @@ def test_a_forgotten_password_is_replaced_by_mail_and_nothing_changes_until_then
     assert older.try_password(maya.email, "a new password").status_code == 303
 
 
-def test_the_reply_is_the_same_for_everyone_and_only_a_member_gets_mail_three_times_an_hour(visto, maya, omar):
+def test_the_reply_is_the_same_for_everyone_and_only_a_member_gets_mail_three_times_an_hour(
+    visto, maya, omar
+):
     maya.post("/members", NOOR)
     maya.http.delete(f"/members/{omar.get('/me').json()['id']}")
     asked = [maya.email] * 4 + ["stranger@example.com"] * 4 + [omar.email, NOOR["email"]]

@@ -1,4 +1,4 @@
-"""An invited address may be a stranger's, so it gets no mail but the invitation before its member has joined."""
+"""An invited address may be a stranger's, so it gets only the invitation until its member has joined."""
 
 from datetime import UTC, datetime
 

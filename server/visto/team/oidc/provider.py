@@ -131,9 +131,7 @@ class Provider:
         try:
             claims.validate(int(now.timestamp()), LEEWAY_SECONDS)
         except JoseError as error:
-            raise _misconfigured(
-                f"the ID token is refused ({error})"
-            ) from None
+            raise _misconfigured(f"the ID token is refused ({error})") from None
         return claims
 
     async def user_info(self, tokens: Claims, subject: object) -> Claims:

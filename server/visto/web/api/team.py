@@ -41,9 +41,7 @@ class MemberView(BaseModel):
 
 
 class MemberWithLink(MemberView):
-    link: str = Field(
-        description="Sets up their sign-in, once, within three days. It is not stored."
-    )
+    link: str = Field(description="Sets up their sign-in, once, within three days. It is not stored.")
     mailed: bool = Field(description="Whether a mail with a link is on its way to them.")
 
 

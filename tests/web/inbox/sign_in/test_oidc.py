@@ -96,7 +96,9 @@ def test_the_userinfo_fills_in_but_its_flag_never_vouches_for_another_address(vi
     assert tried(visto, provider) is True
     change_id_token(provider, email="maya@example.com", email_verified=None)
     assert tried(visto, provider) is True
-    assert "noor@example.com is not" in tried(visto, provider, {"email": "noor@example.com", "email_verified": True})
+    assert "noor@example.com is not" in tried(
+        visto, provider, {"email": "noor@example.com", "email_verified": True}
+    )
     assert "has not verified" in tried(visto, provider, {"email_verified": True})
     provider.changes["/userinfo"] = lambda info: info | {"sub": "another"}
     assert "not set up correctly" in tried(visto, provider)
@@ -143,7 +145,9 @@ def test_cancelling_a_refusal_and_an_outage_each_say_so(pages, provider):
 
 
 def test_after_the_wrong_account_the_provider_is_told_to_ask_again(pages, provider):
-    back = way_back(pages, provider, {"email": "home@example.com", "email_verified": True}, next="/inbox/team")
+    back = way_back(
+        pages, provider, {"email": "home@example.com", "email_verified": True}, next="/inbox/team"
+    )
     page = pages.get(pages.get(back).headers["location"].removeprefix("/inbox")).text
     button = query_of(re.search(r'href="([^"]+)" data-testid="sign-in-oidc"', page)[1].replace("&amp;", "&"))
     assert button["next"] == "/inbox/team"

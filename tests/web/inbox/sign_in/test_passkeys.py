@@ -76,11 +76,17 @@ def test_a_challenge_works_once_soon_and_only_in_its_own_browser(database, visto
 
 def test_an_answer_needs_the_user_verified_this_site_and_a_count_that_rises(visto, url, maya):
     (careless := Device(url)).verifies_user = False
-    assert add(pages := Pages(url).sign_in(maya), device=careless).added.status_code == 422
+    pages = Pages(url).sign_in(maya)
+    assert add(pages, device=careless).added.status_code == 422
     device, guest = add(pages), Pages(url)
     device.count = 5
     assert tried(device) is True
-    for name, wrong in {"verifies_user": False, "origin": "http://localhost:1", "user": "eA", "count": 5}.items():
+    for name, wrong in {
+        "verifies_user": False,
+        "origin": "http://localhost:1",
+        "user": "eA",
+        "count": 5,
+    }.items():
         device.count, right = 6, getattr(device, name)
         setattr(device, name, wrong)
         assert "could not be checked" in outcome(guest, signed(guest, device)), name
