@@ -1,8 +1,9 @@
-"""Which address gets a visitor's outcomes by mail, and the links that confirm or stop mail."""
+"""Which address gets a visitor's outcomes and replies by mail, and the links that confirm or stop mail."""
 
 from datetime import timedelta
 
 from sqlmodel import col, select
+from sqlmodel.sql.expression import SelectOfScalar
 
 from visto.approvals import filing, versions, visitor_messages
 from visto.chat import log
@@ -12,16 +13,17 @@ from visto.clock import timestamp
 from visto.config import Config
 from visto.config.notifications import mailbox
 from visto.db import SignalKind, Tx, rates
-from visto.db.tables import Approval, Conversation, MailOptIn, Member, Visitor
-from visto.db.tables.deliveries import About
+from visto.db.tables import Approval, Conversation, Delivery, MailOptIn, Member, Message, Visitor
+from visto.db.tables.deliveries import About, Progress
 from visto.errors import Forbidden, Problem, RateLimited
-from visto.i18n import Words, words
+from visto.i18n import N_, Words, words
 from visto.notify import queue
 from visto.notify.notification import Links, Purpose, dead_link
 from visto.protocol import Channel, Json, Kind, Role
 
 GRACE = timedelta(seconds=10)
 """A visitor who is between two pages has not left."""
+BETWEEN_REPLY_MAILS = timedelta(minutes=10)
 CONFIRM_WITHIN = timedelta(days=7)
 
 
@@ -35,7 +37,8 @@ def ask(tx: Tx, config: Config, session: Session, typed: str) -> None:
     if not (config.mail and session.channel is Channel.CHAT):
         raise Forbidden(theirs.gettext("This chat sends no email."), code="not_allowed")
     waiting = filing.unfinished(tx, check(session, conversation).id) if conversation else []
-    if not (conversation and (waiting := [approval for approval in waiting if approval.confirmed])):
+    waiting = [approval for approval in waiting if approval.confirmed]
+    if not (conversation and (waiting or conversation.had_person)):
         raise Problem(theirs.gettext("No request is waiting for an outcome."))
     if not (email := mailbox(typed)):
         raise Problem(theirs.gettext("Write an email address such as name@example.com."))
@@ -44,7 +47,11 @@ def ask(tx: Tx, config: Config, session: Session, typed: str) -> None:
             raise RateLimited(theirs.gettext("No email can be sent right now. You will get the answer here."))
         _keep(tx, conversation, email)
         queue.add_mail(tx, email, About.CONFIRMATION, agent=session.agent, conversation_id=conversation.id)
-        _say_sent(tx, waiting[-1], email, theirs)
+        if waiting:
+            _say_sent(tx, waiting[-1], email, theirs)
+        else:
+            sentence = N_("A link is on its way to {email}. Confirm there to get the reply by email.")
+            log.post(tx, conversation.id, Role.SYSTEM, theirs.gettext(sentence, email=email))
 
 
 def confirm(tx: Tx, config: Config, conversation_id: str) -> None:
@@ -55,6 +62,8 @@ def confirm(tx: Tx, config: Config, conversation_id: str) -> None:
         its_own = select(Approval).where(col(Approval.conversation_id) == conversation_id)
         for approval in tx.all(its_own.where(col(Approval.confirmed), col(Approval.ended_at) >= opt_in.at)):
             enqueue_outcome(tx, config, approval)
+        if first := tx.first(replies_in(conversation_id).where(col(Message.at) >= opt_in.at).limit(1)):
+            enqueue_reply(tx, config, tx.one(Conversation, conversation_id), first.seq)
 
 
 def stop(tx: Tx, conversation: Conversation) -> None:
@@ -69,6 +78,36 @@ def enqueue_outcome(tx: Tx, config: Config, approval: Approval) -> None:
         if not queue.holds(tx, approval, About.OUTCOME, email):
             due_at = max(tx.now, approval.ended_at + GRACE)
             queue.add_mail(tx, email, About.OUTCOME, **queue.concerning(approval) | {"due_at": due_at})
+
+
+def enqueue_reply(tx: Tx, config: Config, conversation: Conversation, seq: int) -> None:
+    """Have the replies from `seq` on mailed, by a mail that still waits or by a new one."""
+    if not (config.mail and conversation.channel is Channel.CHAT and (email := address_of(tx, conversation))):
+        return
+    # Locked, so that the sender cannot take one until this reply is there for it to read.
+    mails = tx.all(reply_mails_of(conversation.id).order_by(col(Delivery.position)).with_for_update())
+    sent = [one.tried_at for one in mails if one.tried_at and one.state in (Progress.SENDING, Progress.SENT)]
+    due_at = max([tx.now + GRACE, *(at + BETWEEN_REPLY_MAILS for at in sent)])
+    last = mails[-1] if mails else None
+    if last and last.due_at and last.state is Progress.WAITING and last.recipient == email:
+        tx.update(Delivery, last.id, due_at=max(last.due_at, due_at))
+    else:
+        about: queue.Details = {"agent": conversation.agent, "conversation_id": conversation.id}
+        queue.add_mail(tx, email, About.REPLY, **about | {"position": seq, "due_at": due_at})
+
+
+def replies_in(conversation_id: str) -> SelectOfScalar[Message]:
+    its_own = select(Message).where(col(Message.conversation_id) == conversation_id)
+    return its_own.where(col(Message.role) == Role.STAFF).order_by(col(Message.seq))
+
+
+def reply_mails_of(conversation_id: str) -> SelectOfScalar[Delivery]:
+    its_own = select(Delivery).where(col(Delivery.conversation_id) == conversation_id)
+    return its_own.where(col(Delivery.about) == About.REPLY)
+
+
+def has_stopped(tx: Tx, conversation: Conversation) -> bool:
+    return bool((opt_in := opt_in_of(tx, conversation)) and not opt_in.email)
 
 
 def has_seen(conversation: Conversation, approval: Approval) -> bool:

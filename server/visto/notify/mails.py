@@ -8,7 +8,7 @@ from visto.db import Tx
 from visto.db.tables import Approval, Delivery
 from visto.db.tables.deliveries import About, Route
 from visto.i18n import N_, words
-from visto.notify import account_mails, guest_mails, team_mails, visitor_mails
+from visto.notify import account_mails, guest_mails, reply_mails, team_mails, visitor_mails
 from visto.notify.notification import Link, Links, Notification, Purpose
 from visto.team import Permission, access_of, members, profile
 
@@ -28,6 +28,8 @@ def write(tx: Tx, catalog: Catalog, links: Links, delivery: Delivery) -> Notific
         return account_mails.write(tx, config, delivery)
     if delivery.about is About.CODE:
         return guest_mails.write(tx, config, links.signer, delivery)
+    if delivery.about is About.REPLY:
+        return reply_mails.write(tx, config, links, delivery)
     if delivery.about is About.OUTCOME:
         return visitor_mails.outcome(tx, config, links, delivery)
     language = config.agents[delivery.agent].languages[0] if delivery.agent in config.agents else "en"

@@ -6,7 +6,7 @@ from visto.approvals import versions, views, visitor_messages
 from visto.config import Config
 from visto.db import Tx
 from visto.db.tables import Approval, Conversation, Delivery
-from visto.i18n import words
+from visto.i18n import N_, words
 from visto.notify import mail_opt_in
 from visto.notify.notification import Link, Links, Notification
 from visto.notify.team_mails import agent_name
@@ -19,8 +19,11 @@ def confirmation(tx: Tx, config: Config, links: Links, delivery: Delivery) -> No
     if not opt_in or opt_in.confirmed or opt_in.at != delivery.created_at:
         return None
     heading = theirs.gettext("Confirm your email address")
+    sentence = N_("You asked to get the outcome of your request by email, in a chat with {agent} ({site}).")
+    if conversation.had_person:
+        sentence = N_("You asked to get the team’s answer by email, in a chat with {agent} ({site}).")
     line = theirs.gettext(
-        "You asked to get the outcome of your request by email, in a chat with {agent} ({site}).",
+        sentence,
         agent=agent_name(config, conversation.agent, theirs),
         site=site_of(config, conversation.agent),
     )

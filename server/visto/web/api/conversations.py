@@ -9,6 +9,7 @@ from visto.db import SignalKind, Tx
 from visto.db.tables import Conversation
 from visto.helpdesk import files, handling, lists, notes, search, views
 from visto.helpdesk.views import ConversationView, MessageView, NoteView
+from visto.notify import reply_mails
 from visto.protocol import Name, Status
 from visto.team import Access, Permission
 from visto.web.api.operations import Caller, Input, Listing, Made, Operations, Paged
@@ -75,10 +76,11 @@ async def reply(caller: Caller, id: str, body: Writing) -> Made[MessageView]:
     """Reply to the visitor, in Markdown.
 
     This takes the conversation over: the agent is silent until it is handed back or closed.
+    A reply that the visitor does not see is mailed, if they have a verified or proved address.
     """
 
     def send(tx: Tx) -> Made[MessageView]:
-        message, is_new = handling.reply(tx, caller.access, id, body.text, body.id)
+        message, is_new = reply_mails.reply(tx, caller.access, id, body.text, body.id)
         return Made(views.message_views(tx, caller.access, [message])[0], is_new)
 
     return await caller.store.write(send)

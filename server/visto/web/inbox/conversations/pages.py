@@ -9,6 +9,7 @@ from visto.db import SignalKind, Tx
 from visto.errors import Problem
 from visto.helpdesk import handling, lists, notes, search, views
 from visto.i18n import N_
+from visto.notify import reply_mails
 from visto.protocol import Status
 from visto.team import Access, Permission
 from visto.web.inbox.approvals import editing
@@ -71,7 +72,7 @@ async def one_conversation(visit: Visit, id: str) -> Response:
 
 @section.post("/conversations/{id}/reply", Permission.REPLY)
 async def reply(visit: Visit, id: str) -> Response:
-    await _write(visit, handling.reply, id)
+    await _write(visit, reply_mails.reply, id)
     return visit.done()
 
 

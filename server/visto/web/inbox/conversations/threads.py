@@ -14,6 +14,7 @@ from visto.db.tables import Approval, Conversation, Message
 from visto.helpdesk import files, lists, notes, views
 from visto.helpdesk.files import FileView
 from visto.helpdesk.views import ConversationView, MessageView, NoteView
+from visto.notify import reply_mails
 from visto.protocol import UNFINISHED, Channel, Json, Role
 from visto.team import Permission
 from visto.web.inbox.approvals import cards, editing
@@ -47,6 +48,7 @@ class Thread:
     has_open_question: bool
     files: list[FileView]
     """For the forms to offer."""
+    mail: reply_mails.Standing | None
 
 
 def thread(tx: Tx, visit: Visit, id: str, before: int | None) -> Thread:
@@ -68,7 +70,8 @@ def thread(tx: Tx, visit: Visit, id: str, before: int | None) -> Thread:
     ]
     forms = _forms(tx, visit, conversation, rows, is_asking) if may_decide else []
     sent = files.of_conversation(tx, access, id) if forms else []
-    return Thread(views.view(tx, access, id), entries, [*unplaced.values()], forms, is_asking, sent)
+    mail = reply_mails.standing(tx, access.config, conversation)
+    return Thread(views.view(tx, access, id), entries, [*unplaced.values()], forms, is_asking, sent, mail)
 
 
 def _cards(tx: Tx, visit: Visit, id: str, messages: list[MessageView]) -> dict[str, cards.Card]:

@@ -28,16 +28,18 @@ class Screen(NamedTuple):
 _STOP, _STOPPED = N_("Stop these emails"), N_("Emails stopped")
 _BEFORE = {
     Purpose.UNSUBSCRIBE: Screen(_STOP, N_("Requests will still appear in the inbox."), N_("Stop them")),
-    Purpose.STOP: Screen(_STOP, N_("You will still find every outcome in the chat."), N_("Stop them")),
+    Purpose.STOP: Screen(
+        _STOP, N_("You will still find every reply and outcome in the chat."), N_("Stop them")
+    ),
     Purpose.CONFIRM: Screen(
         N_("Confirm your email address"),
-        N_("If you have left the chat when your request ends, its outcome will be sent to this address."),
+        N_("Replies and outcomes that you miss in the chat will be sent to this address."),
         N_("Confirm my address"),
     ),
 }
 _AFTER = {
     Purpose.UNSUBSCRIBE: Screen(_STOPPED, N_("You can turn them on again in your profile.")),
-    Purpose.STOP: Screen(_STOPPED, N_("You will still find every outcome in the chat.")),
+    Purpose.STOP: Screen(_STOPPED, N_("You will still find every reply and outcome in the chat.")),
     Purpose.CONFIRM: Screen(N_("Address confirmed"), N_("You can close this page.")),
 }
 _DEAD = Screen(
