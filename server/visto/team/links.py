@@ -17,14 +17,15 @@ def find(tx: Tx, config: Config, secret: str) -> tuple[AuthToken, Member]:
 
 def works(tx: Tx, config: Config, link: AuthToken) -> bool:
     """A link lasts only while it could be made again: visto.toml may have changed since."""
-    if link.expires_at and link.expires_at <= tx.now:
+    member = tx.one(Member, link.member_id)
+    if member.removed_at or (link.expires_at and link.expires_at <= tx.now):
         return False
     if link.kind == TokenKind.RESET_LINK:
         return config.sign_in.passwords
     if not link.made_by:
         return True
     maker = members.find(tx, link.made_by)
-    return bool(maker and managing.may_change(Access(maker, config), tx.one(Member, link.member_id)))
+    return bool(maker and managing.may_change(Access(maker, config), member))
 
 
 def signs_in_alone(config: Config, link: AuthToken) -> bool:

@@ -66,6 +66,7 @@ def add(
     audit.record(tx, by, "member_added", member=email, role=role, agents=seen)
     tx.signal(SignalKind.MEMBER, member.id)
     tx.delete(ReadMark, col(ReadMark.member_id) == member.id)
+    tx.delete(AuthToken, col(AuthToken.member_id) == member.id)  # One may have been made during the removal.
     joined_at = tx.now if password_hash else None
     return tx.update(
         Member,

@@ -113,6 +113,8 @@ def test_whoever_is_invited_again_starts_afresh(database, visto, url, maya, omar
     visto.store.write_now(lambda tx: tx.update(Member, id, time_zone="Asia/Tokyo"))
     maya.http.delete(f"/members/{id}")
     assert rows(visto, Passkey) == []
+    late = visto.store.write_now(lambda tx: auth_tokens.issue(tx, tx.one(Member, id), TokenKind.RESET_LINK))
+    assert pages.get(f"/link/{late}").status_code == 404  # As if it was asked for during the removal.
     maya.post("/members", {"email": omar.email, "role": "viewer"})
     again = visto.store.read_now(members.named, omar.email)
     assert (again.name, again.language, again.time_zone, again.wants_mail) == (None, None, None, True)
