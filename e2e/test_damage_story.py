@@ -38,7 +38,7 @@ def test_a_guests_photo_ends_in_a_refund_in_francs(printed, new_context):
     expect(chat.transcript).to_contain_text(re.compile(r"höchstens 155,50\sCHF"))
     expect(chat.submit(amount="129").wait_for("pending")).to_contain_text("Copper pot")
 
-    maya = follow(mayas_link, new_context(**PHONE).new_page(), url)
+    maya = follow(mayas_link, new_context(**PHONE).new_page(), url).open_request()
     for words in ("Guest, confirmed by code: lucia@example.com", "Copper pot", "Refundable", "CHF155.50"):
         expect(maya.request()).to_contain_text(words)
     expect(maya.request().locator("img")).not_to_have_js_property("naturalWidth", 0)

@@ -1,6 +1,8 @@
 import pytest
 from playwright.sync_api import expect
 
+from visto.testing.inbox import InboxError
+
 REFUND = "agents.support.actions.refund"
 PHONE = {"viewport": {"width": 340, "height": 2600}, "locale": "de", "has_touch": True}
 DESKTOP = {"viewport": {"width": 1280, "height": 2600}}
@@ -25,9 +27,15 @@ def test_axe_finds_nothing_on_the_approvals_pages(
     maya.edit(waiting["id"], amount="5")
     maya.wait_for(paused, "paused")
     inbox.open_approvals()
+    page.get_by_test_id("filters").click()
+    audit()
+    inbox.open_approvals(paused["id"])
+    audit()
+    inbox.open_approvals(waiting["id"])
     page.get_by_test_id("reject").click()
     audit()
-    inbox.open_approvals(waiting["id"]).edit({"amount": "lots"})
+    with pytest.raises(InboxError):
+        inbox.edit({"amount": "lots"}, id=waiting["id"])
     expect(page.locator("[data-fault]")).to_be_visible()
     audit()
 

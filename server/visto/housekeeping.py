@@ -14,7 +14,7 @@ from visto.db import Store, Tx, rates, scrubbing
 from visto.db.tables import Approval, AuthToken, Conversation, Tally
 from visto.db.tables.conversations import TEMPORARY
 from visto.db.workers import Worker
-from visto.helpdesk import handling, search, search_index
+from visto.helpdesk import handling, request_search, search, search_index
 from visto.protocol import UNFINISHED
 from visto.reports import erasure
 from visto.team import auth_tokens
@@ -49,6 +49,8 @@ class Housekeeping(Worker):
                 await self.store.write(self._rebuild_index)
             case "index":
                 await self._each(_quiet, search.index)
+            case "requests":
+                await self._each(_quiet_requests, request_search.index)
             case "takeovers":  # A command or visto.toml has taken a member's rights away.
                 await self._each(self._abandoned, lambda tx, id: handling.release(tx, self._config, id))
             case "uploads":
@@ -70,6 +72,7 @@ class Housekeeping(Worker):
             "scrub": monotonic() >= self._scrub_from and scrubbing.wish(tx),
             "rebuild": monotonic() >= self._rebuild_from and search_index.holds_erased_words(tx),
             "index": _quiet(tx),
+            "requests": _quiet_requests(tx),
             "takeovers": self._abandoned(tx),
             "uploads": _unused_files(tx),
             "tallies": tx.first(select(Tally).where(col(Tally.ends_at) < tx.now).limit(1)),
@@ -106,6 +109,10 @@ class Housekeeping(Worker):
 
 def _unused_files(tx: Tx) -> list[str]:
     return stored_files.unused(tx, BATCH)
+
+
+def _quiet_requests(tx: Tx) -> list[str]:
+    return request_search.quiet(tx, BATCH)
 
 
 def _quiet(tx: Tx) -> list[str]:

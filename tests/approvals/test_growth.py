@@ -8,6 +8,7 @@ from visto.actions.facts import Facts
 from visto.approvals import lists, views
 from visto.chat import sessions
 from visto.db import Paging, new_id
+from visto.helpdesk import request_search
 from visto.protocol import Channel, State
 from visto.reports import exports
 from visto.team import Access, members
@@ -47,7 +48,10 @@ def steps(visto, maya):
 
 def test_a_page_of_requests_costs_the_same_however_many_wait(file, steps):
     def page(tx, access):
-        views.each(tx, Catalog(access.config), lists.page(tx, access, Paging(25), state=State.PENDING).items)
+        found = request_search.page(
+            tx, access, lists.filtered(tx, access, state=State.PENDING), "", Paging(25)
+        )
+        views.each(tx, Catalog(access.config), found.items)
 
     file(60)
     few = steps(page)

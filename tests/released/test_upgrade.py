@@ -37,7 +37,8 @@ def visto_config():
 
 
 @pytest.fixture
-def visto_options():
+def visto_options(database):
+    """Asks for the database so that it outlasts the server, which may still have a reply to store."""
     return {}
 
 
@@ -261,3 +262,9 @@ def test_an_old_approval_is_listed_under_its_member(maya, known):
     done, rejected = (maya.approval(known["requests"][state]) for state in ("succeeded", "rejected"))
 
     assert (done["approved_by"], rejected["approved_by"]) == ([done["decided_by"]], [])
+
+
+def test_old_requests_are_found_and_old_failures_raise_no_alarm(maya, known):
+    assert known["requests"]["succeeded"] in [one["id"] for one in maya.approvals(q="zerbrochen")]
+    assert maya.approvals(state="failed")
+    assert {one["state"] for one in maya.approvals(needs_attention=True)} == {"paused"}

@@ -9,6 +9,7 @@ from typing import Any
 import sqlalchemy as sa
 from sqlmodel import select
 
+from visto.approvals import references
 from visto.chat import markup
 from visto.db import Tx
 from visto.db.rows import table_of
@@ -23,7 +24,9 @@ from visto.db.tables import (
     Unanswered,
     Version,
 )
+from visto.db.tables.helpdesk import RequestEntry
 from visto.helpdesk import search
+from visto.helpdesk.request_words import AMOUNT, DATA, QUOTE
 
 MESSAGES_EACH = 10
 COMMON = "the my order a is it to refund please and shipping you not arrived broken sartén".split()  # noqa: SIM905
@@ -52,7 +55,7 @@ class History:
         for number in numbers:
             conversation = self._conversation(tx, rows, number)
             if number % 5 == 0:
-                self._request(rows, conversation, {**approval}, {**version})
+                self._request(rows, conversation, {**approval}, {**version}, number)
         for table, values in rows.items():
             tx.connection.execute(sa.insert(table_of(table)), values)
 
@@ -85,7 +88,12 @@ class History:
         return conversation
 
     def _request(
-        self, rows: Rows, conversation: dict[str, Any], approval: dict[str, Any], version: dict[str, Any]
+        self,
+        rows: Rows,
+        conversation: dict[str, Any],
+        approval: dict[str, Any],
+        version: dict[str, Any],
+        number: int,
     ) -> None:
         id, at = self._random.randbytes(16).hex(), conversation["created_at"]
         events = [("visitor", "requested", "pending")]
@@ -105,14 +113,24 @@ class History:
                 "ended_at": at,
                 "due_at": None,
             }
+            if number % 1000 == 5:
+                approval |= {"state": "failed", "why": "action_gone", "needs_attention": True}
+        payload = version["payload"] | {"order_id": str(100_000 + number)}
+        said = search.words_of(rows[Message][-MESSAGES_EACH]["text"])
+        words = [f"{AMOUNT}12x500", *(DATA + word for word in (id, "refund", payload["order_id"]))]
+        words += [QUOTE + word for word in said]
         own = {
+            "is_indexed": True,
+            "reference_key": references.key_of(payload),
             "id": id,
             "fingerprint": id,
             "conversation_id": conversation["id"],
             "agent": conversation["agent"],
         }
         rows[Approval].append(approval | own | {"created_at": at})
-        rows[Version].append(version | {"approval_id": id, "fingerprint": id})
+        rows[Version].append(version | {"approval_id": id, "fingerprint": id, "payload": payload})
+        position = int(at.timestamp() * 1000)
+        rows[RequestEntry].append({"position": position, "approval_id": id, "words": " ".join(sorted(words))})
         about = {"approval_id": id, "conversation_id": conversation["id"], "agent": conversation["agent"]}
         rows[AuditEntry] += [
             about

@@ -10,6 +10,7 @@ from sqlmodel import col, select
 
 from visto.actions import Catalog
 from visto.actions.labels import FieldLabel
+from visto.chat import credentials
 from visto.config import Action, Procedure
 from visto.db import Tx
 from visto.db.tables import Approval, Conversation, Message, Run, SearchEntry, Setting, ToolCall, Version
@@ -55,6 +56,7 @@ def remember(tx: Tx, agent: str, definitions: Mapping[str, Action | Procedure]) 
         # Search could confirm such a value letter by letter.
         tx.delete(SearchEntry, col(SearchEntry.agent) == agent)
         tx.execute(sa.update(Conversation).where(col(Conversation.agent) == agent).values(indexed=0))
+        credentials.unindex_requests(tx, col(Approval.agent) == agent)
 
 
 def _fields(tx: Tx, agent: str) -> _Fields:

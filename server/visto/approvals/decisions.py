@@ -96,7 +96,10 @@ def resolve(
         if not signatures.sign(tx, catalog, access, approval):
             return signatures.await_second(tx, catalog, access, approval, "first_approval_of_retry", note)
         return _order(tx, access, approval, event, note)
-    return transitions.move(tx, approval, State(resolution), by=access.email, event=event, note=note)
+    decision = _decision(tx, access)
+    return transitions.move(
+        tx, approval, State(resolution), by=access.email, event=event, note=note, **decision
+    )
 
 
 def may_decide(tx: Tx, catalog: Catalog, access: Access, approval: Approval) -> bool:
@@ -109,11 +112,15 @@ def is_awaited(tx: Tx, catalog: Catalog, access: Access, approval: Approval) -> 
     return may_decide(tx, catalog, access, approval) and not signatures.has_signed(tx, approval, access)
 
 
+def check_approver(tx: Tx, catalog: Catalog, access: Access, approval: Approval) -> None:
+    if not may_decide(tx, catalog, access, approval):
+        raise Forbidden(f'The role "{access.member.role}" is not among this action’s approvers.')
+
+
 def check_open(
     tx: Tx, catalog: Catalog, access: Access, approval: Approval, version: int, state: State
 ) -> None:
-    if not may_decide(tx, catalog, access, approval):
-        raise Forbidden(f'The role "{access.member.role}" is not among this action’s approvers.')
+    check_approver(tx, catalog, access, approval)
     if transitions.state_of(tx, approval) is State.EXPIRED:
         raise Conflict("This request has expired.", code="expired")
     if approval.state is not state:

@@ -6,10 +6,12 @@ import sqlalchemy as sa
 from sqlmodel import col, select
 from sqlmodel.sql.expression import SelectOfScalar
 
-from visto.db import Page, Paging, Prepared, Tx
+from visto.db import Prepared, Tx
+from visto.db.rows import table_of
 from visto.db.tables import Approval, AuditEntry
-from visto.db.tables.approvals import MAY_REPEAT
+from visto.db.tables.approvals import MAY_REPEAT, NEEDS_ATTENTION
 from visto.errors import NotFound
+from visto.i18n.spelling import without_case
 from visto.protocol import UNFINISHED, State, storable
 from visto.team import Access, Permission
 
@@ -57,23 +59,39 @@ def readable(tx: Tx, access: Access, approval_id: str) -> Approval:
     return approval
 
 
-def page(
+def filtered(
     tx: Tx,
     access: Access,
-    paging: Paging,
     *,
     state: State | None = None,
     agent: str | None = None,
     conversation: str | None = None,
-) -> Page[Approval]:
+    action: str | None = None,
+    decided_by: str | None = None,
+    needs_attention: bool | None = None,
+) -> SelectOfScalar[Approval]:
     query = visible(access)
     if state:
         query = query.where(is_in(tx, state))
+    if needs_attention is not None:
+        query = query.where(NEEDS_ATTENTION if needs_attention else ~col(Approval.needs_attention))
     if agent:
         query = query.where(col(Approval.agent) == storable(agent))
     if conversation:
         query = query.where(col(Approval.conversation_id) == storable(conversation))
-    return paging.read(tx, query, col(Approval.created_at), col(Approval.id))
+    is_narrow = conversation or needs_attention or state not in (None, State.SUCCEEDED)
+    for name, value in ("action", action), ("decided_by", without_case(decided_by or "")):
+        if value:
+            column = table_of(Approval).c[name]
+            # SQLite has no statistics, and might take this column's index in place of the far better one.
+            query = query.where((column + "" if is_narrow else column) == storable(value))
+    return query
+
+
+def count_needing_attention(tx: Tx, access: Access) -> int:
+    query = filtered(tx, access, needs_attention=True).with_only_columns(sa.func.count())
+    number: int = tx.execute(query).scalar_one()
+    return number
 
 
 def count(tx: Tx, access: Access, state: State) -> int:
@@ -83,8 +101,8 @@ def count(tx: Tx, access: Access, state: State) -> int:
     return number
 
 
-def last_decided(tx: Tx, access: Access, limit: int = 50) -> list[Approval]:
-    decided = visible(access).where(col(Approval.decided_at).is_not(None))
+def last_decided(tx: Tx, access: Access, limit: int) -> list[Approval]:
+    decided = filtered(tx, access, needs_attention=False).where(col(Approval.decided_at).is_not(None))
     return tx.all(decided.order_by(col(Approval.decided_at).desc()).limit(limit))
 
 

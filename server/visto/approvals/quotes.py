@@ -22,6 +22,12 @@ _LATEST = (
 )
 _UP_TO_MESSAGE = Prepared(_LATEST.where(col(Message.seq) <= sa.bindparam("last")))
 _UP_TO_MOMENT = Prepared(_LATEST.where(col(Message.at) < sa.bindparam("moment")))
+_PREDECESSOR = Prepared(
+    select(Approval).where(
+        col(Approval.conversation_id) == sa.bindparam("conversation"),
+        col(Approval.filed_again_as) == sa.bindparam("id"),
+    )
+)
 
 
 def of_each(
@@ -41,6 +47,8 @@ def texts(tx: Tx, approval: Approval, channel: Channel) -> list[str]:
     """Not masked. What the visitor typed since their last request, oldest first."""
     if channel is Channel.TEMPORARY:
         return []
+    while approval.filed_for is None and (earlier := predecessor(tx, approval)):
+        approval = earlier
     if approval.filed_for is None:  # A member or a procedure's later step has filed it.
         messages = tx.all(_UP_TO_MOMENT, conversation=approval.conversation_id, moment=approval.created_at)
     else:
@@ -48,6 +56,13 @@ def texts(tx: Tx, approval: Approval, channel: Channel) -> list[str]:
         messages = [*takewhile(lambda message: message.kind is not Kind.RECEIPT, messages)]
     typed = [message.text.strip() for message in messages if _was_typed(message, channel)]
     return [*filter(None, typed)][:MOST_MESSAGES][::-1]
+
+
+def predecessor(tx: Tx, approval: Approval) -> Approval | None:
+    """The failed or expired request that a member has filed again as this one."""
+    if "@" not in approval.filed_by:
+        return None
+    return tx.first(_PREDECESSOR, conversation=approval.conversation_id, id=approval.id)
 
 
 def _was_typed(message: Message, channel: Channel) -> bool:

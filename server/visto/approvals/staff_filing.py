@@ -8,7 +8,7 @@ from visto.actions import Asker, Catalog, Draft, Invalid, NamedAction, Reader, p
 from visto.actions.lookups import Lookup
 from visto.actions.refusals import NoSuchAction, OtherCurrency
 from visto.actions.visitor_needs import check_asker
-from visto.approvals import decisions, filing, pauses, transitions, versions
+from visto.approvals import decisions, failures, filing, pauses, transitions, versions
 from visto.approvals.decisions import Resolution
 from visto.approvals.filing import Filed, Terms
 from visto.approvals.lists import approval_for
@@ -21,7 +21,7 @@ from visto.masking import HIDDEN, is_credential
 from visto.protocol import Json, Payload, State
 from visto.team import Access, Permission
 
-CARRIED_OUT = N_("The target has carried it out after all. The visitor has been told.")
+CARRIED_OUT = N_("The target has carried it out after all.")
 PATIENCE = 10
 """Seconds that the target has to answer before a resolution. After that, the member's word stands."""
 
@@ -49,15 +49,8 @@ class StaffFiling:
             return approval, *self._contents(tx, approval)
 
         approval, action, stored, asker = await self._store.read(look)
-        changed = _changed(action, stored, changes)
-        kept = {
-            name: value for name, value in stored.items() if name in action.params and name not in changed
-        }
-        # Checked separately, because a stored "1.250" is exact but would be ambiguous as typed text.
         reader = self._reader.as_of(approval.created_at)
-        params = await _params(reader, action, kept | changed, asker, typed=typed)
-        retyped = {name: param for name, param in params.items() if name not in kept}
-        payload = validate(action.params, kept | validate(retyped, changed, typed=typed))
+        payload = await _edited(reader, action, stored, changes, asker, typed=typed)
         draft = await prepare(reader, action, payload, asker, approval_id)
         _check_currency(approval, action, draft)
         return await self._store.write(decisions.edit, self._catalog, access, draft, version)
@@ -116,19 +109,29 @@ class StaffFiling:
         payload = validate(await _params(self._reader, action, given, asker, typed=typed), given, typed=typed)
         return await self._file(access, await prepare(self._reader, action, payload, asker))
 
-    async def file_again(self, access: Access, approval_id: str) -> Filed:
-        """A new request with the data of an expired one, hidden values included."""
+    async def file_again(
+        self,
+        access: Access,
+        approval_id: str,
+        changes: Mapping[str, Json] | None = None,
+        *,
+        typed: bool = False,
+    ) -> Filed:
+        """A new request with the data of a failed or expired one. `changes` are as for `edit`."""
 
         def look(tx: Tx) -> tuple[Approval, NamedAction, Payload, Asker]:
             approval = approval_for(tx, access, approval_id)
-            if transitions.state_of(tx, approval) is not State.EXPIRED:
-                raise Conflict(N_("Only an expired request can be filed again."), code="not_expired")
+            failures.check_repeatable(tx, self._catalog, access, approval)
             return approval, *self._contents(tx, approval)
 
-        approval, action, payload, asker = await self._store.read(look)
-        draft = await prepare(self._reader, action, validate(action.params, payload), asker)
+        approval, action, stored, asker = await self._store.read(look)
+        if changes:
+            payload = await _edited(self._reader, action, stored, changes, asker, typed=typed)
+        else:
+            payload = validate(action.params, stored)
+        draft = await prepare(self._reader, action, payload, asker)
         _check_currency(approval, action, draft)
-        return await self._file(access, draft)
+        return await self._store.write(failures.file_again, self._catalog, access, approval_id, draft)
 
     async def _file(self, access: Access, draft: Draft) -> Filed:
         action = draft.action
@@ -145,6 +148,23 @@ class StaffFiling:
         if not (action := self._catalog.enabled(tx, approval.agent, approval.action)):
             raise Conflict("The action was removed or disabled.", code="action_gone")
         return action, versions.current(tx, approval).payload, versions.asker_of(approval)
+
+
+async def _edited(
+    reader: Reader,
+    action: NamedAction,
+    stored: Payload,
+    changes: Mapping[str, Json],
+    asker: Asker,
+    *,
+    typed: bool,
+) -> Payload:
+    changed = _changed(action, stored, changes)
+    kept = {name: value for name, value in stored.items() if name in action.params and name not in changed}
+    # Checked separately, because a stored "1.250" is exact but would be ambiguous as typed text.
+    params = await _params(reader, action, kept | changed, asker, typed=typed)
+    retyped = {name: param for name, param in params.items() if name not in kept}
+    return validate(action.params, kept | validate(retyped, changed, typed=typed))
 
 
 async def _params(

@@ -77,6 +77,7 @@ class Changes(versions.Current, total=False):
     maybe_sent: bool
     result: Json
     shown_result: Json
+    needs_attention: bool
 
 
 def lock(tx: Tx, approval_id: str) -> Approval | None:
@@ -108,6 +109,7 @@ def move(
     if to not in _NEXT.get(approval.state, ()) or is_untrue or is_barred:
         raise RuntimeError(f"approval {approval.id} cannot go from {approval.state} to {to}")
     changes = _timing(tx, approval, to, schedule) | changes
+    changes["needs_attention"] = to is State.PAUSED or (to is State.FAILED and _is_a_surprise(approval))
     guard = {"state": approval.state, "claim": approval.claim}
     if not (
         moved := tx.update_if(
@@ -136,6 +138,12 @@ def is_overdue(tx: Tx, approval: Approval) -> bool:
 
 def state_of(tx: Tx, approval: Approval) -> State:
     return State.EXPIRED if is_overdue(tx, approval) else approval.state
+
+
+def _is_a_surprise(failing: Approval) -> bool:
+    """Not if a member says that it failed, nor for an action that the team leaves to the agent altogether."""
+    needs_no_approval = failing.decided_by == audit.RULE and not failing.rule_amount
+    return failing.state is not State.PAUSED and not needs_no_approval
 
 
 def _timing(tx: Tx, approval: Approval, to: State, schedule: Schedule | None) -> Changes:

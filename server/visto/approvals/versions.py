@@ -12,6 +12,7 @@ from visto.actions import Asker, Draft, Invalid, Labels, NamedAction, Refusal, S
 from visto.actions.file_params import use_files
 from visto.actions.refusals import Sentence
 from visto.actions.visitor_needs import check_asker
+from visto.approvals import references
 from visto.chat import credentials
 from visto.db import Tx, audit
 from visto.db.tables import Approval, Version
@@ -31,6 +32,9 @@ class Current(TypedDict, total=False):
     version: int
     fingerprint: str
     labels: dict[str, Json]
+    facts_key: str | None
+    reference_key: str | None
+    is_indexed: bool
 
 
 class Seen(TypedDict, total=False):
@@ -141,6 +145,9 @@ def add(tx: Tx, draft: Draft, number: int, author: str) -> Current:
         "version": number,
         "fingerprint": version.fingerprint,
         "labels": labels.model_dump(),
+        "facts_key": version.facts_key,
+        "reference_key": references.key_of(version.payload),
+        "is_indexed": False,
     }
 
 

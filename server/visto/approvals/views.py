@@ -10,7 +10,7 @@ from sqlmodel import col, select
 
 from visto.actions import Catalog, Labels
 from visto.actions.masks import Mask
-from visto.approvals import lists, quotes, signatures, transitions, versions
+from visto.approvals import lists, quotes, signatures, target_reasons, transitions, versions
 from visto.approvals.causes import Why
 from visto.clock import Moment
 from visto.db import Tx
@@ -62,6 +62,11 @@ class ApprovalView(BaseModel):
     decided_at: Moment | None
     reason: str | None
     result: Json
+    refusal: str | None = Field(description="If the target refused it: the reason in its reply.")
+    needs_attention: bool = Field(
+        description="Whether it is paused, or has failed and is not yet dealt with."
+    )
+    filed_again_as: str | None = Field(description="The id of the request that was filed in its place.")
     facts: Json
     previous_facts: Json
     attempts: list[AttemptView]
@@ -134,6 +139,8 @@ def for_member(tx: Tx, catalog: Catalog, access: Access, approvals: Sequence[App
         "attempts": [],
         "repeats": [],
         "awaited": [],
+        "refusal": None,
+        "filed_again_as": None,
     }
     return [
         shown.view.model_copy(update=withheld | {"result": Mask().data(approval.shown_result)})
@@ -156,6 +163,7 @@ def _show(
     call, repeats = version.shown_call, lists.repeats(tx, approval)
     if mask.names & version.payload.keys():
         call = call | {key: HIDDEN for key in ("path", "query", "headers", "body") if call[key]}
+    has_failed, result = approval.state is State.FAILED, mask.data(approval.result)
     view = ApprovalView(
         id=approval.id,
         agent=approval.agent,
@@ -180,7 +188,10 @@ def _show(
         decided_by=approval.decided_by,
         decided_at=approval.decided_at,
         reason=mask.data(approval.reason) if outward else approval.reason,
-        result=mask.data(approval.result),
+        result=result,
+        refusal=target_reasons.reason_in(result) if has_failed and approval.why == Why.REFUSED else None,
+        needs_attention=approval.state is State.PAUSED or (has_failed and approval.needs_attention),
+        filed_again_as=approval.filed_again_as,
         facts=mask.record(version.facts),
         previous_facts=mask.record(_previous_facts(history, version)),
         attempts=[_attempt(attempt, mask) for attempt in tried],

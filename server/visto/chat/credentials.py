@@ -8,6 +8,7 @@ from sqlmodel import col, select
 
 from visto.db import Tx
 from visto.db.tables import Approval, Conversation, Message, Run, SearchEntry, Version
+from visto.db.tables.helpdesk import RequestEntry
 from visto.masking import credentials_in
 from visto.protocol import Json, storable
 
@@ -35,6 +36,12 @@ def drop_if_secret(tx: Tx, conversation_id: str, payload: Json) -> None:
     if any(credentials_in(payload)):
         tx.delete(SearchEntry, col(SearchEntry.conversation_id) == conversation_id)
         ask_reindex(tx, conversation_id)
+        unindex_requests(tx, col(Approval.conversation_id) == conversation_id)
+
+
+def unindex_requests(tx: Tx, which: sa.ColumnElement[bool]) -> None:
+    tx.delete(RequestEntry, col(RequestEntry.approval_id).in_(select(Approval.id).where(which)))
+    tx.execute(sa.update(Approval).where(which, col(Approval.is_indexed)).values(is_indexed=False))
 
 
 def remember(tx: Tx, message: Message, data: Json) -> None:

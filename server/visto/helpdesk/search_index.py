@@ -21,12 +21,15 @@ _QUICK_TO_REBUILD = 5000
 """Entries. A larger index is left to housekeeping, which spaces its rebuilds out."""
 _FIRST_WITH_SECURE_DELETE = (3, 42)
 _REBUILD_DUE = "erased words in the search index"
-_FTS = sa.Table(
-    "search_index",
-    sa.MetaData(),
-    sa.Column("rowid", sa.BigInteger, key="position"),
-    sa.Column("search_index", sa.String, key="command"),
-    sa.Column("rank", sa.Integer, key="argument"),
+_FTS, REQUESTS = (
+    sa.Table(
+        name,
+        sa.MetaData(),
+        sa.Column("rowid", sa.BigInteger, key="position"),
+        sa.Column(name, sa.String, key="command"),
+        sa.Column("rank", sa.Integer, key="argument"),
+    )
+    for name in ("search_index", "search_index_requests")
 )
 _MOST_SPELLED_OUT = 100
 # The table has a row for each word in each entry, so this jumps from one word to the next.
@@ -108,11 +111,12 @@ def drop_erased_words_if_quick(tx: Tx) -> None:
 
 
 def rebuild(tx: Tx, *, secure_delete: bool) -> None:
-    """Makes the FTS5 index anew. With `secure_delete`, a SQLite that lacks the option can no longer read it.
+    """Makes the FTS5 indexes anew. With `secure_delete`, a SQLite without the option can no longer read them.
 
     FTS5's "optimize" would be quicker, but in SQLite 3.40 its thousandth run corrupts the index.
     """
-    if sqlite3.sqlite_version_info >= _FIRST_WITH_SECURE_DELETE:
-        tx.execute(sa.insert(_FTS).values(command="secure-delete", argument=int(secure_delete)))
-    tx.execute(sa.insert(_FTS).values(command="rebuild"))
+    for index in _FTS, REQUESTS:
+        if sqlite3.sqlite_version_info >= _FIRST_WITH_SECURE_DELETE:
+            tx.execute(sa.insert(index).values(command="secure-delete", argument=int(secure_delete)))
+        tx.execute(sa.insert(index).values(command="rebuild"))
     tx.delete(Setting, col(Setting.name) == _REBUILD_DUE)

@@ -1,8 +1,9 @@
 """The team's pages as a page object. It finds things by test id, so it works in every language."""
 
+from contextlib import suppress
 from typing import Self
 
-from playwright.sync_api import Locator, Page, expect
+from playwright.sync_api import Locator, Page, Response, expect
 
 from visto.testing.waiting import wait_until
 from visto.testing.widget import PATIENCE, fill, find
@@ -16,8 +17,25 @@ _IS_CURRENT = """async (card, inbox) => {
 }"""
 
 
+class InboxError(AssertionError):
+    """The inbox has refused what was pressed. `fields` has the faults that it marked, by name."""
+
+    def __init__(self, button: str, response: Response) -> None:
+        is_json = "json" in response.headers.get("content-type", "")
+        answer = response.json() if is_json else {}
+        self.status: int = response.status
+        self.fields: dict[str, str] = answer.get("fields") or {}
+        faults = "".join(f" {name}: {fault}" for name, fault in self.fields.items())
+        super().__init__(
+            f'The inbox refused "{button}" with {self.status}: {answer.get("message", "")}{faults}'
+        )
+
+
 class Inbox:
-    """A request is chosen by `id` or `action`. With neither, the page must show just one."""
+    """A request is chosen by `id` or `action`. With neither, the page must show just one.
+
+    A press that the inbox refuses raises `InboxError`.
+    """
 
     def __init__(self, page: Page, url: str) -> None:
         self.page, self._url = page, f"{url}/inbox"
@@ -36,6 +54,26 @@ class Inbox:
         self.page.goto(f"{self._url}/approvals" + (f"/{id}" if id else ""))
         return self
 
+    def open_request(
+        self, action: str | None = None, *, id: str | None = None, state: str | None = None
+    ) -> Self:
+        """Open its card, unless that is on the screen already."""
+        with suppress(AssertionError):  # After a decision, the next request is on its way.
+            expect(self.page.locator("[data-busy], #opened[inert]")).to_have_count(0, timeout=PATIENCE)
+        request = self.request(action, id=id, state=state)
+        if not (id and self.page.url.startswith(f"{self._url}/approvals")):
+            expect(request).to_be_attached(timeout=PATIENCE)
+            id = request.get_attribute("data-id")
+        if not self.page.locator(f'[id="request-{id}"]').is_visible():
+            self.open_approvals(id)
+        return self
+
+    def search(self, text: str) -> Self:
+        find(self.page, "search").fill(text)
+        find(self.page, "search").press("Enter")
+        expect(self.page.locator("[data-searching]")).to_have_count(0, timeout=PATIENCE)
+        return self
+
     def open_conversation(self, id: str) -> Self:
         self.page.goto(f"{self._url}/conversations/{id}")
         return self
@@ -43,6 +81,7 @@ class Inbox:
     def request(
         self, action: str | None = None, *, id: str | None = None, state: str | None = None
     ) -> Locator:
+        """The open request's card, and the rows of the others that are undecided or paused."""
         return find(self.page, "approval", action=action, id=id, state=state)
 
     def decision(self, *, id: str | None = None, state: str | None = None) -> Locator:
@@ -74,6 +113,14 @@ class Inbox:
             self.page.once("dialog", lambda dialog: dialog.accept())
         return self._press(card, f"resolve-{as_}")
 
+    def file_again(self, fields: dict[str, str | bool] | None = None, *, id: str) -> Self:
+        """For a failed or expired request. Only a failed one takes `fields`."""
+        card = self.open_request(id=id).request(id=id)
+        if fields or card.get_attribute("data-state") == "failed":
+            find(card, "edit").click()
+        fill(card, {f"payload.{name}": value for name, value in (fields or {}).items()})
+        return self._press(card, "file-again")
+
     def reply(self, text: str) -> Self:
         find(self.page, "reply").fill(text)
         return self._press(self.page, "reply-send")
@@ -82,13 +129,21 @@ class Inbox:
         return self._press(self.page, "hand-back")
 
     def _card(self, action: str | None, id: str | None, state: str) -> Locator:
-        expect(card := self.request(action, id=id, state=state)).to_be_visible(timeout=PATIENCE)
+        card = self.open_request(action, id=id, state=state).request(action, id=id, state=state)
+        expect(card).to_be_visible(timeout=PATIENCE)
         wait_until(lambda: card.evaluate(_IS_CURRENT, self._url), "the page to show the latest version")
         if find(card, "seen").is_visible():  # It changed while on the page.
             find(card, "seen").click()
         return card
 
     def _press(self, within: Page | Locator, test_id: str) -> Self:
-        with self.page.expect_response(lambda response: response.request.method == "POST"):
+        __tracebackhide__ = True
+        with self.page.expect_response(
+            lambda response: (
+                response.request.method == "POST" and not response.url.endswith(("/read", "/typing"))
+            )
+        ) as sent:
             find(within, test_id).click()
+        if sent.value.status >= 400:
+            raise InboxError(test_id, sent.value)
         return self

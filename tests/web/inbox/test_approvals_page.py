@@ -109,21 +109,6 @@ def test_a_request_outlives_its_action_and_its_agent(visto, pages, refund):
     assert decide(pages, refund, "reject").status_code == 303
 
 
-def test_waiting_requests_come_in_pages_and_only_the_last_fifty_decisions_show(pages, maya):
-    def file(n):
-        body = {"agent": "support", "source_id": str(n), "action": "cancel_subscription"}
-        return maya.post("/intake", body | {"payload": {"subscription_id": str(n)}}).json()["approval"]
-
-    filed = [file(n) for n in range(51)]
-    first = pages.get("/approvals")
-    second = pages.get("/approvals", cursor=re.search(r'rel="next" href="[^"]*cursor=([^"]+)', first.text)[1])
-    assert (ids(first, "approval"), ids(second, "approval")) == (filed[:25], filed[25:50])
-    assert 'data-testid="pending-count">51<' in first.text
-    for id in filed:
-        maya.reject({"id": id, "version": 1})
-    assert ids(pages.get("/approvals"), "decision") == filed[:0:-1]
-
-
 @pytest.mark.parametrize("path", ["/approvals/%00", "/approvals/%ff", "/approvals?cursor=%00x", "/team/%00"])
 def test_a_mangled_address_is_refused(database, pages, path):
     assert pages.get(path).status_code in (404, 422)

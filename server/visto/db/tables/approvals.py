@@ -8,6 +8,12 @@ from visto.db.tables.base import Table, enum_column, json_column, part_of
 from visto.protocol import Json, Payload, State, Verdict
 
 MAY_REPEAT = sa.text("state NOT IN ('rejected', 'withdrawn', 'expired', 'failed')")
+NEEDS_ATTENTION = sa.text("needs_attention")
+UNINDEXED = sa.text("confirmed AND NOT is_indexed")
+
+
+def _partial(name: str, *columns: str, only: sa.TextClause) -> sa.Index:
+    return sa.Index(f"ix_approval_{name}", *columns, sqlite_where=only, postgresql_where=only)
 
 
 class Approval(Table, table=True):
@@ -18,6 +24,12 @@ class Approval(Table, table=True):
         sa.Index(None, "state", "created_at", "id"),
         sa.Index(None, "visitor_id", "action"),
         sa.Index(None, "fingerprint", "created_at", sqlite_where=MAY_REPEAT, postgresql_where=MAY_REPEAT),
+        sa.Index(None, "action", "created_at", "id"),
+        _partial("by_decider", "decided_by", "created_at", "id", only=sa.text("decided_by IS NOT NULL")),
+        _partial("by_record", "facts_key", "created_at", only=sa.text("facts_key IS NOT NULL")),
+        _partial("by_reference", "reference_key", "created_at", only=sa.text("reference_key IS NOT NULL")),
+        _partial("needs_attention", "created_at", "id", only=NEEDS_ATTENTION),
+        _partial("unindexed", "created_at", only=UNINDEXED),
     )
 
     id: str = Field(primary_key=True)
@@ -41,6 +53,11 @@ class Approval(Table, table=True):
     state: State = enum_column(State)
     version: int
     fingerprint: str
+    facts_key: str | None = None
+    reference_key: str | None = None
+    """Names the record that its data refers to, such as an order."""
+    is_indexed: bool = Field(False, sa_column_kwargs={"server_default": sa.false()})
+    """Whether search has taken in its data."""
     why: str | None = None
     """Why it came back to the team, paused or failed."""
     confirmed: bool
@@ -73,6 +90,10 @@ class Approval(Table, table=True):
     """The part of its result, or of the target's refusal, that a model and the visitor may see."""
     outcome_seq: int | None = None
     ended_at: datetime | None = None
+    needs_attention: bool = Field(False, sa_column_kwargs={"server_default": sa.false()})
+    """It is paused, or it has failed and no member has dealt with that yet."""
+    filed_again_as: str | None = None
+    """The id of the request that a member has filed in its place."""
 
 
 class Version(Table, table=True):

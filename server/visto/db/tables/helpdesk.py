@@ -58,6 +58,21 @@ class SearchEntry(Table, table=True):
     words: str = Field(sa_column=sa.Column(_Words, nullable=False))
 
 
+class RequestEntry(Table, table=True):
+    """The words by which a request is found. Like a `SearchEntry`, it is replaced and never updated."""
+
+    __tablename__ = "request_entry"
+
+    position: int = Field(
+        sa_column=sa.Column(
+            sa.BigInteger().with_variant(sa.Integer(), "sqlite"), primary_key=True, autoincrement=False
+        )
+    )
+    """When it was filed, in milliseconds, or the next number that was free."""
+    approval_id: str = part_of("approval.id", unique=True)
+    words: str = Field(sa_column=sa.Column(_Words, nullable=False))
+
+
 def is_declared(name: str | None, *_: object) -> bool:
     """For Alembic. The full-text index differs between the databases, so only its migration describes it."""
     return not (name or "").startswith("search_index")

@@ -5,11 +5,12 @@ from typing import Annotated, Self
 from pydantic import BaseModel, Field, StrictInt, model_validator
 
 from visto import approvals
-from visto.approvals import ApprovalView, Filed, Resolution, lists, views
+from visto.approvals import ApprovalView, Filed, Resolution, failures, lists, views
 from visto.approvals.decisions import MAX_NOTE_CHARS, MAX_REASON_CHARS
 from visto.approvals.intake import Intake, Item
 from visto.db import Page, Tx
 from visto.db.tables import Approval
+from visto.helpdesk import request_search
 from visto.protocol import Json, Name, State, Storable
 from visto.team import Permission
 from visto.web.api.operations import Caller, Input, Listing, Made, Operations, Paged
@@ -17,6 +18,7 @@ from visto.web.api.operations import Caller, Input, Listing, Made, Operations, P
 operations = Operations("Approvals")
 
 _TOO_LATE = ("expired", "already_decided", "stale_version")
+_NOT_AGAIN = ("not_expired", "action_gone", "filed_again", "repeated", "may_have_happened")
 _NOT_FILED = ("too_many_pending", "not_allowed")
 
 intake_operations = Operations("Intake")
@@ -28,6 +30,10 @@ class ApprovalsQuery(Paged):
     state: State | None = None
     agent: str | None = None
     conversation: str | None = None
+    action: str | None = None
+    decided_by: str | None = Field(None, description='An email, or "rule".')
+    needs_attention: bool | None = None
+    q: str = Field("", description="Words from its data, from who asked or from its quote, or its amount.")
 
 
 class Decision(Input):
@@ -40,6 +46,10 @@ class Rejection(Decision):
 
 class Edit(Decision):
     payload: dict[str, Json] = Field(description='These fields replace the stored ones; "Hidden" keeps one.')
+
+
+class SecondTry(Input):
+    payload: dict[str, Json] | None = Field(None, description="These fields replace the stored ones.")
 
 
 class Finding(Decision):
@@ -60,10 +70,14 @@ async def list_approvals(caller: Caller, query: ApprovalsQuery) -> Listing[Appro
     """
 
     def look(tx: Tx) -> Page[ApprovalView]:
-        filters = query.model_dump(exclude={"limit", "cursor"})
-        found = lists.page(tx, caller.access, query.paging, **filters)
+        filters = query.model_dump(exclude={"limit", "cursor", "q"})
+        among = lists.filtered(tx, caller.access, **filters)
+        found = request_search.page(tx, caller.access, among, query.q, query.paging)
         return Page(views.for_member(tx, caller.services.catalog, caller.access, found.items), found.next)
 
+    if not caller.access.may(Permission.DECIDE):
+        caller.access.require(Permission.FILE)
+    await request_search.catch_up(caller.store, query.q)
     return Listing[ApprovalView].of(await caller.store.read(look))
 
 
@@ -131,15 +145,21 @@ async def resolve(caller: Caller, id: str, body: Finding) -> ApprovalView:
     return await _view(caller, resolved)
 
 
-@operations.post(
-    "/approvals/{id}/file-again", Permission.DECIDE, conflicts=("not_expired", "action_gone", *_NOT_FILED)
-)
-async def file_again(caller: Caller, id: str) -> Made[ApprovalView]:
-    """File a new request with an expired one's data.
+@operations.post("/approvals/{id}/file-again", Permission.DECIDE, conflicts=(*_NOT_AGAIN, *_NOT_FILED))
+async def file_again(caller: Caller, id: str, body: SecondTry) -> Made[ApprovalView]:
+    """File a new request with a failed or expired one's data.
 
     Answers 200 with the existing request if the same data is already waiting.
     """
-    return await _made(caller, await caller.services.staff_filing.file_again(caller.access, id))
+    return await _made(caller, await caller.services.staff_filing.file_again(caller.access, id, body.payload))
+
+
+@operations.post("/approvals/{id}/dismiss", Permission.DECIDE, conflicts=("not_failed",))
+async def dismiss_failure(caller: Caller, id: str) -> ApprovalView:
+    """Mark a failed request as dealt with, so that it no longer needs attention."""
+    return await _view(
+        caller, await caller.store.write(failures.dismiss, caller.services.catalog, caller.access, id)
+    )
 
 
 @operations.post("/conversations/{id}/approvals", Permission.DECIDE, conflicts=_NOT_FILED)

@@ -23,7 +23,7 @@ from visto.web.inbox import browser, templates
 from visto.web.inbox.section import Nav
 from visto.web.services import prefix_of, services_of
 
-Tone = Literal["good", "warn", "bad"]
+Tone = Literal["good", "info", "warn", "bad"]
 Fields = ImmutableMultiDict[str, str]
 
 

@@ -8,10 +8,10 @@ from itertools import pairwise
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from visto.actions import Detail, Labels, NamedAction
+from visto.actions import Labels, NamedAction
 from visto.actions.connections.calls import Call
 from visto.actions.file_params import takes_files
-from visto.approvals import ApprovalView, Why, decisions, versions, views, visitor_messages
+from visto.approvals import Why, decisions, quotes, related, versions, views, visitor_messages
 from visto.approvals.views import AttemptView
 from visto.db import Tx
 from visto.db.tables import Approval, Version
@@ -19,7 +19,9 @@ from visto.helpdesk import files
 from visto.helpdesk.files import FileView
 from visto.i18n import Words
 from visto.protocol import Json, State, Verdict
-from visto.web.inbox.approvals import editing, wording
+from visto.team import Permission
+from visto.web.inbox.approvals import editing, records, wording
+from visto.web.inbox.approvals.rows import Summary, has_signed, summaries
 from visto.web.inbox.visit import Visit
 
 
@@ -31,61 +33,10 @@ class Line(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Summary:
-    """Enough for a line in a list."""
-
-    request: ApprovalView
-    labels: Labels
-    words: Words
-
-    @property
-    def title(self) -> str:
-        return self.words.pick(self.labels.title)
-
-    @cached_property
-    def details(self) -> list[Detail]:
-        return self.labels.details(self.request.payload, self.words)
-
-    @property
-    def state(self) -> tuple[str, str]:
-        name, tone = wording.STATES[self.request.state]
-        return self.words.gettext(name), tone
-
-    @property
-    def why(self) -> str | None:
-        return self.request.why.say(self.words) if self.request.why else None
-
-    @property
-    def decider(self) -> str:
-        signers = self.request.approved_by
-        if len(signers) > 1 and self.request.decided_by in signers:
-            return self.words.list(signers)
-        return wording.actor(self.request.decided_by or "", self.words)
-
-    @property
-    def reason(self) -> str | None:
-        reason = self.request.reason
-        return self.words.gettext(reason) if reason and reason in visitor_messages.PRESET_REASONS else reason
-
-    @cached_property
-    def result(self) -> str | None:
-        return self.as_text(self.request.result)
-
-    @staticmethod
-    def as_text(value: Json, indent: int | None = None) -> str | None:
-        return (
-            value if isinstance(value, str | None) else json.dumps(value, ensure_ascii=False, indent=indent)
-        )
-
-
-@dataclass(frozen=True)
 class Card(Summary):
     agent: str
-    asker: dict[str, Json]
     action: NamedAction | None
     may_decide: bool
-    has_signed: bool
-    """Whether the member has given the first of two approvals."""
     first_payload: dict[str, Json] | None
     """If a member has edited it."""
     editors: list[str]
@@ -96,6 +47,11 @@ class Card(Summary):
     """Those of its conversation, if the member may read that."""
     unfit: list[Line] | None
     """What is wrong with each field, if it is pending and no longer fits its action."""
+    may_have_happened: bool
+    replaces: Approval | None
+    """The request that was filed again as this one."""
+    on_the_record: list[Summary]
+    of_the_visitor: list[Summary]
 
     @property
     def attached(self) -> list[FileView]:
@@ -148,9 +104,9 @@ class Card(Summary):
         now = _named(self.request.facts)
         before = now if self.request.previous_facts is None else _named(self.request.previous_facts)
         return [
-            _line(fact.label, fact.value, self.labels.fact(name, before, self.words).value)
+            _line(fact.label, fact.value, records.fact(self.labels, name, before, self.words).value)
             for name in now | before
-            for fact in [self.labels.fact(name, now, self.words)]
+            for fact in [records.fact(self.labels, name, now, self.words)]
         ]
 
     @cached_property
@@ -171,17 +127,13 @@ class Card(Summary):
         return self.words.gettext(wording.VERDICTS[attempt.verdict])
 
 
-def summaries(tx: Tx, visit: Visit, approvals: Sequence[Approval]) -> list[Summary]:
-    found = views.each(tx, visit.services.catalog, approvals)
-    return [Summary(shown.view, shown.labels, visit.words) for shown in found]
-
-
 def card(tx: Tx, visit: Visit, approval: Approval) -> Card:
     """For an approval that came through `approval_for` or `lists`, which check that they may see it."""
-    return each(tx, visit, [approval])[0]
+    return each(tx, visit, [approval], in_full=True)[0]
 
 
-def each(tx: Tx, visit: Visit, approvals: Sequence[Approval]) -> list[Card]:
+def each(tx: Tx, visit: Visit, approvals: Sequence[Approval], *, in_full: bool = False) -> list[Card]:
+    """`in_full` adds what a conversation's page shows anyway: the visitor's words and earlier requests."""
     catalog, words = visit.services.catalog, visit.words
     one_of_a_kind = {(approval.agent, approval.action): approval for approval in approvals}
     rights = {
@@ -194,6 +146,8 @@ def each(tx: Tx, visit: Visit, approvals: Sequence[Approval]) -> list[Card]:
         action, may_decide = rights[approval.agent, approval.action]
         history, has_files = shown.history, not action or takes_files(action.params)
         editors = [*dict.fromkeys(new.author for old, new in pairwise(history) if new.payload != old.payload)]
+        is_open = approval.state is State.PENDING or approval.needs_attention
+        others = related.of(tx, visit.access, approval) if in_full or is_open else related.Related([], [])
         return Card(
             shown.view,
             shown.labels,
@@ -202,16 +156,21 @@ def each(tx: Tx, visit: Visit, approvals: Sequence[Approval]) -> list[Card]:
             asker=shown.mask.record(approval.asker),
             action=action,
             may_decide=may_decide,
-            has_signed=shown.view.needs_second_approval and visit.access.email in shown.view.approved_by,
+            has_signed=has_signed(visit, shown.view),
             first_payload=shown.mask.payload(history[0].payload) if editors else None,
             editors=editors,
             host=urlsplit(history[approval.version - 1].address or "").netloc or None,
             repeats=shown.repeats,
             files=files.of_conversation(tx, visit.access, approval.conversation_id) if has_files else [],
             unfit=_unfit(approval, history[approval.version - 1], action, words),
+            may_have_happened=approval.maybe_sent,
+            replaces=quotes.predecessor(tx, approval),
+            on_the_record=summaries(tx, visit, others.on_the_record),
+            of_the_visitor=summaries(tx, visit, others.of_the_visitor if in_full else []),
         )
 
-    return [*map(make, views.each(tx, catalog, approvals), approvals)]
+    quoted = in_full and visit.access.may(Permission.READ)
+    return [*map(make, views.each(tx, catalog, approvals, quoted=quoted), approvals)]
 
 
 def _unfit(

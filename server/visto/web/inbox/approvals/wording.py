@@ -11,7 +11,7 @@ STATES = {
     State.APPROVED: (N_("Approved"), "accent"),
     State.EXECUTING: (N_("Being carried out"), "accent"),
     State.UNCERTAIN: (N_("Being checked"), "warn"),
-    State.PAUSED: (N_("Needs attention"), "warn"),
+    State.PAUSED: (N_("Paused"), "warn"),
     State.SUCCEEDED: (N_("Carried out"), "good"),
     State.FAILED: (N_("Failed"), "bad"),
     State.REJECTED: (N_("Rejected"), ""),
@@ -49,6 +49,8 @@ STEPS = {state.value: name for state, (name, _) in STATES.items()} | {
     "resolved_as_failed": N_("Marked as not carried out"),
     "first_approval_of_retry": N_("First of two approvals to send it again"),
     "resolved_as_retry": N_("Ordered to be sent again"),
+    "filed_again": N_("Filed again"),
+    "dismissed": N_("Marked as dealt with"),
     "confirmed_late": N_("Confirmed by the target after it was resolved"),
 }
 

@@ -27,5 +27,5 @@ export function showFirstFlash() {
 /** @param {Element} note */
 function letGo(note) {
   note.addEventListener("click", () => note.remove());
-  if (note.classList.contains("good")) setTimeout(() => note.remove(), GOOD_NEWS_MS);
+  if (note.matches(".good, .info")) setTimeout(() => note.remove(), GOOD_NEWS_MS);
 }

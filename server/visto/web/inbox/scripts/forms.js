@@ -2,7 +2,6 @@
 import { showDialog } from "./dialog.js";
 import { flash } from "./flash.js";
 import { noteAnswer } from "./guards.js";
-import { release } from "./places.js";
 import { paused, SCRIPT } from "./regions.js";
 import { valuesOf } from "./unsaved.js";
 
@@ -76,7 +75,6 @@ function leaveFor(address) {
 
 /** @param {HTMLFormElement} form */
 function finish(form) {
-  release(form);
   const opened = form.closest("details[open]:not([data-stay-open])");
   opened?.removeAttribute("open");
   opened?.querySelector("summary")?.focus();

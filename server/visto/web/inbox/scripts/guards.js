@@ -3,6 +3,8 @@ import { flash } from "./flash.js";
 
 const SETTLE_MS = 900;
 const SLACK_PX = 4;
+const BUTTONS = "[data-guard] form button";
+const ROWS = "[data-row]";
 
 /** @type {WeakMap<Element, number>} */
 const holds = new WeakMap();
@@ -24,11 +26,14 @@ export function noteAnswer(form, isSaved) {
 }
 
 /**
- * Change the page. Buttons that moved or appeared ignore clicks for a moment, and a guard whose version
+ * Change the page. Buttons and rows that moved or appeared ignore clicks for a moment, and a guard whose version
  * changed takes no decision until the member has been told.
  * @param {() => void} change
  */
 export function guarding(change) {
+  // A list that the member has just asked for is no surprise.
+  const held = document.querySelector("[data-searching]") ? BUTTONS : `${BUTTONS}, ${ROWS}`;
+  const buttons = () => [...document.querySelectorAll(held)];
   const places = new Map(buttons().map((button) => [button, button.getBoundingClientRect()]));
   const before = guards().map((guard) => ({
     guard,
@@ -49,10 +54,6 @@ export function guarding(change) {
 
 function guards() {
   return [.../** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll("[data-guard]"))];
-}
-
-function buttons() {
-  return [...document.querySelectorAll("[data-guard] form button")];
 }
 
 /**
@@ -79,6 +80,7 @@ function hold(button) {
  * @param {MouseEvent} event
  */
 function stopIfUnsafe(event) {
+  if (event.target instanceof Element && event.target.closest(`${ROWS}[aria-disabled]`)) event.preventDefault();
   const button = event.target instanceof Element ? event.target.closest("button") : null;
   const guard = /** @type {HTMLElement | null | undefined} */ (button?.closest("[data-guard]"));
   if (!button || !guard) return;

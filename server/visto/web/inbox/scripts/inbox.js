@@ -1,9 +1,9 @@
+import { watchDecisions } from "./alarms.js";
 import { copyOnClick } from "./dialog.js";
 import { showFirstFlash } from "./flash.js";
 import { sendForms } from "./forms.js";
 import { guardClicks } from "./guards.js";
-import { release } from "./places.js";
-import { paused, refresh } from "./regions.js";
+import { refresh } from "./regions.js";
 import { listen } from "./socket.js";
 import { localiseTimes } from "./times.js";
 import { guardUnsavedEdits } from "./unsaved.js";
@@ -20,11 +20,11 @@ if (socket) {
   guardClicks();
   guardUnsavedEdits();
   sendForms();
+  watchDecisions();
   copyOnClick();
   listen(socket, refresh);
   setInterval(refresh, REFRESH_ANYWAY_MS);
   document.addEventListener("click", (event) => closeMenus(event.target));
-  document.addEventListener("click", (event) => dismissCard(event.target));
   document.addEventListener("keydown", (event) => event.key === "Escape" && closeFocused());
 }
 
@@ -39,11 +39,6 @@ function closeMenus(clicked) {
   for (const menu of document.querySelectorAll("details[data-menu][open]")) {
     if (!(clicked instanceof Node && menu.contains(clicked))) menu.removeAttribute("open");
   }
-}
-
-/** @param {EventTarget | null} clicked */
-function dismissCard(clicked) {
-  if (clicked instanceof Element && clicked.matches("[data-dismiss]")) paused(async () => release(clicked));
 }
 
 function closeFocused() {

@@ -1,46 +1,39 @@
-// A card on the screen keeps its place and its height, so that no other request slides under its buttons.
+// A row on the screen keeps its place, so that no other request slides under the pointer.
 
-/** @type {WeakSet<Element>} */
-let released = new WeakSet();
+let isReleased = false;
 
-/**
- * The member is done with the card that holds this, so it may leave its list at the next refresh.
- * @param {Element} element
- */
-export function release(element) {
-  const card = element.closest("[data-guard]");
-  if (card) released.add(card);
+/** The member has moved on, so the rows that are over may leave their lists at the next refresh. */
+export function release() {
+  isReleased = true;
 }
 
-/** For the server, which then leaves these cards in their lists. */
-export function cardsInView() {
-  const pairs = inView().map((card) => [card.closest("[data-list]")?.id ?? "", card.dataset.id ?? ""]);
-  return `${new URLSearchParams(pairs)}`;
+/** For the server, which then leaves these rows in their lists. */
+export function rowsInView() {
+  const kept = isReleased ? [] : inView();
+  return `${new URLSearchParams(kept.map((row) => [row.closest("[data-list]")?.id ?? "", row.dataset.id ?? ""]))}`;
 }
 
 /** @param {() => void} change */
 export function keepingPlaces(change) {
-  const before = inView().map((card) => ({
-    card,
-    state: card.dataset.state,
-    box: card.getBoundingClientRect(),
-  }));
+  const before = inView().map((row) => ({ row, list: row.closest("[data-list]"), top: topOf(row) }));
   change();
-  released = new WeakSet();
-  const kept = before.filter(({ card }) => card.isConnected);
-  for (const { card, state, box } of kept) {
-    if (card.dataset.state !== state) card.style.minHeight = `${box.height}px`;
-  }
-  // At the top, what arrives above is meant to be seen. Further down, the page must not move.
-  if (kept[0] && scrollY > 0) scrollBy(0, kept[0].card.getBoundingClientRect().top - kept[0].box.top);
+  isReleased = false;
+  const kept = before.find(({ row, list }) => list?.isConnected && list.contains(row) && row.offsetParent);
+  if (!kept) return;
+  // At the top, what arrives above is meant to be seen. Further down, the list must not move.
+  const scrolled = [kept.row.closest("#queue-rows"), document.scrollingElement].find((one) => one?.scrollTop);
+  scrolled?.scrollBy(0, topOf(kept.row) - kept.top);
+}
+
+/** @param {Element} row */
+function topOf(row) {
+  return row.getBoundingClientRect().top;
 }
 
 function inView() {
-  const cards = /** @type {NodeListOf<HTMLElement>} */ (
-    document.querySelectorAll("[data-list] > [data-guard]")
-  );
-  return [...cards].filter((card) => {
-    const { top, bottom } = card.getBoundingClientRect();
-    return !document.hidden && !released.has(card) && bottom > 0 && top < innerHeight;
+  const rows = /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll("[data-list] [data-row]"));
+  return [...rows].filter((row) => {
+    const { top, bottom } = row.getBoundingClientRect();
+    return !document.hidden && bottom > 0 && top < innerHeight;
   });
 }

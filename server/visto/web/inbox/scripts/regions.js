@@ -1,7 +1,7 @@
 // A region is an element with an id and data-live="TOPIC…". It is read again from the page, or from data-source.
 import { guarding } from "./guards.js";
 import { morph } from "./morph.js";
-import { cardsInView, keepingPlaces } from "./places.js";
+import { keepingPlaces, rowsInView } from "./places.js";
 import { localiseTimes } from "./times.js";
 
 export const SCRIPT = { "Visto-Script": "1" };
@@ -15,6 +15,8 @@ const stale = new Set();
 /** @type {AbortController | null} */
 let reading = null;
 let pauses = 0;
+/** @type {ReturnType<typeof setTimeout> | undefined} */
+let resting;
 
 document.addEventListener("visibilitychange", () => document.hidden || refresh());
 
@@ -39,6 +41,7 @@ export async function paused(send) {
     await send();
   } finally {
     pauses -= 1;
+    if (resting) endRest(); // The member is waiting.
     refresh();
   }
 }
@@ -62,10 +65,16 @@ async function catchUp() {
     rest = controller.signal.aborted && controller.signal.reason !== LATE ? 0 : RETRY_MS;
   }
   clearTimeout(patience);
-  setTimeout(() => {
-    reading = null;
+  resting = setTimeout(() => {
+    endRest();
     catchUp();
   }, rest);
+}
+
+function endRest() {
+  clearTimeout(resting);
+  resting = undefined;
+  reading = null;
 }
 
 /**
@@ -95,7 +104,7 @@ async function redraw(due, signal) {
  * @param {AbortSignal} signal
  */
 async function read(source, signal) {
-  const response = await fetch(source, { headers: { ...SCRIPT, "Visto-In-View": cardsInView() }, signal });
+  const response = await fetch(source, { headers: { ...SCRIPT, "Visto-In-View": rowsInView() }, signal });
   if (response.status >= 500) throw new Error(`${source} answered ${response.status}`);
   if (!response.headers.get("content-type")?.startsWith("text/html")) {
     location.reload(); // It is gone, or no longer theirs to see. The server has a page that says which.
