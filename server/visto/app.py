@@ -27,6 +27,8 @@ from visto.knowledge.indexes import KnowledgeIndexes
 from visto.knowledge.meaning.background import Encoding
 from visto.knowledge.site.worker import Crawler
 from visto.notify import Dispatcher, Sender
+from visto.notify.slack_app.api import Api
+from visto.notify.slack_app.presses import Presses
 from visto.reloading.reloader import Reloader
 from visto.web.proxies import behind, with_sub_path
 from visto.web.routes import routes
@@ -108,8 +110,19 @@ class App:
             indexes,
         ]
         staff_filing = StaffFiling(store, catalog, reader)
-        services = Services(config, store, catalog, reader, staff_filing, previews, indexes)
-        return Generation(services, _web(config, self._sockets), workers)
+        presses = Presses(store, catalog, Api(config.slack, http)) if config.slack else None
+        if presses and presses.api.settings.app_token:
+            from visto.notify.slack_app.socket_mode import (
+                SocketMode,
+            )  # Nothing else needs a WebSocket client.
+
+            workers.append(SocketMode(store, presses))
+        services = Services(
+            config, store, catalog, reader, staff_filing, previews, indexes, slack_presses=presses
+        )
+        return Generation(
+            services, _web(config, self._sockets), workers, [presses.running] if presses else []
+        )
 
 
 def _web(config: Config, sockets: Endpoint) -> ASGIApp:

@@ -82,3 +82,16 @@ def test_trying_again_says_when_the_destination_is_gone(visto, maya, two):
     pages.post("/deliveries/retry")
     assert "Without a destination: 2." in pages.get("/deliveries").text
     assert len(listed(maya)) == 2
+
+
+@pytest.mark.visto(MAIL)
+def test_the_page_names_the_request_and_says_in_words_what_failed(visto, maya):
+    visto.mail.down(), visto.webhooks.down()
+    ask(visto, reason="<b>Cracked</b>")
+    for route in ("mail", "webhook"):
+        failed(maya, route=route, cause="unreachable", detail="Nothing answers at that address and port.")
+
+    page = Pages(visto.url, **{"Accept-Language": "de"}).sign_in(maya).get("/deliveries").text
+    assert page.count("Erstattung (Bestellnummer: 48213") == 2
+    assert page.count("Unter dieser Adresse und diesem Port antwortet nichts.") == 2
+    assert "ConnectError" not in page and "<b>" not in page

@@ -103,6 +103,7 @@ def test_every_table_goes_with_its_conversation_unless_it_is_known_to_hold_nothi
         *("file", "file_content"),  # Erased by the conversation's id, since they may come before its row.
         *("site", "site_page"),
         *("saved_answer", "wording"),  # What a member has chosen to publish.
+        "slack_message",  # Slack's ids, until the message is cleared there.
         "token_use",  # Sums by agent and hour.
         "spending",  # Amounts under a digest, kept for a day.
         *("action_version", "audit_entry", "erased", "lane", "member", "pass", "setting", "tally"),

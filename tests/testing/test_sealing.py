@@ -97,6 +97,7 @@ def test_no_setting_names_a_place_that_the_seal_does_not_know():
         "server.public_url",
         "server.database",
         "mail.url",
+        "slack.api_url",
         "mail.auth.token_url",
         "connections.url",
         "connections.auth.token_url",

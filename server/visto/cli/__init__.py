@@ -16,6 +16,7 @@ _COMMANDS = {
     "token": "members:token",
     "try": "trial:try_action",
     "import": "importing:import_actions",
+    "slack-manifest": "slack:slack_manifest",
     "simulate": "simulate:simulate",
     "backup": "database:backup",
     "restored": "database:restored",

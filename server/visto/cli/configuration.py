@@ -22,6 +22,8 @@ from visto.config.sign_in import REDIRECT_PATH
 from visto.config.values import Fault, suggest
 from visto.errors import Problem
 from visto.notify import smtp
+from visto.notify.slack_app import setup
+from visto.notify.slack_app.api import Api
 from visto.team.passkeys.sites import Site
 
 _TOKEN_SECONDS = 30
@@ -60,7 +62,8 @@ async def try_services(config: Config) -> dict[str, str | None]:
         for name, connection in config.connections.items():
             if isinstance(connection.auth, OAuth2):
                 tries[f"connections.{name}.auth"] = _token_fault(http, connection.auth)
-        return dict(zip(tries, await asyncio.gather(*tries.values()), strict=True))
+        tried = dict(zip(tries, await asyncio.gather(*tries.values()), strict=True))
+        return tried | (await setup.faults(config, Api(config.slack, http)) if config.slack else {})
 
 
 async def _mail_fault(config: Config) -> str | None:
@@ -104,7 +107,7 @@ def init(folder: Path) -> None:
 @click.option(
     "--live",
     is_flag=True,
-    help="Also try each model, site, OAuth2 client, mail server and sign-in provider.",
+    help="Also try each model, site, OAuth2 client, mail server, Slack app and sign-in provider.",
 )
 @config_option
 def check(live: bool, file: Path) -> None:

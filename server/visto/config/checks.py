@@ -36,6 +36,10 @@ def _agent_faults(config: Config, agent: Agent) -> Iterator[Fault]:
             yield Fault("knowledge", missing_knowledge(path))
     if agent.guests and not config.mail:
         yield Fault("guests", "a guest gets their code by mail. Add a [mail] section, or remove this")
+    if agent.notify.slack_channel and not config.slack:
+        yield Fault(
+            "notify.slack_channel", "the Slack app posts there. Add a [slack] section, or remove this"
+        )
     yield from procedure_faults(agent)
     for name, action in agent.actions.items():
         faults = action_faults(action, agent.actions, config.connections, config.deciding_roles)

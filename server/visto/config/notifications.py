@@ -19,7 +19,7 @@ from pydantic import (
 )
 
 from visto.config.connections import OAuth2
-from visto.config.values import Settings, Url
+from visto.config.values import BaseUrl, Settings, Url
 
 MIN_SECRET_BYTES = 24
 
@@ -99,7 +99,22 @@ def _signing_secrets(given: object) -> tuple[SecretStr, ...]:
     return tuple(_signing_secret(str(secret)) for secret in secrets)
 
 
+def _slack_secret(secret: SecretStr) -> SecretStr:
+    if not re.fullmatch(r"[!-~]+", text := secret.get_secret_value().strip()):
+        raise ValueError("copy it from the Slack app's settings. It is not empty, and has no spaces")
+    return SecretStr(text)
+
+
+def _channel_id(text: str) -> str:
+    if not re.fullmatch(r"[CG][A-Z0-9]{1,30}", text := text.strip()):
+        raise ValueError(
+            "write the channel's ID, such as \"C0123456789\". Slack shows it in the channel's details"
+        )
+    return text
+
+
 SecretUrl = Annotated[SecretStr, AfterValidator(_secret_url)]
+SlackSecret = Annotated[SecretStr, AfterValidator(_slack_secret)]
 
 
 class Mail(Settings):
@@ -133,8 +148,30 @@ class Webhook(Settings):
     secrets: Annotated[tuple[SecretStr, ...], PlainValidator(_signing_secrets)] = Field(alias="secret")
 
 
+class Slack(Settings):
+    bot_token: SlackSecret
+    signing_secret: SlackSecret | None = None
+    app_token: SlackSecret | None = None
+    api_url: BaseUrl = "https://slack.com/api"
+
+    @model_validator(mode="after")
+    def _can_get_presses(self) -> Self:
+        if not (self.signing_secret or self.app_token):
+            raise ValueError("add signing_secret for signed requests, or app_token for Socket Mode")
+        if self.bot_token.get_secret_value().startswith("xapp-"):
+            raise ValueError(
+                'bot_token starts with "xoxb-". A token that starts with "xapp-" is the app_token'
+            )
+        if self.app_token and self.app_token.get_secret_value().startswith("xoxb-"):
+            raise ValueError(
+                'app_token starts with "xapp-". A token that starts with "xoxb-" is the bot_token'
+            )
+        return self
+
+
 class Notify(Settings):
     slack: SecretUrl | None = None
+    slack_channel: Annotated[str, AfterValidator(_channel_id)] | None = None
     webhooks: list[Webhook] = []
 
     @field_validator("webhooks")

@@ -13,7 +13,7 @@ from pydantic import Field, IPvAnyNetwork, PrivateAttr, field_validator
 
 from visto.config.agents import Agent
 from visto.config.connections import Connection
-from visto.config.notifications import Mail
+from visto.config.notifications import Mail, Slack
 from visto.config.sign_in import SignIn
 from visto.config.values import BaseUrl, Name, Settings, TimeZone
 
@@ -108,6 +108,7 @@ class Config(Settings):
     server: Server = Server()
     limits: Limits = Limits()
     mail: Mail | None = None
+    slack: Slack | None = None
     sign_in: SignIn = SignIn()
     connections: dict[Name, Connection] = {}
     roles: dict[Name, Role] = {}

@@ -13,6 +13,8 @@ _STATUS = ("why", "expires_at", "decided_by", "decided_at", "attempts")
 
 class Event(StrEnum):
     REQUESTED = "action_approval.requested"
+    CHANGED = "action_approval.changed"
+    """An edit. It updates the message in Slack, and is no webhook event."""
     SIGNED = "action_approval.signed"
     DECIDED = "action_approval.decided"
     PAUSED = "action_approval.paused"

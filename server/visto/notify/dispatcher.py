@@ -20,7 +20,8 @@ from visto.db.tables import Approval, Conversation, Delivery, HandOver, Lane, Me
 from visto.db.tables.deliveries import About, Cause, Progress
 from visto.db.workers import Worker
 from visto.notify import mail_opt_in, queue, slack, webhooks
-from visto.protocol import State
+from visto.notify.slack_app import messages
+from visto.protocol import Channel, State
 from visto.team import Access, members
 
 BATCH = 200
@@ -57,6 +58,7 @@ def pass_on(tx: Tx, catalog: Catalog, approval_id: str) -> None:
     is_due = (col(Reminder.approval_id) == approval_id, col(Reminder.due_at) <= tx.now)
     if tx.delete(Reminder, *is_due) and transitions.state_of(tx, approval) is State.PENDING:
         _alert(tx, catalog, approval, About.EXPIRING)
+        _show_in_slack(tx, catalog.config, approval, About.EXPIRING)
 
 
 def pass_on_hand_overs(tx: Tx, catalog: Catalog, conversation_id: str) -> None:
@@ -71,6 +73,7 @@ def pass_on_hand_overs(tx: Tx, catalog: Catalog, conversation_id: str) -> None:
         }
         webhooks.enqueue_hand_over(tx, config, conversation, event)
         slack.enqueue(tx, config, About.NEEDS_PERSON, columns)
+        messages.enqueue_hand_over(tx, config, conversation, event.at)
         for access in _mailed(tx, config):
             if access.may_answer(conversation.agent):
                 _mail(tx, access.member, About.NEEDS_PERSON, columns)
@@ -79,6 +82,9 @@ def pass_on_hand_overs(tx: Tx, catalog: Catalog, conversation_id: str) -> None:
 
 def _announce(tx: Tx, catalog: Catalog, approval: Approval, event: OutboxEvent) -> None:
     config, about = catalog.config, About[Event(event.event).name]
+    _show_in_slack(tx, config, approval, about, event.id)
+    if about is About.CHANGED:
+        return
     webhooks.enqueue(tx, catalog, approval, event, about)
     if about is not About.SIGNED:  # A first approval moves no deadline.
         tx.delete(Reminder, col(Reminder.approval_id) == approval.id)
@@ -96,10 +102,20 @@ def _warning_time(approval: Approval) -> datetime:
 
 def _alert(tx: Tx, catalog: Catalog, approval: Approval, about: About) -> None:
     columns: queue.Details = {"until": approval.expires_at, **queue.concerning(approval)}
-    slack.enqueue(tx, catalog.config, about, columns)
+    if not _is_from_playground(tx, approval):
+        slack.enqueue(tx, catalog.config, about, columns)
     for access in _mailed(tx, catalog.config):
         if decisions.is_awaited(tx, catalog, access, approval):
             _mail(tx, access.member, about, columns)
+
+
+def _show_in_slack(tx: Tx, config: Config, approval: Approval, about: About, position: int = 0) -> None:
+    if not _is_from_playground(tx, approval):
+        messages.enqueue(tx, config, approval, about, position)
+
+
+def _is_from_playground(tx: Tx, approval: Approval) -> bool:
+    return tx.one(Conversation, approval.conversation_id).channel is Channel.PLAYGROUND
 
 
 def _mailed(tx: Tx, config: Config) -> list[Access]:
@@ -126,6 +142,7 @@ def tidy(tx: Tx) -> bool:
         tx.delete(Delivery, _some(id, ended_at < tx.now - KEEP_FAILED)),
         tx.delete(Lane, _some(col(Lane.name), is_on, col(Lane.free_at) < tx.now - KEEP_ENDED)),
     ]
+    messages.forget_uncleared(tx, KEEP_FAILED)
     return max(*removed, _give_up(tx)) == TIDY_BATCH
 
 
@@ -160,15 +177,17 @@ class Dispatcher(Worker):
         super().__init__(store)
         self._catalog, config = catalog, catalog.config
         self._tidied_at: datetime | None = None
-        has_links = config.mail or any(agent.notify.slack for agent in config.agents.values())
+        has_links = config.mail or config.slack or any(agent.notify.slack for agent in config.agents.values())
         self._has_audience = has_links or any(agent.notify.webhooks for agent in config.agents.values())
-        self.woken_by = (SignalKind.OUTBOX,) if self._has_audience else ()
+        self.woken_by = (SignalKind.OUTBOX, SignalKind.ERASURE) if self._has_audience else ()
         if has_links and not config.server.public_url:
             log.warning("server.public_url is not set, so notifications link to %s", config.public_url)
 
     async def due(self) -> list[str]:
         is_untidy = not self._tidied_at or self._tidied_at + TIDY_EVERY <= self.store.clock()
         due = {"outbox": await self.store.read(_waiting), "tidy": is_untidy}
+        if self._catalog.config.slack:
+            due["erased"] = await self.store.read(messages.has_erased)
         return [key for key, is_due in due.items() if is_due]
 
     async def work(self, key: str) -> None:
@@ -177,6 +196,8 @@ class Dispatcher(Worker):
             while await self.store.write(tidy):
                 pass
             self._tidied_at = began
+        elif key == "erased":
+            await self.store.write(messages.enqueue_erased)
         elif self._has_audience:
             await self._dispatch()
         else:

@@ -7,12 +7,17 @@ from pydantic import BaseModel, Field
 from sqlmodel import col, select
 from sqlmodel.sql.expression import SelectOfScalar
 
+from visto.actions.masks import Mask
+from visto.approvals import versions
 from visto.clock import Moment
 from visto.db import Page, Paging, SignalKind, Tx, audit
-from visto.db.tables import Delivery, Lane
+from visto.db.tables import Approval, Delivery, Lane, SlackMessage
 from visto.db.tables.deliveries import About, Cause, Progress, Route
 from visto.errors import NotFound
+from visto.i18n import Words
 from visto.notify import queue, webhooks
+from visto.notify.notification import one_line
+from visto.notify.slack_app import messages
 from visto.protocol import storable
 from visto.team import Access, Permission
 
@@ -23,7 +28,8 @@ class DeliveryView(BaseModel):
     approval: str | None
     about: About
     route: Route
-    recipient: str = Field(description="A mail address, or a host.")
+    recipient: str = Field(description="A mail address, a host, or a Slack channel.")
+    slack_message: str | None = Field(description="The address of the message that could not be updated.")
     state: Literal["retrying", "failed"]
     cause: Cause
     detail: str | None
@@ -36,6 +42,17 @@ class DeliveryView(BaseModel):
 def page(tx: Tx, access: Access, paging: Paging) -> Page[DeliveryView]:
     found = paging.read(tx, visible(access), col(Delivery.created_at), col(Delivery.id))
     return found.map(lambda delivery: view(tx, delivery))
+
+
+def request_names(tx: Tx, access: Access, deliveries: list[DeliveryView], words: Words) -> dict[str, str]:
+    """By id, the title and the data of their requests, in one line."""
+
+    def name(approval: Approval) -> str:
+        payload = Mask(is_for_decider=True).payload(versions.current(tx, approval).payload)
+        return one_line(versions.labels_of(approval).summary(payload, words), 120)
+
+    found = (tx.get(Approval, id) for id in {delivery.approval for delivery in deliveries} if id)
+    return {approval.id: name(approval) for approval in found if approval and access.sees_request(approval)}
 
 
 def count(tx: Tx, access: Access) -> int:
@@ -76,6 +93,7 @@ def view(tx: Tx, delivery: Delivery) -> DeliveryView:
     next_try_at = delivery.due_at if delivery.state is Progress.WAITING else None
     if next_try_at and (lane := tx.get(Lane, delivery.lane)):
         next_try_at = max(next_try_at, lane.free_at)
+    message = tx.get(SlackMessage, delivery.body or "") if messages.is_for_app(delivery) else None
     same = (
         "id",
         "agent",
@@ -91,6 +109,7 @@ def view(tx: Tx, delivery: Delivery) -> DeliveryView:
     return DeliveryView(
         **{name: getattr(delivery, name) for name in same},
         approval=delivery.approval_id,
+        slack_message=messages.address_of(message) if message else None,
         state="failed" if delivery.state is Progress.FAILED else "retrying",
         next_try_at=next_try_at,
     )

@@ -19,6 +19,7 @@ from visto.db.ids import digest
 from visto.db.leases import Lease
 from visto.db.tables import Approval, Delivery, Lane
 from visto.db.tables.deliveries import About, Cause, Progress, Route
+from visto.notify import reasons
 
 LEASE = Lease(Delivery, number="tries", deadline="due_at")
 LEASE_SPAN = timedelta(seconds=60)
@@ -33,7 +34,8 @@ _READY = select(Delivery.lane).where(_IS_DUE, col(Delivery.lane).not_in(_TAKEN))
 _OLDEST = (
     select(Delivery)
     .where(col(Delivery.lane) == sa.bindparam("lane"), _IS_DUE)
-    .order_by(col(Delivery.created_at), col(Delivery.position))
+    # Retention can erase thousands of conversations at once. Clearing them in Slack must hold up nothing.
+    .order_by(col(Delivery.about) == About.ERASED, col(Delivery.created_at), col(Delivery.position))
     .limit(1)
     .with_for_update()
 )
@@ -178,11 +180,15 @@ async def post(
             if not answer.is_success:
                 status = answer.status_code
                 detail = f"HTTP {status} {await _error_word(answer)}".strip()
-                raise Undelivered(Cause.REFUSED, detail, status in final, _pause(answer))
+                raise Undelivered(Cause.REFUSED, detail, status in final, pause_in(answer))
     except TimeoutError:
         raise Undelivered(Cause.TIMED_OUT) from None
     except httpx2.HTTPError as error:
-        raise Undelivered(Cause.UNREACHABLE, type(error).__name__) from None
+        raise unreachable(error) from None
+
+
+def unreachable(error: Exception) -> Undelivered:
+    return Undelivered(Cause.UNREACHABLE, reasons.of_network(error))
 
 
 async def _error_word(answer: httpx2.Response) -> str:
@@ -192,5 +198,5 @@ async def _error_word(answer: httpx2.Response) -> str:
     return ""
 
 
-def _pause(answer: httpx2.Response) -> timedelta:
+def pause_in(answer: httpx2.Response) -> timedelta:
     return timedelta(seconds=min(retry_after(answer.headers) or 0, LONGEST_PAUSE))

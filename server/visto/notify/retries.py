@@ -17,6 +17,7 @@ from visto.i18n import N_
 from visto.notify import failures, mails, queue, slack, webhooks
 from visto.notify.failures import DeliveryView
 from visto.notify.notification import Links
+from visto.notify.slack_app import messages
 from visto.team import Access, Permission
 
 MOST = 10_000
@@ -78,6 +79,8 @@ def _plan(tx: Tx, catalog: Catalog, links: Links, deliveries: Sequence[Delivery]
     for delivery in deliveries:
         if not _has_destination(catalog.config, delivery):
             plan.unconfigured.append(delivery)
+        elif messages.is_for_app(delivery):  # It sends the present state, whatever it was queued for.
+            plan.to_send.append(delivery)
         elif delivery.route is Route.WEBHOOK or mails.write(tx, catalog, links, delivery):
             plan.to_send.append(delivery)
         else:
@@ -86,6 +89,8 @@ def _plan(tx: Tx, catalog: Catalog, links: Links, deliveries: Sequence[Delivery]
 
 
 def _has_destination(config: Config, delivery: Delivery) -> bool:
+    if messages.is_for_app(delivery):
+        return bool(config.slack)
     if delivery.route is Route.WEBHOOK:
         return delivery.lane in webhooks.endpoints_of(config, delivery.agent)
     return bool(slack.url_of(config, delivery.agent) if delivery.route is Route.SLACK else config.mail)

@@ -1,4 +1,4 @@
-"""Slack's incoming webhook. Only Visto's own link is mrkdwn; all else is plain text."""
+"""Slack's blocks, and its incoming webhook. Only Visto's own link is mrkdwn; all else is plain text."""
 
 import html
 import re
@@ -12,12 +12,13 @@ from visto.db import Tx
 from visto.db.tables import Delivery
 from visto.db.tables.deliveries import About, Cause, Route
 from visto.notify import queue
-from visto.notify.notification import Notification
+from visto.notify.notification import Link, Notification
 from visto.notify.queue import Undelivered
 from visto.protocol import Json
 
 HEADER_CHARS = 150
-FIELD_CHARS = 400
+FIELD_CHARS = 2000
+SHORT_CHARS = 400
 FIELDS_PER_SECTION = 10
 SECTION_CHARS = 3000
 
@@ -39,35 +40,49 @@ async def send(
 
 def message(notification: Notification) -> dict[str, Json]:
     assert notification.link
-    label, url = (html.escape(part, quote=False) for part in notification.link)
     blocks = [
-        {"type": "header", "text": _plain(notification.heading, HEADER_CHARS)},
-        {
-            "type": "section",
-            "text": _plain("\n".join([*notification.lines, *notification.warnings]), SECTION_CHARS),
-        },
-        *_sections([_plain(f"{label}\n{value}", FIELD_CHARS) for label, value in notification.data]),
-        {
-            "type": "context",
-            "elements": [_plain(notification.pair(*row), FIELD_CHARS) for row in notification.context],
-        },
-        {"type": "section", "text": {"type": "mrkdwn", "text": f"*<{url}|{label}>*", "verbatim": True}},
+        header(notification.heading),
+        section("\n".join([*notification.lines, *notification.warnings])),
+        *fields([f"{label}\n{value}" for label, value in notification.data], SHORT_CHARS),
+        context([notification.pair(*row) for row in notification.context]),
+        link(notification.link),
     ]
-    # Slack reads this `text` as mrkdwn, so none of the visitor's words are in it.
-    text = _escaped(notification.heading, HEADER_CHARS)
-    return {"text": text, "blocks": blocks, "unfurl_links": False, "unfurl_media": False}
+    return envelope(notification.heading, blocks)
 
 
 def url_of(config: Config, name: str) -> SecretStr | None:
     return config.agents[name].notify.slack if name in config.agents else None
 
 
-def _sections(fields: list[Json]) -> list[Json]:
-    starts = range(0, len(fields), FIELDS_PER_SECTION)
-    return [{"type": "section", "fields": fields[start : start + FIELDS_PER_SECTION]} for start in starts]
+def envelope(heading: str, blocks: list[Json]) -> dict[str, Json]:
+    """Slack reads `heading` as mrkdwn, so none of a visitor's words may be in it."""
+    text = _escaped(heading, HEADER_CHARS)
+    return {"text": text, "blocks": blocks, "unfurl_links": False, "unfurl_media": False}
 
 
-def _plain(text: str, limit: int) -> dict[str, Json]:
+def header(text: str) -> Json:
+    return {"type": "header", "text": plain(text, HEADER_CHARS)}
+
+
+def section(text: str) -> Json:
+    return {"type": "section", "text": plain(text, SECTION_CHARS)}
+
+
+def fields(texts: list[str], limit: int = FIELD_CHARS) -> list[Json]:
+    each, starts = [plain(text, limit) for text in texts], range(0, len(texts), FIELDS_PER_SECTION)
+    return [{"type": "section", "fields": each[start : start + FIELDS_PER_SECTION]} for start in starts]
+
+
+def context(texts: list[str]) -> Json:
+    return {"type": "context", "elements": [plain(text, SHORT_CHARS) for text in texts]}
+
+
+def link(target: Link) -> Json:
+    label, url = (html.escape(part, quote=False) for part in target)
+    return {"type": "section", "text": {"type": "mrkdwn", "text": f"*<{url}|{label}>*", "verbatim": True}}
+
+
+def plain(text: str, limit: int) -> dict[str, Json]:
     return {"type": "plain_text", "text": _escaped(text, limit), "emoji": False}
 
 

@@ -25,6 +25,7 @@ from visto.db.tables import Delivery
 from visto.db.tables.deliveries import Cause
 from visto.errors import Problem
 from visto.masking import mask_text
+from visto.notify import reasons
 from visto.notify.notification import Notification, one_line
 from visto.notify.queue import Undelivered
 from visto.protocol import storable
@@ -127,7 +128,7 @@ class Mailer:
         except NoToken as refusal:
             raise Undelivered(Cause.REFUSED, one_line(str(refusal), 400)) from None
         except httpx2.HTTPError as error:
-            detail = f"the token address could not be reached ({type(error).__name__})"
+            detail = f"the token address could not be reached. {reasons.of_network(error)}"
             raise Undelivered(Cause.UNREACHABLE, detail) from None
         except aiosmtplib.SMTPRecipientsRefused as error:
             raise _failure(error.recipients[0], secret) from None
@@ -163,7 +164,8 @@ async def sign_in(config: Config) -> None:
             pass
     except Undelivered as failure:
         cause = failure.detail or f"no answer within {TIMEOUT} seconds"
-        raise Problem(cause if failure.cause is Cause.REFUSED else f"{cause}. {_CHECK_THE_ADDRESS}") from None
+        advice = f"{cause.removesuffix('.')}. {_CHECK_THE_ADDRESS}"
+        raise Problem(cause if failure.cause is Cause.REFUSED else advice) from None
 
 
 def _failure(error: Exception, secret: str) -> Undelivered:
@@ -173,4 +175,6 @@ def _failure(error: Exception, secret: str) -> Undelivered:
     if isinstance(error, aiosmtplib.SMTPResponseException):
         is_final = isinstance(error, _ABOUT_THIS_MAIL) and error.code >= 500
         return Undelivered(Cause.REFUSED, shown(f"{error.code} {error.message}"), is_final)
-    return Undelivered(Cause.UNREACHABLE if isinstance(error, OSError) else Cause.REFUSED, shown(str(error)))
+    if isinstance(error, OSError):
+        return Undelivered(Cause.UNREACHABLE, reasons.of_network(error))
+    return Undelivered(Cause.REFUSED, shown(str(error)))

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from visto.testing.model import Model
     from visto.testing.script import Reply, Tool
     from visto.testing.server import Visto
+    from visto.testing.slack import Slack, SlackMessage, SlackUser
     from visto.testing.staff import ApiError, Member
     from visto.testing.visitor import Visitor
     from visto.testing.waiting import wait_until
@@ -25,6 +26,9 @@ __all__ = [
     "Model",
     "Reply",
     "Response",
+    "Slack",
+    "SlackMessage",
+    "SlackUser",
     "Tool",
     "Visitor",
     "Visto",
@@ -42,6 +46,7 @@ _MODULES = (
     "model",
     "staff",
     "visitor",
+    "slack",
     "server",
     "widget",
     "inbox",

@@ -1,7 +1,7 @@
 """Stand-ins for an outside API, which can misbehave, and for a site that embeds the widget."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from html import escape
 from threading import Lock
@@ -64,10 +64,19 @@ class Api:
         )[0]
 
     def fail(
-        self, route: str = ANY, status: int = 500, body: Any = None, *, after: bool = False, times: int = 1
+        self,
+        route: str = ANY,
+        status: int = 500,
+        body: Any = None,
+        *,
+        headers: Mapping[str, str] | None = None,
+        after: bool = False,
+        times: int = 1,
     ) -> None:
         """With `after`, here and below, the route's function has its effect first."""
-        self._faults.append(_Fault(_checked(route), lambda: Response(status, body), after, times))
+        self._faults.append(
+            _Fault(_checked(route), lambda: Response(status, body, headers or {}), after, times)
+        )
 
     def stall(self, route: str = ANY, *, after: bool = False, times: int = 1) -> Stall:
         self._stalls.append(stall := Stall())

@@ -66,6 +66,7 @@ class Visto:
             self._stand_ins = outside = self._open.enter_context(StandIns())
             self.model, self.mail, self.oauth = outside.model, outside.mail, outside.oauth
             self.slack, self.webhooks = outside.slack, outside.webhooks
+            self.slack.clock = self.clock
             self.site = self._open.enter_context(closing(HostSite(self.url)))
             self._origins = [self.site.url, *map(_origin, origins)]
             self.start()

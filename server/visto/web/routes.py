@@ -7,6 +7,7 @@ from visto.web.api.routes import api_routes
 from visto.web.inbox.deliveries.mail_links import mail_link_routes
 from visto.web.inbox.routes import inbox_routes
 from visto.web.monitoring import monitoring_routes
+from visto.web.slack import slack_routes
 from visto.web.socket import Endpoint
 from visto.web.visitor_files import file_routes
 from visto.web.widget import widget_routes
@@ -21,4 +22,5 @@ def routes(config: Config, sockets: Endpoint) -> list[BaseRoute]:
         *api_routes(),
         *inbox_routes(),
         *mail_link_routes(),
+        *slack_routes(config),
     ]

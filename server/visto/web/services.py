@@ -10,6 +10,7 @@ from visto.approvals import StaffFiling
 from visto.config import Config
 from visto.db import Store
 from visto.knowledge.indexes import KnowledgeIndexes
+from visto.notify.slack_app.presses import Presses
 
 
 class Uses:
@@ -35,6 +36,7 @@ class Services:
     staff_filing: StaffFiling
     previews: Previews
     indexes: KnowledgeIndexes
+    slack_presses: Presses | None = field(default=None, kw_only=True)
     in_use: Uses = field(default_factory=Uses, kw_only=True)
 
 

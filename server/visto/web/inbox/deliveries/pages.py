@@ -3,9 +3,9 @@
 from starlette.responses import Response
 
 from visto.db import SignalKind
-from visto.db.tables.deliveries import About, Cause, Route
+from visto.db.tables.deliveries import About, Route
 from visto.i18n import N_
-from visto.notify import failures, retries
+from visto.notify import failures, reasons, retries
 from visto.team import Permission
 from visto.web.inbox.section import Nav, Section
 from visto.web.inbox.visit import Visit
@@ -30,6 +30,8 @@ ROUTES = {
 SUBJECTS = {
     About.REQUESTED: N_("A new request"),
     About.SIGNED: N_("A request that needs a second approval"),
+    About.CHANGED: N_("A change of a request"),
+    About.ERASED: N_("Clearing the message of an erased conversation"),
     About.DECIDED: N_("A decision"),
     About.PAUSED: N_("A request that needs attention"),
     About.COMPLETED: N_("The end of a request"),
@@ -43,28 +45,23 @@ SUBJECTS = {
     About.NEEDS_PERSON: N_("A visitor who needs a person"),
     About.NEEDS_PERSON_SUMMARY: N_("A summary of many visitors who need a person"),
 }
-CAUSES = {
-    Cause.UNREACHABLE: N_("The server could not be reached."),
-    Cause.TIMED_OUT: N_("The server did not answer in time."),
-    Cause.REFUSED: N_("The server refused it."),
-    Cause.UNCONFIGURED: N_("Its destination is no longer in the configuration."),
-    Cause.DISABLED: N_("The webhook is disabled. Trying again turns it on."),
-    Cause.INTERNAL: N_("Visto could not write it. The server’s log says why."),
-}
 
 
 @section.get("/deliveries", Permission.DECIDE)
 async def overview(visit: Visit) -> Response:
     theirs = [visit.config.agents[name].notify for name in visit.access.agents]
     webhooks = await visit.store.read(failures.of, visit.access)
+    failed = await visit.store.read(failures.page, visit.access, visit.paging())
+    is_set_up = any(notify.slack or notify.slack_channel or notify.webhooks for notify in theirs)
     return await visit.page(
         "deliveries/overview.html",
-        failed=await visit.store.read(failures.page, visit.access, visit.paging()),
+        failed=failed,
+        requests=await visit.store.read(failures.request_names, visit.access, failed.items, visit.words),
         disabled={webhook.id: webhook for webhook in webhooks if webhook.disabled_at}.values(),
-        is_set_up=visit.config.mail or any(notify.slack or notify.webhooks for notify in theirs),
+        is_set_up=visit.config.mail or is_set_up,
         routes=ROUTES,
         subjects=SUBJECTS,
-        causes=CAUSES,
+        explain=reasons.explain,
     )
 
 

@@ -1,0 +1,1 @@
+"""Deciding in Slack: one message for each request, kept up to date, and the presses of its buttons."""
