@@ -15,6 +15,7 @@ from visto.db.tables import Approval, Conversation, Delivery, SlackMessage
 from visto.db.tables.deliveries import About, Route
 from visto.notify import queue
 from visto.notify.slack_app.cards import channel_of
+from visto.protocol import State
 
 BATCH = 200
 
@@ -37,7 +38,8 @@ def enqueue(tx: Tx, config: Config, approval: Approval, about: About, position: 
     if not config.slack:
         return
     channel, messages = channel_of(config, approval.agent), of(tx, approval.id)
-    if channel and about in _STARTS_ONE and all(message.channel != channel for message in messages):
+    needs_team = about in _STARTS_ONE or (about is About.COMPLETED and approval.state is State.FAILED)
+    if channel and needs_team and all(message.channel != channel for message in messages):
         messages.append(_add(tx, approval.agent, approval.conversation_id, approval.id, channel))
     details: queue.Details = {
         "until": approval.expires_at,
