@@ -166,6 +166,8 @@ def _follow_up(tx: Tx, was: State, approval: Approval) -> Approval:
     if approval.state in (State.PENDING, State.PAUSED) and approval.state is not was:
         log.open_for_team(tx, approval.conversation_id)
         announce(tx, Event.REQUESTED if approval.state is State.PENDING else Event.PAUSED, approval)
+    if approval.state is was is State.PENDING:
+        announce(tx, Event.CHANGED, approval)
     if approval.state in (State.APPROVED, State.REJECTED) and was in (*UNDECIDED, State.PAUSED):
         announce(tx, Event.DECIDED, approval)
     if approval.state is State.PAUSED:

@@ -11,8 +11,8 @@ from visto.actions.masks import Mask
 from visto.approvals import versions
 from visto.clock import Moment
 from visto.db import Page, Paging, SignalKind, Tx, audit
-from visto.db.tables import Approval, Delivery, Lane, SlackMessage
-from visto.db.tables.deliveries import About, Cause, Progress, Route
+from visto.db.tables import Approval, Delivery, Lane
+from visto.db.tables.deliveries import About, Cause, Progress, Route, SlackMessage
 from visto.errors import NotFound
 from visto.i18n import Words
 from visto.notify import queue, webhooks

@@ -13,6 +13,8 @@ from visto.db.workers import Worker
 from visto.notify import account_mails, mails, queue, slack, smtp, webhooks
 from visto.notify.notification import Links
 from visto.notify.queue import Undelivered
+from visto.notify.slack_app import messages, posting
+from visto.notify.slack_app.api import Api
 
 log = logging.getLogger("visto")
 
@@ -48,6 +50,11 @@ class Sender(Worker):
             return Undelivered(Cause.INTERNAL, type(error).__name__)
 
     async def _send(self, delivery: Delivery) -> Progress:
+        if messages.is_for_app(delivery):
+            if not self._config.slack:
+                raise Undelivered(Cause.UNCONFIGURED, is_final=True)
+            api = Api(self._config.slack, self._http)
+            return await posting.send(self.store, self._catalog, self._links, api, delivery)
         if delivery.route is Route.WEBHOOK:
             await webhooks.send(self._http, self._config, delivery, self.store.clock())
         elif not (notification := await self.store.read(mails.write, self._catalog, self._links, delivery)):

@@ -15,6 +15,7 @@ from visto.testing.api import ANY, Api
 from visto.testing.http import Response
 from visto.testing.mail import Mailbox
 from visto.testing.model import Model
+from visto.testing.slack import Slack
 from visto.testing.waiting import TIMEOUT, listing, wait_until
 
 _numbers = count()
@@ -65,7 +66,7 @@ class StandIns(ExitStack):
         self.handlers: dict[str, Handler] = {}
         self.model = self.enter_context(closing(Model()))
         self.mail = self.enter_context(closing(Mailbox()))
-        self.slack = self.new_api(Response(200, b"ok"))
+        self.slack = self.enter_context(closing(Slack()))
         self.webhooks = self.new_api(Response(204))
         self.oauth = self.new_api({"access_token": "stand-in-token", "expires_in": 3600})
 
@@ -97,6 +98,8 @@ class StandIns(ExitStack):
             yield f"connections.{name}", partial(self._connection, name, connection)
         if isinstance(mail := settings.get("mail"), dict):
             yield "mail", partial(self._mail, mail)
+        if isinstance(slack := settings.get("slack"), dict):
+            yield "slack", partial(self._slack, slack, settings["server"]["public_url"])
         for name, agent in tables(settings, "agents"):
             if isinstance(model := agent.get("model"), dict):
                 yield f"agents.{name}.model", partial(self._model, model)
@@ -120,6 +123,13 @@ class StandIns(ExitStack):
         mail["url"] = self.mail.url
         for key in ("username", "password", "auth"):
             mail.pop(key, None)
+
+    def _slack(self, slack: Settings, public_url: str) -> None:
+        workspace = self.slack.workspace
+        own = {"bot_token": workspace.bot_token, "app_token": workspace.app_token}
+        own["signing_secret"] = self.slack.signing_secret
+        slack |= {key: own[key] for key in own.keys() & slack.keys()} | {"api_url": f"{self.slack.url}/api"}
+        self.slack.request_url = None if "app_token" in slack else f"{public_url}/slack/actions"
 
     def _model(self, model: Settings) -> None:
         provider = model.setdefault("provider", "openai")
@@ -195,6 +205,7 @@ def _dummy(name: str, key: str) -> str:
         "origins": f"https://{word[:60]}.invalid",
         "url": f"https://{word[:60]}.invalid",
         "issuer": f"https://{word[:60]}.invalid",
+        "slack_channel": f"C{word.upper().replace('-', '')[:30]}",
         "from": "visto@example.invalid",
     }.get(key, word)
 

@@ -4,7 +4,7 @@ from tests.app.conftest import other  # noqa: F401
 from tests.cast.pages import Pages
 from tests.notify.setting import REFUND, SLACK, WEBHOOK, ask, failed, rows, settle
 from tests.notify.slack_app.setting import CHANNEL, FACTS, SIGNED
-from visto.db.tables import SlackMessage
+from visto.db.tables.deliveries import SlackMessage
 from visto.testing import wait_until
 from visto.testing.slack.limits import texts
 

@@ -16,6 +16,8 @@ class Route(StrEnum):
 class About(StrEnum):
     REQUESTED = "requested"
     SIGNED = "signed"
+    CHANGED = "changed"
+    ERASED = "erased"
     DECIDED = "decided"
     PAUSED = "paused"
     COMPLETED = "completed"
@@ -90,6 +92,25 @@ class Lane(Table, table=True):
     """The end of a lease, or of the pause that its server wants."""
     disabled_at: datetime | None = None
     """When its webhook answered 410. Nothing is sent until a member turns it on."""
+
+
+class SlackMessage(Table, table=True):
+    """Where a request or a hand-over is shown in Slack. It outlives an erasure until Slack's copy is cleared."""
+
+    __tablename__ = "slack_message"
+
+    id: str = Field(primary_key=True)
+    agent: str
+    conversation_id: str | None = Field(None, foreign_key="conversation.id", ondelete="SET NULL", index=True)
+    """None once the conversation is erased."""
+    approval_id: str | None = Field(None, foreign_key="approval.id", ondelete="SET NULL", index=True)
+    channel: str
+    ts: str | None = None
+    """Slack's id for it, once it is posted."""
+    shown: str | None = None
+    """The digest of what it shows."""
+    erased_at: datetime | None = None
+    """When the delivery that clears it was queued."""
 
 
 class Reminder(Table, table=True):

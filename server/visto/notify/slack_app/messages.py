@@ -11,8 +11,8 @@ from sqlmodel import col, select
 
 from visto.config import Config
 from visto.db import Tx, new_id
-from visto.db.tables import Approval, Conversation, Delivery, SlackMessage
-from visto.db.tables.deliveries import About, Route
+from visto.db.tables import Approval, Conversation, Delivery
+from visto.db.tables.deliveries import About, Route, SlackMessage
 from visto.notify import queue
 from visto.notify.slack_app.cards import channel_of
 from visto.protocol import State

@@ -5,8 +5,8 @@ from typing import NamedTuple
 from visto.actions import Catalog
 from visto.db import Store, Tx
 from visto.db.ids import digest
-from visto.db.tables import Approval, Delivery, SlackMessage
-from visto.db.tables.deliveries import About, Cause, Progress
+from visto.db.tables import Approval, Delivery
+from visto.db.tables.deliveries import About, Cause, Progress, SlackMessage
 from visto.notify import slack, team_mails
 from visto.notify.notification import Links
 from visto.notify.queue import Undelivered

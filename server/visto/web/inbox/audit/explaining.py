@@ -35,6 +35,8 @@ def details(entry: LogEntry, words: Words) -> Iterator[str]:
             yield Why(value).say(words)
         elif key == "rehearsal":
             yield words.gettext("Rehearsal")
+        elif (key, value) == ("via", "slack"):
+            yield words.gettext("Decided in Slack")
         elif key in _IDS:
             yield _pair("ID", str(value)[:8], words)
         elif key not in _SHOWN_ELSEWHERE:
