@@ -32,7 +32,7 @@ _OF_NETWORK: dict[type[BaseException], str] = {
 }
 # By Slack's word, an HTTP status or a mail server's code. The first that matches counts.
 _OF_DETAIL = {
-    r"(HTTP \d+ )?(invalid_auth|not_authed|token_\w+|account_inactive|invalid_token|not_allowed_token_type)$": N_(
+    r"(HTTP \d+ )?(invalid_auth|not_authed|account_inactive|\w*token\w*)$": N_(
         "Slack does not accept the token."
     ),
     r"missing_scope$": N_("The Slack app lacks a scope that it needs."),

@@ -77,11 +77,10 @@ async def every(store: Store, catalog: Catalog, access: Access) -> Plan:
 def _plan(tx: Tx, catalog: Catalog, links: Links, deliveries: Sequence[Delivery]) -> Plan:
     plan = Plan([], [], [])
     for delivery in deliveries:
+        is_always_needed = delivery.route is Route.WEBHOOK or messages.is_for_app(delivery)
         if not _has_destination(catalog.config, delivery):
             plan.unconfigured.append(delivery)
-        elif messages.is_for_app(delivery):  # It sends the present state, whatever it was queued for.
-            plan.to_send.append(delivery)
-        elif delivery.route is Route.WEBHOOK or mails.write(tx, catalog, links, delivery):
+        elif is_always_needed or mails.write(tx, catalog, links, delivery):
             plan.to_send.append(delivery)
         else:
             plan.not_needed.append(delivery)

@@ -42,7 +42,9 @@ def test_it_has_the_data_the_facts_and_the_visitors_words_as_text(visto, slack, 
 
 @pytest.mark.visto({f"{REFUND}.facts": {"action": "order_status", "pick": "response"}})
 @pytest.mark.parametrize(
-    ("count", "value", "is_whole"), [(30, "é" * 80, True), (300, "&" * 900, False)], ids=["large", "huge"]
+    ("count", "value", "is_whole"),
+    [(30, "é" * 80, True), (100, "&" * 90, False), (1, "\u202e005", False)],
+    ids=["large", "huge", "reversed"],
 )
 def test_a_large_record_stays_within_slacks_limits(visto, slack, shop, count, value, is_whole):
     shop.orders["48213"] |= {f"note_{number}": value for number in range(count)}

@@ -88,7 +88,7 @@ def test_two_members_approve_and_the_message_says_who_is_awaited(
 
 
 def test_a_ready_reason_reaches_the_visitor_in_their_language(visto, slack, as_maya, shop):
-    visitor = visto.visitor("support", language="es")
+    visitor = visto.visitor("support", languages=["es"])
     refund = visitor.submit("refund", order_id="48213", amount="1").approval
     dialog = as_maya.dialog(as_maya.press(slack.message(refund), "reject"))
     as_maya.submit(dialog, option="The deadline for this has passed.")
@@ -113,7 +113,6 @@ def test_what_slack_does_not_show_in_full_is_decided_in_the_inbox(visto, slack, 
         ),
         (ask(visto, 3, pin="90210x"), "hidden"),
         (ask(visto, 4, reason="&" * 400), "shortened"),
-        (ask(visto, 5, reason="\u202e005"), "shortened"),
     ]
     for number, (refund, why) in enumerate(lacking, 1):
         message = slack.message(refund, "can only be decided in the inbox")

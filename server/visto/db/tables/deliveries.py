@@ -67,7 +67,8 @@ class Delivery(Table, table=True):
     """As the team may see it: a mail address, or a host without its path."""
     member_id: str | None = part_of("member.id", default=None)
     body: str | None = None
-    """A webhook's, kept so that every try sends the same bytes. For a mailed link, never its secret."""
+    """A webhook's, kept so that every try sends the same bytes. For a mailed link, never its secret.
+    For the Slack app, the id of its `SlackMessage`."""
     created_at: datetime
     position: int = 0
     """Orders the events of one approval that share a moment."""
@@ -95,7 +96,7 @@ class Lane(Table, table=True):
 
 
 class SlackMessage(Table, table=True):
-    """Where a request or a hand-over is shown in Slack. It outlives an erasure until Slack's copy is cleared."""
+    """Where a request or a hand-over is in Slack. It outlives an erasure until Slack's copy is cleared."""
 
     __tablename__ = "slack_message"
 

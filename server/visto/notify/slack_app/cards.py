@@ -83,9 +83,7 @@ class Card:
             blocks.append(slack.section(_("The visitor wrote: “{words}”", words=self.quote)))
         if shown.facts:
             blocks += [{"type": "divider"}, slack.context([_("The record")]), *slack.fields(shown.facts)]
-        blocks.append(
-            slack.context([_("{label}: {value}", label=_(a), value=b) for a, b in self._context()])
-        )
+        blocks.append(slack.context([_("{label}: {value}", label=_(a), value=b) for a, b in self._context()]))
         if self.is_pending and not self.inbox_only:
             blocks.append({"type": "actions", "block_id": "decide", "elements": self._buttons()})
         blocks.append(slack.link(Link(_("Open the request"), links.request(self.view.id))))

@@ -1,4 +1,4 @@
-"""Takes a press from either transport. Slack wants its answer within three seconds, so the work runs beside it."""
+"""Takes a press from either transport. Slack waits only three seconds, so the work runs on its own."""
 
 import asyncio
 import logging

@@ -62,7 +62,7 @@ async def _channel_fault(api: Api, id: str) -> str | None:
     except Undelivered as failure:
         return {
             "missing_scope": f"to check it, the app needs {' and '.join(FOR_CHECKING)}. {_ADD_SCOPES}",
-            "channel_not_found": f"there is no channel {id}, or it is private and the app is not in it. {_INVITE}",
+            "channel_not_found": f"no channel {id}, or a private one that the app is not in. {_INVITE}",
         }.get(failure.detail or "") or reasons.in_english(failure)
     if channel.get("is_archived"):
         return f"the channel {id} is archived"

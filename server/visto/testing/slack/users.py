@@ -54,7 +54,7 @@ class SlackUser:
         )
 
     def submit(self, dialog: Json, text: str | None = None, *, option: str | None = None) -> str | None:
-        """Type the text and choose the option with that label. Returns the error that the dialog then shows."""
+        """Type the text and choose the option with that label. Returns the dialog's error, if any."""
         inputs = [block for block in dialog["blocks"] if block["type"] == "input"]
         values = {
             block["block_id"]: {block["element"]["action_id"]: _filled(block["element"], text, option)}

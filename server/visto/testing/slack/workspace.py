@@ -58,7 +58,7 @@ class Slack(Api):
         del self.workspace.posted[message.ts]
 
     def user(self, email: str, *, confirmed: bool = True, outsider: bool = False, **fields: Any) -> SlackUser:
-        """An `outsider` is from another workspace, in a shared channel. `fields` are those of `users.info`."""
+        """An `outsider` is from another workspace. `fields` are those of `users.info`."""
         id = f"U{len(self.workspace.users) + 1:08}"
         self.workspace.users[id] = {
             "id": id,
