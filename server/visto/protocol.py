@@ -70,6 +70,7 @@ class Status(StrEnum):
 class Channel(StrEnum):
     CHAT = "chat"
     INTAKE = "intake"
+    MCP = "mcp"
     PLAYGROUND = "playground"
     TEMPORARY = "temporary"
 

@@ -12,6 +12,7 @@ from visto.actions import Catalog, Labels
 from visto.actions.masks import Mask
 from visto.approvals import lists, quotes, signatures, target_reasons, transitions, versions
 from visto.approvals.causes import Why
+from visto.approvals.over_mcp import askers
 from visto.clock import Moment
 from visto.db import Tx
 from visto.db.tables import Approval, Attempt, Conversation, Signature, Version
@@ -52,6 +53,7 @@ class ApprovalView(BaseModel):
     state: State
     why: Why | None
     filed_by: str
+    outside_agent: askers.OutsideAgentView | None = Field(description="The agent that asked over MCP.")
     created_at: Moment
     expires_at: Moment
     checked_at: Moment | None
@@ -143,9 +145,22 @@ def for_member(tx: Tx, catalog: Catalog, access: Access, approvals: Sequence[App
         "filed_again_as": None,
     }
     return [
-        shown.view.model_copy(update=withheld | {"result": Mask().data(approval.shown_result)})
+        shown.view.model_copy(update=withheld | _for_its_filer(tx, approval, shown.view))
         for shown, approval in zip(each(tx, catalog, approvals), approvals, strict=True)
     ]
+
+
+def _for_its_filer(tx: Tx, approval: Approval, view: ApprovalView) -> dict[str, Json]:
+    """An outside agent's token reads no more here than it does over MCP."""
+    if view.channel is not Channel.MCP:
+        return {"result": Mask().data(approval.shown_result)}
+    mask = outward_mask(tx, approval)
+    return {
+        "payload": mask.payload(versions.visitors_payload(tx, approval, view.state, approval.version)),
+        "result": mask.data(approval.shown_result),
+        "reason": mask.data(approval.reason),
+        "outside_agent": askers.of(tx, approval, outward=True),
+    }
 
 
 def _show(
@@ -179,6 +194,7 @@ def _show(
         state=transitions.state_of(tx, approval),
         why=Why(approval.why) if approval.why else None,
         filed_by=approval.filed_by,
+        outside_agent=askers.of(tx, approval, outward=outward) if channel is Channel.MCP else None,
         created_at=approval.created_at,
         expires_at=approval.expires_at,
         checked_at=approval.checked_at,

@@ -8,7 +8,7 @@ from visto.clock import timestamp
 from visto.db import Prepared, SignalKind, Tx
 from visto.db.tables import Conversation, Message
 from visto.errors import NotFound
-from visto.protocol import Json, Kind, Role, Status, storable
+from visto.protocol import Channel, Json, Kind, Role, Status, storable
 
 _OF_CONVERSATION = select(Message).where(col(Message.conversation_id) == sa.bindparam("conversation"))
 _AFTER = Prepared(
@@ -87,7 +87,8 @@ def sent_as(tx: Tx, conversation_id: str, client_id: str) -> Message | None:
 
 
 def open_for_team(tx: Tx, conversation_id: str) -> None:
-    tx.update(Conversation, conversation_id, status=Status.OPEN)
+    if lock(tx, conversation_id).channel is not Channel.MCP:  # Nobody is there to talk to.
+        tx.update(Conversation, conversation_id, status=Status.OPEN)
     tx.signal(SignalKind.CONVERSATION, conversation_id)
 
 

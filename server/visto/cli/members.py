@@ -8,11 +8,11 @@ import click
 from visto.cli.options import config_option, known_url
 from visto.clock import timestamp
 from visto.config import Config, load
-from visto.db import Store, Tx
+from visto.db import Store, Tx, audit
 from visto.db.tables import Member
 from visto.errors import NotFound, Problem
 from visto.protocol import storable
-from visto.team import auth_tokens, members, passwords
+from visto.team import Access, api_tokens, auth_tokens, members, passwords
 from visto.team.auth_tokens import TokenKind
 
 
@@ -85,34 +85,43 @@ def _invitation(tx: Tx, config: Config, email: str) -> str:
 
 @click.group()
 def token() -> None:
-    """Manage tokens for the staff API."""
+    """Manage tokens for the staff API and for MCP."""
 
 
 @token.command()
 @click.argument("email")
 @click.option("--name", help="What it is for.")
+@click.option("--mcp", metavar="NAME", help="Make it for the outside agent of this name. It only opens MCP.")
 @config_option
-def create(email: str, name: str | None, file: Path) -> None:
+def create(email: str, name: str | None, mcp: str | None, file: Path) -> None:
     """Print a new token with that member's rights. It cannot be shown again."""
-    name = name and storable(name)
-    with Store(load(file).database_url) as store:
-        click.echo(
-            store.write_now(
-                lambda tx: auth_tokens.issue(tx, members.named(tx, email), TokenKind.TOKEN, name=name)
-            )
-        )
+    if name is not None and mcp is not None:
+        raise click.UsageError("--mcp names the token already. Leave --name out.")
+    config = load(file)
+
+    def create(tx: Tx) -> str:
+        holder = members.named(tx, email)
+        if mcp is None:
+            return auth_tokens.issue(tx, holder, TokenKind.TOKEN, name=name and storable(name))
+        return api_tokens.create(tx, Access(holder, config), storable(mcp), for_mcp=True, by=audit.SYSTEM)[1]
+
+    with Store(config.database_url) as store:
+        click.echo(store.write_now(create))
 
 
 @token.command("list")
 @click.argument("email", required=False)
 @config_option
 def list_tokens(email: str | None, file: Path) -> None:
-    """List the tokens' ids, members, dates and names."""
+    """List the tokens' ids, members, dates and names, and which of them agents hold."""
 
     def rows(tx: Tx) -> list[list[str]]:
         held = auth_tokens.tokens(tx, members.named(tx, email) if email else None)
         return [
-            [one.id, tx.one(Member, one.member_id).email, timestamp(one.created_at), one.name or ""]
+            [
+                *(one.id, tx.one(Member, one.member_id).email, timestamp(one.created_at), one.name or ""),
+                "only MCP" if one.for_mcp else "only files" if one.only_files else "",
+            ]
             for one in held
         ]
 

@@ -102,6 +102,8 @@ class Limits(Settings):
     uploads_per_conversation: int = Field(20, ge=0)
     uploads_per_hour: int = Field(60, ge=0)
     model_turns_per_day: int = Field(5000, ge=0)
+    mcp_calls_per_minute: int = Field(600, ge=0)
+    mcp_pending_requests: int = Field(50, ge=0)
 
 
 class Config(Settings):

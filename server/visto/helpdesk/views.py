@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 from sqlmodel import col, select
 
 from visto.actions.masks import Mask
+from visto.approvals.over_mcp import askers
 from visto.chat import markup, plain_text
 from visto.chat.guests import addresses
 from visto.clock import Moment
@@ -49,6 +50,7 @@ class ConversationView(BaseModel):
     verified: bool
     visitor: VisitorView | None
     test_customer: VisitorView | None = Field(description="Whom a member plays in the playground.")
+    outside_agent: str | None = Field(description="The name of the agent that calls over MCP.")
     guest: str | None = Field(description="The address that they last proved with a mailed code.")
     contact: dict[str, str] = Field(description="As told, unverified.")
     taken_by: str | None = Field(description="The email of the member who has taken over from the agent.")
@@ -86,6 +88,7 @@ def views(tx: Tx, access: Access | None, rows: Sequence[Conversation], q: str = 
             verified=bool(row.visitor_id) and not row.has_test_customer,
             visitor=None if row.has_test_customer else visitors.get(row.visitor_id or ""),
             test_customer=visitors.get(row.visitor_id or "") if row.has_test_customer else None,
+            outside_agent=askers.name_in(tx, row),
             guest=proofs[row.id].email if row.id in proofs else None,
             contact=masks[row.id].data(row.contact or {}),
             taken_by=team[row.taken_by].email if row.taken_by else None,

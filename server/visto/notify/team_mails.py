@@ -6,7 +6,9 @@ import sqlalchemy as sa
 from sqlmodel import col, select
 
 from visto.actions import Catalog
+from visto.actions.masks import Mask
 from visto.approvals import Why, lists, signatures, transitions, versions, views
+from visto.approvals.over_mcp import askers
 from visto.config import Config
 from visto.db import Tx
 from visto.db.tables import Approval, Conversation, Delivery
@@ -53,9 +55,11 @@ def request(tx: Tx, catalog: Catalog, links: Links, delivery: Delivery, words: W
     if standing and standing.signed and state is State.PENDING:
         line = _WORDING[About.SIGNED][1]
     channel = tx.one(Conversation, approval.conversation_id).channel
+    if channel is Channel.MCP and delivery.about is About.EXPIRING:
+        line = N_("Nobody has decided yet. If it expires, nothing is done.")
     context = [
         (words.gettext("Agent"), agent_name(catalog.config, approval.agent, words)),
-        (words.gettext("Visitor"), describe_visitor(mask.record(approval.asker), words)),
+        *_asker(tx, approval, mask, words),
         *([(words.gettext("Expires"), words.moment(approval.expires_at))] if state is State.PENDING else []),
         *(_signers(standing, words) if standing else ()),
     ]
@@ -75,6 +79,15 @@ def request(tx: Tx, catalog: Catalog, links: Links, delivery: Delivery, words: W
         context=context,
         link=Link(words.gettext("Open the request"), links.request(approval.id)),
     )
+
+
+def _asker(tx: Tx, approval: Approval, mask: Mask, words: Words) -> Iterator[Row]:
+    if not (agent := askers.of(tx, approval, outward=True)):
+        yield words.gettext("Visitor"), describe_visitor(mask.record(approval.asker), words)
+        return
+    yield words.gettext("Outside agent"), one_line(agent.name, 100)
+    if agent.note:
+        yield words.gettext("The agent’s note, not checked"), one_line(agent.note, VALUE_CHARS)
 
 
 def _still_holds(about: About, state: State, standing: signatures.Standing | None) -> bool:

@@ -1,6 +1,6 @@
 """What one member may do. Every staff query takes this."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import sqlalchemy as sa
@@ -14,11 +14,18 @@ from visto.db.tables import Approval, Conversation, Member
 from visto.errors import Forbidden, Unauthorized
 from visto.protocol import Channel
 
+ONLY_FILES = (
+    "This token has filed a request over MCP, so an agent holds it, and it can now only file. "
+    "Use the inbox, or make another token."
+)
+
 
 @dataclass(frozen=True)
 class Access:
     member: Member
     config: Config
+    only_files: bool = False
+    """Whether they came with a token that an outside agent holds."""
 
     @property
     def email(self) -> str:
@@ -26,7 +33,8 @@ class Access:
 
     @property
     def permissions(self) -> frozenset[Permission]:
-        return self.config.grants.get(self.member.role, frozenset())
+        granted = self.config.grants.get(self.member.role, frozenset())
+        return granted & {Permission.FILE} if self.only_files else granted
 
     @property
     def agents(self) -> list[str]:
@@ -37,6 +45,8 @@ class Access:
         return Permission(permission) in self.permissions
 
     def require(self, permission: Permission) -> None:
+        if self.only_files and permission is not Permission.FILE:
+            raise Forbidden(ONLY_FILES)
         if not self.may(permission):
             raise Forbidden(f'The role "{self.member.role}" lacks the permission "{permission}".')
 
@@ -87,7 +97,7 @@ class Access:
         """Read the member's rights again, so that a write cannot succeed after their removal."""
         if not (access := access_of(tx, self.config, self.member.id)):
             raise Unauthorized("You are no longer a member.")
-        return access
+        return replace(access, only_files=self.only_files)
 
 
 def access_of(tx: Tx, config: Config, member_id: str) -> Access | None:

@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from visto.testing.files import photo
     from visto.testing.http import Call, Response
     from visto.testing.inbox import Inbox
+    from visto.testing.mcp import McpAgent, McpError
     from visto.testing.model import Model
     from visto.testing.script import Reply, Tool
     from visto.testing.server import Visto
@@ -22,6 +23,8 @@ __all__ = [
     "ApiError",
     "Call",
     "Inbox",
+    "McpAgent",
+    "McpError",
     "Member",
     "Model",
     "Reply",
@@ -48,6 +51,7 @@ _MODULES = (
     "visitor",
     "slack",
     "server",
+    "mcp",
     "widget",
     "inbox",
 )

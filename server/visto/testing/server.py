@@ -17,7 +17,7 @@ from visto.config.agents import origin_of
 from visto.config.loading import build, read
 from visto.config.values import read_duration, suggest
 from visto.db import Store, Tx
-from visto.team import auth_tokens, members
+from visto.team import Access, api_tokens, auth_tokens, members
 from visto.testing.api import Api, HostSite
 from visto.testing.http import Port
 from visto.testing.sealing import Handler, StandIns, dummies, merged, tables
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from playwright.sync_api import Page
 
     from visto.testing.inbox import Inbox
+    from visto.testing.mcp import McpAgent
     from visto.testing.widget import Widget
 
 T = TypeVar("T")
@@ -141,6 +142,24 @@ class Visto:
             return auth_tokens.issue(tx, member, auth_tokens.TokenKind.TOKEN)
 
         return self._open.enter_context(closing(Member(self.url, email, self.store.write_now(add))))
+
+    def mcp(
+        self,
+        agent: str | None = None,
+        *,
+        name: str = "Agent",
+        member: Member | None = None,
+        legacy: bool = False,
+    ) -> "McpAgent":
+        """An outside agent with a new token of that name, by default an owner's."""
+        from visto.testing.mcp import McpAgent
+
+        email = (member or self.member()).email
+
+        def make(tx: Tx) -> str:
+            return api_tokens.create(tx, Access(members.named(tx, email), self.config), name, for_mcp=True)[1]
+
+        return McpAgent(f"{self.url}/mcp/{self._agent(agent)}", self.store.write_now(make), legacy=legacy)
 
     def visitor(self, agent: str | None = None, *, origin: str | None = None, **hello: Any) -> Visitor:
         """A visitor without a browser, welcomed already. The keywords are the fields of `hello`."""

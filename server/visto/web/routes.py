@@ -6,6 +6,7 @@ from visto.config import Config
 from visto.web.api.routes import api_routes
 from visto.web.inbox.deliveries.mail_links import mail_link_routes
 from visto.web.inbox.routes import inbox_routes
+from visto.web.mcp.endpoint import mcp_routes
 from visto.web.monitoring import monitoring_routes
 from visto.web.slack import slack_routes
 from visto.web.socket import Endpoint
@@ -20,6 +21,7 @@ def routes(config: Config, sockets: Endpoint) -> list[BaseRoute]:
         *file_routes(),
         *widget_routes(config),
         *api_routes(),
+        *mcp_routes(),
         *inbox_routes(),
         *mail_link_routes(),
         *slack_routes(config),

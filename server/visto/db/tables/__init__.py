@@ -17,6 +17,7 @@ from visto.db.tables.files import File, FileContent
 from visto.db.tables.guests import AwaitedProof, GuestCode
 from visto.db.tables.helpdesk import Note, ReadMark, SearchEntry
 from visto.db.tables.knowledge import Rating, SavedAnswer, Wording
+from visto.db.tables.mcp import McpRequest
 from visto.db.tables.passkeys import Passkey
 from visto.db.tables.records import (
     AuditEntry,
@@ -48,6 +49,7 @@ __all__ = [
     "HandOver",
     "Lane",
     "MailOptIn",
+    "McpRequest",
     "Member",
     "Message",
     "Note",

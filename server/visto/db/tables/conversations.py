@@ -72,7 +72,9 @@ class Conversation(Table, table=True):
     had_person: bool = Field(False, sa_column_kwargs={"server_default": sa.false()})
     """Whether it was ever handed to the team, or a member took it over or replied."""
     opened_by: str | None = None
-    """In the playground: the id of the member who chose a test customer, or to send for real."""
+    """A member's id: who chose a test customer or real calls in the playground, or whose token used MCP."""
+    outside_agent: str | None = None
+    """Over MCP: the name of the agent's token."""
     sends_for_real: bool = Field(False, sa_column_kwargs={"server_default": sa.false()})
     """In the playground: whether its requests are more than rehearsals."""
     created_at: datetime

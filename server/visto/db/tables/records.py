@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+import sqlalchemy as sa
 from sqlmodel import Field
 
 from visto.db.tables.base import Table, enum_column, json_column, part_of
@@ -97,6 +98,10 @@ class AuthToken(Table, table=True):
     kind: str
     member_id: str = part_of("member.id", index=True)
     name: str | None = None
+    for_mcp: bool = Field(False, sa_column_kwargs={"server_default": sa.false()})
+    """It was made for an outside agent, and does not open the staff API."""
+    only_files: bool = Field(False, sa_column_kwargs={"server_default": sa.false()})
+    """It has filed a request over MCP, and so has lost every permission but `file`."""
     made_by: str | None = None
     """For a link: the email of the member who was shown it. None if it came from the command line."""
     created_at: datetime

@@ -1,5 +1,7 @@
 """What a member does for themselves, and API tokens."""
 
+from typing import Self
+
 from pydantic import BaseModel, Field, StrictBool
 from sqlmodel import col
 
@@ -34,13 +36,22 @@ class TokensQuery(Paged):
 
 
 class NewToken(Input):
-    name: str = Field(description="What it is for.")
+    name: str = Field(description="What it is for. For an outside agent, the name that the team sees.")
+    mcp: StrictBool = Field(False, description="For an outside agent: it only opens `/mcp/{agent}`.")
 
 
 class TokenView(BaseModel):
     id: str
     name: str | None
     created_at: Moment
+    mcp: bool = Field(description="Whether it was made for an outside agent.")
+    only_files: bool = Field(description="Whether it has filed over MCP, and so has only `file` left.")
+
+    @classmethod
+    def of(cls, row: AuthToken) -> Self:
+        return cls(
+            id=row.id, name=row.name, created_at=row.created_at, mcp=row.for_mcp, only_files=row.only_files
+        )
 
 
 class TokenWithSecret(TokenView):
@@ -88,18 +99,16 @@ async def list_tokens(caller: Caller, query: TokensQuery) -> Listing[TokenView]:
     def look(tx: Tx) -> Listing[TokenView]:
         held = api_tokens.held_by(tx, caller.access, query.member or caller.access.member.id)
         page = query.paging.read(tx, held, col(AuthToken.created_at), col(AuthToken.id))
-        return Listing[TokenView].of(
-            page.map(lambda row: TokenView.model_validate(row, from_attributes=True))
-        )
+        return Listing[TokenView].of(page.map(TokenView.of))
 
     return await caller.store.read(look)
 
 
 @operations.post("/tokens", None, status=201, conflicts=("too_many_tokens",))
 async def create_token(caller: Caller, body: NewToken) -> TokenWithSecret:
-    """Make an API token that has whatever rights you have."""
-    made, secret = await caller.store.write(api_tokens.create, caller.access, body.name)
-    return TokenWithSecret(id=made.id, name=made.name, created_at=made.created_at, token=secret)
+    """Make an API token that has whatever rights you have, or one for an outside agent."""
+    made, secret = await caller.store.write(api_tokens.create, caller.access, body.name, body.mcp)
+    return TokenWithSecret(**dict(TokenView.of(made)), token=secret)
 
 
 @operations.delete("/tokens/{id}", None)

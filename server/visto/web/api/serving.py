@@ -14,10 +14,11 @@ from starlette.types import Receive, Scope, Send
 from visto.actions import Invalid
 from visto.approvals import AlreadyDecided
 from visto.db.engines import cause_of
-from visto.errors import NotFound, Problem, Unauthorized, Unavailable
+from visto.errors import Forbidden, NotFound, Problem, Unauthorized, Unavailable
 from visto.i18n import words
 from visto.protocol import Json, State, each_once, read_json, storable
-from visto.team import Access, auth_tokens
+from visto.team import Access, api_tokens
+from visto.team.access import ONLY_FILES
 from visto.web.api.operations import Caller, Made, Operation
 from visto.web.services import base_url_of, services_of
 
@@ -45,14 +46,19 @@ def read_query(request: Request, model: type[M]) -> M:
     return _validate(model, named)
 
 
-async def read_body(request: Request, model: type[M]) -> M:
+async def read_bytes(request: Request) -> bytes:
     content = bytearray()
     async for chunk in request.stream():
         content += chunk
         if len(content) > MAX_BYTES:
             raise TooLarge(f"A body has at most {MAX_BYTES:,} bytes.")
+    return bytes(content)
+
+
+async def read_body(request: Request, model: type[M]) -> M:
+    content = await read_bytes(request)
     try:
-        data = read_json(bytes(content) or b"{}")
+        data = read_json(content or b"{}")
     except ValueError as error:
         raise Problem(f"The body cannot be read as JSON: {error}.") from None
     if not isinstance(data, dict):
@@ -135,6 +141,8 @@ class Endpoint:
         access = await _authenticate(request)
         if operation.permission:
             access.require(operation.permission)
+        elif access.only_files and operation.method != "GET":  # Such as making another token.
+            raise Forbidden(ONLY_FILES)
         given: dict[str, Json] = {name: storable(value) for name, value in request.path_params.items()}
         if operation.query:
             given["query"] = read_query(request, operation.query)
@@ -163,12 +171,7 @@ async def _authenticate(request: Request) -> Access:
     if scheme.lower() != "bearer":
         raise Unauthorized('Send "Authorization: Bearer TOKEN". `visto token create EMAIL` makes a token.')
     services = services_of(request)
-    access = await services.store.read(
-        auth_tokens.holder, services.config, token.strip(), auth_tokens.TokenKind.TOKEN
-    )
-    if not access:
-        raise Unauthorized("This token is unknown, or was revoked.")
-    return access
+    return await services.store.read(api_tokens.for_staff_api, services.config, token.strip())
 
 
 def _respond(operation: Operation, result: BaseModel | Made[BaseModel] | Response | None) -> Response:

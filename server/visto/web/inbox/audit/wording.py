@@ -32,6 +32,7 @@ EVENTS = {name: label for name, label in STEPS.items() if name not in ("unconfir
     "signed_in_by_provider": N_("Signed in with a company account"),
     "signed_in_by_link": N_("Signed in with a link"),
     "token_created": N_("API token created"),
+    "token_limited": N_("API token limited to filing"),
     "token_revoked": N_("API token revoked"),
     "intake_received": N_("Text received from outside the chat"),
     "conversation_taken_over": N_("Conversation taken over"),

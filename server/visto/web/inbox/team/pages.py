@@ -38,6 +38,8 @@ async def overview(visit: Visit) -> Response:
         with_passkey=await visit.store.read(passkeys.holders),
         site=ways.site_of(visit),
         redirect=ways.redirect_of(visit),
+        agent_tokens=await visit.store.read(api_tokens.of_outside_agents, visit.access),
+        base_url=base_url_of(visit.request),
         **_choices(visit),
     )
 

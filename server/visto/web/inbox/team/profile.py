@@ -60,7 +60,8 @@ async def change_password(visit: Visit) -> Response:
 
 @section.post("/tokens", None)
 async def create_token(visit: Visit) -> Response:
-    _, secret = await visit.store.write(api_tokens.create, visit.access, visit.form.get("name", ""))
+    name, for_mcp = visit.form.get("name", ""), "mcp" in visit.form
+    _, secret = await visit.store.write(api_tokens.create, visit.access, name, for_mcp)
     return await visit.page("team/secret.html", secret=secret, link_for=None)
 
 
