@@ -100,6 +100,7 @@ class AgentReply:
     """For a model's own words. An answer with a `source` can be rated anyway."""
     read: dict[str, Json] | None = None
     """For a read's answer: its action and payload, which a follow-up may change."""
+    outside_id: str | None = None
 
 
 def claim(tx: Tx, catalog: Catalog, conversation_id: str) -> Turn | None:
@@ -137,6 +138,7 @@ def post(tx: Tx, conversation_id: str, reply: AgentReply, language: str) -> None
         extras=extras,
         language=language,
         submission=reply.read,
+        outside_id=reply.outside_id,
     )
 
 

@@ -11,15 +11,16 @@ from visto.config.expressions import Path
 from visto.config.hours import Hours
 from visto.config.notifications import Notify
 from visto.config.procedures import Procedure
-from visto.config.values import Duration, Language, Name, Settings, Text, Url
+from visto.config.values import Duration, Language, Name, Settings, Text, Url, fault_at
 
 GUEST_FIELD: Path = ("visitor", "email")
 """All that is known of a guest."""
 
 
 class ModelSettings(Settings):
-    provider: Literal["openai", "anthropic", "azure", "google", "mistral", "ollama", "openrouter"]
-    name: str = Field(min_length=1)
+    provider: Literal["openai", "anthropic", "azure", "google", "mistral", "ollama", "openrouter", "ag-ui"]
+    name: str = ""
+    """An AG-UI agent chooses its own model."""
     base_url: Url | None = None
     api_key: SecretStr | None = None
     api: Literal["responses", "chat"] | None = None
@@ -48,6 +49,13 @@ class ModelSettings(Settings):
 
     @model_validator(mode="after")
     def _can_be_reached(self) -> Self:
+        if self.provider == "ag-ui" and not self.base_url:
+            raise fault_at("base_url", 'missing. Add the agent\'s address, such as "http://127.0.0.1:8100/agent"')
+        if self.provider != "ag-ui" and not self.name:
+            raise fault_at("name", "missing. Add the model's name")
+        headers = self.settings.get("extra_headers", {})
+        if not (isinstance(headers, dict) and all(isinstance(value, str) for value in headers.values())):
+            raise fault_at("settings.extra_headers", 'write a table of strings, such as { X-Team = "support" }')
         if self.provider == "azure" and not self.base_url:
             raise ValueError('add base_url = "https://RESOURCE.openai.azure.com"')
         if not (self.api_key or self.base_url or self.provider == "ollama"):

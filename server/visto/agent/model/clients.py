@@ -40,6 +40,8 @@ def marks_its_cache(settings: ModelSettings) -> bool:
 
 def known_settings(settings: ModelSettings) -> set[str]:
     """The keys that its `settings` may have."""
+    if settings.provider == "ag-ui":
+        return {"extra_headers", "forwarded_props"}
     module, name = _SETTINGS.get(_provider(settings), ("openai", "OpenAIResponsesModelSettings"))
     return {*getattr(import_module(f"pydantic_ai.models.{module}"), name).__annotations__}
 

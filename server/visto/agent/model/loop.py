@@ -2,6 +2,9 @@
 
 import asyncio
 import logging
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 
 import httpx2
 
@@ -14,7 +17,7 @@ from visto.agent.model.knowledge import Knowledge
 from visto.agent.model.memory import Memory, recall
 from visto.agent.model.own_tools import OwnTools
 from visto.agent.model.passages import Articles
-from visto.agent.model.provider import ModelDown, Provider
+from visto.agent.model.provider import ModelDown, Provider, Writer
 from visto.agent.model.schemas import tools_for
 from visto.agent.model.sources import Sources
 from visto.agent.model.steps import Steps, Written
@@ -24,7 +27,7 @@ from visto.agent.previews import Previews
 from visto.agent.turn import AgentReply, TurnContext
 from visto.chat import markup, model_failures, trace
 from visto.chat.trace import Move
-from visto.config import Config
+from visto.config import Config, ModelSettings
 from visto.config.connections import WITHOUT_PROXY, trusted_certificates
 from visto.db import Store
 from visto.i18n import N_
@@ -51,12 +54,19 @@ class ModelAgent:
             mounts=WITHOUT_PROXY,
             event_hooks={"response": [Joiner()]},
         )
-        self._providers = {
-            name: Provider(one.model, self._http) for name, one in config.agents.items() if one.model
-        }
+        self._writers = {name: self._writers_for(one.model) for name, one in config.agents.items() if one.model}
         self._articles: dict[str, Articles] = {}
         self._dividing = asyncio.Lock()
         self._room = asyncio.Semaphore(MAX_REPLIES_AT_ONCE)
+
+    def _writers_for(self, settings: ModelSettings) -> Callable[[TurnContext, Memory], Writer]:
+        """One provider serves all turns. An AG-UI agent gets a thread for each."""
+        if settings.provider == "ag-ui":
+            from visto.agent.model.ag_ui.opening import thread_of  # Its library is slow to import.
+
+            return partial(thread_of, http=self._http)
+        provider = Provider(settings, self._http)
+        return lambda context, memory: provider
 
     async def close(self) -> None:
         await self._http.aclose()
@@ -79,17 +89,18 @@ class ModelAgent:
             text, own.offers_person = f"{text}\n\n{context.words.gettext(_UNFINISHED)}".strip(), True
         sources = Sources(context, memory, knowledge.shown, tools.look_ups)
         html = await asyncio.to_thread(markup.from_model, text, sources.vouch_for)
+        reply = AgentReply(text, html=html, outside_id=written.id)
         if tools.links:
             links = [link for offer in tools.links for link in offer.links]
             choices = person_button(context) if own.offers_person else []
-            return [AgentReply(text, html=html, choices=choices, links=links)] if text else tools.links
+            return [replace(reply, choices=choices, links=links)] if text else tools.links
         if own.offers_person and (text or not tools.has_told_visitor):
             text = text or context.words.gettext("Sorry, I do not have an answer to that.")
-            return [AgentReply(text, html=html, choices=person_button(context), is_unanswered=True)]
+            return [replace(reply, text=text, choices=person_button(context), is_unanswered=True)]
         if not text:
             return [] if has_told_visitor else None
         source = None if has_told_visitor else await knowledge.source_of(text)
-        return [AgentReply(text, html=html, source=source, is_rateable=not has_told_visitor)]
+        return [replace(reply, source=source, is_rateable=not has_told_visitor)]
 
     async def _knowledge(self, context: TurnContext) -> Knowledge:
         agent = context.turn.conversation.agent
@@ -111,9 +122,8 @@ class ModelAgent:
 
         instructions = prompt.instructions(context, memory, knowledge)
         offered = tools_for(context, tools.own.offered.values())
-        steps = Steps(
-            self._providers[agent], instructions, offered, tools, show, truth.evidence, context.tokens
-        )
+        writer = self._writers[agent](context, memory)
+        steps = Steps(writer, instructions, offered, tools, show, truth.evidence, context.tokens)
         try:
             written = await steps.take(prompt.messages(context, memory), context.agent.model.max_steps)
             has_answered = tools.has_told_visitor or tools.links or tools.own.offers_person

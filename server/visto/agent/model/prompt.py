@@ -62,10 +62,14 @@ def instructions(context: TurnContext, memory: Memory, knowledge: Knowledge) -> 
 def messages(context: TurnContext, memory: Memory) -> list[ModelMessage]:
     """One message for each change of speaker, since some models refuse two in a row from the same one."""
     found: list[ModelMessage] = []
-    for is_visitor, run in groupby(_history(context, memory), lambda message: message.role is Role.VISITOR):
-        text = "\n\n".join(LABELS.get(message.role, "") + _content(message) for message in run)
+    for is_visitor, run in groupby(history(context, memory), lambda message: message.role is Role.VISITOR):
+        text = "\n\n".join(map(as_shown, run))
         found.append(ModelRequest([UserPromptPart(text)]) if is_visitor else ModelResponse([TextPart(text)]))
     return found
+
+
+def as_shown(message: Message) -> str:
+    return LABELS.get(message.role, "") + _content(message)
 
 
 def _content(message: Message) -> str:
@@ -104,7 +108,7 @@ def _time(schedule: Schedule, local: datetime) -> str:
     return f"{time} The team is {team}. Its hours in that zone: {_json(week | {'closed': closed})}."
 
 
-def _history(context: TurnContext, memory: Memory) -> list[Message]:
+def history(context: TurnContext, memory: Memory) -> list[Message]:
     """The history ends with the message to answer. The visitor's later messages get their own turns."""
     question = context.turn.message
     earlier = [

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Protocol
 
 import httpx2
 from pydantic_ai import exceptions
@@ -29,6 +30,8 @@ from visto.config.connections import WITHOUT_PROXY, trusted_certificates
 from visto.config.values import write_duration
 
 RETRY_AFTER = 0.5
+OUTSIDE_ID = "outside_id"
+"""The key in a response's `metadata` for an AG-UI agent's id of its text."""
 
 _PASSING = (exceptions.ModelRateLimitError, exceptions.ModelUnavailableError, exceptions.ModelServerError)
 _WHOLE = ("eos", "eos_token", "end_turn", "stop_sequence")
@@ -63,6 +66,20 @@ class _Request:
 class _Progress:
     is_connected: bool = False
     has_shown: bool = False
+
+
+class Writer(Protocol):
+    """A model, or an agent in its place."""
+
+    async def ask(
+        self,
+        messages: Sequence[ModelMessage],
+        tools: list[ToolDefinition],
+        show: Callable[[str], None],
+        instructions: Sequence[InstructionPart] = (),
+        *,
+        may_call: bool = True,
+    ) -> ModelResponse: ...
 
 
 class Provider:
@@ -154,6 +171,10 @@ def _may_pass(error: exceptions.ModelAPIError, progress: _Progress) -> bool:
 
 async def model_fault(settings: ModelSettings) -> str | None:
     async with httpx2.AsyncClient(timeout=None, mounts=WITHOUT_PROXY, verify=trusted_certificates()) as http:
+        if settings.provider == "ag-ui":
+            from visto.agent.model.ag_ui.opening import agent_fault  # It imports this module.
+
+            return await agent_fault(settings, http)
         try:
             response = await Provider(settings, http).ask([_QUESTION], [_TOOL], lambda _: None, [_RULE])
         except ModelDown as cause:

@@ -15,7 +15,7 @@ from pydantic_ai.tools import ToolDefinition
 
 from visto.agent.claims import CheckedPieces, Evidence
 from visto.agent.model.prompt import LAST_STEP
-from visto.agent.model.provider import ModelDown, Provider, cut_short
+from visto.agent.model.provider import OUTSIDE_ID, ModelDown, Writer, cut_short
 from visto.agent.model.speakers import OwnPieces, own_words
 from visto.agent.model.tools import Tools, arguments_of
 from visto.chat.token_use import Tokens
@@ -29,11 +29,13 @@ class Written:
     text: str = ""
     is_unfinished: bool = False
     """The steps ran out before the model had answered."""
+    id: str | None = None
+    """An AG-UI agent's own id for the last part of the text."""
 
 
 @dataclass(frozen=True)
 class Steps:
-    provider: Provider
+    provider: Writer
     instructions: list[InstructionPart]
     offered: list[ToolDefinition]
     tools: Tools
@@ -43,12 +45,14 @@ class Steps:
 
     async def take(self, messages: list[ModelMessage], most: int) -> Written:
         said: list[str] = []
+        id = None
         for step in range(1, most + 1):
             response = await self._ask(messages, is_last=step == most)
             if (cut := cut_short(response)) and not response.tool_calls:
                 raise ModelDown(cut)
             if text := "" if cut else own_words(response.text or ""):
                 said.append(text)
+                id = (response.metadata or {}).get(OUTSIDE_ID)
             if not response.tool_calls or step == most:
                 break
             messages = [*messages, _repeatable(response), await _answers(response, self.tools)]
@@ -56,7 +60,7 @@ class Steps:
                 self.show("\n\n")
         if len(whole := "\n\n".join(dict.fromkeys(said))) > MAX_REPLY_CHARS:
             raise ModelDown(f"the reply had more than {MAX_REPLY_CHARS} characters")
-        return Written(whole, is_unfinished=step == most and bool(response.tool_calls or not text))
+        return Written(whole, is_unfinished=step == most and bool(response.tool_calls or not text), id=id)
 
     async def _ask(self, messages: list[ModelMessage], *, is_last: bool) -> ModelResponse:
         instructions = [*self.instructions, LAST_STEP] if is_last else self.instructions

@@ -138,7 +138,8 @@ def _faults(script: Script, cast: list[Conversation], config: Config) -> Iterato
             key = f"{place}.agent" if script.conversations[number].agent else "agent"
             yield Fault(key, f'no agent "{name}". {suggest(name, config.agents)}')
             continue
-        if conversation.customer and not (script.model or agent.model):
+        player = script.model or agent.model
+        if conversation.customer and not (player and player.provider != "ag-ui"):
             yield Fault(f"{place}.customer", "no model can play it. Add a [model] table, like an agent's")
         if conversation.language and conversation.language not in agent.languages:
             yield Fault(f"{place}.language", f"the agent speaks only {', '.join(agent.languages)}")
