@@ -24,6 +24,7 @@ class About(StrEnum):
     EXPIRING = "expiring"
     SUMMARY = "summary"
     OUTCOME = "outcome"
+    REPLY = "reply"
     CONFIRMATION = "confirmation"
     CODE = "code"
     INVITATION = "invitation"

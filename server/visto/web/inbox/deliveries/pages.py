@@ -38,6 +38,7 @@ SUBJECTS = {
     About.EXPIRING: N_("A request that is about to expire"),
     About.SUMMARY: N_("A summary of many requests"),
     About.OUTCOME: N_("An outcome for a visitor"),
+    About.REPLY: N_("A reply that a visitor has missed"),
     About.CONFIRMATION: N_("A link to confirm a visitor’s address"),
     About.CODE: N_("A code for a guest"),
     About.INVITATION: N_("An invitation to the team"),
