@@ -40,7 +40,9 @@ def firefox(stack):
 def webkit(stack):
     """WebKitGTK cannot run without a screen, so it gets a virtual one."""
     driver, options = program("WebKitWebDriver"), webdriver.WebKitGTKOptions()
-    options.binary_location = str(next(Path("/usr/lib").glob("*/webkit*/MiniBrowser"), "") or missing("MiniBrowser"))
+    options.binary_location = str(
+        next(Path("/usr/lib").glob("*/webkit*/MiniBrowser"), "") or missing("MiniBrowser")
+    )
     options.add_argument("--automation")
     serve = [program("Xvfb"), "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "1400x1000x24"]
     screen = stack.enter_context(subprocess.Popen(serve, stdout=subprocess.PIPE, text=True))
@@ -63,8 +65,16 @@ class Window:
         def shown():
             with suppress(WebDriverException):  # The page is being redrawn.
                 roots = [chat.shadow_root for chat in self.browser.find_elements(By.TAG_NAME, "visto-chat")]
-                found = [one for root in [self.browser, *roots] for one in root.find_elements(By.CSS_SELECTOR, selector)]
-                if found and found[-1].rect["width"] and text in " ".join(found[-1].get_property("textContent").split()):
+                found = [
+                    one
+                    for root in [self.browser, *roots]
+                    for one in root.find_elements(By.CSS_SELECTOR, selector)
+                ]
+                if (
+                    found
+                    and found[-1].rect["width"]
+                    and text in " ".join(found[-1].get_property("textContent").split())
+                ):
                     return found[-1]
             return None
 

@@ -6,7 +6,7 @@ OPENAI_API_KEY=… AGENT_KEY=… python langgraph_in_the_widget.py
 
 import os
 import secrets
-from typing import Annotated, Any, TypedDict
+from typing import Annotated, Any
 
 import uvicorn
 from ag_ui_langgraph import LangGraphAgent, add_langgraph_fastapi_endpoint
@@ -15,6 +15,7 @@ from langchain.chat_models import init_chat_model
 from langchain_core.messages import AnyMessage, SystemMessage
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, StateGraph, add_messages
+from typing_extensions import TypedDict
 
 State = TypedDict("State", {"messages": Annotated[list[AnyMessage], add_messages], "ag-ui": dict[str, Any]})
 model = init_chat_model(os.environ.get("MODEL", "openai:gpt-5-mini"))

@@ -36,7 +36,9 @@ class Outside(Api):
 
     def run(self, *events, end=(FINISHED,)):
         lines = "".join(f"data: {json.dumps(event)}\n\n" for event in [*events, *end])
-        self.script.append(Response(200, f": hello\n\n{lines}".encode(), {"Content-Type": "text/event-stream"}))
+        self.script.append(
+            Response(200, f": hello\n\n{lines}".encode(), {"Content-Type": "text/event-stream"})
+        )
         return self
 
     @property
@@ -50,7 +52,12 @@ class Outside(Api):
 @pytest.fixture
 def outside(request):
     outside = Outside()
-    model = {"provider": "ag-ui", "base_url": f"{outside.url}/agent/", "api_key": "agent-key", "timeout": "2s"}
+    model = {
+        "provider": "ag-ui",
+        "base_url": f"{outside.url}/agent/",
+        "api_key": "agent-key",
+        "timeout": "2s",
+    }
     request.applymarker(pytest.mark.visto({"agents.helper.model": model}, real=["agents.helper.model"]))
     yield outside
     outside.close()
@@ -79,7 +86,9 @@ def test_a_run_gets_the_conversation_the_actions_and_who_asks(outside, visto, sh
     context = {entry["description"]: entry["value"] for entry in third["context"]}
     assert json.loads(context["visitor"]) == {"id": "lucia", "name": "Lucía", "email": "lucia@example.com"}
     assert context["language"] == "de"
-    assert [(one["id"], one["state"]) for one in json.loads(context["requests"])] == [(refund["id"], "pending")]
+    assert [(one["id"], one["state"]) for one in json.loads(context["requests"])] == [
+        (refund["id"], "pending")
+    ]
     assert third["messages"][0] == first["messages"][0]
     assert {"id": "m2", "role": "assistant", "content": "Asked."} in third["messages"]
 
@@ -87,7 +96,9 @@ def test_a_run_gets_the_conversation_the_actions_and_who_asks(outside, visto, sh
 def test_its_calls_pass_validation_the_duplicate_check_and_the_cap(outside, visitor, maya, shop):
     amounts = [-5, 1, 1, 2, 3, 4]
     made = [calls("refund", f"c{at}", order_id="48213", amount=one) for at, one in enumerate(amounts)]
-    outside.run(*(event for call in made for event in call), *calls("approve", "c9")).run(*says("That is all."))
+    outside.run(*(event for call in made for event in call), *calls("approve", "c9")).run(
+        *says("That is all.")
+    )
     visitor.say("Refund 1, 2, 3 and 4 of 48213")
 
     beginnings = [result.split()[0] for result in outside.results(1)]
@@ -120,7 +131,12 @@ def test_what_it_does_itself_is_neither_run_nor_shown(outside, visitor, maya):
 
 
 def test_chunks_are_read_like_whole_messages(outside, visitor):
-    call = {"type": "TOOL_CALL_CHUNK", "toolCallId": "c", "toolCallName": "refund", "delta": '{"order_id": "48213",'}
+    call = {
+        "type": "TOOL_CALL_CHUNK",
+        "toolCallId": "c",
+        "toolCallName": "refund",
+        "delta": '{"order_id": "48213",',
+    }
     outside.run(call, {"type": "TOOL_CALL_CHUNK", "delta": '"amount": 20}'})
     text = {"type": "TEXT_MESSAGE_CHUNK", "delta": "wait."}
     outside.run(text | {"messageId": "m", "delta": "Please "}, text)
@@ -137,7 +153,9 @@ FAULTS = {
     "exact address": lambda outside: outside.script.append(Response(307, b"", {"Location": "/agent"})),
     "text/event-stream": lambda outside: outside.script.append({"reply": "Hello"}),
     "without RUN_FINISHED": lambda outside: outside.run(*REFUND, end=()),
-    "out of tokens": lambda outside: outside.run(*REFUND, end=[{"type": "RUN_ERROR", "message": "out of tokens"}]),
+    "out of tokens": lambda outside: outside.run(
+        *REFUND, end=[{"type": "RUN_ERROR", "message": "out of tokens"}]
+    ),
     "interrupt": lambda outside: outside.run(*REFUND, end=[INTERRUPTED]),
     "messageId": lambda outside: outside.run({"type": "TEXT_MESSAGE_CONTENT", "delta": "x"}),
     "not JSON with a type": lambda outside: outside.run("[DONE]"),
@@ -146,7 +164,9 @@ FAULTS = {
 
 
 @pytest.mark.parametrize("cause", FAULTS)
-def test_the_guided_agent_stands_in_and_no_call_of_a_failed_run_is_made(outside, visitor, maya, caplog, cause):
+def test_the_guided_agent_stands_in_and_no_call_of_a_failed_run_is_made(
+    outside, visitor, maya, caplog, cause
+):
     FAULTS[cause](outside)
     assert "2 to 4 working days" in visitor.say(SHIPPING).text
     assert maya.get("/approvals").json()["items"] == []
@@ -158,4 +178,8 @@ def test_the_guided_agent_stands_in_and_no_call_of_a_failed_run_is_made(outside,
 def test_its_error_is_logged_without_the_chat_or_the_key(outside, visitor, caplog):
     outside.run(end=[{"type": "RUN_ERROR", "message": f"Bad input '{SHIPPING}' with agent-key"}])
     visitor.say(SHIPPING)
-    assert ("Bad input" in caplog.text, "shipping" in caplog.text, "agent-key" in caplog.text) == (True, False, False)
+    assert ("Bad input" in caplog.text, "shipping" in caplog.text, "agent-key" in caplog.text) == (
+        True,
+        False,
+        False,
+    )

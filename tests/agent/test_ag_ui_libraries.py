@@ -29,7 +29,11 @@ def serving(app):
 
 
 def langgraph_app(model, monkeypatch):
-    for name, value in {"OPENAI_BASE_URL": f"{model.url}/v1", "OPENAI_API_KEY": "k", "AGENT_KEY": "key"}.items():
+    for name, value in {
+        "OPENAI_BASE_URL": f"{model.url}/v1",
+        "OPENAI_API_KEY": "k",
+        "AGENT_KEY": "key",
+    }.items():
         monkeypatch.setenv(name, value)
     return runpy.run_path(str(EXAMPLE))["app"]
 
@@ -52,26 +56,32 @@ def pydantic_ai_app(model, monkeypatch):
 def its_model(request, monkeypatch):
     with closing(Model()) as model, serving(request.param(model, monkeypatch)) as url:
         settings = {"provider": "ag-ui", "base_url": url, "api_key": "key"}
-        request.applymarker(pytest.mark.visto({"agents.helper.model": settings}, real=["agents.helper.model"]))
+        request.applymarker(
+            pytest.mark.visto({"agents.helper.model": settings}, real=["agents.helper.model"])
+        )
         yield model
 
 
+@pytest.mark.filterwarnings("ignore:`get_config_jsonschema`")
 def test_the_agent_looks_up_asks_for_a_refund_and_goes_on(its_model, visto, shop, maya):
     its_model.call("order_status", order_id="48213").call("refund", order_id="48213", amount=20)
     its_model.say("I have asked the team.").say("Two to four days.").say("Gladly.")
     visitor = visto.visitor("helper")
 
     refund = visitor.say("Refund 20 of 48213").approval
-    assert "I have asked the team." in "".join(one["text"] for one in visitor.frames if one["type"] == "delta")
+    assert "I have asked the team." in "".join(
+        one["text"] for one in visitor.frames if one["type"] == "delta"
+    )
     assert visitor.say("How long does shipping take?").text == "Two to four days."
     maya.wait_for(maya.approve(refund), "succeeded")
     visitor.outcome()
     assert visitor.say("Thank you").text == "Gladly."
 
     assert [call.body["amount"] for call in shop.calls_to("POST /refunds")] == [20]
-    assert '"status": "delivered"' in its_model.prompts[1].results[0]
+    assert its_model.prompts[1].results == ['{"status":"delivered"}']
     last = its_model.prompts[-1].text
-    assert [last.count(said) for said in ("Refund 20 of 48213", "I have asked the team.", "Two to four")] == [1, 1, 1]
+    for said in ("Refund 20 of 48213", "I have asked the team.", "Two to four"):
+        assert last.count(said) == 1
     assert its_model.refused == []
 
 

@@ -40,6 +40,7 @@ def post(
     awaits: bool = False,
     member_id: str | None = None,
     submission: dict[str, Json] | None = None,
+    outside_id: str | None = None,
 ) -> Message:
     """Append a message. `markdown` is `text` with its values escaped, if it was made from a template."""
     conversation = lock(tx, conversation_id)
@@ -59,6 +60,7 @@ def post(
         awaits=awaits,
         member_id=member_id,
         submission=submission,
+        outside_id=outside_id,
     )
     tx.update(Conversation, conversation_id, seq=message.seq, updated_at=tx.now)
     events.add(tx, conversation_id, message)

@@ -135,7 +135,9 @@ def check(live: bool, file: Path) -> None:
     saved = sources.saved(config)
     click.echo(f"{file} is valid.")
     for name, agent in config.agents.items():
-        kind = f"model {agent.model.name}" if agent.model else "guided"
+        kind = "guided"
+        if agent.model:
+            kind = "over AG-UI" if agent.model.provider == "ag-ui" else f"model {agent.model.name}"
         waiting = sum(action.needs_approval for action in agent.actions.values())
         counts = (
             f"needing approval {waiting}, answers {sources.count(read_files[name], sites[name], saved[name])}"

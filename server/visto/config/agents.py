@@ -50,12 +50,16 @@ class ModelSettings(Settings):
     @model_validator(mode="after")
     def _can_be_reached(self) -> Self:
         if self.provider == "ag-ui" and not self.base_url:
-            raise fault_at("base_url", 'missing. Add the agent\'s address, such as "http://127.0.0.1:8100/agent"')
+            raise fault_at(
+                "base_url", 'missing. Add the agent\'s address, such as "http://127.0.0.1:8100/agent"'
+            )
         if self.provider != "ag-ui" and not self.name:
             raise fault_at("name", "missing. Add the model's name")
         headers = self.settings.get("extra_headers", {})
         if not (isinstance(headers, dict) and all(isinstance(value, str) for value in headers.values())):
-            raise fault_at("settings.extra_headers", 'write a table of strings, such as { X-Team = "support" }')
+            raise fault_at(
+                "settings.extra_headers", 'write a table of strings, such as { X-Team = "support" }'
+            )
         if self.provider == "azure" and not self.base_url:
             raise ValueError('add base_url = "https://RESOURCE.openai.azure.com"')
         if not (self.api_key or self.base_url or self.provider == "ollama"):

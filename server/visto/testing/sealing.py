@@ -133,7 +133,9 @@ class StandIns(ExitStack):
 
     def _model(self, model: Settings) -> None:
         provider = model.setdefault("provider", "openai")
-        if "${" in str(provider):
+        if provider == "ag-ui":  # The scripted model takes the agent's place.
+            model |= {"name": "stand-in", "settings": {}}
+        if provider == "ag-ui" or "${" in str(provider):
             model["provider"] = provider = "openai"
         path = {"anthropic": "", "google": "", "mistral": "/mistral/v1"}.get(str(provider), "/v1")
         model |= {"base_url": self.model.url + path, "api_key": "stand-in-key"}

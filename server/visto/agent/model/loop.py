@@ -54,7 +54,9 @@ class ModelAgent:
             mounts=WITHOUT_PROXY,
             event_hooks={"response": [Joiner()]},
         )
-        self._writers = {name: self._writers_for(one.model) for name, one in config.agents.items() if one.model}
+        self._writers = {
+            name: self._writers_for(one.model) for name, one in config.agents.items() if one.model
+        }
         self._articles: dict[str, Articles] = {}
         self._dividing = asyncio.Lock()
         self._room = asyncio.Semaphore(MAX_REPLIES_AT_ONCE)

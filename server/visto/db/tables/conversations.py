@@ -135,3 +135,5 @@ class Message(Table, table=True):
     """The action and payload of a filled form or an answered read, with credentials intact. Never shown."""
     credentials: list[str] | None = json_column()
     """Those that its turn took from the chat for an action, kept to hide them in the transcript."""
+    outside_id: str | None = None
+    """The id that an AG-UI agent gave this reply."""

@@ -24,23 +24,33 @@ def thread_of(context: TurnContext, memory: Memory, http: httpx2.AsyncClient) ->
     assert context.agent.model
     visitor = context.asker.visitor
     known = {
-        "visitor": json.dumps(visitor and {key: visitor[key] for key in ("id", "name", "email")}, ensure_ascii=False),
+        "visitor": json.dumps(
+            visitor and {key: visitor[key] for key in ("id", "name", "email")}, ensure_ascii=False
+        ),
         "language": context.words.language,
         "requests": json.dumps([request.facts for request in memory.requests], ensure_ascii=False),
     }
     messages: dict[str, core.Message] = {}
     for message in prompt.history(context, memory):
         # An agent that keeps its threads knows its reply by its own id, and would otherwise hold it twice.
-        id = message.outside_id if message.outside_id and message.outside_id not in messages else _id_of(message)
+        id = (
+            message.outside_id
+            if message.outside_id and message.outside_id not in messages
+            else _id_of(message)
+        )
         text = prompt.as_shown(message)
         is_visitors = message.role is Role.VISITOR
-        messages[id] = core.UserMessage(id=id, content=text) if is_visitors else core.AssistantMessage(id=id, content=text)
+        messages[id] = (
+            core.UserMessage(id=id, content=text)
+            if is_visitors
+            else core.AssistantMessage(id=id, content=text)
+        )
     entries = [core.Context(description=name, value=value) for name, value in known.items()]
     return Thread(context.agent.model, http, context.turn.conversation.id, [*messages.values()], entries)
 
 
 def _id_of(message: Message) -> str:
-    """It changes if a credential is hidden later. Under the old id, LangGraph would answer that text again."""
+    """It changes if a credential is hidden later. Under the old id, LangGraph would answer it again."""
     return digest(f"{message.conversation_id} {message.seq} {message.text}")[:32]
 
 

@@ -71,7 +71,9 @@ class Thread:
             response.metadata = {OUTSIDE_ID: id}
         return response
 
-    def _input(self, tools: list[ToolDefinition], instructions: Sequence[InstructionPart]) -> core.RunAgentInput:
+    def _input(
+        self, tools: list[ToolDefinition], instructions: Sequence[InstructionPart]
+    ) -> core.RunAgentInput:
         told = "\n\n".join(part.content for part in instructions)
         return core.RunAgentInput(
             thread_id=self._id,
@@ -79,7 +81,9 @@ class Thread:
             state={},
             messages=self._messages,
             tools=[
-                core.Tool(name=one.name, description=one.description or "", parameters=one.parameters_json_schema)
+                core.Tool(
+                    name=one.name, description=one.description or "", parameters=one.parameters_json_schema
+                )
                 for one in tools
             ],
             context=[*self._context, core.Context(description="instructions", value=told)],
@@ -93,9 +97,13 @@ class Thread:
             headers["Authorization"] = f"Bearer {settings.api_key.get_secret_value()}"
         headers.update(cast(dict[str, str], settings.settings.get("extra_headers", {})))
         content = given.model_dump_json(by_alias=True, exclude_none=True)
-        async with self._http.stream("POST", settings.base_url or "", content=content, headers=headers) as answer:
+        async with self._http.stream(
+            "POST", settings.base_url or "", content=content, headers=headers
+        ) as answer:
             if answer.is_redirect:
-                raise RunFailed("it redirects. Write its exact address, also any / at the end", answer.status_code)
+                raise RunFailed(
+                    "it redirects. Write its exact address, also any / at the end", answer.status_code
+                )
             if not answer.is_success:
                 start = await anext(answer.aiter_bytes(MAX_ERROR_BYTES), b"")
                 raise RunFailed(start.decode(errors="replace") or answer.reason_phrase, answer.status_code)
@@ -110,7 +118,9 @@ def _response_of(run: Run) -> ModelResponse:
     if not run.finished:
         raise ModelDown("the stream ended without RUN_FINISHED, so the reply may be cut off")
     if (outcome := run.finished.outcome) and outcome.type != "success":
-        raise ModelDown(f'the run ended as "{outcome.type}". Visto does not resume a run; it answers tool calls')
+        raise ModelDown(
+            f'the run ended as "{outcome.type}". Visto does not resume a run; it answers tool calls'
+        )
     text = "\n\n".join(reply.content or "" for reply in run.replies)
     calls = [ToolCallPart(call.function.name, call.function.arguments, call.id) for call in run.open_calls]
     used = run.finished.usage or ()
@@ -119,4 +129,6 @@ def _response_of(run: Run) -> ModelResponse:
         output_tokens=sum(one.output_tokens or 0 for one in used),
     )
     details = {"finish_reason": "stop"}
-    return ModelResponse([TextPart(text), *calls], usage=usage, finish_reason="stop", provider_details=details)
+    return ModelResponse(
+        [TextPart(text), *calls], usage=usage, finish_reason="stop", provider_details=details
+    )
