@@ -18,7 +18,10 @@ from tests.cast.machine import missing
 from visto.demo import CONFIG
 from visto.testing import wait_until
 
-pytestmark = pytest.mark.visto(environment=ENVIRONMENT)
+pytestmark = [
+    pytest.mark.visto(environment=ENVIRONMENT),
+    pytest.mark.filterwarnings("ignore:setting remote_server_addr"),  # Selenium's WebKitGTK class does that.
+]
 
 
 @pytest.fixture

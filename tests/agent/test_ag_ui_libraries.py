@@ -1,5 +1,6 @@
 """The manual's LangGraph example and Pydantic AI's adapter, each with a scripted model."""
 
+import json
 import runpy
 import socket
 from contextlib import closing, contextmanager
@@ -78,7 +79,7 @@ def test_the_agent_looks_up_asks_for_a_refund_and_goes_on(its_model, visto, shop
     assert visitor.say("Thank you").text == "Gladly."
 
     assert [call.body["amount"] for call in shop.calls_to("POST /refunds")] == [20]
-    assert its_model.prompts[1].results == ['{"status":"delivered"}']
+    assert [*map(json.loads, its_model.prompts[1].results)] == [{"status": "delivered"}]
     last = its_model.prompts[-1].text
     for said in ("Refund 20 of 48213", "I have asked the team.", "Two to four"):
         assert last.count(said) == 1
