@@ -6,6 +6,8 @@ from playwright.sync_api import expect
 from tests.cast.sign_in import WITH_PROVIDER, running_provider
 from tests.notify.setting import MAIL
 
+pytestmark = pytest.mark.visto(real=["sign_in"])
+
 
 def authenticator(page):
     """Plugs in Chromium's virtual authenticator. Returns a switch for whether its owner unlocks it."""

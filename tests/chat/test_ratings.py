@@ -1,10 +1,6 @@
 SHIPPING = "How long does shipping take?"
 
 
-def rate(visitor, seq, helpful):
-    return visitor.ask({"type": "rate", "seq": seq, "helpful": helpful})
-
-
 def counts(member):
     figures = member.get("/insights").json()
     return figures["helpful"], figures["unhelpful"], figures["unanswered"]
@@ -12,10 +8,10 @@ def counts(member):
 
 def test_the_last_rating_counts_and_is_kept_exported_and_erased(database, visto, visitor, maya):
     seq, path = visitor.say(SHIPPING).messages[0]["seq"], f"/conversations/{visitor.conversation}"
-    assert rate(visitor, seq, False).choices == ["Talk to a person"]
+    assert visitor.rate(False).choices == ["Talk to a person"]
     [group] = maya.get("/agents/support/questions").json()["items"]
     assert (group["wordings"][0]["text"], group["unhelpful"], counts(maya)) == (SHIPPING, 1, (0, 1, 1))
-    assert rate(visitor, seq, True).messages == []
+    assert visitor.rate(True, seq).messages == []
     assert counts(maya) == (1, 0, 0)
 
     assert visto.visitor("support", token=visitor.token).messages[seq - 1]["helpful"] is True
@@ -27,7 +23,7 @@ def test_the_last_rating_counts_and_is_kept_exported_and_erased(database, visto,
 
 def test_a_person_is_offered_once_and_a_yes_calls_one(visitor, maya):
     seq = visitor.say(SHIPPING).messages[0]["seq"]
-    assert [len(rate(visitor, seq, helpful).messages) for helpful in (False, False, True, False)] == [
+    assert [len(visitor.rate(helpful, seq).messages) for helpful in (False, False, True, False)] == [
         1,
         0,
         0,
@@ -38,9 +34,9 @@ def test_a_person_is_offered_once_and_a_yes_calls_one(visitor, maya):
 
 
 def test_only_the_agents_messages_can_be_rated(visitor):
-    assert rate(visitor, 1, True).error["code"] == "invalid"
+    assert visitor.rate(True, 1).error["code"] == "invalid"
     visitor.say(SHIPPING)
-    assert [rate(visitor, seq, True).error["code"] for seq in (1, 99, 2**40)] == [
+    assert [visitor.rate(True, seq).error["code"] for seq in (1, 99, 2**40)] == [
         "invalid",
         "invalid",
         "bad_frame",
@@ -49,5 +45,5 @@ def test_only_the_agents_messages_can_be_rated(visitor):
 
 def test_a_temporary_chat_is_not_counted(visto, maya):
     visitor = visto.visitor("support", temporary=True)
-    assert rate(visitor, visitor.say(SHIPPING).messages[0]["seq"], False).messages == []
+    assert visitor.rate(False, visitor.say(SHIPPING).messages[0]["seq"]).messages == []
     assert (counts(maya), maya.get("/insights").json()["conversations"]) == ((0, 0, 0), 0)

@@ -18,10 +18,7 @@ pytestmark = pytest.mark.visto(
 
 def go_to_friday(visto, hour):
     """Gives the Monday after it."""
-    today = visto.clock().astimezone(MADRID).date()
-    friday = today + timedelta(days=(3 - today.weekday()) % 7 + 1)
-    visto.clock.advance(datetime.combine(friday, time(hour), MADRID) - visto.clock())
-    return friday + timedelta(days=3)
+    return visto.clock.advance_to(f"fri {hour}:00").date() + timedelta(days=3)
 
 
 def deadline(member, request):

@@ -1,17 +1,15 @@
 """Stand-ins for an outside API, which can misbehave, and for a site that embeds the widget."""
 
-import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from html import escape
 from threading import Lock
 from typing import Any
-from urllib.parse import unquote, urlencode
+from urllib.parse import urlencode
 
 from visto.testing.http import Call, HangUp, Listener, Response
+from visto.testing.routes import ANY, checked, is_graphql, params_in, route_of
 from visto.testing.waiting import TIMEOUT, Stall, listing, wait_until
-
-ANY = "*"
 
 _PAGE = """<!doctype html>
 <html lang="en">
@@ -35,10 +33,12 @@ class _Fault:
 
 
 class Api:
-    """A route is "POST /refunds", "GET /orders/{id}", a path or a method alone, or "*"."""
+    """A route is "POST /refunds", "GET /orders/{id}", a path or a method alone, "query order", or "*"."""
 
     def __init__(self) -> None:
         self.calls: list[Call] = []
+        self.unanswered: list[str] = []
+        """The route of each call that got 404 because the test has given it no answer."""
         self._routes: list[tuple[str, Any]] = []
         self._faults: list[_Fault] = []
         self._stalls: list[Stall] = []
@@ -48,10 +48,13 @@ class Api:
 
     def on(self, route: str, answer: Any) -> None:
         """Answer with a JSON value, a `Response`, or what a function of the `Call` returns. The last wins."""
-        self._routes.insert(0, (_checked(route), answer))
+        __tracebackhide__ = True
+        if is_graphql(route) and isinstance(answer, dict) and not answer.keys() & {"data", "errors"}:
+            raise ValueError(f'Give the whole reply to "{route}", as in {{"data": {answer}}}.')
+        self._routes.insert(0, (checked(route), answer))
 
     def calls_to(self, route: str) -> list[Call]:
-        route = _checked(route)
+        route = checked(route)
         return [call for call in self.calls if params_in(route, call) is not None]
 
     def wait_for(self, route: str = ANY, count: int = 1, timeout: float = TIMEOUT) -> Call:
@@ -75,17 +78,17 @@ class Api:
     ) -> None:
         """With `after`, here and below, the route's function has its effect first."""
         self._faults.append(
-            _Fault(_checked(route), lambda: Response(status, body, headers or {}), after, times)
+            _Fault(checked(route), lambda: Response(status, body, headers or {}), after, times)
         )
 
     def stall(self, route: str = ANY, *, after: bool = False, times: int = 1) -> Stall:
         self._stalls.append(stall := Stall())
-        self._faults.append(_Fault(_checked(route), stall.hold, after, times))
+        self._faults.append(_Fault(checked(route), stall.hold, after, times))
         return stall
 
     def hang_up(self, route: str = ANY, *, after: bool = True, times: int = 1) -> None:
         """Without `after`, the call is not even recorded."""
-        self._faults.append(_Fault(_checked(route), _hang_up, after, times, recorded=after))
+        self._faults.append(_Fault(checked(route), _hang_up, after, times, recorded=after))
 
     def down(self) -> None:
         """Refuse connections until `up`."""
@@ -120,22 +123,8 @@ class Api:
             if (params := params_in(route, call)) is not None:
                 value = answer(replace(call, params=params)) if callable(answer) else answer
                 return value if isinstance(value, Response) else Response(200, value)
-        return Response(404, {"error": f"The stand-in has no answer for {call.method} {call.path}."})
-
-
-def params_in(route: str, call: Call) -> dict[str, str] | None:
-    """The values of the route's {placeholders}, or None if the call is not for that route."""
-    method, slash, path = route.partition("/")
-    pattern = re.sub(r"\\\{(\w+)\\\}", r"(?P<\1>[^/]+)", re.escape(slash + path)) or ".*"
-    match = re.fullmatch(pattern, call.path) if method.strip() in (call.method, ANY, "") else None
-    return {name: unquote(value) for name, value in match.groupdict().items()} if match else None
-
-
-def _checked(route: str) -> str:
-    # A route that can never match would let "no call was made" pass for the wrong reason.
-    if not route or not re.fullmatch(r"(\*|GET|POST|PUT|PATCH|DELETE)? ?(/[^?\s]*)?", route):
-        raise ValueError(f'Write a route as "POST /refunds" or "GET /orders/{{id}}", not "{route}".')
-    return route
+        self.unanswered.append(route := route_of(call))
+        return Response(404, {"error": f"The stand-in has no answer for {route}."})
 
 
 def _hang_up() -> None:

@@ -1,10 +1,13 @@
 """The part of the plugin that needs pytest-playwright."""
 
 import shutil
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 import pytest
+
+from visto.testing.plugin import EARLY_CONTEXTS, SERVER
 
 # With RenderDocument, Chromium 156 forgets to close a page that is just navigating, and Playwright then
 # waits for ever. This switch replaces Playwright's own, so it repeats the two features which that enables.
@@ -12,6 +15,25 @@ FEATURES = (
     "--enable-features=RenderDocument:level/crashed-frame,"
     "CDPScreenshotNewSurface,SkipListAccountsWithoutGaiaCookies"
 )
+
+
+@pytest.fixture
+def new_context(
+    new_context: Callable[..., Any], request: pytest.FixtureRequest
+) -> Iterator[Callable[..., Any]]:
+    """In a test that has `visto`, a script tag for the file's `public_url` gets the test server."""
+    early = request.node.stash[EARLY_CONTEXTS] = []
+
+    def rerouted(**options: Any) -> Any:
+        context = new_context(**options)
+        if not (server := request.node.stash.get(SERVER, None)):
+            early.append(context)
+        elif server.production_url:
+            server.reroute(context)
+        return context
+
+    yield rerouted
+    early.clear()
 
 
 @pytest.fixture(scope="session")

@@ -11,7 +11,8 @@ from visto.clock import timestamp
 from visto.config import ConfigError
 from visto.config.loading import faults_in
 from visto.errors import Problem
-from visto.testing.api import ANY, Api, params_in
+from visto.testing.api import Api
+from visto.testing.routes import ANY, params_in
 from visto.testing.http import HOST, Call, Response
 from visto.testing.script import Reply, Tool
 from visto.testing.server import Visto
@@ -48,6 +49,7 @@ class ToolCall(BaseModel):
 
     name: str
     arguments: Json | str = {}
+    made_up: bool = False
 
 
 def addresses(bench: At, /) -> Json:
@@ -59,8 +61,13 @@ def reset(bench: At, /, settings: Json | None = None) -> Json:
     return addresses(bench)
 
 
-def move_clock(bench: At, /, advance: str) -> Json:
-    bench.visto.clock.advance(advance)
+def move_clock(bench: At, /, advance: str | None = None, to: str | None = None) -> Json:
+    if advance and not to:
+        bench.visto.clock.advance(advance)
+    elif to and not advance:
+        bench.visto.clock.advance_to(to)
+    else:
+        raise ValueError('Give either advance, such as "24h", or to, such as "fri 20:00".')
     return {"now": timestamp(bench.visto.clock())}
 
 
@@ -127,7 +134,15 @@ def handler_calls(bench: At, path: str, /) -> list[Json]:
 
 
 def script(bench: At, /, text: str = "", tools: tuple[ToolCall, ...] = (), status: Status = 200) -> None:
-    bench.visto.model.then(Reply(text, [Tool(tool.name, tool.arguments) for tool in tools], status=status))
+    calls = [Tool(tool.name, tool.arguments, made_up=tool.made_up) for tool in tools]
+    bench.visto.model.then(Reply(text, calls, status=status))
+
+
+def check_script(bench: At, /) -> None:
+    try:
+        bench.visto.model.check()
+    except AssertionError as error:
+        raise ValueError(str(error)) from None
 
 
 def prompts(bench: At, /) -> list[Json]:
@@ -158,6 +173,7 @@ ROUTES: dict[str, Callable[..., Any]] = {
     "POST /handlers/{path}/returns": handler_returns,
     "GET /handlers/{path}/calls": handler_calls,
     "POST /model": script,
+    "POST /model/check": check_script,
     "GET /model/prompts": prompts,
     "GET /mail": mail,
 }

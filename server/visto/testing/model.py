@@ -1,9 +1,11 @@
 """A language model that follows a script, served over HTTP as a provider would."""
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
 from typing import Any, Self
 
+from visto.config.values import suggest
 from visto.testing.dialects import dialect_of
 from visto.testing.http import Call, Listener, Response
 from visto.testing.script import Prompt, Reply, Tool
@@ -21,12 +23,19 @@ class Model:
         """Why each refused history was refused."""
         self.otherwise: Step = Reply("OK.")
         """The reply once the script has run out."""
+        self.mistakes: list[str] = []
+        """The calls in the script that named a tool or an argument that does not exist."""
+        self.actions: Collection[str] = ()
+        """Calling one of these is no misspelling, even where it is not offered."""
         self._script: deque[Step] = deque()
         self._stalls: list[Stall] = []
         self._listener = Listener(self._receive)
         self.url = self._listener.url
 
     def then(self, step: Step) -> Self:
+        __tracebackhide__ = True
+        if not (isinstance(step, Reply) or callable(step)):
+            raise TypeError(f"A step is a Reply or a function, not {step!r}. For words, use say().")
         self._script.append(step)
         return self
 
@@ -67,6 +76,29 @@ class Model:
             timeout,
         )[0]
 
+    def clear(self) -> None:
+        """Drop the steps that are left, for a test which expects that the model does not get to them."""
+        self._script.clear()
+
+    def check(self, timeout: float = TIMEOUT) -> None:
+        """Fail if a step was misspelt or is left over. A turn that is under way gets time to end."""
+        __tracebackhide__ = True
+        self.release()
+        with suppress(AssertionError):
+            wait_until(lambda: self.mistakes or not self._script, timeout=timeout)
+        if faults := [*self.faults()]:
+            raise AssertionError("\n".join(faults))
+
+    def faults(self) -> Iterator[str]:
+        yield from self.mistakes
+        if left := [str(step) if isinstance(step, Reply) else "a function" for step in [*self._script]]:
+            advice = (
+                "If that is intended, end the test with visto.model.clear()."
+                if self.prompts
+                else "The model was never asked. Has this agent a model, and is that left out of `real`?"
+            )
+            yield f"The model's script has unused steps: {'; '.join(left)}. {advice}"
+
     def release(self) -> None:
         for stall in self._stalls:
             stall.release()
@@ -97,7 +129,23 @@ class Model:
             step = self._script.popleft()
         except IndexError:
             step = self.otherwise
-        return step if isinstance(step, Reply) else step(prompt)
+        reply = step if isinstance(step, Reply) else step(prompt)
+        for tool in reply.tools:
+            self.mistakes += () if tool.made_up else self._misspelt(tool, prompt)
+        return reply
+
+    def _misspelt(self, tool: Tool, prompt: Prompt) -> Iterator[str]:
+        start = f'The model\'s script calls "{tool.name}"'
+        advice = "To do so on purpose, use call_all(Tool(…, made_up=True))."
+        if tool.name not in prompt.tools:
+            if tool.name not in self.actions:
+                known = {*prompt.tools, *self.actions}
+                yield f"{start}, which does not exist. {suggest(tool.name, known)} {advice}"
+        elif isinstance(tool.arguments, dict):
+            params = (prompt.tools[tool.name] or {}).get("properties", {})
+            for name in tool.arguments:
+                if name not in params:
+                    yield f'{start} with "{name}", which it does not take. {suggest(name, params)} {advice}'
 
 
 def _error(status: int, message: str) -> Response:

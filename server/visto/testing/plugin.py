@@ -1,6 +1,7 @@
 """The pytest plugin. It is loaded wherever Visto is installed, so its fixtures import what they need."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -8,6 +9,10 @@ import pytest
 
 if TYPE_CHECKING:
     from visto.testing.server import Visto
+
+SERVER = pytest.StashKey["Visto"]()
+EARLY_CONTEXTS = pytest.StashKey[list[Any]]()
+"""The browser contexts that a test has opened before its server."""
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -19,6 +24,22 @@ def pytest_configure(config: pytest.Config) -> None:
     # Registered late, so that it overrides pytest-playwright's fixture whichever plugin was loaded first.
     if config.pluginmanager.has_plugin("playwright"):
         config.pluginmanager.import_plugin("visto.testing.browser")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item: pytest.Item) -> Generator[None]:
+    """Checked here and not in the fixture, so that the test counts as failed and not as passed with an error."""
+    __tracebackhide__ = True
+    try:
+        yield
+    except Exception as error:
+        if server := item.stash.get(SERVER, None):
+            with suppress(Exception):  # The test may have broken the server, and its own failure matters more.
+                for line in server.account():
+                    error.add_note(f"Visto: {line}")
+        raise
+    if server := item.stash.get(SERVER, None):
+        server.model.check()
 
 
 @pytest.fixture
@@ -47,5 +68,9 @@ def visto(
         options |= mark.kwargs
     if "base_url" in request.fixturenames and (site := request.getfixturevalue("base_url")):
         options["origins"] = [*options.get("origins", ()), site]
-    with Visto(visto_config, *changes, **options) as server:
+    with closing(Visto(visto_config, *changes, **options)) as server:
+        request.node.stash[SERVER] = server
+        for context in request.node.stash.get(EARLY_CONTEXTS, ()) if server.production_url else ():
+            server.reroute(context)
         yield server
+        del request.node.stash[SERVER]  # pytest keeps every test until the end.

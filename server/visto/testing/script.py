@@ -9,10 +9,14 @@ from visto.testing.waiting import Stall
 
 @dataclass(frozen=True)
 class Tool:
-    """A tool call. Arguments given as a string are sent as they are, valid JSON or not."""
+    """A tool call. Arguments given as a string are sent as they are, valid JSON or not.
+
+    A name or an argument that does not exist fails the test, unless the call is `made_up` on purpose.
+    """
 
     name: str
     arguments: dict[str, Any] | str = field(default_factory=dict)
+    made_up: bool = field(default=False, kw_only=True, repr=False)
 
     @property
     def json(self) -> str:
@@ -27,6 +31,11 @@ class Reply:
     status: int = 200
     stall: Stall | None = None
     """Held after the text, or before any answer if there is none."""
+
+    def __str__(self) -> str:
+        parts = [f"say {self.text!r}"] if self.text else []
+        parts += [f"call {tool.name} {tool.json}" for tool in self.tools]
+        return ", ".join(parts) or ("stall" if self.stall else f"answer with {self.status}")
 
 
 @dataclass(frozen=True)

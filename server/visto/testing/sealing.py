@@ -11,7 +11,8 @@ from typing import Any
 
 from visto.config.agents import is_site
 from visto.config.values import suggest
-from visto.testing.api import ANY, Api
+from visto.testing.api import Api
+from visto.testing.routes import ANY
 from visto.testing.http import Response
 from visto.testing.mail import Mailbox
 from visto.testing.model import Model
@@ -100,6 +101,7 @@ class StandIns(ExitStack):
             yield "mail", partial(self._mail, mail)
         if isinstance(slack := settings.get("slack"), dict):
             yield "slack", partial(self._slack, slack, settings["server"]["public_url"])
+        yield "sign_in", partial(_with_passwords_only, settings)
         for name, agent in tables(settings, "agents"):
             if isinstance(model := agent.get("model"), dict):
                 yield f"agents.{name}.model", partial(self._model, model)
@@ -151,6 +153,13 @@ class StandIns(ExitStack):
         if action["handler"] not in self.handlers:
             self.handlers[action["handler"]] = self.enter_context(closing(Handler()))
         action["handler"] = self.handlers[action["handler"]].path
+
+
+def _with_passwords_only(settings: Settings) -> None:
+    """Then every member's password works, and no page leads to the provider."""
+    if isinstance(sign_in := settings.get("sign_in"), dict):
+        for key in ("passwords", "oidc"):
+            sign_in.pop(key, None)
 
 
 def _without_sites(knowledge: list[object], environment: Mapping[str, str]) -> None:

@@ -1,7 +1,8 @@
 """A real Visto on a free port, with a throwaway database and stand-ins for all that is outside it."""
 
 import os
-from collections.abc import Collection, Mapping, Sequence
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
 from functools import reduce
 from pathlib import Path
@@ -23,10 +24,11 @@ from visto.testing.http import Port
 from visto.testing.sealing import Handler, StandIns, dummies, merged, tables
 from visto.testing.serving import MovableClock, Serving, empty_database
 from visto.testing.staff import PASSWORD, Member
+from visto.testing.states import summary
 from visto.testing.visitor import Visitor
 
 if TYPE_CHECKING:
-    from playwright.sync_api import Page
+    from playwright.sync_api import BrowserContext, Page
 
     from visto.testing.inbox import Inbox
     from visto.testing.mcp import McpAgent
@@ -78,8 +80,13 @@ class Visto:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
-        self.close()
+    def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
+        __tracebackhide__ = True
+        try:
+            if not error:
+                self.model.check()
+        finally:
+            self.close()
 
     def close(self) -> None:
         self._open.close()
@@ -88,7 +95,7 @@ class Visto:
         if self._serving:
             raise RuntimeError("Visto is running already. Use restart().")
         changed = merged(self._settings, settings or {})
-        self.config, self._settings = self._sealed(changed), changed
+        self._use(self._sealed(changed), changed)
         app = App(self.config, self.clock)
         self.store, self._serving = app.store, Serving(app, self._port.number)
 
@@ -109,7 +116,7 @@ class Visto:
             raise RuntimeError("Visto is not running. Use start().")
         changed = merged(self._settings, settings)
         self._serving.use(config := self._sealed(changed))
-        self.config, self._settings = config, changed
+        self._use(config, changed)
 
     def allow(self, url: str) -> None:
         """Let that site embed every agent."""
@@ -117,6 +124,33 @@ class Visto:
             self._origins.append(origin)
             if self._serving:
                 self.reload({})
+
+    @property
+    def production_url(self) -> str | None:
+        """The `public_url` of the file, if it has one whose variables are set."""
+        given = str(self._settings.get("server", {}).get("public_url", ""))
+        url = re.sub(r"\$\{(\w+)\}", lambda name: self._environment.get(name[1], name[0]), given)
+        return url if url.startswith(("http://", "https://")) and "${" not in url else None
+
+    def reroute(self, where: "Page | BrowserContext", url: str | None = None) -> None:
+        """From now on, a script tag for the Visto at `url` gets this server, and its site is allowed."""
+        __tracebackhide__ = True
+        from visto.testing.rerouting import reroute
+
+        if not (url := url or self.production_url):
+            raise ValueError('server.public_url is not set. Give the address, as in "https://chat.example.com".')
+        _origin(url)
+        reroute(where, url, self.url, self.allow)
+
+    def account(self) -> Iterator[str]:
+        """What has happened behind the pages, to explain a failed test."""
+        yield from self.model.faults()
+        for name, api in self._stand_ins.apis.items():
+            for route in dict.fromkeys(api.unanswered):
+                yield f'{route} got 404. Give it an answer: visto.api("{name}").on("{route}", …)'
+        if self._serving:
+            for approval in self.member("test-report@example.com").approvals(limit=5)[::-1]:
+                yield f"The request {summary(approval)}"
 
     def api(self, connection: str | None = None) -> Api:
         return _chosen("sealed connection", self._stand_ins.apis, connection)
@@ -192,6 +226,12 @@ class Visto:
         page.get_by_test_id("sign-in").click()
         page.wait_for_url(lambda url: "/link/" not in url)
         return Inbox(page, self.url)
+
+    def _use(self, config: Config, settings: dict[str, Any]) -> None:
+        self.config, self._settings = config, settings
+        self.clock.zone = config.server.time_zone
+        agents = config.agents.values()
+        self.model.actions = {name for agent in agents for name in (*agent.actions, *agent.procedures)}
 
     def _agent(self, name: str | None) -> str:
         return _chosen(

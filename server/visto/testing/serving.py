@@ -1,8 +1,9 @@
 """Runs the app under uvicorn in a thread, with a movable clock and a throwaway database."""
 
 import asyncio
+import re
 from concurrent.futures import Future
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, time, timedelta, tzinfo
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,6 +12,7 @@ from threading import Thread
 from visto.app import App
 from visto.clock import system_clock
 from visto.config import Config
+from visto.config.hours import DAYS
 from visto.config.values import read_duration
 from visto.db import Store
 from visto.db.tables import Setting
@@ -21,6 +23,7 @@ from visto.web.server import Server, uvicorn_config
 class MovableClock:
     def __init__(self) -> None:
         self._ahead = timedelta()
+        self.zone: tzinfo = UTC
 
     def __call__(self) -> datetime:
         return system_clock() + self._ahead
@@ -30,6 +33,20 @@ class MovableClock:
         if (step := read_duration(span)) < timedelta():
             raise ValueError("The clock only moves forward.")
         self._ahead += step
+
+    def advance_to(self, moment: str) -> datetime:
+        """Move to the next "fri 20:00" in the server's time zone, and return it."""
+        __tracebackhide__ = True
+        found = re.fullmatch(rf"({'|'.join(DAYS)})[a-z]* ([01]?\d|2[0-3]):([0-5]\d)", moment.lower())
+        if not found:
+            raise ValueError(f'Write a day of the week and a time, such as "fri 20:00", not "{moment}".')
+        now = self()
+        today = now.astimezone(self.zone).date()
+        day = today + timedelta(days=(DAYS.index(found[1]) - today.weekday()) % 7)
+        if (then := datetime.combine(day, time(int(found[2]), int(found[3])), self.zone)) <= now:
+            then += timedelta(days=7)
+        self.advance(then - now)
+        return then
 
 
 class Serving(Server):

@@ -4,6 +4,7 @@ from typing import Any
 
 import httpx2
 
+from visto.testing.states import check_states, is_out_of_reach, summary
 from visto.testing.visitor import id_of
 from visto.testing.waiting import TIMEOUT, listing, wait_until
 
@@ -56,17 +57,22 @@ class Member:
         __tracebackhide__ = True
         return wait_until(
             lambda: self.approvals(state="pending"),
-            lambda: f"a pending request.{listing('There are', self.approvals())}",
+            lambda: f"a pending request.{listing('There are', [*map(summary, self.approvals())])}",
             timeout,
         )[0]
 
     def wait_for(self, approval: Json | str, *states: str, timeout: float = TIMEOUT) -> Json:
         __tracebackhide__ = True
-        return wait_until(
-            lambda: now if (now := self.approval(approval))["state"] in states else None,
-            lambda: f"the state {' or '.join(states)}.{listing('It is', [self.approval(approval)])}",
-            timeout,
-        )
+        check_states(*states)
+        wanted = " or ".join(f'"{state}"' for state in states)
+
+        def reached() -> Json | None:
+            __tracebackhide__ = True
+            if is_out_of_reach(states, (now := self.approval(approval))["state"]):
+                raise AssertionError(f"The request can no longer be {wanted}: {summary(now)}")
+            return now if now["state"] in states else None
+
+        return wait_until(reached, lambda: f"{wanted}: {summary(self.approval(approval))}", timeout)
 
     def approve(self, approval: Json | str) -> Json:
         return self._decide(approval, "approve", {})
@@ -80,6 +86,24 @@ class Member:
     def resolve(self, approval: Json | str, as_: str, note: str | None = None) -> Json:
         """`as_` is "succeeded", "failed" or "retry"."""
         return self._decide(approval, "resolve", {"as": as_} | ({} if note is None else {"note": note}))
+
+    def file_again(self, approval: Json | str, /, **payload: Any) -> Json:
+        """For a failed or expired request. Returns the new one."""
+        return _json(self.post(f"/approvals/{id_of(approval)}/file-again", {"payload": payload or None}))
+
+    def conversations(self, **query: Any) -> list[Json]:
+        found: list[Json] = _json(self.get("/conversations", **query))["items"]
+        return found
+
+    def handed_over(self, timeout: float = TIMEOUT) -> Json:
+        """Wait until a conversation needs a person, and return it."""
+        __tracebackhide__ = True
+        return wait_until(
+            lambda: self.conversations(needs_person=True), "a conversation that needs a person.", timeout
+        )[0]
+
+    def reply(self, conversation: Json | str, text: str) -> Json:
+        return _json(self.post(f"/conversations/{id_of(conversation)}/messages", {"text": text}))
 
     def close(self) -> None:
         self.http.close()

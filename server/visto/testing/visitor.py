@@ -12,6 +12,7 @@ import httpx2
 from websockets import ConnectionClosed, Origin
 from websockets.sync.client import connect
 
+from visto.protocol import State
 from visto.testing.files import File, name_and_content
 from visto.testing.mail import Mailbox
 from visto.testing.waiting import TIMEOUT, listing
@@ -138,6 +139,14 @@ class Visitor:
     def withdraw(self, approval: Frame | str) -> Turn:
         return self.ask({"type": "withdraw", "approval": id_of(approval)})
 
+    def rate(self, helpful: bool, seq: int | None = None) -> Turn:
+        """Rate that message, by default the latest that can be rated."""
+        __tracebackhide__ = True
+        answers = [one["seq"] for one in self.messages if one.get("source") or one.get("rateable")]
+        if seq is None and not answers:
+            raise AssertionError(f"No answer can be rated.{listing('Received', self.messages)}")
+        return self.ask({"type": "rate", "seq": answers[-1] if seq is None else seq, "helpful": helpful})
+
     def send_code(self, email: str) -> Turn:
         """Ask for a guest's code."""
         return self.ask({"type": "prove", "email": email})
@@ -173,6 +182,8 @@ class Visitor:
     def wait_for(self, type: str, /, timeout: float = TIMEOUT, **fields: Any) -> Frame:
         """Return the earliest frame with these fields that no wait has returned before."""
         __tracebackhide__ = True
+        if type in [*State]:
+            raise ValueError(f'"{type}" is no frame. Use outcome(approval), or member.wait_for(approval, state).')
         wanted = {"type": type, **fields}
         at = self._find(lambda frame: _fits(frame, wanted), str(wanted), 0, timeout)
         self._returned.add(at)

@@ -8,6 +8,8 @@ from typing import TypeVar
 T = TypeVar("T")
 
 TIMEOUT = 15.0
+SETTLING = 1.0
+"""How long a page may trail the server."""
 
 
 def wait_until(
@@ -22,6 +24,33 @@ def wait_until(
         time.sleep(pause)
         pause = min(pause * 1.5, 0.05)
     return value
+
+
+class NotYet(Exception):
+    """What is wanted is not on the page, but something is still under way."""
+
+
+class Missing(NotYet):
+    """What is wanted is not on the page, and nothing is under way that could bring it."""
+
+
+def keep_trying(attempt: Callable[[], T], timeout: float = TIMEOUT) -> T:
+    """Fail with the attempt's own words: after the time limit, or once the same has been `Missing` a moment."""
+    __tracebackhide__ = True
+    start = since = time.monotonic()
+    last, pause = "", 0.005
+    while True:
+        try:
+            return attempt()
+        except NotYet as error:
+            now = time.monotonic()
+            if not (isinstance(error, Missing) and str(error) == last):
+                since, last = now, str(error)
+        if now - since > SETTLING:
+            raise AssertionError(last)
+        if now - start > timeout:
+            raise AssertionError(f"Waited {timeout:g} s. {last}")
+        time.sleep(pause := min(pause * 1.5, 0.1))
 
 
 def listing(heading: str, items: Sequence[object]) -> str:

@@ -8,7 +8,8 @@ from urllib.parse import urlencode
 import httpx2
 
 from visto.clock import Clock, system_clock
-from visto.testing.api import ANY, Api
+from visto.testing.api import Api
+from visto.testing.routes import ANY
 from visto.testing.http import Call, Response
 from visto.testing.slack.limits import Json
 from visto.testing.slack.sockets import ACK_SECONDS

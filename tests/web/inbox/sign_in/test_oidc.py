@@ -13,7 +13,7 @@ from tests.cast.pages import Pages
 from tests.cast.sign_in import WITH_PROVIDER, flash_of, query_of, running_provider
 from visto.app import App
 
-pytestmark = WITH_PROVIDER
+pytestmark = [WITH_PROVIDER, pytest.mark.visto(real=["sign_in"])]
 
 VERIFIED = {"email": "maya@example.com", "email_verified": True}
 DISCOVERY = "/.well-known/openid-configuration"

@@ -12,6 +12,8 @@ from visto.team.passkeys.sites import Site
 
 NO_PASSWORDS = {"sign_in.passwords": False}
 
+pytestmark = pytest.mark.visto(real=["sign_in"])
+
 
 @pytest.fixture
 def url(visto):
