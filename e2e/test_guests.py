@@ -5,7 +5,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.cast.guests import GUESTS, LUCIA, other_than
-from visto.testing.widget import find
+from visto.testing.locating import find
 
 pytestmark = pytest.mark.visto(GUESTS)
 

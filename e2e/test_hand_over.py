@@ -7,7 +7,6 @@ from playwright.sync_api import expect
 from tests.cast.guests import GUESTS, SAM
 from tests.notify.setting import mails, rows
 from visto.db.tables import Conversation
-from visto.testing import wait_until
 
 # A headless browser shows no notifications, so this one notes what it is asked to show.
 NOTIFICATIONS = """window.shown = [];
@@ -28,7 +27,7 @@ def inbox(visto, shop, new_context, maya):
 @pytest.mark.visto(GUESTS)
 def test_the_team_is_notified_both_see_typing_and_a_missed_reply_is_mailed(visto, page, inbox):
     find = inbox.page.get_by_test_id
-    inbox.page.goto(f"{visto.url}/inbox/conversations?needs_person=true")
+    inbox.open_conversations(needs_person=True)
     expect(inbox.page.locator("body")).to_have_attribute("data-connected", "true")
     find("alerts").check()
     chat = visto.widget(page).say("I want to talk to a person")
@@ -39,9 +38,7 @@ def test_the_team_is_notified_both_see_typing_and_a_missed_reply_is_mailed(visto
 
     find("conversation").click()
     expect(find("reply-mail")).to_have_attribute("data-outlook", "no_address")
-    page.get_by_test_id("prove-email").fill(SAM)
-    page.get_by_test_id("prove-submit").click()
-    page.get_by_test_id("prove-code").fill(wait_until(lambda: visto.mail.to(SAM))[0].subject[-6:])
+    chat.send_code(SAM).enter_code(visto.mail.code(SAM))
     expect(find("reply-mail")).to_contain_text(SAM)
 
     page.get_by_test_id("composer").press_sequentially("My pot")

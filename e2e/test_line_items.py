@@ -2,7 +2,6 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.cast.line_items import by_item, stock_items
-from visto.testing.widget import fill, find
 
 ADDRESSES = {
     "type": "list",
@@ -23,20 +22,15 @@ def test_a_visitor_ticks_an_orders_items_and_a_member_edits_them(visto, shop, br
     expect(chat.form).to_contain_text("Betrag (CHF)")
     chat.fill(order_id="#48213 · 3 March").tick("Stoneware mug", quantity="2")
     expect(chat.form).to_contain_text("Betrag (EUR)")
-    chat.fill(**{"pick_up.street": "Weg 1", "pick_up.phone": "+49 30 901820"})
+    chat.fill(pick_up=[{"street": "Weg 1", "phone": "+49 30 901820"}])
     chat.page.reload()
     expect(chat.open().form.get_by_role("checkbox", name="Stoneware mug")).to_be_checked()
     card = chat.submit(amount="12,50", why="Beschädigt").wait_for("pending")
     expect(card).to_contain_text("Stoneware mug (Menge: 2)")
 
-    desk = visto.inbox(phone.new_page(), maya).page
-    find(desk, "edit").click()
-    fill(
-        desk.locator("details.editing"),
-        {"payload.lines.#1.item": "Cast iron pan", "payload.lines.#1.quantity": "1"},
-    )
-    find(desk, "edit-submit").click()
-    expect(desk.locator("ins")).to_contain_text("Cast iron pan")
+    inbox = visto.inbox(phone.new_page(), maya)
+    inbox.edit({"lines": [{"item": "li_1", "quantity": 2}, {"item": "Cast iron pan", "quantity": 1}]})
+    expect(inbox.page.locator("ins")).to_contain_text("Cast iron pan")
 
     payload = maya.pending()["payload"]
     assert payload["lines"] == [{"item": "li_1", "quantity": 2}, {"item": "li_2", "quantity": 1}]

@@ -53,6 +53,7 @@ export function rating(chat, { seq, helpful: chosen }) {
       "button",
       {
         class: "plain",
+        test: helpful ? "helpful" : "unhelpful",
         "aria-label": () => (helpful ? t("Helpful") : t("Not helpful")),
         "aria-pressed": () => `${chosen === helpful}`,
         onclick: () => {

@@ -27,6 +27,7 @@ export function addParts(form, kit) {
     id = kit.newId();
     sent = payload();
     asked = JSON.stringify(sent);
+    form.element.toggleAttribute("data-asking", true);
     const isSent = chat.send({ type: "choices", id, action, payload: sent });
     timer = setTimeout(ask, isSent ? ASK_AGAIN_MS : 500);
   }
@@ -35,6 +36,7 @@ export function addParts(form, kit) {
   form.hear = (answer) => {
     if (answer.id !== id) return;
     clearTimeout(timer);
+    form.element.removeAttribute("data-asking");
     keys = form.fields.filter(({ name }) => answer.depends_on.includes(name));
     asked = JSON.stringify(Object.fromEntries(keys.map(({ name }) => [name, sent[name] ?? ""])));
     for (const { given } of form.fields) {
@@ -128,11 +130,11 @@ class Parts {
       const { element, value: all } = isTicked
         ? this.#ticks(itemSpec, keys[0]?.name, path, id, items)
         : this.#rows(itemSpec, path, id, items);
-      return { element: this.#group(spec, element), value: all };
+      return { element: this.#group(spec, path, element), value: all };
     }
     if (fields) {
       const { element, value: all } = this.#object(spec, path, id, value);
-      return { element: this.#group(spec, element), value: all };
+      return { element: this.#group(spec, path, element), value: all };
     }
     if (labels || picked) return this.#select(spec, path, id, `${value ?? ""}`);
     const own = () => ({ ...spec(), ...this.#found?.[path], choices: spec().choices });
@@ -141,10 +143,10 @@ class Parts {
     return { element: leaf.element, value: () => leaf.value };
   }
 
-  /** @param {Spec} spec @param {HTMLElement} content */
-  #group(spec, content) {
+  /** @param {Spec} spec @param {string} path @param {HTMLElement} content */
+  #group(spec, path, content) {
     const { h } = this.kit;
-    return h("fieldset", {}, h("legend", { text: () => this.#title(spec) }), content);
+    return h("fieldset", { "data-path": path }, h("legend", { text: () => this.#title(spec) }), content);
   }
 
   /** @param {Spec} spec */

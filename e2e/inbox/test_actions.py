@@ -3,7 +3,9 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.notify.setting import MAIL
-from visto.testing.widget import Widget, fill, find
+from visto.testing import Widget
+from visto.testing.forms import fill
+from visto.testing.locating import find
 
 REFUND = "/agents/support/actions/refund"
 

@@ -7,7 +7,9 @@ from playwright.sync_api import expect
 from tests.cast.demo import ENVIRONMENT, sample_shop
 from tests.cast.playground import writes
 from visto.demo import CONFIG
-from visto.testing.widget import Widget, fill, find
+from visto.testing import Widget
+from visto.testing.forms import fill
+from visto.testing.locating import find
 
 
 @pytest.fixture

@@ -12,8 +12,8 @@ from visto.config import ConfigError
 from visto.config.loading import faults_in
 from visto.errors import Problem
 from visto.testing.api import Api
-from visto.testing.routes import ANY, params_in
 from visto.testing.http import HOST, Call, Response
+from visto.testing.routes import ANY, params_in
 from visto.testing.script import Reply, Tool
 from visto.testing.server import Visto
 

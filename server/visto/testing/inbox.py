@@ -5,8 +5,12 @@ from typing import Self
 
 from playwright.sync_api import Locator, Page, Response, expect
 
-from visto.testing.waiting import wait_until
-from visto.testing.widget import PATIENCE, fill, find
+from visto.testing.forms import Fields, Form
+from visto.testing.locating import PATIENCE, find, texts, values
+from visto.testing.states import is_out_of_reach, standing
+from visto.testing.waiting import Missing, NotYet, keep_trying, listing, wait_until
+
+_LISTS = {"to do": "", "attention": "attention", "history": "history"}
 
 # A live page trails the server by a moment, and a decision on an older version is refused.
 # A request that someone else has decided is not waited for: the press gets the server's answer.
@@ -41,6 +45,8 @@ class Inbox:
         self.page, self._url = page, f"{url}/inbox"
         self.pending_count, self.flash = find(page, "pending-count"), find(page, "flash")
         self.messages, self.expired = find(page, "message"), find(page, "expired")
+        self.rows, self.conversations = page.locator("[data-row]"), find(page, "conversation")
+        self.attachments = find(page, "attachment")
 
     def sign_in(self, email: str, password: str) -> Self:
         self.page.goto(f"{self._url}/sign-in")
@@ -54,16 +60,24 @@ class Inbox:
         self.page.goto(f"{self._url}/approvals" + (f"/{id}" if id else ""))
         return self
 
+    def open_list(self, name: str) -> Self:
+        """Show "to do", "attention" or "history" as the `rows`."""
+        __tracebackhide__ = True
+        if name not in _LISTS:
+            raise ValueError(f'The inbox has no list "{name}". There are: {", ".join(_LISTS)}.')
+        self.page.goto(f"{self._url}/approvals?view={_LISTS[name]}")
+        return self
+
     def open_request(
         self, action: str | None = None, *, id: str | None = None, state: str | None = None
     ) -> Self:
         """Open its card, unless that is on the screen already."""
+        __tracebackhide__ = True
+        if not id and "/inbox/approvals" not in self.page.url and not self.request().count():
+            self.open_approvals()
         with suppress(AssertionError):  # After a decision, the next request is on its way.
             expect(self.page.locator("[data-busy], #opened[inert]")).to_have_count(0, timeout=PATIENCE)
-        request = self.request(action, id=id, state=state)
-        if not (id and self.page.url.startswith(f"{self._url}/approvals")):
-            expect(request).to_be_attached(timeout=PATIENCE)
-            id = request.get_attribute("data-id")
+        id = id or self._only(self.request(action, state=state), f"{state or 'open'} {action or 'request'}")
         if not self.page.locator(f'[id="request-{id}"]').is_visible():
             self.open_approvals(id)
         return self
@@ -74,7 +88,16 @@ class Inbox:
         expect(self.page.locator("[data-searching]")).to_have_count(0, timeout=PATIENCE)
         return self
 
-    def open_conversation(self, id: str) -> Self:
+    def open_conversations(self, *, needs_person: bool = False) -> Self:
+        self.page.goto(f"{self._url}/conversations" + "?needs_person=true" * needs_person)
+        return self
+
+    def open_conversation(self, id: str | None = None) -> Self:
+        """Without an id, the one that needs a person."""
+        __tracebackhide__ = True
+        if not id:
+            waiting = self.open_conversations(needs_person=True).conversations
+            id = self._only(waiting, "conversation that needs a person")
         self.page.goto(f"{self._url}/conversations/{id}")
         return self
 
@@ -89,37 +112,47 @@ class Inbox:
         return find(self.page, "decision", id=id, state=state)
 
     def approve(self, action: str | None = None, *, id: str | None = None) -> Self:
+        __tracebackhide__ = True
         return self._press(self._card(action, id, "pending"), "approve")
 
     def reject(self, action: str | None = None, *, id: str | None = None, reason: str = "") -> Self:
+        __tracebackhide__ = True
         card = self._card(action, id, "pending")
-        find(card, "reject").click()
+        _button(card, "reject").click()
         find(card, "reject-reason").fill(reason)
         return self._press(card, "reject-submit")
 
-    def edit(
-        self, fields: dict[str, str | bool], action: str | None = None, *, id: str | None = None
-    ) -> Self:
+    def edit(self, fields: Fields, action: str | None = None, *, id: str | None = None) -> Self:
+        __tracebackhide__ = True
         card = self._card(action, id, "pending")
-        find(card, "edit").click()
-        fill(card, {f"payload.{name}": value for name, value in fields.items()})
+        _button(card, "edit").click()
+        Form(card, "payload.").fill(fields)
         return self._press(card, "edit-submit")
 
     def resolve(self, as_: str, action: str | None = None, *, id: str | None = None, note: str = "") -> Self:
         """`as_` is "succeeded", "failed" or "retry"."""
+        __tracebackhide__ = True
+        if as_ not in ("succeeded", "failed", "retry"):
+            raise ValueError(f'Resolve it as "succeeded", "failed" or "retry", not "{as_}".')
         card = self._card(action, id, "paused")
-        find(card, "resolve-note").fill(note)
+        _button(card, "resolve-note").fill(note)
         if as_ == "retry":  # A repeat always asks for a confirmation.
             self.page.once("dialog", lambda dialog: dialog.accept())
         return self._press(card, f"resolve-{as_}")
 
-    def file_again(self, fields: dict[str, str | bool] | None = None, *, id: str) -> Self:
-        """For a failed or expired request. Only a failed one takes `fields`."""
-        card = self.open_request(id=id).request(id=id)
+    def file_again(self, fields: Fields | None = None, *, id: str | None = None) -> Self:
+        """For a failed or expired request. Only a failed one takes `fields`, and needs no `id`."""
+        __tracebackhide__ = True
+        card = self._ended(id)
         if fields or card.get_attribute("data-state") == "failed":
-            find(card, "edit").click()
-        fill(card, {f"payload.{name}": value for name, value in (fields or {}).items()})
+            _button(card, "edit").click()
+        Form(card, "payload.").fill(fields or {})
         return self._press(card, "file-again")
+
+    def dismiss(self, *, id: str | None = None) -> Self:
+        """Mark a failed request as dealt with."""
+        __tracebackhide__ = True
+        return self._press(self._ended(id), "dismiss")
 
     def reply(self, text: str) -> Self:
         find(self.page, "reply").fill(text)
@@ -128,9 +161,41 @@ class Inbox:
     def hand_back(self) -> Self:
         return self._press(self.page, "hand-back")
 
+    def _only(self, found: Locator, what: str) -> str:
+        """The id of the one that is found."""
+        __tracebackhide__ = True
+
+        def only() -> str:
+            if len(ids := values(found, "data-id")) == 1:
+                return ids[0]
+            if ids:
+                raise Missing(
+                    f"The inbox shows more than one {what}. Choose with id=.{listing('There are', ids)}"
+                )
+            rows = zip(values(self.rows, "data-action"), values(self.rows, "data-state"), strict=False)
+            raise NotYet(f"The inbox shows no {what}.{listing('Its requests', [*map(': '.join, rows)])}")
+
+        return keep_trying(only)
+
+    def _ended(self, id: str | None) -> Locator:
+        __tracebackhide__ = True
+        if not id:
+            failed = self.open_list("attention").page.locator("[data-row][data-state=failed]")
+            id = self._only(failed, "failed request that needs attention")
+        return self.open_request(id=id).request(id=id)
+
     def _card(self, action: str | None, id: str | None, state: str) -> Locator:
+        __tracebackhide__ = True
         card = self.open_request(action, id=id, state=state).request(action, id=id, state=state)
-        expect(card).to_be_visible(timeout=PATIENCE)
+
+        def shown() -> None:
+            if not card.is_visible():
+                if not (now := values(self.request(action, id=id), "data-state")):
+                    raise NotYet(f"The inbox shows no such request.{listing('It says', texts(self.flash))}")
+                kind = Missing if is_out_of_reach([state], now[0]) else NotYet
+                raise kind(f'The request is not "{state}": it is {standing(now[0])}.')
+
+        keep_trying(shown)
         wait_until(lambda: card.evaluate(_IS_CURRENT, self._url), "the page to show the latest version")
         if find(card, "seen").is_visible():  # It changed while on the page.
             find(card, "seen").click()
@@ -138,12 +203,26 @@ class Inbox:
 
     def _press(self, within: Page | Locator, test_id: str) -> Self:
         __tracebackhide__ = True
+        button = _button(within, test_id)
         with self.page.expect_response(
             lambda response: (
                 response.request.method == "POST" and not response.url.endswith(("/read", "/typing"))
             )
         ) as sent:
-            find(within, test_id).click()
+            button.click()
         if sent.value.status >= 400:
             raise InboxError(test_id, sent.value)
         return self
+
+
+def _button(within: Page | Locator, test_id: str) -> Locator:
+    __tracebackhide__ = True
+
+    def offered() -> Locator:
+        if (button := find(within, test_id)).count():
+            return button
+        if isinstance(within, Page):
+            raise NotYet(f'{within.url} has no "{test_id}" for this member.')
+        raise Missing(f'The card has no "{test_id}" for this member. It says: {" ".join(texts(within))}')
+
+    return keep_trying(offered)

@@ -34,7 +34,9 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None]:
         yield
     except Exception as error:
         if server := item.stash.get(SERVER, None):
-            with suppress(Exception):  # The test may have broken the server, and its own failure matters more.
+            with suppress(
+                Exception
+            ):  # The test may have broken the server, and its own failure matters more.
                 for line in server.account():
                     error.add_note(f"Visto: {line}")
         raise

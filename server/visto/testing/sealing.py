@@ -12,10 +12,10 @@ from typing import Any
 from visto.config.agents import is_site
 from visto.config.values import suggest
 from visto.testing.api import Api
-from visto.testing.routes import ANY
 from visto.testing.http import Response
 from visto.testing.mail import Mailbox
 from visto.testing.model import Model
+from visto.testing.routes import ANY
 from visto.testing.slack import Slack
 from visto.testing.waiting import TIMEOUT, listing, wait_until
 

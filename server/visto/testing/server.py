@@ -138,7 +138,9 @@ class Visto:
         from visto.testing.rerouting import reroute
 
         if not (url := url or self.production_url):
-            raise ValueError('server.public_url is not set. Give the address, as in "https://chat.example.com".')
+            raise ValueError(
+                'server.public_url is not set. Give the address, as in "https://chat.example.com".'
+            )
         _origin(url)
         reroute(where, url, self.url, self.allow)
 

@@ -183,7 +183,9 @@ class Visitor:
         """Return the earliest frame with these fields that no wait has returned before."""
         __tracebackhide__ = True
         if type in [*State]:
-            raise ValueError(f'"{type}" is no frame. Use outcome(approval), or member.wait_for(approval, state).')
+            raise ValueError(
+                f'"{type}" is no frame. Use outcome(approval), or member.wait_for(approval, state).'
+            )
         wanted = {"type": type, **fields}
         at = self._find(lambda frame: _fits(frame, wanted), str(wanted), 0, timeout)
         self._returned.add(at)

@@ -9,8 +9,8 @@ import httpx2
 
 from visto.clock import Clock, system_clock
 from visto.testing.api import Api
-from visto.testing.routes import ANY
 from visto.testing.http import Call, Response
+from visto.testing.routes import ANY
 from visto.testing.slack.limits import Json
 from visto.testing.slack.sockets import ACK_SECONDS
 from visto.testing.slack.users import SlackUser
