@@ -2,15 +2,21 @@
 
 import re
 import subprocess
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.cast.commands import PYTHON
-from visto.testing import Response
+from visto.testing import Api, Response
 
-MANUAL = Path(__file__).parents[1] / "docs" / "testing.md"
+DOCS = Path(__file__).parents[1] / "docs"
+SITE = b'<title>Shop</title><script src="https://chat.example.invalid/widget.js" data-agent="support" async></script>'
+WITH_SLACK = """import pytest
+slack = {"bot_token": "${BOT}", "app_token": "${APP}"}
+pytestmark = pytest.mark.visto({"slack": slack, "agents.support.notify.slack_channel": "C0123456789"})
+"""
 LEAVE_SLOWLY = """void setTimeout(() => {
   document.addEventListener("visibilitychange", () => {});
   location.assign("/next");
@@ -23,19 +29,36 @@ REDRAW_SLOWLY = """{
 }"""
 
 
-def example(language):
-    return re.search(rf"```{language}\n(.*?)```", MANUAL.read_text(encoding="utf-8"), re.DOTALL)[1]
+def examples(language, page="testing.md"):
+    return re.findall(rf"```{language}\n(.*?)```", (DOCS / page).read_text(encoding="utf-8"), re.DOTALL)
+
+
+def pytest_in(folder, *options):
+    command = [PYTHON, "-m", "pytest", *options]
+    run = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=300)
+    return run.stdout + run.stderr
 
 
 def test_the_manuals_example_passes_in_a_new_project(browser_type_launch_args, tmp_path):
-    (tmp_path / "visto.toml").write_text(example("toml"))
-    (tmp_path / "test_refund.py").write_text(example("python"))
+    (tmp_path / "visto.toml").write_text(examples("toml")[0])
+    (tmp_path / "test_refund.py").write_text(test := examples("python")[0])
 
-    run = subprocess.run([PYTHON, "-m", "pytest"], cwd=tmp_path, capture_output=True, text=True, timeout=300)
-
-    assert (run.returncode, "= 1 passed" in run.stdout) == (0, True), run.stdout + run.stderr
-    assert len(example("python").splitlines()) <= 10
+    assert "= 1 passed" in (report := pytest_in(tmp_path)), report
+    assert len(test.splitlines()) <= 10
     assert not list(tmp_path.glob("*.db"))
+
+
+def test_the_manuals_other_examples_pass_on_a_site_of_ones_own(browser_type_launch_args, tmp_path):
+    (tmp_path / "visto.toml").write_text("\n".join(examples("toml")).replace(".com", ".invalid"))
+    (tmp_path / "faq.md").write_text("## How long does shipping take?\n\nA week.\n")
+    blocks = examples("python")[1:] + examples("python", "slack.md") + examples("python", "mcp.md")
+    (tmp_path / "test_shop.py").write_text(WITH_SLACK + "\n".join(one for one in blocks if "def test" in one))
+
+    with closing(Api()) as site:
+        site.on("GET /", Response(200, SITE, {"Content-Type": "text/html"}))
+        report = pytest_in(tmp_path, "--base-url", site.url)
+
+    assert "= 5 passed" in report, report
 
 
 def test_page_objects_edit_resolve_and_reply_in_any_language(visto, shop, page, new_context, maya):

@@ -31,8 +31,7 @@ def test_a_missed_question_gets_its_answer(visto, inbox, page, new_context):
 def test_an_unhelpful_answer_reaches_the_team_whose_reply_is_saved(visto, inbox, page, new_context):
     find, theirs = page.get_by_test_id, new_context().new_page()
     chat = visto.widget(theirs).say("How long does shipping take?")
-    theirs.get_by_role("button", name="Not helpful").click()
-    chat.choose("Talk to a person")
+    chat.rate(helpful=False).choose("Talk to a person")
     theirs.reload()
     chat.open()
     expect(theirs.get_by_role("button", name="Not helpful", pressed=True)).to_be_visible()

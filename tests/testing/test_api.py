@@ -91,3 +91,20 @@ def test_a_mistake_in_an_answer_fails_the_test(api, http):
         http.get("/")
     with pytest.raises(KeyError, match="missing"):
         api.close()
+
+
+def test_graphql_calls_are_routed_by_operation_or_field():
+    def ask(query):
+        return httpx2.post(f"{api.url}/graphql", json={"query": query}, trust_env=False, timeout=30).json()
+
+    with closing(Api()) as api:
+        api.on("query order", {"data": "by field"})
+        api.on("mutation Pay", {"data": "by name"})
+
+        assert ask("{ mine: order(id: 1) { id } }") == {"data": "by field"}
+        assert ask("mutation Pay { refundCreate { id } }") == {"data": "by name"}
+        assert "no answer for mutation order" in ask("mutation { order { id } }")["error"]
+        assert "no answer for POST /graphql" in ask("not { GraphQL")["error"]
+        assert len(api.calls_to("mutation refundCreate")) == 1
+        with pytest.raises(ValueError, match="whole reply"):
+            api.on("query order", {"order": {}})

@@ -118,6 +118,10 @@ def test_a_taken_port_is_named():
 
 
 def test_the_manual_lists_every_route():
-    manual = (TESTS.parent / "docs" / "testing.md").read_text(encoding="utf-8").partition("| Route |")[2]
+    manual = (
+        (TESTS.parent / "docs" / "testing-typescript.md")
+        .read_text(encoding="utf-8")
+        .partition("| Route |")[2]
+    )
     routes = {re.sub(r"\{(\w+)\}", lambda name: name[1].upper(), route) for route in ROUTES}
     assert set(re.findall(r"`((?:GET|POST) /[^`]*)`", manual)) == routes

@@ -7,6 +7,7 @@ from typing import get_args
 import pytest
 from pydantic import BaseModel
 
+from tests.cast.pages import Pages
 from visto import Refused
 from visto.config import Config
 from visto.testing import Api, Visto
@@ -66,6 +67,16 @@ def test_a_handler_is_stood_in_for_and_can_refuse(visto, visitor, maya):
         maya.approve(visitor.submit("pay", to=to).approval)
         assert visitor.outcome()["approval"]["state"] == ending
     assert bank.calls == [{"to": "Lucía"}, {"to": "nobody"}]
+
+
+def test_a_production_sign_in_neither_locks_the_kit_out_nor_asks_the_provider(visto, outside, maya):
+    oidc = {"issuer": outside.url, "client_id": "id", "client_secret": "${OIDC_SECRET}"}
+    visto.restart({"sign_in": {"passwords": False, "oidc": oidc}})
+
+    Pages(visto.url).get("/sign-in/oidc")
+
+    assert maya.email in Pages(visto.url).sign_in(maya).get("/profile").text
+    assert outside.calls == []
 
 
 def test_only_a_part_named_as_real_is_left_open(visto_config, outside):

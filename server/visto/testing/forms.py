@@ -86,9 +86,8 @@ class Form:
     def _set_object(self, scope: Locator, path: str, value: Any) -> None:
         __tracebackhide__ = True
         if not isinstance(value, Mapping):
-            raise TypeError(
-                f'"{self._short(path)}" takes a dict, not {value!r}. {self._known(scope, f"{path}.")}'
-            )
+            known = self._known(scope, f"{path}.")
+            raise TypeError(f'"{self._short(path)}" takes a dict of fields, not {value!r}. {known}')
         for name, inner in value.items():
             self._set(scope, f"{path}.{name}", inner)
 

@@ -28,15 +28,13 @@ def pytest_configure(config: pytest.Config) -> None:
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_call(item: pytest.Item) -> Generator[None]:
-    """Checked here and not in the fixture, so that the test counts as failed and not as passed with an error."""
+    """The script is checked here. In the fixture, the test would count as passed, with an error."""
     __tracebackhide__ = True
     try:
         yield
     except Exception as error:
         if server := item.stash.get(SERVER, None):
-            with suppress(
-                Exception
-            ):  # The test may have broken the server, and its own failure matters more.
+            with suppress(Exception):  # The test may have broken the server.
                 for line in server.account():
                     error.add_note(f"Visto: {line}")
         raise

@@ -37,9 +37,7 @@ def reroute(where: Page | BrowserContext, production: str, server: str, allow: C
 
     context = where.context if isinstance(where, Page) else where
     if context.browser and context.browser.browser_type.name == "chromium":
-        with suppress(
-            Error
-        ):  # Since version 142, it asks before a site on the internet may reach this machine.
+        with suppress(Error):  # Newer ones ask before a site on the internet may reach this machine.
             context.grant_permissions(["local-network-access"])
     where.route(lambda url: _parts(url) == _parts(script), answer)
 

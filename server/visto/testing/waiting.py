@@ -35,7 +35,7 @@ class Missing(NotYet):
 
 
 def keep_trying(attempt: Callable[[], T], timeout: float = TIMEOUT) -> T:
-    """Fail with the attempt's own words: after the time limit, or once the same has been `Missing` a moment."""
+    """Fail in the attempt's words: at the time limit, or once the same has been `Missing` for a moment."""
     __tracebackhide__ = True
     start = since = time.monotonic()
     last, pause = "", 0.005

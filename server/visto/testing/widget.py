@@ -183,9 +183,10 @@ class Widget:
             if not (tags := values(self.page.locator(_TAGS), "src")):
                 raise NotYet(f"{self.page.url} has no script tag for widget.js.")
             raise NotYet(
-                f"The chat has not loaded from {tags[0]}. Unless that is visto.url or server.public_url, call "
-                "visto.reroute(page, that address) before page.goto. Under a Content-Security-Policy, set "
-                f"Playwright's bypass_csp.{listing('Errors in the console', _errors(self.page))}"
+                f"The chat has not loaded from {tags[0]}. Unless that is at visto.url or server.public_url, "
+                f'call visto.reroute(page, "{tags[0]}") before page.goto. If the site has a '
+                "Content-Security-Policy, set Playwright's bypass_csp."
+                + listing("Errors in the console", _errors(self.page))
             )
 
         keep_trying(loaded)
@@ -225,4 +226,5 @@ class Widget:
 
 
 def _errors(page: Page) -> list[str]:
-    return [line.text for line in page.console_messages() if line.type == "error"][-3:]
+    lines = page.console_messages() if hasattr(page, "console_messages") else []  # Playwright 1.56 added it.
+    return [line.text for line in lines if line.type == "error"][-3:]
