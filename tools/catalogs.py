@@ -22,6 +22,7 @@ DOMAINS = {
     "server/visto/demo": None,
     "server/visto/notify": "mail",
     "server/visto/web/inbox/approvals": "inbox-approvals",
+    "server/visto/approvals/fact_wording.py": "inbox-approvals",
     "server/visto/web/inbox/conversations": "inbox-conversations",
     "server/visto/web/inbox/team": "inbox-team",
     "server/visto/team": "inbox-team",

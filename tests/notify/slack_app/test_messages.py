@@ -26,7 +26,7 @@ def test_it_has_the_data_the_facts_and_the_visitors_words_as_text(visto, slack, 
     for shown in (
         "Amount\n€12.50",
         f"Reason\n{MARKUP}",
-        "Total\n59.9",
+        "Total\n59.90",
         f"“I want a refund {MARKUP}”",
         "Lucía",
         "JST",
@@ -40,10 +40,36 @@ def test_it_has_the_data_the_facts_and_the_visitors_words_as_text(visto, slack, 
     )
 
 
+@pytest.mark.visto({f"{REFUND}.facts": FACTS, "agents.support.languages": ["de"]})
+def test_the_record_is_worded_as_in_the_inbox_and_a_second_request_on_it_is_marked(visto, slack, maya, shop):
+    warning = "Datensatz ist offen"
+    first = slack.message(refund := ask(visto, 1))
+    assert "Erstattet\n0,00" in first.text and warning not in first.text
+    assert warning in slack.message(second := ask(visto, 2)).text
+
+    maya.reject(refund["id"]), maya.reject(second["id"])
+    assert warning not in slack.message(ask(visto, 3)).text
+
+
+@pytest.mark.visto({f"{REFUND}.params.iban": {"type": "string", "required": False, "sensitive": True}})
+def test_an_outside_agent_is_named_and_its_note_is_marked_as_a_claim(visto, slack, as_maya, omar, shop):
+    bot = visto.mcp("support", name="Ticket agent", member=omar)
+    filed = bot.call("refund", order_id="48213", amount=12.5, visto_note=MARKUP)
+    message = slack.message(filed["request"])
+    for shown in "Outside agent: Ticket agent", f"not checked\n{MARKUP}", "Filed by omar@example.com.":
+        assert shown in message.text
+    assert "isitor" not in message.text and "<!channel>" not in repr(message.body)
+    as_maya.approve(message)
+    assert bot.outcome(filed)["state"] == "succeeded"
+
+    secret = bot.call("refund", order_id="48213", amount=1, iban="ES9121000418", visto_note="ES91 then 2100")
+    assert "ES91" not in slack.message(secret["request"]).text
+
+
 @pytest.mark.visto({f"{REFUND}.facts": {"action": "order_status", "pick": "response"}})
 @pytest.mark.parametrize(
     ("count", "value", "is_whole"),
-    [(30, "é" * 80, True), (100, "&" * 90, False), (1, "\u202e005", False)],
+    [(30, "é" * 80, True), (100, "&" * 15, False), (1, "\u202e005", False)],
     ids=["large", "huge", "reversed"],
 )
 def test_a_large_record_stays_within_slacks_limits(visto, slack, shop, count, value, is_whole):

@@ -117,7 +117,7 @@ def test_what_slack_does_not_show_in_full_is_decided_in_the_inbox(visto, slack, 
     for number, (refund, why) in enumerate(lacking, 1):
         message = slack.message(refund, "can only be decided in the inbox")
         assert why in message.text and not message.buttons
-        as_maya.approve(with_buttons_for(refund, message))
+        as_maya.approve(with_buttons_for(maya.approval(refund), message))
         assert why in as_maya.wait_until_told(number)
 
     assert {one["state"] for one in maya.approvals()} == {"pending"}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from visto.actions import Catalog, NamedAction
-from visto.approvals import ApprovalView, versions, views, visitor_messages
+from visto.approvals import ApprovalView, related, versions, views, visitor_messages
 from visto.config import Config
 from visto.db import Tx
 from visto.db.tables import Approval
@@ -54,10 +54,12 @@ class Card:
     title: str
     agent: str
     visitor: str
-    quote: str | None
+    said: str | None
+    """The visitor's words, or an outside agent's note."""
     contents: contents.Contents
     action: NamedAction | None
     is_unfit: bool
+    is_record_in_use: bool
     inbox_only: str | None
     """Why it cannot be decided in Slack, as a sentence to translate."""
 
@@ -79,8 +81,10 @@ class Card:
         if lines := [*self._lines()]:
             blocks.append(slack.section("\n".join(lines)))
         blocks += slack.fields(shown.data)
-        if self.quote:
-            blocks.append(slack.section(_("The visitor wrote: “{words}”", words=self.quote)))
+        if self.said and self.view.outside_agent:
+            blocks.append(slack.section(f"{_('The agent’s note, not checked')}\n{self.said}"))
+        elif self.said:
+            blocks.append(slack.section(_("The visitor wrote: “{words}”", words=self.said)))
         if shown.facts:
             blocks += [{"type": "divider"}, slack.context([_("The record")]), *slack.fields(shown.facts)]
         blocks.append(slack.context([_("{label}: {value}", label=_(a), value=b) for a, b in self._context()]))
@@ -102,6 +106,8 @@ class Card:
         yield from self._decision()
         if self.contents.editors:
             yield _("Edited by {who}.", who=self._names(self.contents.editors))
+        if "@" in view.filed_by:
+            yield _("Filed by {who}.", who=view.filed_by)
         if self.is_pending:
             yield from map(_, self._warnings())
 
@@ -120,6 +126,8 @@ class Card:
             yield N_("Two members must approve this.")
         if self.view.repeats:
             yield N_("Another request has the same data.")
+        elif self.is_record_in_use:
+            yield N_("Another request on this record is open or has been carried out.")
         if not self.action:
             yield N_("The action was removed or disabled.")
         if self.is_unfit:
@@ -133,7 +141,10 @@ class Card:
 
     def _context(self) -> Iterator[tuple[str, str]]:
         yield N_("Agent"), self.agent
-        yield N_("Visitor"), self.visitor
+        if self.view.outside_agent:
+            yield N_("Outside agent"), one_line(self.view.outside_agent.name, 100)
+        else:
+            yield N_("Visitor"), self.visitor
         if self.is_pending:
             yield N_("Expires"), self.words.moment(self.view.expires_at)
         if self.view.awaited:
@@ -165,16 +176,18 @@ def of(tx: Tx, catalog: Catalog, approval: Approval) -> Card:
     view, theirs = views.view(tx, approval, catalog, outward=True), words_of(config, approval.agent)
     shown = contents.of(tx, approval, view, mask, theirs)
     action = catalog.enabled(tx, approval.agent, approval.action)
+    said = view.outside_agent.note if view.outside_agent else view.quote
     return Card(
         view,
         theirs,
         title=theirs.pick(versions.labels_of(approval).title),
         agent=team_mails.agent_name(config, approval.agent, theirs),
         visitor=team_mails.describe_visitor(mask.record(approval.asker), theirs),
-        # The visitor may have spelled a hidden value in a way that no mask finds.
-        quote=one_line(view.quote, QUOTE_CHARS) if view.quote and not (mask.names or mask.values) else None,
+        # Its writer may have spelled a hidden value in a way that no mask finds.
+        said=one_line(said, QUOTE_CHARS) if said and not (mask.names or mask.values) else None,
         contents=shown,
         action=action,
         is_unfit=bool(action and not versions.fits(approval, versions.current(tx, approval), action)),
+        is_record_in_use=view.state is State.PENDING and related.is_record_in_use(tx, approval),
         inbox_only=shown.lack if channel_of(config, approval.agent) else SWITCHED_OFF,
     )

@@ -8,7 +8,7 @@ from itertools import pairwise
 from visto.actions import Detail, Labels
 from visto.actions.labels import FieldLabel
 from visto.actions.masks import Mask
-from visto.approvals import ApprovalView, versions
+from visto.approvals import ApprovalView, fact_wording, versions
 from visto.db import Tx
 from visto.db.tables import Approval
 from visto.i18n import N_, Words
@@ -73,7 +73,7 @@ def size(text: str) -> int:
 
 def _facts(labels: Labels, facts: Json, words: Words) -> list[Detail]:
     named = facts if isinstance(facts, dict) else {} if facts is None else {"": facts}
-    return [labels.fact(name, named, words) for name in named]
+    return [fact_wording.fact(labels, name, named, words) for name in named]
 
 
 def _compared(now: list[Detail], before: list[Detail], words: Words) -> list[Detail]:

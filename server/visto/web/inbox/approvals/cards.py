@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 from visto.actions import Labels, NamedAction
 from visto.actions.connections.calls import Call
 from visto.actions.file_params import takes_files
-from visto.approvals import Why, decisions, quotes, related, versions, views, visitor_messages
+from visto.approvals import Why, decisions, fact_wording, quotes, related, versions, views, visitor_messages
 from visto.approvals.views import AttemptView
 from visto.db import Tx
 from visto.db.tables import Approval, Version
@@ -20,7 +20,7 @@ from visto.helpdesk.files import FileView
 from visto.i18n import Words
 from visto.protocol import Json, State, Verdict
 from visto.team import Permission
-from visto.web.inbox.approvals import editing, records, wording
+from visto.web.inbox.approvals import editing, wording
 from visto.web.inbox.approvals.rows import Summary, has_signed, summaries
 from visto.web.inbox.visit import Visit
 
@@ -104,9 +104,9 @@ class Card(Summary):
         now = _named(self.request.facts)
         before = now if self.request.previous_facts is None else _named(self.request.previous_facts)
         return [
-            _line(fact.label, fact.value, records.fact(self.labels, name, before, self.words).value)
+            _line(fact.label, fact.value, fact_wording.fact(self.labels, name, before, self.words).value)
             for name in now | before
-            for fact in [records.fact(self.labels, name, now, self.words)]
+            for fact in [fact_wording.fact(self.labels, name, now, self.words)]
         ]
 
     @cached_property
