@@ -47,6 +47,12 @@ def mailbox(text: str) -> str | None:
     return None
 
 
+def public_mailbox(text: str) -> str | None:
+    """For what a visitor types. "sam@gmail" is a slip, and no host on the mail server's own network."""
+    found = mailbox(text)
+    return found if found and "." in found.partition("@")[2] else None
+
+
 def _server(url: object) -> MailServer:
     # Split by hand, so that a password from the environment may hold "@", "/" or "#" as it is.
     scheme, _, rest = str(url).strip().partition("://")

@@ -11,7 +11,7 @@ from visto.chat.guests import addresses
 from visto.chat.sessions import Session, check
 from visto.clock import timestamp
 from visto.config import Config
-from visto.config.notifications import mailbox
+from visto.config.notifications import mailbox, public_mailbox
 from visto.db import SignalKind, Tx, rates
 from visto.db.tables import Approval, Conversation, Delivery, MailOptIn, Member, Message, Visitor
 from visto.db.tables.deliveries import About, Progress
@@ -40,7 +40,7 @@ def ask(tx: Tx, config: Config, session: Session, typed: str) -> None:
     waiting = [approval for approval in waiting if approval.confirmed]
     if not (conversation and (waiting or conversation.had_person)):
         raise Problem(theirs.gettext("No request is waiting for an outcome."))
-    if not (email := mailbox(typed)):
+    if not (email := public_mailbox(typed)):
         raise Problem(theirs.gettext("Write an email address such as name@example.com."))
     if email != address_of(tx, conversation):
         if not count(tx, session, email):

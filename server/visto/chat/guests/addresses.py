@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from sqlmodel import col, select
 
 from visto.config import Agent
-from visto.config.notifications import mailbox
+from visto.config.notifications import public_mailbox
 from visto.db import Tx
 from visto.db.tables import Conversation, GuestCode
 from visto.protocol import Channel, Json
@@ -23,7 +23,7 @@ def may_prove(agent: Agent, conversation: Conversation) -> bool:
 
 def read(typed: str) -> str | None:
     """The one spelling that is mailed, stored and looked for. None if the text is no address."""
-    return mailbox(typed.strip().lower().removeprefix("mailto:").strip("<>").removesuffix("."))
+    return public_mailbox(typed.strip().lower().removeprefix("mailto:").strip("<>").removesuffix("."))
 
 
 def latest(tx: Tx, conversation_ids: Collection[str]) -> dict[str, GuestCode]:
