@@ -35,6 +35,8 @@ SAID = {
         "Parlare con una persona",
         "human",
         "I need a real person now, please",
+        "human pls",
+        "can i speek to somone real",
         "quiero un agente",
         "This is useless, can I speak with someone from your team about order 48213?",
         "I don't want a bot. I want to talk to a human",

@@ -34,12 +34,12 @@ PEOPLE = N_(
 # Translators: Ways to ask for a human within a sentence. Keep the X: it stands for what visitors call one.
 ASKING = N_(
     "talk to X, talk with X, speak to X, speak with X, chat to X, chat with X, contact X, reach X, "
-    "connect me X, transfer me X, put me through X, pass me X, in touch with X, get me X"
+    "connect me X, transfer me X, put me through X, pass me X, in touch with X, get me X, speek to X"
 )
 # Translators: The other words of a bare request for a human, as in "I need a real person now, please".
 WISHES = N_(
     "i, i'd, want, need, would, like, can, could, get, give, have, me, a, an, the, real, live, actual, "
-    "please, now, just"
+    "please, pls, plz, now, just"
 )
 # Translators: Words which show that a sentence about talking to a human does not ask for one.
 REFUSALS = N_(
