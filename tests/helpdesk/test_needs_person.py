@@ -105,3 +105,10 @@ def test_an_excerpt_shows_no_markdown_but_a_visitors_words_as_typed(omar, visito
     assert omar.get(path).json()["excerpt"]["text"] == shown
     visitor.say("2 **x** 3")
     assert omar.get(path).json()["excerpt"]["text"] == "2 **x** 3"
+
+
+def test_while_a_visitor_waits_the_excerpt_is_their_words_and_not_the_notice(database, omar, visitor):
+    visitor.say(asked := "My pot is cracked, I want to talk to a person")
+
+    [waiting] = omar.get("/conversations", needs_person="true").json()["items"]
+    assert waiting["excerpt"] == {"role": "visitor", "text": asked}

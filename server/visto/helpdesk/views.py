@@ -22,6 +22,7 @@ from visto.team import Access, Permission
 _ONLY_FILES = "📎"
 _EXCERPT_CHARS = 200
 _SEARCHED_FOR_AN_EXCERPT = 30
+_SINCE_THE_VISITOR = 6
 
 
 class VisitorView(BaseModel):
@@ -59,7 +60,7 @@ class ConversationView(BaseModel):
     unread: bool = Field(description="Whether the visitor has written since the caller last read it.")
     seq: int = Field(description="The number of its last message.")
     excerpt: Excerpt | None = Field(
-        description="Of the last message; in a search, of a recent one that fits."
+        description="Of the last message, or the visitor's while it needs a person; in a search, of one that fits."
     )
     created_at: Moment
     updated_at: Moment
@@ -77,7 +78,8 @@ def views(tx: Tx, access: Access | None, rows: Sequence[Conversation], q: str = 
     visitors = {visitor.id: VisitorView(**visitor.identity) for visitor in tx.all(theirs)}
     proofs = addresses.latest(tx, ids)
     unread = _unread(tx, access, ids) if access else ids
-    latest = _latest(tx, ids, _SEARCHED_FOR_AN_EXCERPT if terms else 1)
+    waiting = {row.id for row in rows if row.needs_person_since}
+    latest = _latest(tx, ids, _SEARCHED_FOR_AN_EXCERPT if terms else _SINCE_THE_VISITOR if waiting else 1)
     return [
         ConversationView(
             id=row.id,
@@ -96,7 +98,7 @@ def views(tx: Tx, access: Access | None, rows: Sequence[Conversation], q: str = 
             needs_person_since=row.needs_person_since,
             unread=row.id in unread,
             seq=row.seq,
-            excerpt=_excerpt(latest[row.id], terms, masks[row.id]),
+            excerpt=_excerpt(latest[row.id], terms, masks[row.id], row.id in waiting),
             created_at=row.created_at,
             updated_at=row.updated_at,
         )
@@ -129,12 +131,14 @@ def _latest(tx: Tx, ids: list[str], count: int) -> dict[str, list[_Said]]:
     return latest
 
 
-def _excerpt(messages: list[_Said], terms: list[str], mask: Mask) -> Excerpt | None:
+def _excerpt(messages: list[_Said], terms: list[str], mask: Mask, needs_person: bool) -> Excerpt | None:
     def fit(message: _Said) -> int:
         return search.count_found(terms, mask.text(message.text) if mask.values else message.text)
 
     if not messages:
         return None
+    if needs_person:  # The last message would be Visto's notice, which is the same in every conversation.
+        messages = sorted(messages, key=lambda message: message.role != Role.VISITOR)
     best = max(messages, key=fit) if terms else messages[0]
     text = " ".join(" ".join(plain_lines(*best, mask)).split())
     return Excerpt(role=best.role, text=text if len(text) <= _EXCERPT_CHARS else f"{text[:_EXCERPT_CHARS]}…")

@@ -51,7 +51,6 @@ def test_the_record_is_worded_as_in_the_inbox_and_a_second_request_on_it_is_mark
     assert warning not in slack.message(ask(visto, 3)).text
 
 
-@pytest.mark.visto({f"{REFUND}.params.iban": {"type": "string", "required": False, "sensitive": True}})
 def test_an_outside_agent_is_named_and_its_note_is_marked_as_a_claim(visto, slack, as_maya, omar, shop):
     bot = visto.mcp("support", name="Ticket agent", member=omar)
     filed = bot.call("refund", order_id="48213", amount=12.5, visto_note=MARKUP)
@@ -62,6 +61,7 @@ def test_an_outside_agent_is_named_and_its_note_is_marked_as_a_claim(visto, slac
     as_maya.approve(message)
     assert bot.outcome(filed)["state"] == "succeeded"
 
+    visto.reload({f"{REFUND}.params.iban": {"type": "string", "sensitive": True}})
     secret = bot.call("refund", order_id="48213", amount=1, iban="ES9121000418", visto_note="ES91 then 2100")
     assert "ES91" not in slack.message(secret["request"]).text
 
