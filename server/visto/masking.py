@@ -42,7 +42,8 @@ _TOLD = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _LONG = 8
-_GAP = r"[\s-]?"
+_MARK = r"[*_~`\\]"  # Of Markdown. Inside a word it may stay as it was typed.
+_GAP = r"[\s*_~`\\-]{0,6}"
 
 
 def is_credential(name: str, value: Json = None) -> bool:
@@ -113,4 +114,6 @@ def _pattern(value: str) -> str:
         return rf"(?<!\w)(?<!\d[.,]){re.escape(value)}(?![.,]?\w)"
     if re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9 -]{6,48}[A-Za-z0-9]", value):  # An IBAN is typed in groups.
         return f"(?i:{_GAP.join(re.sub('[ -]', '', value))})"
+    if _LONG <= len(bare := re.sub(_MARK, "", value)) <= 100:
+        return f"{re.escape(value)}|" + f"{_MARK}{{0,6}}".join(map(re.escape, bare))
     return re.escape(value)

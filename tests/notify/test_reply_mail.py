@@ -113,13 +113,22 @@ def test_the_stop_link_ends_them_and_a_note_is_never_mailed(visto, omar, gone, p
 
 
 @pytest.mark.visto({"agents.support.actions.refund.params.reason.sensitive": True})
-def test_a_sensitive_value_stays_out_of_the_mail(visto, omar, lucia):
-    lucia.submit("refund", order_id="48213", amount="1", reason="DE44500105175407324931")
+@pytest.mark.parametrize(
+    ("value", "written"),
+    [
+        ("DE44500105175407324931", "DE4450010517**5407324931**"),
+        ("DE44500105175407324931", "**DE44** **5001** `0517` 5407\n324931"),
+        ("lucia.marin@bank.example", "lucia.ma**rin**@bank.example"),
+        ("lucia_marin@bank.example", "lucia\\_marin@bank.example"),
+    ],
+)
+def test_a_sensitive_value_stays_out_of_the_mail(visto, omar, lucia, value, written):
+    lucia.submit("refund", order_id="48213", amount="1", reason=value)
     leave(visto, lucia)
-    reply(omar, lucia, "It goes to DE4450010517**5407324931**, that is DE44500105175407324931.")
+    reply(omar, lucia, f"It goes to {written}, that is {value}.")
     [mail] = mails(visto, LUCIA)
-    assert "It goes to" in mail.text
-    assert "5407324931" not in mail.text + mail.html
+    assert "It goes to Hidden, that is Hidden." in mail.text.replace("*", "")
+    assert "It goes to Hidden, that is Hidden." in mail.html.replace("*", "")
 
 
 @pytest.mark.visto(GUESTS)
