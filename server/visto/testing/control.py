@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from inspect import signature
 from threading import Lock
 from typing import Annotated, Any
 
@@ -205,7 +206,7 @@ class Control:
     def _run(self, call: Call) -> Response:
         for route, command in self._routes.items():
             if (params := params_in(route, call)) is not None:
-                answer = command(self.bench, *params.values(), **_fields(call))
+                answer = command(self.bench, *params.values(), **_known(_fields(call), command))
                 return Response(200, {} if answer is None else answer)
         raise LookupError(f"No route {call.method} {call.path}. There are: {', '.join(self._routes)}.")
 
@@ -218,6 +219,16 @@ def _fields(call: Call) -> dict[str, Any]:
     if not isinstance(fields, dict):
         raise ValueError("The body must be a JSON object.")
     return call.query | fields
+
+
+def _known(fields: Json, command: Callable[..., Any]) -> Json:
+    takes = signature(command).parameters.values()
+    if not any(one.kind is one.VAR_KEYWORD for one in takes):
+        names = [one.name for one in takes if one.kind is not one.POSITIONAL_ONLY]
+        for name in fields:
+            if name not in names:
+                raise ValueError(f'This route has no field "{name}". It takes: {", ".join(names) or "none"}.')
+    return fields
 
 
 def _refusal(status: int, cause: str) -> Response:
