@@ -84,7 +84,8 @@ def test_a_request_that_slides_under_the_pointer_is_not_approved(visitor, refund
     expect(inbox.request(id=second["id"])).to_be_visible()
     page.evaluate("""() => document.addEventListener("inbox:refreshed", () => {
       const buttons = document.querySelectorAll("[data-testid=approve]");
-      if (!document.querySelector("#opened article").textContent.includes("48214") || document.body.dataset.sent) return;
+          const isNext = document.querySelector("#opened article").textContent.includes("48214");
+          if (!isNext || document.body.dataset.sent) return;
       buttons[0].click();
       document.body.dataset.sent = document.querySelectorAll("[data-busy]").length;
     })""")

@@ -58,6 +58,10 @@ class Mask:
     def text(self, text: str) -> str:
         return masking.mask_text(text, self.values)
 
+    def rest(self, text: str) -> str:
+        """Without even the mark of what is hidden, for a search index."""
+        return self.text(text).replace(masking.HIDDEN, " ")
+
     def data(self, data: Json) -> Json:
         """For data that nobody decides on, such as a target's reply."""
         return masking.mask(data, self.values, self.names)

@@ -17,7 +17,6 @@ from visto.db.tables import Approval, Conversation
 from visto.helpdesk.search import words_of
 from visto.helpdesk.search_index import SHORTEST_PREFIX
 from visto.i18n import Text, currencies
-from visto.masking import HIDDEN
 from visto.protocol import Json
 
 DATA, QUOTE, AMOUNT = "d", "q", "a"
@@ -74,16 +73,16 @@ def _in_data(data: Mapping[str, Json], fields: Mapping[str, FieldLabel], mask: M
         for value in given if isinstance(given, list) else [given]:
             if isinstance(value, dict):
                 yield from _in_data(value, field.fields, mask)
-            elif field.type == "file" or isinstance(value, bool | None) or mask.text(str(value)) == HIDDEN:
+            elif field.type == "file" or isinstance(value, bool | None):
                 continue
-            elif field.type in ("money", "number") and HIDDEN not in mask.text(str(value)):
+            elif field.type in ("money", "number") and mask.rest(str(value)) == str(value):
                 yield _amount_word(amount_of(value))
             else:
                 yield from _marked(DATA, [str(value), *_languages(field.choices.get(str(value), ""))], mask)
 
 
 def _marked(mark: str, texts: Iterable[str], mask: Mask) -> list[str]:
-    return [mark + word for text in texts for word in words_of(mask.text(text).replace(HIDDEN, " "))]
+    return [mark + word for text in texts for word in words_of(mask.rest(text))]
 
 
 def _languages(text: Text) -> list[str]:
