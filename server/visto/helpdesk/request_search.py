@@ -100,10 +100,9 @@ def _matching(
     if not tx.execute(ids.offset(_FEW).limit(1)).first():  # Quicker than looking up each of many matches.
         theirs = entries.alias()
         is_wanted = (position + 0).in_(sa.select(theirs.c.position).where(theirs.c.approval_id.in_(ids)))
-    has_all = REQUESTS.c.command.match(_as_query(wishes, " AND ", " OR ", '"{}"', "*"))
-    return select(RequestEntry).join(REQUESTS, position == entries.c.position).where(
-        has_all, is_wanted
-    ), position
+    matches = REQUESTS.c.command.match(_as_query(wishes, " AND ", " OR ", '"{}"', "*"))
+    joined = select(RequestEntry).join(REQUESTS, position == entries.c.position)
+    return joined.where(matches, is_wanted), position
 
 
 def _as_query(wishes: list[Wish], both: str, either: str, quoted: str, star: str) -> str:

@@ -109,7 +109,8 @@ def _keeping_places(tx: Tx, visit: Visit, pages: dict[str, Page[Approval]]) -> d
     """
     in_view = parse_qs(storable(visit.request.headers.get("visto-in-view", "")))
     open_lists = [name for name in ("attention", "pending") if name in pages]
-    placed, kept = {one.id for name in open_lists for one in pages[name].items}, {}
+    placed = {one.id for name in open_lists for one in pages[name].items}
+    kept: dict[str, Page[Approval]] = {}
     for name, page in pages.items():
         if name in open_lists:
             gone = {*in_view.get(name, [])[: 2 * PAGE_SIZE]} - placed
