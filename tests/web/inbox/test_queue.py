@@ -69,7 +69,7 @@ def test_the_record_is_in_the_members_language(visto, refund, maya):
     assert shown == ["Summe", "59,90", "Erstattet", "0,00"]
 
 
-def test_one_of_sixty_and_last_weeks_decision_are_found(visto, shop, omar, maya):
+def test_one_of_sixty_and_last_weeks_decision_are_found(database, visto, shop, omar, maya):
     old = file_refunds(visto, 12)
     for id in old:
         (omar if id == old[0] else maya).reject(id)
@@ -96,7 +96,7 @@ def test_the_second_to_press_is_told_who_decided_what(pages, refund, omar):
     assert f"by {omar.email}. Its state is “Rejected”" in press(pages, refund["id"], "approve")["message"]
 
 
-def test_a_refusal_is_never_green_and_stays_until_it_is_dealt_with(pages, refund, maya, shop):
+def test_a_refusal_is_never_green_and_stays_until_it_is_dealt_with(database, pages, refund, maya, shop):
     shop.fail("POST /refunds", 403, {"error": {"message": "This key may not refund."}})
     assert press(pages, refund["id"], "approve")["tone"] == "info"
     maya.wait_for(refund, "failed")

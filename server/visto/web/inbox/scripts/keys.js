@@ -4,6 +4,7 @@ import { backToList, currentRow, focusRequest, isShown, opened, openRow, queue, 
 
 const SWITCHED_OFF = "visto-keys-off";
 const WORD_MS = 1000;
+const NEXT_LETTER_MS = 500;
 const FIELDS = "input, textarea, select, [contenteditable]";
 
 const help = /** @type {HTMLDialogElement} */ (document.getElementById("keys"));
@@ -22,6 +23,7 @@ const KEYS = {
 };
 
 let strayAt = -WORD_MS;
+let letterAt = -WORD_MS;
 
 export function listenToKeys() {
   isOn.checked = !localStorage.getItem(SWITCHED_OFF);
@@ -44,6 +46,9 @@ function press(event) {
   if (target.closest(".approve")) focusRequest();
   const does = KEYS[key.toLowerCase()];
   const isInAWord = event.timeStamp - strayAt < WORD_MS && !"/?".includes(key);
+  const followsALetter = event.timeStamp - letterAt < NEXT_LETTER_MS;
+  letterAt = event.timeStamp;
+  if (does === offerApproval && followsALetter) return; // "ja" consists of shortcuts only.
   if (!does || isInAWord) {
     strayAt = event.timeStamp;
     return;

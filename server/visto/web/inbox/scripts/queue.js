@@ -1,3 +1,4 @@
+import { guarding } from "./guards.js";
 import { listenToKeys } from "./keys.js";
 import { backToList, find, followHistory, openNext, openRow, queue, search } from "./opening.js";
 
@@ -18,6 +19,12 @@ queue.addEventListener("click", (event) => {
   clearTimeout(typing);
   if (link.hasAttribute("data-row")) openRow(link);
   else backToList();
+});
+
+// The buttons float at the bottom of the screen, but their forms unfold at the end of the card.
+queue.addEventListener("click", ({ target }) => {
+  const choices = target instanceof Element ? target.closest("summary")?.closest(".choices") : null;
+  if (choices) requestAnimationFrame(() => guarding(() => choices.scrollIntoView({ block: "nearest" })));
 });
 
 queue.addEventListener("inbox:sent", ({ target }) => {
