@@ -25,6 +25,7 @@ READER = "bench@example.com"
 PAGES = {
     "all conversations": "/inbox/conversations",
     "open ones": "/inbox/conversations?status=open",
+    "those that need a person": "/inbox/conversations?needs_person=true",
     "unread ones": "/inbox/conversations?only=unread",
     "a rare agent's": "/inbox/conversations?agent=helper",
     "search: a common word": "/inbox/conversations?q=order",
@@ -48,6 +49,12 @@ PAGES = {
     "approvals: an order's first digits": "/inbox/approvals?q=100",
     "approvals: a word that is nowhere": "/inbox/approvals?q=zeppelin",
     "approvals: among the failed": "/inbox/approvals?q=refund&state=failed",
+    "approvals: history, a common word": "/inbox/approvals?view=history&q=refund",
+    "approvals: history, by rule": "/inbox/approvals?decided_by=rule",
+    "approvals: the expired": "/inbox/approvals?state=expired",
+    "approvals: the oldest, opened": "/inbox/approvals/{oldest}",
+    "approvals: a waiting one, opened": "/inbox/approvals/{waiting}",
+    "approvals: the second page": "/inbox/approvals?view=history&cursor={cursor}",
     "insights: 30 days": "/inbox/insights?days=30",
     "insights: 90 days": "/inbox/insights?days=90",
     "knowledge: missed questions": "/inbox/knowledge",
@@ -57,6 +64,8 @@ PAGES = {
     "API: search": "/api/conversations?q=refund",
     "API: approvals": "/api/approvals",
     "API: search of approvals": "/api/approvals?q=refund",
+    "API: approvals by one member": "/api/approvals?decided_by=maya@example.com",
+    "API: approvals that need attention": "/api/approvals?needs_attention=true",
     "API: expired approvals": "/api/approvals?state=expired",
 }
 
@@ -77,7 +86,8 @@ def main() -> None:
         print(f"{stored:,} conversations of {MESSAGES_EACH} messages; medians of {ROUNDS}, in ms")
         print(f"{'':34}{'wall':>6}{'best':>6}{'CPU':>6}")
         with signed_in(visto, visto.member(READER)) as http:
-            slowest = max(report(visto, http, name, path) for name, path in PAGES.items())
+            blanks = blanks_of(http)
+            slowest = max(report(visto, http, name, path.format(**blanks)) for name, path in PAGES.items())
     print(f"The slowest took {slowest:.0f} ms. Load: {os.getloadavg()[0]:.1f}")
 
 
@@ -108,6 +118,16 @@ def signed_in(visto: Visto, member: Member) -> httpx2.Client:
     return httpx2.Client(
         base_url=visto.url, cookies=http.cookies, headers=headers, trust_env=False, timeout=60
     )
+
+
+def blanks_of(http: httpx2.Client) -> dict[str, str]:
+    """What the addresses in `PAGES` leave open."""
+    oldest, waiting = (
+        http.get("/api/approvals", params=query).json()["items"][-1]["id"]
+        for query in ({"q": "100000"}, {"state": "pending"})
+    )
+    cursor = http.get("/api/approvals", params={"limit": 1}).json()["next"]
+    return {"oldest": oldest, "waiting": waiting, "cursor": cursor}
 
 
 def report(visto: Visto, http: httpx2.Client, name: str, path: str) -> float:
