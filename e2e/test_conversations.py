@@ -42,6 +42,7 @@ def test_a_member_takes_over_and_hands_back(visto, page, inbox, shop):
     form.get_by_label("Order number").fill("48213")
     form.get_by_label("Amount").fill("12,50")
     form.get_by_test_id("file-submit").click()
+    expect(inbox.request("refund")).to_be_visible()  # In the transcript, where it is decided.
     inbox.approve("refund")
     chat.wait_for("succeeded")
     assert [call.body["amount"] for call in shop.calls_to("POST /refunds")] == [12.5]
