@@ -167,7 +167,7 @@ class Worker:
         if rule is records.record and args[1].status == 201:
             self.world.ledger.confirmed(self, args[0].approval.attempts)
         if isinstance(result, Job) and result.approval.state is State.EXECUTING:
-            self.address, self.began_at = self.world.catalog.config.connections["shop"].url, self.clock()
+            self.address, self.began_at = self.world.catalog.config.connections["shop"].address, self.clock()
             self.order = self.world.ledger.attempt_begins(self, result.approval.id, result.action.name)
         await _freeze()
         return result

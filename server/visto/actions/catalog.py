@@ -207,7 +207,7 @@ class NamedAction(Action):
         if not is_source and asked in siblings and siblings[asked].enabled:
             keys["reconcile_with"] = cls.among(siblings, agent, asked, connections, is_source=True)
         if connection := connections.get(action.connection or ""):
-            keys["address"], keys["minor_digits"] = connection.url, connection.minor_digits
+            keys["address"], keys["minor_digits"] = connection.address, connection.minor_digits
             keys["params"] = {
                 key: param.sent_with(connection.minor_digits) for key, param in action.params.items()
             }

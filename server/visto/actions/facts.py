@@ -23,7 +23,7 @@ def record_key(read: Action, scope: Scope) -> str:
     lines = {name for name, param in read.params.items() if param.of and param.of.fields} - in_path
     naming = {name: value for name, value in scope.payload.items() if name not in lines}
     call = render(read, replace(scope, payload=naming or scope.payload))
-    return digest([call.handler or call.connection, call.target, str(call.body)])
+    return digest([call.handler or call.connection, call.tool or call.target, str(call.body)])
 
 
 @dataclass(frozen=True)

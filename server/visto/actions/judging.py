@@ -5,6 +5,8 @@ import re
 
 from visto.actions import graphql
 from visto.actions.connections import Reply
+from visto.actions.connections.calls import Failure
+from visto.actions.connections.replies import parse_body
 from visto.actions.rendering import Scope
 from visto.config import Action
 from visto.config.expressions import Path, evaluate, holds, paths_in_template
@@ -12,6 +14,10 @@ from visto.protocol import Json, Verdict
 
 _HTML = re.compile(r"<(!doctype html|html|head|body|title|meta|script|form|div|br|h1|p)[\s/>]", re.IGNORECASE)
 _FAILED = ("failed", "failure", "fail", "error", "declined", "denied", "refused", "rejected")
+_APOLOGY = re.compile(
+    r"\W*(an? )?(\w*(error|exception)|\w* ?(fail(ed|ure)|error)|could ?n.?t|can ?no?t|can.t|unable|invalid|sorry)\b",
+    re.IGNORECASE,
+)
 
 MAX_RESULT_CHARS = 8000
 
@@ -82,7 +88,8 @@ def judge(action: Action, scope: Scope, reply: Reply) -> Verdict:
     if reply.status is None or (reply.error and (action.succeeded_when or action.failed_when)):
         return Verdict.UNKNOWN
     succeeded, failed = (_says(when, scope, reply) for when in (action.succeeded_when, action.failed_when))
-    usual = _by_graphql(action, reply)
+    succeeded = succeeded and not reply.failure
+    usual = _by_tool(action, reply) if action.tool else _by_graphql(action, reply)
     if usual is Verdict.UNSENT or (
         not reply.error and _says(action.not_sent_when, scope, reply, always=False)
     ):
@@ -103,6 +110,17 @@ def judge(action: Action, scope: Scope, reply: Reply) -> Verdict:
     return Verdict.UNKNOWN
 
 
+def _by_tool(action: Action, reply: Reply) -> Verdict | None:
+    """A tool can raise any error after it has acted, and a server turns some of those into a 4xx."""
+    if reply.failure:
+        return Verdict.REFUSED if reply.status in (401, 403) else Verdict.UNKNOWN
+    # Many tools report an error in their text, without `isError`. Python's SDK wraps a text as `result`.
+    said = reply.body["result"] if isinstance(reply.body, dict) and [*reply.body] == ["result"] else reply.body
+    said = parse_body(said.encode()) if isinstance(said, str) else said
+    is_apology = isinstance(said, str) and _APOLOGY.match(said)
+    return Verdict.UNKNOWN if is_apology or says_no(said, to_a_write=action.writes) else None
+
+
 def _by_graphql(action: Action, reply: Reply) -> Verdict | None:
     """None where the status has to say it."""
     if not action.operation or (reply.status or 0) >= 500 or reply.status in (408, 409):
@@ -115,11 +133,15 @@ def _by_graphql(action: Action, reply: Reply) -> Verdict | None:
 
 def _says(expression: str | None, scope: Scope, reply: Reply, *, always: bool = True) -> bool:
     """Without `always`, a condition that an empty reply would meet counts for no reply at all."""
-    if not (expression and holds(expression, scope.document(response=reply.body, status=reply.status))):
+    if not (expression and holds(expression, _document(scope, reply))):
         return False
     # A gateway's error page also meets `response.status != 'paid'`, and knows nothing of the payment.
-    is_an_answer = always and 200 <= (reply.status or 0) < 300 and not is_a_page(reply.body)
-    return is_an_answer or not holds(expression, scope.document())
+    is_an_answer = always and 200 <= (reply.status or 0) < 300 and not (reply.failure or is_a_page(reply.body))
+    return is_an_answer or not holds(expression, _document(scope, Reply()))
+
+
+def _document(scope: Scope, reply: Reply) -> dict[str, Json]:
+    return scope.document(response=reply.body, status=reply.status, is_error=reply.failure is Failure.OF_TOOL)
 
 
 def result_of(action: Action, scope: Scope, body: Json, status: int | None) -> Json:
@@ -140,7 +162,7 @@ def refusal_of(action: Action, scope: Scope, reply: Reply) -> Json:
     """What a visitor and a model may see of a refusal."""
     if not action.refusal:
         return None
-    return bounded(evaluate(action.refusal, scope.document(response=reply.body, status=reply.status)), 500)
+    return bounded(evaluate(action.refusal, _document(scope, reply)), 500)
 
 
 def _only(value: Json, paths: set[Path]) -> Json:

@@ -113,12 +113,13 @@ def render(action: Action, scope: Scope) -> Call:
     return Call(
         connection=action.connection,
         method=action.method,
-        path=render_path(action.path or "", scope),
+        path=None if action.tool else render_path(action.path or "", scope),
         query=_fill(query or {}, fileless if query is rest else scope, text=True),
         headers={name: _for_header(value) for name, value in headers.items() if value is not None},
         body=_graphql(action, scope)
         or _fill(body, fileless if body is rest else scope, text=action.encoding == "form"),
         encoding=action.encoding,
+        tool=action.tool,
     )
 
 

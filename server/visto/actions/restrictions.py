@@ -11,7 +11,7 @@ from visto.masking import mask_text
 from visto.protocol import Json
 
 # These keys could run code, reach another host, override the connection, or disguise a write as a read.
-OPERATORS_KEYS = ("handler", "manual", "browser", "link", "headers", "effect", "graphql")
+OPERATORS_KEYS = ("handler", "manual", "browser", "link", "headers", "effect", "graphql", "tool")
 
 # No % and no ;, because servers read /%2e%2e/ and /..;/ as a step up and out of the connection's path.
 _PLAIN_PATH = re.compile(r"(?!.*(\.\.|//))/[\w.~/:@,=+$!*'(){}-]*", re.ASCII)
@@ -24,7 +24,7 @@ def restriction_faults(config: Config, agent: str, name: str, action: Action) ->
     for key in OPERATORS_KEYS:
         if getattr(action, key) != Action.model_fields[key].default:
             yield Fault(key, N_("Only visto.toml can set this."))
-    if action.connection not in config.connections:
+    if action.connection not in config.connections or config.connections[action.connection].mcp:
         yield Fault("connection", N_("Choose one of the connections in visto.toml."))
     if not config.agents[agent].can_learn(action.visitor_needs):
         yield Fault("verified", N_("This agent cannot verify visitors: it has no identity_secret."))

@@ -25,7 +25,7 @@ async def timed(send: Callable[[], Awaitable[Reply]], action: Action, call: Call
     shown, began = _shown(action, call, scope), time.monotonic()
     reply = await send()
     result = {
-        "call": shown.handler or f"{shown.method} {shown.target}",
+        "call": shown.summary,
         "status": reply.status,
         "error": reply.error,
         "milliseconds": round((time.monotonic() - began) * 1000),
@@ -62,7 +62,7 @@ def _shown(action: Action, call: Call, scope: Scope) -> Call:
             return Call.model_validate(render_masked(action, scope))
     # Such as the search of `reconcile`. Only the path's template is sure to hold no secret.
     path = action.reconcile.path if action.reconcile and call.method != action.method else action.path
-    return Call(method=call.method, path=path, handler=call.handler)
+    return Call(method=call.method, path=path, handler=call.handler, tool=call.tool)
 
 
 def _name(action: Action) -> str:

@@ -13,7 +13,7 @@ import httpx2
 
 from visto.actions.connections import new_http_client
 from visto.actions.connections.credentials import token_fault
-from visto.cli import options, sources
+from visto.cli import mcp_servers, options, sources
 from visto.cli.options import config_option
 from visto.config import Config, ConfigError
 from visto.config.connections import OAuth2
@@ -63,6 +63,7 @@ async def try_services(config: Config) -> dict[str, str | None]:
             if isinstance(connection.auth, OAuth2):
                 tries[f"connections.{name}.auth"] = _token_fault(http, connection.auth)
         tried = dict(zip(tries, await asyncio.gather(*tries.values()), strict=True))
+        tried |= await mcp_servers.faults(config, http)
         return tried | (await setup.faults(config, Api(config.slack, http)) if config.slack else {})
 
 
@@ -107,7 +108,7 @@ def init(folder: Path) -> None:
 @click.option(
     "--live",
     is_flag=True,
-    help="Also try each model, site, OAuth2 client, mail server, Slack app and sign-in provider.",
+    help="Also try each model, site, OAuth2 client, MCP server, mail server, Slack app and sign-in provider.",
 )
 @config_option
 def check(live: bool, file: Path) -> None:

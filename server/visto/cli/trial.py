@@ -9,7 +9,7 @@ import click
 
 from visto.actions import Asker, NamedAction, Scope, validate
 from visto.actions.connections import Call, Reply
-from visto.actions.connections.client import parse_body
+from visto.actions.connections.replies import parse_body
 from visto.actions.judging import judge, result_of
 from visto.actions.rendering import render, render_masked, render_path
 from visto.actions.requirements import before_sending, before_showing
@@ -172,7 +172,8 @@ def _in_page(action: NamedAction, scope: Scope) -> Iterator[str]:
 def _describe(config: Config, action: NamedAction, call: Call) -> Iterator[str]:
     if call.connection:
         connection = config.connections[call.connection]
-        yield f"{call.method} {connection.url}{call.target}"
+        address = connection.address
+        yield f"{call.summary} at {address}" if call.tool else f"{call.method} {address}{call.target}"
         signed = connection.auth.header if isinstance(connection.auth, OAuth2) else "Authorization"
         hidden = [*connection.headers, *([signed] if connection.auth else [])]
         headers = call.headers | dict.fromkeys(hidden, HIDDEN)

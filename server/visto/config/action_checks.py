@@ -6,21 +6,25 @@ from collections.abc import Collection, Iterator, Mapping
 from visto.config.actions import Action
 from visto.config.approval_checks import approval_faults
 from visto.config.cents_checks import cents_faults
+from visto.config.connections import HEADER_NAME
 from visto.config.expressions import paths_in_template
 from visto.config.graphql_checks import graphql_faults
 from visto.config.name_checks import name_faults
 from visto.config.param_checks import param_faults
 from visto.config.reach_checks import choice_faults, fact_faults
 from visto.config.rule_checks import roots_sent_by, rule_faults
+from visto.config.tool_checks import tool_faults
 from visto.config.values import Fault, suggest
 
-_HTTP_KEYS = ("connection", "method", "path", "body", "query", "headers", "reconcile", "graphql", "variables")
+_HTTP_KEYS = (
+    *("connection", "method", "path", "body", "query", "headers", "reconcile"),
+    *("graphql", "variables", "tool"),
+)
 _OWN_HEADERS = ("host", "content-length", "transfer-encoding", "idempotency-key")
-HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _APPROVAL_KEYS = ("approval", "approvers", "auto_approve", "second_approval", "confirm")
 _CALL_KEYS = (
     *("connection", "method", "path", "body", "query", "headers", "handler", "manual"),
-    *("graphql", "variables", "not_sent_when"),
+    *("graphql", "variables", "tool", "not_sent_when"),
     *("succeeded_when", "failed_when", "idempotent", "reconcile", "verify"),
 )
 # No placeholder comes before the host has ended, so no value can choose where the link leads.
@@ -123,8 +127,9 @@ def _target(action: Action, connections: Collection[str]) -> Iterator[Fault]:
 
 
 def _http(action: Action, connections: Collection[str]) -> Iterator[Fault]:
-    yield from graphql_faults(action)
-    for key in ("connection",) if action.graphql else ("connection", "method", "path"):
+    is_a_tool = action.tool is not None
+    yield from tool_faults(action) if is_a_tool else graphql_faults(action)
+    for key in ("connection",) if action.graphql or is_a_tool else ("connection", "method", "path"):
         if getattr(action, key) is None:
             yield Fault(key, "missing. An action needs connection, method and path, or a handler, or manual")
     if action.connection and action.connection not in connections:

@@ -65,6 +65,7 @@ class Action(Settings):
     encoding: Literal["json", "form"] = "json"
     graphql: Graphql | None = None
     variables: Table = {}
+    tool: str | None = None
     handler: str | None = None
     manual: bool = False
     browser: bool = False

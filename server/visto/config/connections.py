@@ -1,17 +1,20 @@
 """An outside API's address and credentials."""
 
 import os
+import re
 import ssl
 from functools import cache
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
+from urllib.parse import parse_qsl, urlsplit
 
 import httpx2
 from babel.numbers import is_currency
-from pydantic import Field, SecretStr, field_validator
+from pydantic import Field, SecretStr, field_validator, model_validator
 
-from visto.config.action_checks import HEADER_NAME
-from visto.config.values import BaseUrl, Settings, Url
+from visto.config.values import BaseUrl, Settings, Url, fault_at
+from visto.masking import is_credential
 
+HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 WITHOUT_PROXY = dict.fromkeys(("all://127.0.0.1", "all://localhost", "all://[::1]"))
 """Mounts for an HTTP client. To a proxy from the environment, these addresses would mean the proxy itself."""
 
@@ -60,11 +63,34 @@ class OAuth2(Settings):
 
 
 class Connection(Settings):
-    url: BaseUrl
+    url: BaseUrl | None = None
+    mcp: Url | None = None
+    """It is used as it is written, since its last slash or its query can matter."""
     headers: dict[str, SecretStr] = {}
     auth: Annotated[BasicAuth | OAuth2, Field(discriminator="type")] | None = None
     minor_digits: dict[str, Annotated[int, Field(ge=0, le=4, strict=True)]] = {}
     """By currency, where the API's minor units are not those of ISO 4217."""
+
+    @property
+    def address(self) -> str:
+        return self.url or self.mcp or ""
+
+    @model_validator(mode="after")
+    def _has_one_address(self) -> Self:
+        if self.url and self.mcp:
+            raise fault_at("mcp", "a connection has url or mcp, not both. Make two connections")
+        if not self.address:
+            raise fault_at("url", "missing. Give an API's address as url, or an MCP server's as mcp")
+        return self
+
+    @field_validator("mcp")
+    @classmethod
+    def _can_be_stored(cls, address: str | None) -> str | None:
+        parts = urlsplit(address or "")
+        secrets = (name.lower() == "key" or is_credential(name, value) for name, value in parse_qsl(parts.query))
+        if parts.username or parts.password or any(secrets):
+            raise ValueError("the address is stored with each request. Put its credential in headers or auth")
+        return address
 
     @field_validator("minor_digits")
     @classmethod

@@ -9,6 +9,7 @@ from visto.config.values import Fault, suggest
 
 _CONTEXT = ("visitor", "contact", "facts", "conversation", "idempotency_key")
 _DOCUMENT = ("params", "visitor", "contact", "facts", "response", "status", "idempotency_key")
+_ABOUT_A_FAILURE = ("failed_when", "not_sent_when", "refusal")
 _FIELDS = {"visitor": ("id", "email", "name", "claims"), "conversation": ("id",), "idempotency_key": ()}
 _FORMS = {"money": ("minor", "text", "currency"), "date": ("unix",)}
 
@@ -53,8 +54,9 @@ def _expressions(action: Action, siblings: Mapping[str, Action]) -> Iterator[Fau
     expressions["reconcile.pending"] = action.reconcile and action.reconcile.pending
     for key, expression in expressions.items():
         paths = sorted(paths_in_expression(expression) if expression else ())
+        known = [*_DOCUMENT, *(["is_error"] if action.tool and key in _ABOUT_A_FAILURE else [])]
         unknown = [
-            f"{'.'.join(path)}: {fault}" for path in paths if (fault := _unknown(action, path, _DOCUMENT))
+            f"{'.'.join(path)}: {fault}" for path in paths if (fault := _unknown(action, path, known))
         ]
         for fault in unknown or (blind_spots(action, siblings, key, expression) if expression else ()):
             yield Fault(key, fault)

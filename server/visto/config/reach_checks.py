@@ -70,6 +70,7 @@ def _document(action: Action, siblings: Mapping[str, Action], key: str) -> dict[
         "response": _of_response(replying),
         "status": {},
         "idempotency_key": {},
+        **({"is_error": {}} if action.tool else {}),
     }
 
 

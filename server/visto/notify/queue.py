@@ -13,7 +13,7 @@ import sqlalchemy as sa
 from pydantic import SecretStr
 from sqlmodel import col, select
 
-from visto.actions.connections.client import retry_after
+from visto.actions.connections.replies import retry_after
 from visto.db import SignalKind, Tx, audit, new_id
 from visto.db.ids import digest
 from visto.db.leases import Lease

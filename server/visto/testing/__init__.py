@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from visto.testing.http import Call, Response
     from visto.testing.inbox import Inbox
     from visto.testing.mcp import McpAgent, McpError
+    from visto.testing.mcp_server import McpServer, ToolError
     from visto.testing.model import Model
     from visto.testing.script import Reply, Tool
     from visto.testing.server import Visto
@@ -25,6 +26,7 @@ __all__ = [
     "Inbox",
     "McpAgent",
     "McpError",
+    "McpServer",
     "Member",
     "Model",
     "Reply",
@@ -33,6 +35,7 @@ __all__ = [
     "SlackMessage",
     "SlackUser",
     "Tool",
+    "ToolError",
     "Visitor",
     "Visto",
     "Widget",
@@ -45,6 +48,7 @@ _MODULES = (
     "files",
     "http",
     "api",
+    "mcp_server",
     "script",
     "model",
     "staff",

@@ -4,7 +4,7 @@ import pytest
 from httpx2 import Headers
 
 from tests.approvals.execution.cast import FACTS, REFUND, audit, refund_with, refusal, told, until, verdicts
-from visto.actions.connections.client import retry_after
+from visto.actions.connections.replies import retry_after
 from visto.db.tables import Approval, Attempt
 from visto.testing import Response, wait_until
 

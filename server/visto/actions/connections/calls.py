@@ -3,10 +3,11 @@
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import Literal
 from urllib.parse import quote, urlencode
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from visto.masking import HIDDEN
 from visto.protocol import Json
@@ -26,6 +27,12 @@ class Call(BaseModel):
     encoding: Literal["json", "form"] = "json"
     handler: str | None = None
     manual: bool = False
+    tool: str | None = Field(None, exclude_if=lambda tool: tool is None)
+    """An MCP tool, whose arguments are the `body`. Left out of other calls, which are compared as stored."""
+
+    @property
+    def summary(self) -> str:
+        return self.handler or (f"tools/call {self.tool}" if self.tool else f"{self.method} {self.target}")
 
     @property
     def target(self) -> str:
@@ -47,6 +54,13 @@ class Call(BaseModel):
         return "application/x-www-form-urlencoded" if self.encoding == "form" else "application/json"
 
 
+class Failure(StrEnum):
+    """How the call of an MCP tool went wrong, which its status does not show."""
+
+    OF_TOOL = "the tool reported an error"
+    NO_RESULT = "the server gave no result"
+
+
 @dataclass(frozen=True)
 class Reply:
     status: int | None = None
@@ -59,6 +73,7 @@ class Reply:
     retry_after: float | None = None
     is_masked: bool = False
     """The target echoed a credential, which reads "Hidden" in `body`."""
+    failure: Failure | None = None
 
     def masks(self, value: Json) -> bool:
         """Whether a value taken from `body` may differ from what the target said, and so must not be sent."""

@@ -14,15 +14,15 @@ from pydantic_core import from_json, to_json
 
 from visto.actions.connections.calls import Call, Reply
 from visto.actions.connections.credentials import Credentials, NoToken
+from visto.actions.connections.mcp.session import Session
+from visto.actions.connections.mcp.tools import call_tool
+from visto.actions.connections.replies import NEVER_LEFT, read_reply
 from visto.clock import Clock
 from visto.config import Connection
 from visto.config.connections import WITHOUT_PROXY, trusted_certificates
 from visto.masking import HIDDEN
 from visto.protocol import Json, storable
 
-MAX_REPLY_BYTES = 1_000_000
-
-_NEVER_LEFT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout, httpx2.InvalidURL)
 
 
 def new_http_client() -> httpx2.AsyncClient:
@@ -47,7 +47,8 @@ class Client:
         credentials = self._credentials[call.connection or ""]
         deadline = asyncio.get_running_loop().time() + timeout
         reply = await self._send(call, credentials, deadline, key)
-        if reply.status == 401 and credentials.discard_token():
+        # A tool's call is not repeated, since a server can pass on the 401 of an API that the tool called.
+        if reply.status == 401 and credentials.discard_token() and not (call.tool and reply.left):
             # A 401 is a definite no, so trying once with a new token cannot repeat an effect.
             reply = await self._send(call, credentials, deadline, key)
         return reply
@@ -57,13 +58,22 @@ class Client:
         try:
             async with asyncio.timeout_at(deadline):
                 secret = await credentials.headers(self._http)
-                request = self._request(call, secret, deadline, key)
-                reply = await self._exchange(request)
+                if not call.tool:
+                    request = self._request(call, secret, deadline, key)
+                    reply = await read_reply(await self._http.send(request, stream=True))
         except (httpx2.HTTPError, httpx2.InvalidURL, TimeoutError, NoToken) as error:
             cause = str(error) if isinstance(error, NoToken) else type(error).__name__
-            return Reply(error=cause, left=request is not None and not isinstance(error, _NEVER_LEFT))
+            return Reply(error=cause, left=request is not None and not isinstance(error, NEVER_LEFT))
+        if call.tool:
+            reply = await self._call_tool(call, secret, deadline, key)
         body = _without(reply.body, credentials.secrets_in(secret))
         return replace(reply, body=body, is_masked=body != reply.body)
+
+    async def _call_tool(self, call: Call, secret: dict[str, str], deadline: float, key: str | None) -> Reply:
+        headers = httpx2.Headers(call.headers)
+        headers.update(secret)
+        session = Session(self._http, self._connections[call.connection or ""].address, headers)
+        return await call_tool(session, call, deadline, {"Idempotency-Key": key} if key else {})
 
     def _request(
         self, call: Call, secret: dict[str, str], deadline: float, key: str | None
@@ -73,43 +83,10 @@ class Client:
             headers.update(more)
         # Connecting gives up first, because only that failure proves that nothing was sent.
         timeout = httpx2.Timeout(None, connect=min(10, (deadline - asyncio.get_running_loop().time()) / 2))
-        url = self._connections[call.connection or ""].url + call.target
+        url = self._connections[call.connection or ""].address + call.target
         return self._http.build_request(
             call.method or "", url, content=call.content, headers=headers, timeout=timeout
         )
-
-    async def _exchange(self, request: httpx2.Request) -> Reply:
-        response = await self._http.send(request, stream=True)
-        content = bytearray()
-        try:
-            async for chunk in response.aiter_bytes():
-                content += chunk
-                if len(content) > MAX_REPLY_BYTES:
-                    return Reply(response.status_code, error=f"the reply exceeds {MAX_REPLY_BYTES:,} bytes")
-        finally:
-            await response.aclose()
-        body = parse_body(content, response.charset_encoding)
-        return Reply(response.status_code, body, retry_after=retry_after(response.headers))
-
-
-def retry_after(headers: httpx2.Headers) -> float | None:
-    """In seconds. A date is measured against the reply's own, since the two clocks may differ."""
-    if (asked := headers.get("Retry-After", "")).isdecimal():
-        return float(asked)
-    try:
-        until, now = map(parsedate_to_datetime, (asked, headers.get("Date", "")))
-        return max(0, (until.replace(tzinfo=UTC) - now.replace(tzinfo=UTC)).total_seconds())
-    except (ValueError, OverflowError):
-        return None
-
-
-def parse_body(content: bytes | bytearray, charset: str | None = None) -> Json:
-    # As browsers read it: a byte order mark wins, and an unknown charset counts as none.
-    text, _ = webencodings.decode(bytes(content), webencodings.lookup(charset or "") or webencodings.UTF8)
-    try:
-        return from_json(to_json(from_json(text), inf_nan_mode="null"))  # 1e999 cannot be stored as JSON.
-    except ValueError:
-        return storable(text) or None
 
 
 def _without(body: Json, secrets: list[str]) -> Json:

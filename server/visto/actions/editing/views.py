@@ -34,9 +34,9 @@ def check_agent(access: Access, agent: str, permission: Permission) -> None:
 def connections(access: Access) -> list[str]:
     """The connections on which the member may make actions.
 
-    A new action could imitate any other call on its connection.
+    A new action could imitate any other call on its connection. Only visto.toml can name an MCP tool.
     """
-    return [name for name in access.config.connections if _is_open(access, name)]
+    return [name for name, one in access.config.connections.items() if one.url and _is_open(access, name)]
 
 
 def has_a_say(access: Access, entry: Entry) -> bool:

@@ -131,7 +131,7 @@ def begin(tx: Tx, catalog: Catalog, job: Job, read: Facts | Refusal) -> Job | No
 
 def address_of(catalog: Catalog, job: Job) -> str:
     connection = catalog.config.connections.get(job.call.connection or "")
-    return connection.url if connection else job.call.handler or ""
+    return connection.address if connection else job.call.handler or ""
 
 
 def has_moved(tx: Tx, catalog: Catalog, job: Job) -> bool:

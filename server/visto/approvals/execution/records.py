@@ -34,7 +34,7 @@ def record(tx: Tx, job: Job, reply: Reply) -> None:
         ended_at=tx.now,
         verdict=verdict,
         status=reply.status,
-        error=reply.error,
+        error=reply.error or (reply.failure and reply.failure.value),
         response=bounded(reply.body),
     )
     tx.signal(SignalKind.APPROVAL, approval.id)

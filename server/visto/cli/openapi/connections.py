@@ -9,7 +9,7 @@ from visto.cli.openapi.document import Document, Table, Unsupported, as_list, as
 from visto.cli.openapi.operations import Operation
 from visto.cli.openapi.printing import Variable
 from visto.config import Connection
-from visto.config.action_checks import HEADER_NAME
+from visto.config.connections import HEADER_NAME
 from visto.i18n.spelling import fold
 from visto.protocol import Json
 
@@ -56,7 +56,7 @@ def connection_for(document: Document, name: str, operations: Sequence[Operation
 def _address(document: Document, given: str) -> str | None:
     """None if it has a part to fill in, such as the shop's name, or would carry credentials in the clear."""
     with suppress(ValueError):
-        url = Connection(url=urljoin(document.url or "", given)).url
+        url = Connection(url=urljoin(document.url or "", given)).address
         if "{" not in url and (url.startswith("https:") or urlsplit(url).hostname in _LOOPBACK):
             return url
     return None

@@ -104,6 +104,8 @@ def _fetch(url: str) -> bytes:
         with client, client.stream("GET", url) as response:
             if not response.is_success:
                 raise Problem(f"The address answered with status {response.status_code}.")
+            if "text/event-stream" in response.headers.get("Content-Type", ""):
+                raise Problem("The address answered with a stream of events.")
             for chunk in response.iter_bytes():
                 content += chunk
                 if len(content) > MAX_BYTES:

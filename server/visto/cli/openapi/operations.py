@@ -1,6 +1,7 @@
 """Turns the operations of a document into actions."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from pydantic import ValidationError
@@ -48,13 +49,14 @@ def operations_in(document: Document) -> list[Operation]:
         for method in (method for method in _METHODS if method in shared and not path.startswith("x-")):
             own = as_table(shared[method])
             id = str(own.get("operationId") or f"{method} {path}")
-            name = stem = re.sub(r"[^\w-]+", "_", id if id.isascii() else fold(id), flags=re.ASCII).strip(
-                "_"
-            )[:64]
-            if not name or name in found:
-                name = f"{stem[:56] or method}_{len(found) + 1}"
+            name = free_name(id, found, method)
             found[name] = Operation(name, id, method.upper(), path, shared, own)
     return [*found.values()]
+
+
+def free_name(id: str, taken: Collection[str], otherwise: str) -> str:
+    name = re.sub(r"[^\w-]+", "_", id if id.isascii() else fold(id), flags=re.ASCII).strip("_")[:64]
+    return name if name and name not in taken else f"{name[:56] or otherwise}_{len(taken) + 1}"
 
 
 def action_for(document: Document, operation: Operation, connection: str) -> tuple[Table, list[str]]:
@@ -80,15 +82,16 @@ def action_for(document: Document, operation: Operation, connection: str) -> tup
         key: value for key, value in settings.items() if value or (value == {} and key == inputs.usual)
     }
     settings |= {"offered": False} if is_read else {"approval": True}
-    _check(settings, connection)
-    return settings, _notes(operation, inputs)
+    check(settings, connection)
+    notes = ["The API calls this deprecated."] if own.get("deprecated") is True else []
+    return settings, [*notes, *notes_on(inputs, is_read=is_read)]
 
 
 def _urls(servers: Json) -> list[str]:
     return [str(as_table(server).get("url")).rstrip("/") for server in as_list(servers)]
 
 
-def _check(settings: Table, connection: str) -> None:
+def check(settings: Table, connection: str) -> None:
     try:
         faults = [*action_faults(Action.model_validate(settings), {}, [connection], [])]
     except ValidationError as error:
@@ -97,11 +100,11 @@ def _check(settings: Table, connection: str) -> None:
         raise Unsupported(f"{faults[0].key}: {faults[0].message}")
 
 
-def _notes(operation: Operation, inputs: Inputs) -> list[str]:
-    notes = ["The API calls this deprecated."] if operation.own.get("deprecated") is True else []
+def notes_on(inputs: Inputs, *, is_read: bool) -> list[str]:
+    notes = []
     if left_out := inputs.schemas.left_out:
         notes.append(f"Left out, and optional: {sentence(', '.join(left_out))}")
-    if operation.method == "GET":
+    if is_read:
         return [*notes, *_TO_OFFER_A_READ]
     for name, param in inputs.params.items():
         if _MONEY.search(name) and param["type"] in ("integer", "number"):
