@@ -12,8 +12,7 @@ from tests.cast.mcp_shop import McpShop, served
 from tools.drill.nodes import Node
 from visto.testing import Inbox, McpAgent, Visto, wait_until
 from visto.testing.http import Port
-from visto.testing.inbox import PASSWORD
-from visto.testing.staff import Member
+from visto.testing.staff import PASSWORD, Member
 
 EXAMPLE = Path(__file__).parents[1] / "docs" / "examples" / "mcp_gate.toml"
 
@@ -79,7 +78,10 @@ def test_a_request_runs_once_across_kills(gate, port, page):
         assert agent.status(second, 50)["state"] == "succeeded"
         assert agent.call("order", order_id="48213") == {"refunded": 19.5}
 
-    assert [(one["amount"], one["note"]) for one in shop.refunds] == [(12.5, first["request"]), (7, second["request"])]
+    assert [(one["amount"], one["note"]) for one in shop.refunds] == [
+        (12.5, first["request"]),
+        (7, second["request"]),
+    ]
     assert [one["verdict"] for one in member.approval(second["request"])["attempts"]] == ["unknown"]
     page.goto(f"{node.url}/inbox/actions/billing/refund")
     expect(page.get_by_role("heading", level=1)).to_have_text("Refund")

@@ -80,7 +80,10 @@ def test_a_real_server_pays_once_and_its_errors_prove_nothing(visto_with, kind):
 
         paid = maya.wait_for(pay(lucia, maya), "succeeded")
         assert paid["result"] == {"id": "re_1"}
-        assert (paid["call"]["tool"], paid["call"]["body"]) == ("refunds.create", {"order_id": "48213", "amount": 12.5})
+        assert (paid["call"]["tool"], paid["call"]["body"]) == (
+            "refunds.create",
+            {"order_id": "48213", "amount": 12.5},
+        )
         assert lucia.submit("guarded", order_id="1", amount="5").error["code"] == "not_allowed"
         refused = maya.wait_for(pay(lucia, maya, "101", "guarded"), "failed")
         assert lucia.outcome(refused)["text"].endswith("Too much.")
@@ -102,7 +105,10 @@ def test_a_server_that_is_down_is_tried_again(visitor, maya, desk):
     maya.wait_for(request, "succeeded")
     [call] = desk.calls_to("refunds.create")
     assert call.body == {"order_id": "48213", "amount": 12.5}
-    assert (call.headers["Idempotency-Key"], call.headers["Authorization"]) == (request["id"], f"Bearer {SECRET}")
+    assert (call.headers["Idempotency-Key"], call.headers["Authorization"]) == (
+        request["id"],
+        f"Bearer {SECRET}",
+    )
 
 
 def result(**fields):
@@ -111,7 +117,9 @@ def result(**fields):
 
 def events(*messages):
     lines = (one if isinstance(one, str) else f"data: {json.dumps(one)}" for one in messages)
-    return Response(200, iter(f"{line}\n\n".encode() for line in lines), {"Content-Type": "text/event-stream"})
+    return Response(
+        200, iter(f"{line}\n\n".encode() for line in lines), {"Content-Type": "text/event-stream"}
+    )
 
 
 def text(*texts):
@@ -200,7 +208,12 @@ def test_a_server_that_dies_in_its_stream_may_have_paid(visto_with, wire):
     {
         "agents.support.actions.pay.reconcile": {"action": "get", "find": "response.refund"},
         "agents.support.actions.pay.params.order_id.choices_from": {"action": "mine", "pick": "response.ids"},
-        "agents.support.actions.mine": {"connection": "desk", "tool": "list", "effect": "read", "offered": False},
+        "agents.support.actions.mine": {
+            "connection": "desk",
+            "tool": "list",
+            "effect": "read",
+            "offered": False,
+        },
     }
 )
 def test_choices_and_reconciling_use_other_tools(visitor, maya, desk):
@@ -224,7 +237,12 @@ def test_a_paused_call_hides_the_credential_and_is_repeated_only_by_order(visito
 
 
 def test_a_changed_tool_or_address_returns_to_the_team(visto_config):
-    with closing(Api()) as new, Visto(visto_config, {"connections.desk": DESK | {"mcp": new.url}}, ACTIONS, real=["connections.desk"]) as visto:
+    with (
+        closing(Api()) as new,
+        Visto(
+            visto_config, {"connections.desk": DESK | {"mcp": new.url}}, ACTIONS, real=["connections.desk"]
+        ) as visto,
+    ):
         maya, visitor = visto.member(), visto.visitor("support")
         for amount, change, why in (
             ("1", {"agents.support.actions.pay.tool": "refunds.make"}, "call_changed"),
@@ -288,7 +306,9 @@ def test_other_calls_are_stored_as_before():
 )
 def test_mixed_keys_are_refused(tmp_path, connection, action, key, fault):
     with pytest.raises(ConfigError) as refusal:
-        build({"connections": {"desk": connection}, "agents": {"a": {"actions": {"pay": action}}}}, tmp_path, {})
+        build(
+            {"connections": {"desk": connection}, "agents": {"a": {"actions": {"pay": action}}}}, tmp_path, {}
+        )
 
     [found] = refusal.value.faults
     assert found.key.endswith(f".{key}") and fault in found.message

@@ -60,7 +60,9 @@ class McpShop:
         if order_id != "48213":
             raise ToolError("No such order.")
         notes = [one["note"] for one in self.refunds]
-        return Order(email="lucia@example.com", refunded=sum(one["amount"] for one in self.refunds), notes=notes)
+        return Order(
+            email="lucia@example.com", refunded=sum(one["amount"] for one in self.refunds), notes=notes
+        )
 
     def refund(
         self,

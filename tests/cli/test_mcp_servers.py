@@ -17,7 +17,9 @@ def url():
     app = McpShop().server.streamable_http_app(stateless_http=True)
 
     async def guarded(scope, receive, send):
-        is_open = scope["type"] != "http" or Request(scope).headers.get("authorization") == "Bearer open-sesame"
+        is_open = (
+            scope["type"] != "http" or Request(scope).headers.get("authorization") == "Bearer open-sesame"
+        )
         await (app if is_open else Response(status_code=401))(scope, receive, send)
 
     with served(guarded) as url:
@@ -41,7 +43,9 @@ def test_imported_tools_pass_the_check_and_run_once_approved(file, command):
     assert tried.output.startswith("tools/call refunds.create at http://127.0.0.1")
 
     with Visto(file, real=["connections.tools"]) as visto:
-        assert all(one.writes and one.needs_approval for one in visto.config.agents["support"].actions.values())
+        assert all(
+            one.writes and one.needs_approval for one in visto.config.agents["support"].actions.values()
+        )
         filed = visto.mcp().call("take_back", lines=[{"sku": "mug", "quantity": 2}], body_contact="mail")
         owner = visto.member()
         done = owner.wait_for(owner.approve(filed["request"]), "succeeded")
@@ -49,7 +53,9 @@ def test_imported_tools_pass_the_check_and_run_once_approved(file, command):
 
 
 def test_the_live_check_names_what_the_server_lacks(file, command, monkeypatch):
-    changed = file.read_text().replace('"get_order"', '"get_orders"').replace("params.amount", "params.amonut")
+    changed = (
+        file.read_text().replace('"get_order"', '"get_orders"').replace("params.amount", "params.amonut")
+    )
     file.write_text(changed)
 
     output = command("check", "--live", "-c", file).output

@@ -70,6 +70,7 @@ def figures(evidence: Evidence) -> dict[str, int]:
         "decisions left without an answer": sum(click.status is None for click in clicks),
         "edits refused for unreadable facts": sum(click.status == 503 for click in clicks),
         "calls that reached the shop": len(calls),
+        "of them, over MCP": sum(call.path.endswith("tool") for call in calls),
         "calls that it mistreated": sum(call.fate not in ("answers", "answers slowly") for call in calls),
         "effects": sum(len(story.effects) for story in stories),
         "messages": sum(len(chat.transcript) for chat in evidence.chats),

@@ -9,8 +9,10 @@ from random import Random
 
 import httpx2
 
+from tests.cast.mcp_shop import served
 from tools.drill.checks import Chat, Evidence
 from tools.drill.cluster import Cluster
+from tools.drill.mcp_target import mcp_app
 from tools.drill.nodes import CONFIG, Node
 from tools.drill.shop import Shop
 from tools.drill.team import Team
@@ -38,7 +40,8 @@ def run(
     """`crash_database` kills the database, and returns once it has recovered."""
     with ExitStack() as running:
         shop = running.enter_context(closing(Shop(seed)))
-        environment = {"DRILL_SHOP": shop.url, "VISTO_DATABASE": database}
+        tools = running.enter_context(served(mcp_app(shop)))
+        environment = {"DRILL_SHOP": shop.url, "DRILL_TOOLS": tools, "VISTO_DATABASE": database}
         tokens = _add_members(environment)
         started = [
             running.enter_context(closing(Node(environment, logs / f"node-{number}.log")))

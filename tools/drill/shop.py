@@ -71,22 +71,29 @@ class Shop:
         with self._lock:
             return None if ref in self._under_way else ref in self._paid
 
+    def effects_of(self, key: str) -> list[Json]:
+        with self._lock:
+            return [effect.body for effect in self._effects_by_key[key]]
+
     def _read(self, call: Call) -> Response:
         _, kind, name = call.path.split("/")
+        if kind == "effects":
+            return Response(200, self.effects_of(name))
         with self._lock:
-            if kind == "effects":
-                return Response(200, [effect.body for effect in self._effects_by_key[name]])
             return Response(200, {"refunds": self._checked_refunds[name]})
 
     def _write(self, call: Call) -> Response:
         if len(call.content) < int(call.headers["Content-Length"]):  # Its sender died halfway.
             raise HangUp
-        ref = call.body["ref"]
+        return self.write(call.path, call.headers["Idempotency-Key"], call.body)
+
+    def write(self, path: str, key: str, body: Json) -> Response:
+        ref = body["ref"]
         with self._lock:
             dice = Random(f"{self._seed} {ref} {self._calls[ref]}")
-            fates = _FATES | (_FALSE_PROMISES if call.path == "/verified" else {})
+            fates = _FATES | (_FALSE_PROMISES if path == "/verified" else {})
             [fate] = dice.choices([*fates], [*fates.values()])
-            arrival = Arrival(call.path, call.headers["Idempotency-Key"], call.body, fate, time.monotonic())
+            arrival = Arrival(path, key, body, fate, time.monotonic())
             self.arrivals.append(arrival)
             self._calls[ref] += 1
             self._under_way.append(ref)

@@ -15,6 +15,7 @@ from visto.protocol import Json
 REQUESTS_EACH = 3
 
 _ACTIONS = {"plain": 6, "keyed": 4, "searchable": 4, "checked": 4, "verified": 5, "twice": 5, "hasty": 2}
+_ACTIONS |= {"tool": 4, "searchable_tool": 4}
 
 
 class Visitor:

@@ -115,7 +115,9 @@ def _by_tool(action: Action, reply: Reply) -> Verdict | None:
     if reply.failure:
         return Verdict.REFUSED if reply.status in (401, 403) else Verdict.UNKNOWN
     # Many tools report an error in their text, without `isError`. Python's SDK wraps a text as `result`.
-    said = reply.body["result"] if isinstance(reply.body, dict) and [*reply.body] == ["result"] else reply.body
+    said = (
+        reply.body["result"] if isinstance(reply.body, dict) and [*reply.body] == ["result"] else reply.body
+    )
     said = parse_body(said.encode()) if isinstance(said, str) else said
     is_apology = isinstance(said, str) and _APOLOGY.match(said)
     return Verdict.UNKNOWN if is_apology or says_no(said, to_a_write=action.writes) else None
@@ -136,7 +138,9 @@ def _says(expression: str | None, scope: Scope, reply: Reply, *, always: bool = 
     if not (expression and holds(expression, _document(scope, reply))):
         return False
     # A gateway's error page also meets `response.status != 'paid'`, and knows nothing of the payment.
-    is_an_answer = always and 200 <= (reply.status or 0) < 300 and not (reply.failure or is_a_page(reply.body))
+    is_an_answer = (
+        always and 200 <= (reply.status or 0) < 300 and not (reply.failure or is_a_page(reply.body))
+    )
     return is_an_answer or not holds(expression, _document(scope, Reply()))
 
 

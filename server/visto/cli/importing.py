@@ -27,7 +27,9 @@ Printed = tuple[Table, list[str]]
 
 @click.command("import")
 @click.argument("source", metavar="FILE_OR_URL")
-@click.option("--only", multiple=True, metavar="NAME", help="An operation's id or a tool's name. Repeat it for more.")
+@click.option(
+    "--only", multiple=True, metavar="NAME", help="An operation's id or a tool's name. Repeat it for more."
+)
 @click.option("--agent", default="support", show_default=True, help="The agent that gets the actions.")
 @click.option("--connection", metavar="NAME", help="A connection that you have, in place of a new one.")
 @click.option(

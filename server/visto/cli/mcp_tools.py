@@ -65,11 +65,15 @@ def connection_for(address: str, name: str, headers: Mapping[str, str]) -> tuple
         settings: Table = {"mcp": Connection(mcp=address).address}
     except ValidationError:
         settings = {"mcp": Variable(f"{prefix}_URL")}
-        notes.append(f"Set {prefix}_URL to the address without its credential, and put that in headers or auth.")
+        notes.append(
+            f"Set {prefix}_URL to the address without its credential, and put that in headers or auth."
+        )
     for header, value in headers.items():
         scheme = re.match("(bearer|basic) ", value, re.IGNORECASE)
         variable = "TOKEN" if header.lower() == "authorization" else re.sub("[^A-Z0-9]", "_", header.upper())
-        settings.setdefault("headers", {})[header] = Variable(f"{prefix}_{variable}", scheme[0] if scheme else "")
+        settings.setdefault("headers", {})[header] = Variable(
+            f"{prefix}_{variable}", scheme[0] if scheme else ""
+        )
     return settings, [*notes, *(["Set the environment variables above."] if headers else [])]
 
 
@@ -90,4 +94,7 @@ def action_for(tool: Tool, connection: str) -> tuple[Table, list[str]]:
     shape = {key: settings.pop(key) for key in ("params", "body") if key in settings}
     settings |= {"tool": tool.id, **shape, "approval": True}
     check(settings, connection)
-    return settings, [*notes_on(inputs, is_read=False), *(_SAID_TO_READ if hints.get("readOnlyHint") is True else ())]
+    return settings, [
+        *notes_on(inputs, is_read=False),
+        *(_SAID_TO_READ if hints.get("readOnlyHint") is True else ()),
+    ]

@@ -44,7 +44,11 @@ def _agent_faults(config: Config, agent: Agent) -> Iterator[Fault]:
     yield from procedure_faults(agent)
     for name, action in agent.actions.items():
         faults = action_faults(action, agent.actions, config.connections, config.deciding_roles)
-        for key, message in (*faults, *connection_faults(action, config.connections), *handler_faults(action)):
+        for key, message in (
+            *faults,
+            *connection_faults(action, config.connections),
+            *handler_faults(action),
+        ):
             yield Fault(f"actions.{name}.{key}", message)
         if not agent.can_learn(action.visitor_needs):
             yield Fault("identity_secret", f'missing. "{name}" is only for verified visitors, who need it')

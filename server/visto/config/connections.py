@@ -87,7 +87,9 @@ class Connection(Settings):
     @classmethod
     def _can_be_stored(cls, address: str | None) -> str | None:
         parts = urlsplit(address or "")
-        secrets = (name.lower() == "key" or is_credential(name, value) for name, value in parse_qsl(parts.query))
+        secrets = (
+            name.lower() == "key" or is_credential(name, value) for name, value in parse_qsl(parts.query)
+        )
         if parts.username or parts.password or any(secrets):
             raise ValueError("the address is stored with each request. Put its credential in headers or auth")
         return address

@@ -55,9 +55,7 @@ def _expressions(action: Action, siblings: Mapping[str, Action]) -> Iterator[Fau
     for key, expression in expressions.items():
         paths = sorted(paths_in_expression(expression) if expression else ())
         known = [*_DOCUMENT, *(["is_error"] if action.tool and key in _ABOUT_A_FAILURE else [])]
-        unknown = [
-            f"{'.'.join(path)}: {fault}" for path in paths if (fault := _unknown(action, path, known))
-        ]
+        unknown = [f"{'.'.join(path)}: {fault}" for path in paths if (fault := _unknown(action, path, known))]
         for fault in unknown or (blind_spots(action, siblings, key, expression) if expression else ()):
             yield Fault(key, fault)
     if action.not_sent_when and holds(action.not_sent_when, {}):

@@ -36,7 +36,8 @@ def connection_faults(action: Action, connections: Mapping[str, Connection]) -> 
         return
     if connection.mcp and action.tool is None:
         yield Fault(
-            "tool", f'missing. "{action.connection}" is an MCP server: name a tool in place of method and path'
+            "tool",
+            f'missing. "{action.connection}" is an MCP server: name a tool in place of method and path',
         )
     if action.tool is not None and not connection.mcp:
         yield Fault(

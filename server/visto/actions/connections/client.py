@@ -4,13 +4,9 @@ import asyncio
 import logging
 from collections.abc import Mapping
 from dataclasses import replace
-from datetime import UTC
-from email.utils import parsedate_to_datetime
 from http.cookiejar import CookieJar, DefaultCookiePolicy
 
 import httpx2
-import webencodings
-from pydantic_core import from_json, to_json
 
 from visto.actions.connections.calls import Call, Reply
 from visto.actions.connections.credentials import Credentials, NoToken
@@ -21,8 +17,7 @@ from visto.clock import Clock
 from visto.config import Connection
 from visto.config.connections import WITHOUT_PROXY, trusted_certificates
 from visto.masking import HIDDEN
-from visto.protocol import Json, storable
-
+from visto.protocol import Json
 
 
 def new_http_client() -> httpx2.AsyncClient:

@@ -45,5 +45,3 @@ def parse_body(content: bytes | bytearray, charset: str | None = None) -> Json:
         return from_json(to_json(from_json(text), inf_nan_mode="null"))  # 1e999 cannot be stored as JSON.
     except ValueError:
         return storable(text) or None
-
-

@@ -79,7 +79,9 @@ class Session:
         tools: list[Table] = []
         cursor = None
         for _ in range(_MAX_PAGES):
-            page = _result("tools/list", await self.request("tools/list", {"cursor": cursor} if cursor else {}))
+            page = _result(
+                "tools/list", await self.request("tools/list", {"cursor": cursor} if cursor else {})
+            )
             listed = page["tools"] if isinstance(page.get("tools"), list) else []
             tools += [one for one in listed if isinstance(one, dict) and isinstance(one.get("name"), str)]
             if not (cursor := page.get("nextCursor")):
@@ -101,7 +103,11 @@ class Session:
         if self._meta:
             params, headers = params | {"_meta": self._meta}, {**(headers or {}), "Mcp-Method": method}
         response = await self._send("POST", {"id": id, "method": method, "params": params}, headers, connect)
-        if method == "initialize" and (given := response.headers.get("Mcp-Session-Id", "")).isascii() and given:
+        if (
+            method == "initialize"
+            and (given := response.headers.get("Mcp-Session-Id", "")).isascii()
+            and given
+        ):
             self._headers["Mcp-Session-Id"] = given
         if _is_a_stream(response):
             try:
@@ -112,7 +118,11 @@ class Session:
         batch = reply.body if isinstance(reply.body, list) else [reply.body]
         if found := next((message for message in batch if _answers(message, id)), None):
             return replace(reply, body=found)
-        return replace(reply, error=reply.error or "the reply is no answer in MCP") if response.is_success else reply
+        return (
+            replace(reply, error=reply.error or "the reply is no answer in MCP")
+            if response.is_success
+            else reply
+        )
 
     async def _follow(self, response: httpx2.Response, id: int) -> Json:
         """A server may end a stream early. A GET then asks for the rest, which starts nothing anew."""
@@ -143,7 +153,11 @@ class Session:
         await (await self._send("POST", message)).aclose()
 
     async def _send(
-        self, method: str, message: Table | None = None, headers: Mapping[str, str] | None = None, connect: float = 10
+        self,
+        method: str,
+        message: Table | None = None,
+        headers: Mapping[str, str] | None = None,
+        connect: float = 10,
     ) -> httpx2.Response:
         all_headers, content = self._headers.copy(), None
         all_headers.update(headers)
@@ -151,7 +165,9 @@ class Session:
             all_headers["Content-Type"] = "application/json"
             content = json.dumps({"jsonrpc": "2.0", **message}, ensure_ascii=False, separators=(",", ":"))
         timeout = httpx2.Timeout(None, connect=connect)
-        request = self._http.build_request(method, self._url, content=content, headers=all_headers, timeout=timeout)
+        request = self._http.build_request(
+            method, self._url, content=content, headers=all_headers, timeout=timeout
+        )
         return await self._http.send(request, stream=True)
 
 

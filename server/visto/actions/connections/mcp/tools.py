@@ -83,7 +83,12 @@ def _unwrapped(reply: Reply) -> Reply:
     has_content = isinstance(result.get("content"), list) or result.get("structuredContent") is not None
     if result.get("resultType", "complete") != "complete" or not has_content:
         # Such as a question. Answering it would mean a second call, with data that nobody has approved.
-        return replace(reply, body=result, error="the tool asked for more, or has not finished", failure=Failure.NO_RESULT)
+        return replace(
+            reply,
+            body=result,
+            error="the tool asked for more, or has not finished",
+            failure=Failure.NO_RESULT,
+        )
     return replace(reply, body=_content(result), failure=Failure.OF_TOOL if result.get("isError") else None)
 
 
