@@ -290,7 +290,8 @@ def test_other_calls_are_stored_as_before():
     ("connection", "action", "key", "fault"),
     [
         (DESK | {"url": "https://a.invalid"}, PAY, "mcp", "not both"),
-        ({}, PAY, "url", "missing"),
+        ({}, PAY, "desk", "the address is missing"),
+        ({"mcp": "${UNSET}"}, PAY, "mcp", "is not set"),
         ({"mcp": "https://a.invalid/mcp?api_key=1"}, PAY, "mcp", "Put its credential in headers"),
         ({"url": "https://a.invalid"}, PAY, "tool", "is no MCP server"),
         (DESK, {"connection": "desk", "method": "POST", "path": "/a"}, "tool", "is an MCP server"),

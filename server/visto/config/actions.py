@@ -134,6 +134,8 @@ class Action(Settings):
 
     @property
     def writes(self) -> bool:
+        if self.tool:
+            return self.effect != "read"
         if self.operation and not self.effect:
             return self.operation.is_mutation
         return self.effect == "write" if self.effect else self.method != "GET" and not self.is_in_page

@@ -80,7 +80,8 @@ class Connection(Settings):
         if self.url and self.mcp:
             raise fault_at("mcp", "a connection has url or mcp, not both. Make two connections")
         if not self.address:
-            raise fault_at("url", "missing. Give an API's address as url, or an MCP server's as mcp")
+            # As a fault of the whole table, it is not reported on top of a faulty address.
+            raise ValueError("the address is missing. Give an API's as url, or an MCP server's as mcp")
         return self
 
     @field_validator("mcp")
