@@ -38,7 +38,7 @@ class Api:
     def __init__(self) -> None:
         self.calls: list[Call] = []
         self.unanswered: list[str] = []
-        """The route of each call that got 404 because the test has given it no answer."""
+        """The route of each call that failed because the test has given it no answer."""
         self._routes: list[tuple[str, Any]] = []
         self._faults: list[_Fault] = []
         self._stalls: list[Stall] = []
@@ -49,12 +49,13 @@ class Api:
     def on(self, route: str, answer: Any) -> None:
         """Answer with a JSON value, a `Response`, or what a function of the `Call` returns. The last wins."""
         __tracebackhide__ = True
+        route = self._route(route)
         if is_graphql(route) and isinstance(answer, dict) and not answer.keys() & {"data", "errors"}:
             raise ValueError(f'Give the whole reply to "{route}", as in {{"data": {answer}}}.')
-        self._routes.insert(0, (checked(route), answer))
+        self._routes.insert(0, (route, answer))
 
     def calls_to(self, route: str) -> list[Call]:
-        route = checked(route)
+        route = self._route(route)
         return [call for call in self.calls if params_in(route, call) is not None]
 
     def wait_for(self, route: str = ANY, count: int = 1, timeout: float = TIMEOUT) -> Call:
@@ -78,17 +79,17 @@ class Api:
     ) -> None:
         """With `after`, here and below, the route's function has its effect first."""
         self._faults.append(
-            _Fault(checked(route), lambda: Response(status, body, headers or {}), after, times)
+            _Fault(self._route(route), lambda: Response(status, body, headers or {}), after, times)
         )
 
     def stall(self, route: str = ANY, *, after: bool = False, times: int = 1) -> Stall:
         self._stalls.append(stall := Stall())
-        self._faults.append(_Fault(checked(route), stall.hold, after, times))
+        self._faults.append(_Fault(self._route(route), stall.hold, after, times))
         return stall
 
     def hang_up(self, route: str = ANY, *, after: bool = True, times: int = 1) -> None:
         """Without `after`, the call is not even recorded."""
-        self._faults.append(_Fault(checked(route), _hang_up, after, times, recorded=after))
+        self._faults.append(_Fault(self._route(route), _hang_up, after, times, recorded=after))
 
     def down(self) -> None:
         """Refuse connections until `up`."""
@@ -105,6 +106,10 @@ class Api:
     def close(self) -> None:
         self.release()
         self._listener.close()
+
+    def _route(self, route: str) -> str:
+        __tracebackhide__ = True
+        return checked(route)
 
     def _receive(self, call: Call) -> Response:
         with self._lock:

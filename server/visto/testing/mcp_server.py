@@ -5,8 +5,9 @@ from dataclasses import replace
 from typing import Any
 from urllib.parse import quote, unquote
 
-from visto.testing.api import ANY, Api
+from visto.testing.api import Api
 from visto.testing.http import Call, Response
+from visto.testing.routes import ANY
 
 _HELLO = {
     "protocolVersion": "2025-11-25",
@@ -26,6 +27,7 @@ class McpServer(Api):
     """Only the calls of tools are recorded. Each has its arguments as `body`, and "/NAME" as `path`."""
 
     def _route(self, route: str) -> str:
+        __tracebackhide__ = True
         if not route or " " in route or route.startswith("/"):
             raise ValueError(f'This is an MCP server, so name a tool, such as "refund", not "{route}".')
         return route if route == ANY else f"/{quote(route, safe='')}"
@@ -60,7 +62,8 @@ class McpServer(Api):
 
     def _answer(self, call: Call) -> Response:
         if not any(route in (ANY, call.path) for route, _ in self._routes):
-            return ToolError(f"The stand-in has no answer for the tool {unquote(call.path[1:])}.")
+            self.unanswered.append(tool := unquote(call.path[1:]))
+            return ToolError(f"The stand-in has no answer for the tool {tool}.")
         return super()._answer(call)
 
 

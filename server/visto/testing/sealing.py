@@ -14,6 +14,7 @@ from visto.config.values import suggest
 from visto.testing.api import Api
 from visto.testing.http import Response
 from visto.testing.mail import Mailbox
+from visto.testing.mcp_server import McpServer
 from visto.testing.model import Model
 from visto.testing.routes import ANY
 from visto.testing.slack import Slack
@@ -114,9 +115,11 @@ class StandIns(ExitStack):
                     yield f"agents.{name}.actions.{key}.handler", partial(self._handler, action)
 
     def _connection(self, name: str, connection: Settings) -> None:
-        if name not in self.apis:
-            self.apis[name] = self.new_api()
-        connection["url"] = self.apis[name].url
+        kind = McpServer if "mcp" in connection else Api
+        if type(self.apis.get(name)) is not kind:
+            self.apis[name] = self.enter_context(closing(kind()))
+        for key in connection.keys() & {"url", "mcp"} or ["url"]:
+            connection[key] = self.apis[name].url
         if "token_url" in connection.get("auth", ()):
             connection["auth"]["token_url"] = f"{self.oauth.url}/{name}"
 
@@ -215,6 +218,7 @@ def _dummy(name: str, key: str) -> str:
         "secret": f"whsec_{b64encode(word[:48].encode()).decode()}",
         "origins": f"https://{word[:60]}.invalid",
         "url": f"https://{word[:60]}.invalid",
+        "mcp": f"https://{word[:60]}.invalid",
         "issuer": f"https://{word[:60]}.invalid",
         "slack_channel": f"C{word.upper().replace('-', '')[:30]}",
         "from": "visto@example.invalid",

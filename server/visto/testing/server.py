@@ -21,6 +21,7 @@ from visto.db import Store, Tx
 from visto.team import Access, api_tokens, auth_tokens, members
 from visto.testing.api import Api, HostSite
 from visto.testing.http import Port
+from visto.testing.mcp_server import McpServer
 from visto.testing.sealing import Handler, StandIns, dummies, merged, tables
 from visto.testing.serving import MovableClock, Serving, empty_database
 from visto.testing.staff import PASSWORD, Member
@@ -149,7 +150,8 @@ class Visto:
         yield from self.model.faults()
         for name, api in self._stand_ins.apis.items():
             for route in dict.fromkeys(api.unanswered):
-                yield f'{route} got 404. Give it an answer: visto.api("{name}").on("{route}", …)'
+                got = "an error" if isinstance(api, McpServer) else "404"
+                yield f'{route} got {got}. Give it an answer: visto.api("{name}").on("{route}", …)'
         if self._serving:
             for approval in self.member("test-report@example.com").approvals(limit=5)[::-1]:
                 yield f"The request {summary(approval)}"
