@@ -61,7 +61,7 @@ def test_a_request_runs_once_across_kills(gate, port, page):
     card = inbox.open_approvals().request("refund")
     expect(card.get_by_test_id("call")).to_contain_text("tools/call refunds.create · billing")
     inbox.approve("refund")
-    expect(inbox.flash).to_have_text("Approved.")
+    expect(inbox.flash).to_have_text("Approved. It came from outside the chat, so no visitor will be told.")
     wait_until(lambda: member.approval(first["request"])["why"] == "facts_unreadable")
     kill()  # After the approval and before the call, which waits for the MCP server.
     assert shop.refunds == []
@@ -84,4 +84,4 @@ def test_a_request_runs_once_across_kills(gate, port, page):
     ]
     assert [one["verdict"] for one in member.approval(second["request"])["attempts"]] == ["unknown"]
     page.goto(f"{node.url}/inbox/actions/billing/refund")
-    expect(page.get_by_role("heading", level=1)).to_have_text("Refund")
+    expect(page.get_by_role("heading", level=1)).to_have_text("refund")

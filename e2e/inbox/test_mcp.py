@@ -22,6 +22,6 @@ def test_a_member_makes_an_agents_token_and_approves_its_request(visto, shop, in
     assert "visitor" not in card.text_content().lower()
     audit()
     inbox.approve("refund")
-    expect(inbox.flash).to_have_text("Approved.")
+    expect(inbox.flash).to_have_text("Approved. It came from outside the chat, so no visitor will be told.")
     assert bot.outcome(filed)["state"] == "succeeded"
     assert len(shop.refunds) == 1

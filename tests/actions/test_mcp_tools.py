@@ -207,7 +207,7 @@ def test_a_server_that_dies_in_its_stream_may_have_paid(visto_with, wire):
 @pytest.mark.visto(
     {
         "agents.support.actions.pay.reconcile": {"action": "get", "find": "response.refund"},
-        "agents.support.actions.pay.params.order_id.choices_from": {"action": "mine", "pick": "response.ids"},
+        "agents.support.actions.pay.params.order_id.choices_from": {"action": "mine", "pick": "response.ids[].{value: @, label: @}"},
         "agents.support.actions.mine": {
             "connection": "desk",
             "tool": "list",
@@ -261,7 +261,7 @@ def test_the_playground_rehearses_and_the_inbox_makes_no_tool(visto, shop, maya,
     maya.wait_for(pay(me, maya), "rehearsed")
 
     assert desk.calls == []
-    assert maya.get("/agents/support/actions").json()["connections"] == ["shop"]
+    assert [one["connections"] for one in maya.get("/agents").json()["items"]][0] == ["shop"]
 
 
 @pytest.mark.parametrize(

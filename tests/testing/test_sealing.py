@@ -56,6 +56,18 @@ def test_calls_tokens_prompts_mail_slack_and_webhooks_are_captured(visto, outsid
     assert outside.calls == []
 
 
+def test_an_mcp_server_is_stood_in_for(visto, outside):
+    ask = {"connection": "desk", "tool": "ask", "effect": "read", "public": True, "result": "response"}
+    visto.restart({"connections.desk.mcp": outside.url, "agents.support.actions.ask": ask})
+    agent = visto.mcp("support")
+
+    assert agent.result("ask").is_error
+    assert 'ask got an error. Give it an answer: visto.api("desk").on("ask", …)' in visto.account()
+    visto.api("desk").on("ask", {"open": True})
+    assert agent.call("ask") == {"open": True}
+    assert outside.calls == []
+
+
 def test_a_handler_is_stood_in_for_and_can_refuse(visto, visitor, maya):
     def pay(to):
         if to == "nobody":
@@ -99,7 +111,7 @@ def test_no_setting_names_a_place_that_the_seal_does_not_know():
         if isinstance(kind, type) and issubclass(kind, BaseModel) and ".params" not in key:
             for name, field in kind.model_fields.items():
                 yield from places(field.annotation, f"{key}.{name}")
-        elif re.search(r"(url|host|endpoint|database|slack|handler)s?$", key):
+        elif re.search(r"(url|host|endpoint|database|slack|handler|mcp)s?$", key):
             yield key[1:]
         for inner in get_args(kind):
             yield from places(inner, key)
@@ -108,9 +120,11 @@ def test_no_setting_names_a_place_that_the_seal_does_not_know():
         "server.public_url",
         "server.database",
         "mail.url",
+        "slack",
         "slack.api_url",
         "mail.auth.token_url",
         "connections.url",
+        "connections.mcp",
         "connections.auth.token_url",
         "agents.model.base_url",
         "agents.notify.slack",

@@ -4,6 +4,7 @@ from pydantic import BaseModel, Field, StrictBool, StrictInt, field_validator
 
 from visto.actions.editing import changes, views
 from visto.actions.editing.views import ActionVersionView, ActionView
+from visto.actions.restrictions import OPERATORS_KEYS
 from visto.config.values import read_duration, write_duration
 from visto.i18n import Text
 from visto.protocol import Json
@@ -13,7 +14,7 @@ from visto.web.api.operations import Caller, Input, Listing, Operations, Paged
 operations = Operations("Actions")
 
 _SEEN = "The version that was looked at."
-_KEYS = "The keys of an action in visto.toml, except handler, manual, browser, link, headers and effect."
+_KEYS = f"The keys of an action in visto.toml, except these: {', '.join(OPERATORS_KEYS)}."
 
 
 class AgentView(BaseModel):

@@ -108,7 +108,7 @@ async def dismiss(visit: Visit, id: str) -> Response:
 
 async def _say(visit: Visit, approval: Approval) -> Response:
     conversation = await visit.store.read(lambda tx: tx.get(Conversation, approval.conversation_id))
-    sentences = _NOT_TOLD if conversation and conversation.channel is Channel.INTAKE else _TOLD
+    sentences = _NOT_TOLD if conversation and conversation.channel in (Channel.INTAKE, Channel.MCP) else _TOLD
     tone: Tone = "info" if approval.state is State.APPROVED else "good"  # The target may still refuse it.
     return visit.done(visit.words.gettext(sentences[approval.state]), tone=tone)
 
