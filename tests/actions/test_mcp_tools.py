@@ -207,7 +207,10 @@ def test_a_server_that_dies_in_its_stream_may_have_paid(visto_with, wire):
 @pytest.mark.visto(
     {
         "agents.support.actions.pay.reconcile": {"action": "get", "find": "response.refund"},
-        "agents.support.actions.pay.params.order_id.choices_from": {"action": "mine", "pick": "response.ids[].{value: @, label: @}"},
+        "agents.support.actions.pay.params.order_id.choices_from": {
+            "action": "mine",
+            "pick": "response.ids[].{value: @, label: @}",
+        },
         "agents.support.actions.mine": {
             "connection": "desk",
             "tool": "list",
