@@ -1,6 +1,7 @@
 """The official MCP client asks, a member approves in a browser, and a real MCP server pays once."""
 
 import asyncio
+import re
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
@@ -85,3 +86,13 @@ def test_a_request_runs_once_across_kills(gate, port, page):
     assert [one["verdict"] for one in member.approval(second["request"])["attempts"]] == ["unknown"]
     page.goto(f"{node.url}/inbox/actions/billing/refund")
     expect(page.get_by_role("heading", level=1)).to_have_text("refund")
+
+
+def test_the_manuals_page_shows_that_file_and_a_test_that_passes():
+    page = (EXAMPLE.parents[1] / "mcp-tools.md").read_text(encoding="utf-8")
+    config, test = (re.search(rf"```{kind}\n(.*?)```", page, re.DOTALL)[1] for kind in ("toml", "python"))
+    assert EXAMPLE.read_text().endswith(config)
+
+    exec(test, names := {})
+    with Visto(EXAMPLE) as visto:
+        names["test_a_tool_that_breaks_pauses_the_refund"](visto)

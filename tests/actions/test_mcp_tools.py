@@ -264,7 +264,7 @@ def test_the_playground_rehearses_and_the_inbox_makes_no_tool(visto, shop, maya,
     maya.wait_for(pay(me, maya), "rehearsed")
 
     assert desk.calls == []
-    assert [one["connections"] for one in maya.get("/agents").json()["items"]][0] == ["shop"]
+    assert maya.get("/agents").json()["items"][0]["connections"] == ["shop"]
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,8 @@ from visto.protocol import Json, Verdict
 _HTML = re.compile(r"<(!doctype html|html|head|body|title|meta|script|form|div|br|h1|p)[\s/>]", re.IGNORECASE)
 _FAILED = ("failed", "failure", "fail", "error", "declined", "denied", "refused", "rejected")
 _APOLOGY = re.compile(
-    r"\W*(an? )?(\w*(error|exception)|\w* ?(fail(ed|ure)|error)|could ?n.?t|can ?no?t|can.t|unable|invalid|sorry)\b",
+    r"\W*(an? )?(\w*(error|exception)|\w* ?(fail(ed|ure)|error)"
+    r"|could ?n.?t|can ?no?t|can.t|unable|invalid|sorry)\b",
     re.IGNORECASE,
 )
 

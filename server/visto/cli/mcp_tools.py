@@ -91,7 +91,7 @@ def action_for(tool: Tool, connection: str) -> tuple[Table, list[str]]:
         **inputs.settings(),
     }
     settings = {key: value for key, value in settings.items() if value}
-    shape = {key: settings.pop(key) for key in ("params", "body") if key in settings}
+    shape: Table = {key: settings.pop(key) for key in ("params", "body") if key in settings}
     settings |= {"tool": tool.id, **shape, "approval": True}
     check(settings, connection)
     return settings, [
