@@ -1,9 +1,11 @@
 import re
+import threading
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.cast.queue import file_refunds
+from visto.testing import Response
 
 PHONE = {"viewport": {"width": 360, "height": 740}, "locale": "de", "has_touch": True, "is_mobile": True}
 
@@ -223,3 +225,18 @@ def test_a_refusal_is_marked_as_dealt_with_and_its_count_cuts_no_name_short(vist
 
     expect(page.locator("#navigation .count.warn")).to_have_count(0)
     assert maya.approval(refused)["needs_attention"] is False
+
+
+def test_a_refusal_reaches_a_member_who_is_searching_for_the_next_order(refund, inbox, page, shop):
+    searched = threading.Event()
+    shop.on(
+        "POST /refunds", lambda _: searched.wait(60) and Response(422, {"error": "The card has expired."})
+    )
+    inbox.approve(id=refund["id"])
+    expect(page.locator("[data-busy], #opened[inert]")).to_have_count(0)
+    inbox.search("77001")
+    expect(page.locator("[data-row]")).to_have_count(0)
+
+    searched.set()
+
+    expect(inbox.flash).to_contain_text("The card has expired.")

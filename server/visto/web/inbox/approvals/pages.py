@@ -59,6 +59,7 @@ async def overview(visit: Visit, id: str | None = None) -> Response:
             opened = approvals.approval_for(tx, visit.access, pinned) if pinned else opened
         return {
             "groups": groups,
+            "alarms": queue.alarms(tx, visit),
             "pinned": pinned,
             "options": _options(tx, visit),
             **(_in_full(tx, visit, opened) if opened else {"card": None}),

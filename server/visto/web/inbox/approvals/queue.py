@@ -66,7 +66,17 @@ def first(listed: list[Group], filters: Filters) -> str | None:
     rows = [row for group in listed for row in group.rows]
     waiting = [row for row in rows if row.is_to_do and row.request.state is State.PENDING]
     others = [row for row in rows if row.is_to_do or filters.q]
-    return next((row.request.id for row in (rows if filters.view else waiting + others)), None)
+    signed = [row for row in rows if row.has_signed]
+    return next((row.request.id for row in (rows if filters.view else waiting + others + signed)), None)
+
+
+def alarms(tx: Tx, visit: Visit) -> list[Summary]:
+    """Of the requests that the page's script has seen approved, those that now need attention."""
+    ids = storable(visit.request.headers.get("visto-approved", "")).split()[:PAGE_SIZE]
+    if not ids:
+        return []
+    needing = lists.filtered(tx, visit.access, needs_attention=True)
+    return summaries(tx, visit, tx.all(needing.where(col(Approval.id).in_(ids))))
 
 
 def _pages(tx: Tx, visit: Visit, filters: Filters) -> dict[str, Page[Approval]]:

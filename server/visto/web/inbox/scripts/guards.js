@@ -80,7 +80,8 @@ function hold(button) {
  * @param {MouseEvent} event
  */
 function stopIfUnsafe(event) {
-  if (event.target instanceof Element && event.target.closest(`${ROWS}[aria-disabled]`)) event.preventDefault();
+  if (event.target instanceof Element && event.target.closest(`${ROWS}[aria-disabled]`))
+    event.preventDefault();
   const button = event.target instanceof Element ? event.target.closest("button") : null;
   const guard = /** @type {HTMLElement | null | undefined} */ (button?.closest("[data-guard]"));
   if (!button || !guard) return;

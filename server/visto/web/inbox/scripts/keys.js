@@ -1,6 +1,16 @@
 // The queue's shortcuts. A key only ever leads to a button, so the guards of a click cover it too.
 import { flash } from "./flash.js";
-import { backToList, currentRow, focusRequest, isShown, opened, openRow, queue, rows, search } from "./opening.js";
+import {
+  backToList,
+  currentRow,
+  focusRequest,
+  isShown,
+  opened,
+  openRow,
+  queue,
+  rows,
+  search,
+} from "./opening.js";
 
 const SWITCHED_OFF = "visto-keys-off";
 const WORD_MS = 1000;
@@ -36,7 +46,8 @@ export function listenToKeys() {
 /** @param {KeyboardEvent} event */
 function press(event) {
   const { target, key } = event;
-  if (!(target instanceof HTMLElement) || !key || event.isComposing || document.querySelector("dialog[open]")) return;
+  if (!(target instanceof HTMLElement) || !key || event.isComposing || document.querySelector("dialog[open]"))
+    return;
   if (key === "Enter" && event.repeat && target.closest("[data-guard] button")) return event.preventDefault();
   if (target.closest(FIELDS)) return pressInField(event, target);
   if (!isOn.checked || event.ctrlKey || event.metaKey || event.altKey) return;
@@ -74,7 +85,7 @@ function pressInField(event, field) {
 /** @param {number} step */
 function move(step) {
   const isListAlone = !isShown(opened);
-  const at = rows().findIndex((row) => (isListAlone ? row === document.activeElement : row.matches("[aria-current]")));
+  const at = rows().findIndex((row) => row.matches(isListAlone ? ":focus" : "[aria-current]"));
   const row = rows()[at < 0 ? 0 : at + step];
   row?.focus();
   if (row && !isListAlone) openRow(row);

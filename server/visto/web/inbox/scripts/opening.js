@@ -71,7 +71,9 @@ export function openNext() {
 }
 
 export function find() {
-  const filled = [...new FormData(search)].filter(([, value]) => value).map(([name, value]) => [name, `${value}`]);
+  const filled = [...new FormData(search)]
+    .filter(([, value]) => value)
+    .map(([name, value]) => [name, `${value}`]);
   const address = `${search.getAttribute("action")}${filled.length ? "?" : ""}${new URLSearchParams(filled)}`;
   history.replaceState(null, "", address);
   showList(address, () => document.getElementById("queue-rows")?.scrollTo(0, 0));

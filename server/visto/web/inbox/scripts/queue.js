@@ -29,7 +29,8 @@ queue.addEventListener("click", ({ target }) => {
 
 queue.addEventListener("inbox:sent", ({ target }) => {
   // The member may have opened another request while the decision was on its way.
-  if (target instanceof Element && target.matches("[data-decides]") && !target.closest("#opened[inert]")) openNext();
+  if (target instanceof Element && target.matches("[data-decides]") && !target.closest("#opened[inert]"))
+    openNext();
 });
 
 search.addEventListener("input", () => {

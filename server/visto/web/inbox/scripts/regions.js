@@ -1,4 +1,5 @@
 // A region is an element with an id and data-live="TOPIC…". It is read again from the page, or from data-source.
+import { lastApproved } from "./alarms.js";
 import { guarding } from "./guards.js";
 import { morph } from "./morph.js";
 import { keepingPlaces, rowsInView } from "./places.js";
@@ -104,7 +105,8 @@ async function redraw(due, signal) {
  * @param {AbortSignal} signal
  */
 async function read(source, signal) {
-  const response = await fetch(source, { headers: { ...SCRIPT, "Visto-In-View": rowsInView() }, signal });
+  const headers = { ...SCRIPT, "Visto-In-View": rowsInView(), "Visto-Approved": lastApproved() };
+  const response = await fetch(source, { headers, signal });
   if (response.status >= 500) throw new Error(`${source} answered ${response.status}`);
   if (!response.headers.get("content-type")?.startsWith("text/html")) {
     location.reload(); // It is gone, or no longer theirs to see. The server has a page that says which.
