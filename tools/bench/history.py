@@ -66,6 +66,7 @@ class History:
             "agent": "helper" if number < 20 else "support",
             "channel": "chat",
             "status": "open" if number % 200 == 0 else "closed" if number % 5 == 0 else "agent",
+            "needs_person_since": at if number % 1000 == 0 else None,
             "language": "en",
             "created_at": at,
             "updated_at": at,
