@@ -62,6 +62,29 @@ def test_a_visitor_who_got_no_answer_reaches_it_again_the_next_day(visto, maya, 
     assert told(visto) == (2, 2, 2)
 
 
+@pytest.mark.visto({"agents.support.hours": {"mon": "09:00-18:00", "tue": "09:00-18:00"}})
+def test_a_visitor_who_answers_after_the_member_has_gone_needs_a_person_again(database, visto, maya, visitor):
+    def reply(text):
+        maya.post(f"/conversations/{visitor.conversation}/messages", {"text": text}).raise_for_status()
+        visitor.wait_for("message", text=text)
+
+    visto.clock.advance_to("mon 17:40")
+    visitor.say("Hello")
+    reply("Which order?")
+    visto.clock.advance("14m")
+    assert visitor.say("One moment").text == ""
+    assert (waiting(maya), told(visto)) == ([], (0, 0, 0))
+
+    visto.clock.advance("3h")
+    assert "You can expect an answer from Tuesday" in visitor.say("It is 48213").text
+    assert visitor.say("I want a refund").text == ""
+    assert (waiting(maya), told(visto)) == ([visitor.conversation], (1, 1, 1))
+    assert visto.webhooks.calls[0].body["data"]["taken_by"] == maya.email
+
+    reply("Thank you")
+    assert waiting(maya) == []
+
+
 def test_a_waiting_request_neither_counts_as_a_hand_over_nor_hides_one(visto, maya, visitor, refund):
     assert (waiting(maya), told(visto)) == ([], (1, 1, 1))
     ask_for_a_person(visitor)

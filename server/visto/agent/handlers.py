@@ -4,7 +4,7 @@ from visto import approvals
 from visto.actions import Catalog, Reader
 from visto.agent import budget, focus
 from visto.agent.submissions import Submissions
-from visto.chat import arrivals, events, log, page_calls, ratings, sessions
+from visto.chat import arrivals, events, hand_over, log, page_calls, ratings, sessions
 from visto.chat.arrivals import Stored
 from visto.chat.files import stored as stored_files
 from visto.chat.sessions import Session
@@ -46,6 +46,8 @@ class Handlers:
             )
             if message.awaits:
                 budget.count_message(tx, self._catalog.config, self.session)
+            elif conversation.taken_by:
+                hand_over.call_back(tx, self._catalog.config, conversation, words(message.language))
             return Stored(message)
 
         return await self._store.write(store)

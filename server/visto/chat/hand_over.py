@@ -2,17 +2,21 @@
 
 from datetime import datetime, timedelta
 
+from sqlmodel import col, select
+
 from visto.chat import away, log
 from visto.chat.guests import addresses, asking
 from visto.config import Config
 from visto.config.schedule import Schedule
 from visto.db import SignalKind, Tx
-from visto.db.tables import Conversation, HandOver
+from visto.db.tables import Conversation, HandOver, Message
 from visto.i18n import N_, Words
 from visto.protocol import Channel, Role
 
 ASK_AGAIN_AFTER = timedelta(days=1)
 """Until then, asking again is part of the same hand-over."""
+MEMBER_GONE_AFTER = timedelta(minutes=15)
+"""So long after their last reply, a member who has taken over may no longer be looking."""
 
 _PASSED = N_("This conversation has been passed to the team. A person will answer here.")
 _NOT_PASSED = {
@@ -45,6 +49,21 @@ def still_waiting(words: Words, schedule: Schedule, now: datetime) -> str:
         "You can leave and come back: the answer will be waiting."
     )
     return away.with_notice(text, schedule, now, words)
+
+
+def call_back(tx: Tx, config: Config, conversation: Conversation, words: Words) -> None:
+    """The visitor has written during a takeover. The agent is silent, so someone else has to hear it."""
+    since = conversation.needs_person_since
+    if conversation.channel is not Channel.CHAT or (since and tx.now < since + ASK_AGAIN_AFTER):
+        return
+    replies = select(Message.at).where(
+        col(Message.conversation_id) == conversation.id, col(Message.role) == Role.STAFF
+    )
+    last = tx.first(replies.order_by(col(Message.seq).desc()).limit(1))
+    if not last or tx.now >= last + MEMBER_GONE_AFTER:
+        call_team(tx, conversation.id)
+        notice = still_waiting(words, Schedule.of(config, conversation.agent), tx.now)
+        log.post(tx, conversation.id, Role.SYSTEM, notice)
 
 
 def call_team(tx: Tx, conversation_id: str) -> None:

@@ -26,6 +26,9 @@ def reply(tx: Tx, access: Access, id: str, text: str, client_id: str | None = No
         return earlier, False
     if conversation.taken_by != member.id:
         _change(tx, access, conversation, "conversation_taken_over", taken_by=member.id, status=Status.OPEN)
+    elif conversation.needs_person_since:
+        tx.update(Conversation, id, needs_person_since=None)
+        tx.signal(SignalKind.CONVERSATION, id)
     # Only a name: a member's address is what they sign in with, and not the visitor's to know.
     extras = {"author": member.name} if member.name else None
     message = log.post(tx, id, Role.STAFF, text, extras=extras, member_id=member.id, client_id=client_id)

@@ -41,7 +41,7 @@ def enqueue_hand_over(tx: Tx, config: Config, conversation: Conversation, event:
             "status": Status.OPEN,
             "needs_person": True,
             "needs_person_since": event.at,
-            "taken_by": None,
+            "taken_by": now.taken_by if conversation.needs_person_since == event.at else None,
             "excerpt": None,
         }
         body = _body(NEEDS_PERSON, event.at, now.model_copy(update=then))
