@@ -95,3 +95,12 @@ def test_the_page_names_the_request_and_says_in_words_what_failed(visto, maya):
     assert page.count("Erstattung (Bestellnummer: 48213") == 2
     assert page.count("Unter dieser Adresse und diesem Port antwortet nichts.") == 2
     assert "ConnectError" not in page and "<b>" not in page
+
+
+@pytest.mark.visto(MAIL)
+def test_a_failed_hand_over_leads_to_its_conversation(visto, maya, visitor):
+    visto.mail.down()
+    visitor.say("I want to talk to a person")
+    failed(maya, route="mail", conversation=visitor.conversation)
+    page = Pages(visto.url).sign_in(maya).get("/deliveries").text
+    assert f'href="/inbox/conversations/{visitor.conversation}"' in page

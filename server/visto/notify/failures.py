@@ -26,6 +26,7 @@ class DeliveryView(BaseModel):
     id: str
     agent: str
     approval: str | None
+    conversation: str | None
     about: About
     route: Route
     recipient: str = Field(description="A mail address, a host, or a Slack channel.")
@@ -109,6 +110,7 @@ def view(tx: Tx, delivery: Delivery) -> DeliveryView:
     return DeliveryView(
         **{name: getattr(delivery, name) for name in same},
         approval=delivery.approval_id,
+        conversation=delivery.conversation_id,
         slack_message=messages.address_of(message) if message else None,
         state="failed" if delivery.state is Progress.FAILED else "retrying",
         next_try_at=next_try_at,
