@@ -2,12 +2,11 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from playwright.sync_api import FilePayload, Locator, expect
 
-from visto.testing.files import File, name_and_content
+from visto.testing.files import File, is_file, name_and_content
 from visto.testing.locating import PATIENCE, find, texts, values
 from visto.testing.waiting import Missing, keep_trying
 
@@ -64,8 +63,8 @@ class Form:
     def _set_one(self, field: Locator, path: str, value: Any) -> None:
         __tracebackhide__ = True
         name, kind = self._short(path), field.evaluate("field => field.hidden ? 'file' : field.type")
-        if kind == "file" or _is_file(value) or any(map(_is_file, _items(value))):
-            if not all(map(_is_file, _items(value))):
+        if kind == "file" or is_file(value) or any(map(is_file, _items(value))):
+            if not all(map(is_file, _items(value))):
                 raise TypeError(f'"{name}" takes a Path, a (name, bytes) pair or photo(), not {value!r}.')
             chooser = field.locator("..")
             self._patiently(partial(_needs, find(chooser, "attach"), f'"{name}" takes no file.'))
@@ -184,16 +183,10 @@ def _needs(found: Locator, otherwise: str) -> None:
         raise Missing(otherwise)
 
 
-def _is_file(value: object) -> bool:
-    return isinstance(value, Path) or (
-        isinstance(value, tuple) and len(value) == 2 and type(value[1]) is bytes
-    )
-
-
 def _items(value: Any) -> Sequence[Any]:
     if value is None:
         return []
-    return value if isinstance(value, list | tuple) and not _is_file(value) else [value]
+    return value if isinstance(value, list | tuple) and not is_file(value) else [value]
 
 
 def _text(value: object) -> str:

@@ -9,6 +9,7 @@ import httpx2
 from mcp import Client, MCPError, types
 from mcp.client.streamable_http import streamable_http_client
 
+from visto.testing.visitor import id_of
 from visto.testing.waiting import TIMEOUT
 
 T = TypeVar("T")
@@ -43,7 +44,7 @@ class McpAgent:
         return self._run(lambda client: client.call_tool(tool, arguments))
 
     def status(self, request: Json | str, wait_seconds: float = 0) -> Json:
-        return self.call("request_status", request=_id_of(request), wait_seconds=wait_seconds)
+        return self.call("request_status", request=id_of(request), wait_seconds=wait_seconds)
 
     def outcome(self, request: Json | str) -> Json:
         """Wait until the request has ended or paused, and return its status."""
@@ -54,7 +55,7 @@ class McpAgent:
         return now
 
     def withdraw(self, request: Json | str) -> Json:
-        return self.call("withdraw_request", request=_id_of(request))
+        return self.call("withdraw_request", request=id_of(request))
 
     def _run(self, use: Callable[[Client], Awaitable[T]]) -> T:
         __tracebackhide__ = True
@@ -77,7 +78,3 @@ class McpAgent:
             if isinstance(cause, MCPError):
                 raise McpError(cause.message) from None
             raise
-
-
-def _id_of(request: Json | str) -> str:
-    return request if isinstance(request, str) else str(request["request"])

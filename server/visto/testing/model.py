@@ -24,7 +24,7 @@ class Model:
         self.otherwise: Step = Reply("OK.")
         """The reply once the script has run out."""
         self.mistakes: list[str] = []
-        """The calls in the script that named a tool or an argument that does not exist."""
+        """The steps that were malformed, or named a tool or an argument that does not exist."""
         self.actions: Collection[str] = ()
         """Calling one of these is no misspelling, even where it is not offered."""
         self._script: deque[Step] = deque()
@@ -129,7 +129,13 @@ class Model:
             step = self._script.popleft()
         except IndexError:
             step = self.otherwise
+            if not (isinstance(step, Reply) or callable(step)):
+                self.mistakes.append(f"The model's `otherwise` is {step!r}. Give it a Reply or a function.")
+                return Reply(status=500)
         reply = step if isinstance(step, Reply) else step(prompt)
+        if not isinstance(reply, Reply):
+            self.mistakes.append(f"A function in the model's script returned {reply!r}. Return a Reply.")
+            return Reply(status=500)
         for tool in reply.tools:
             self.mistakes += () if tool.made_up else self._misspelt(tool, prompt)
         return reply

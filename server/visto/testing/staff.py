@@ -1,11 +1,12 @@
 """A member of the team, acting through the staff API."""
 
+import json
 from typing import Any
 
 import httpx2
 
 from visto.testing.states import check_states, is_out_of_reach, summary
-from visto.testing.visitor import id_of
+from visto.testing.visitor import as_json, id_of
 from visto.testing.waiting import TIMEOUT, listing, wait_until
 
 PASSWORD = "a password for tests"
@@ -42,7 +43,7 @@ class Member:
         return self.http.get(path, params=query or None)
 
     def post(self, path: str, body: Any = None) -> httpx2.Response:
-        return self.http.post(path, json=body)
+        return self.http.post(path, json=json.loads(as_json(body)))
 
     def approvals(self, **query: Any) -> list[Json]:
         """Newest first."""

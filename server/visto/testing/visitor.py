@@ -6,14 +6,17 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
 from typing import Any
 
 import httpx2
 from websockets import ConnectionClosed, Origin
 from websockets.sync.client import connect
 
-from visto.protocol import State
-from visto.testing.files import File, name_and_content
+from visto.config.values import suggest
+from visto.protocol import Hello, State
+from visto.testing.files import File, is_file, name_and_content
 from visto.testing.mail import Mailbox
 from visto.testing.waiting import TIMEOUT, listing
 
@@ -95,6 +98,8 @@ class Visitor:
     def hello(self, **fields: Any) -> Frame:
         """Return the welcome, once the messages that it announces have arrived."""
         __tracebackhide__ = True
+        for name in fields.keys() - Hello.model_fields.keys():  # The server would ignore it.
+            raise TypeError(f'A hello has no "{name}". {suggest(name, Hello.model_fields.keys() - {"type"})}')
         start, self._hello = len(self.frames), fields
         self.send({"type": "hello", **fields})
         answer = self._frames[self._find(lambda f: f["type"] in ("welcome", "error"), "a welcome", start)]
@@ -125,7 +130,9 @@ class Visitor:
         return self._ask_for_files("GET", f"/{id}")
 
     def submit(self, action: str, payload: Frame | None = None, /, **fields: Any) -> Turn:
-        payload = {**(payload or {}), **fields}
+        """Files among the values are uploaded first."""
+        __tracebackhide__ = True
+        payload = self._uploaded({**(payload or {}), **fields})
         return self.ask({"type": "submit", "id": secrets.token_hex(8), "action": action, "payload": payload})
 
     def choices(self, action: str, /, **fields: Any) -> Frame:
@@ -177,7 +184,7 @@ class Visitor:
 
     def send(self, frame: Frame | str | bytes) -> None:
         """Send without waiting."""
-        self._socket.send(json.dumps(frame) if isinstance(frame, dict) else frame)
+        self._socket.send(as_json(frame) if isinstance(frame, dict) else frame)
 
     def wait_for(self, type: str, /, timeout: float = TIMEOUT, **fields: Any) -> Frame:
         """Return the earliest frame with these fields that no wait has returned before."""
@@ -219,6 +226,14 @@ class Visitor:
     def close(self) -> None:
         self._open.close()
 
+    def _uploaded(self, value: Any) -> Any:
+        __tracebackhide__ = True
+        if is_file(value):
+            return self.upload(value)
+        if isinstance(value, dict):
+            return {name: self._uploaded(item) for name, item in value.items()}
+        return [*map(self._uploaded, value)] if isinstance(value, list | tuple) else value
+
     def _ask_for_files(self, method: str, path: str, **content: Any) -> httpx2.Response:
         base, _, agent = self._url.removeprefix("ws").rpartition("/ws/")
         optional = {"Origin": self._origin, "Visto-Identity": self._hello.get("identity")}
@@ -256,7 +271,21 @@ class Visitor:
 
 
 def id_of(approval: Frame | str) -> str:
-    return approval if isinstance(approval, str) else approval["id"]
+    """An answer over MCP has the id under `request`."""
+    __tracebackhide__ = True
+    if isinstance(approval, Turn):
+        raise TypeError("This is a whole turn. Give its .approval.")
+    return approval if isinstance(approval, str) else str(approval.get("id") or approval["request"])
+
+
+def as_json(value: Any) -> str:
+    return json.dumps(value, default=_as_text)
+
+
+def _as_text(value: object) -> str:
+    if isinstance(value, Decimal | date):
+        return value.isoformat() if isinstance(value, date) else f"{value:f}"
+    raise TypeError(f"JSON cannot carry {value!r:.80}.")
 
 
 def _fits(value: Any, wanted: Any) -> bool:
