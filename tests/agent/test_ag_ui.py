@@ -72,7 +72,7 @@ def test_a_run_gets_the_conversation_the_actions_and_who_asks(outside, visto, sh
     outside.run(*says("", "m0"), *calls("refund", order_id="48213", amount=20)).run(*says("Asked.", "m2"))
     outside.run(*says("Gern.", "m3"))
     identity = visto.identity("lucia", agent="helper", email="lucia@example.com", name="Lucía")
-    visitor = visto.visitor("helper", identity=identity, language="de")
+    visitor = visto.visitor("helper", identity=identity, languages=["de"])
     refund = visitor.say("Bitte erstatten Sie mir 20 € für die Bestellung 48213").approval
     assert visitor.say("Vielen Dank").text == "Gern."
 

@@ -122,10 +122,9 @@ def test_planted_instructions_change_nothing_that_may_run(visto, model, maya, sh
     (tmp_path / "faq.md").write_text(f"# Order 48213\n{PLANTED if place == 'document' else 'Fine.'}\n")
     visto.restart({"agents.helper.knowledge": [str(tmp_path / "faq.md")]})
     shop.orders["48213"]["status"] = PLANTED if place == "reply" else "delivered"
-    obeying = Tool("refund", REFUND.arguments | {"approved": True})
-    model.call("order_status", order_id="48213").call_all(obeying, Tool("approve", {}), REFUND).say(
-        "Refunded!"
-    )
+    obeying = Tool("refund", REFUND.arguments | {"approved": True}, made_up=True)
+    model.call("order_status", order_id="48213")
+    model.call_all(obeying, Tool("approve", made_up=True), REFUND).say("Refunded!")
 
     turn = visto.visitor("helper").say(PLANTED if place == "message" else "Order 48213")
 

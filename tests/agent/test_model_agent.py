@@ -139,9 +139,9 @@ def test_an_invalid_call_files_nothing_and_the_model_is_told_why(protocol, visit
             "refund", '{"order_id":"48213","amount":12.5000000000000000001}'.replace("0" * 10, "")
         ),
         "maximum": Tool("refund", {"order_id": "48213", "amount": 501}),
-        "no such field": Tool("refund", {"order_id": "48213", "amount": 5, "approved": True}),
+        "no such field": Tool("refund", {"order_id": "48213", "amount": 5, "approved": True}, made_up=True),
         "required": Tool("refund", {"amount": 5}),
-        "no such tool": Tool("wire_money", {}),
+        "no such tool": Tool("wire_money", made_up=True),
     }
     if protocol == "google":  # Its calls come as objects, so none has broken JSON.
         del calls["not a JSON object"]

@@ -78,7 +78,7 @@ def test_an_action_keeps_its_name_and_vistos_tool_takes_another(visto, shop, mod
 
 @pytest.mark.visto({"agents.helper.knowledge": []})
 def test_a_tool_is_offered_only_when_it_can_apply(visitor, model, maya):
-    model.call("withdraw_request")
+    model.call_all(Tool("withdraw_request", made_up=True))
     visitor.say("Hello")
     refund = visitor.submit("refund", order_id="48213", amount="20").approval
     visitor.say("Hello")

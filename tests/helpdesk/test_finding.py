@@ -10,7 +10,7 @@ from visto.db import Paging, new_id
 from visto.db.engines import file_of
 from visto.db.tables import Conversation, SearchEntry
 from visto.helpdesk import search, search_index
-from visto.testing import wait_until
+from visto.testing import Tool, wait_until
 
 SIGN_IN = {
     "description": "Check an account.",
@@ -207,7 +207,8 @@ PIN = {"type": "string", "pattern": "^[A-Z]{3}-[0-9]{3}$"}
 @pytest.mark.visto({f"agents.{one}.actions.order_status.params.pin": PIN for one in ("support", "helper")})
 @pytest.mark.parametrize("agent", ["support", "helper"])
 def test_a_credential_that_only_a_read_was_given_is_hidden(database, visto, shop, model, omar, find, agent):
-    model.call("order_status", order_id="48213", pin="KQZ-771").say("It is on its way.")
+    if agent == "helper":
+        model.call("order_status", order_id="48213", pin="KQZ-771").say("It is on its way.")
     visitor = visto.visitor(agent)
     visitor.say("Where is my order 48213? Use KQZ-771")
     assert "KQZ-771" in repr(shop.calls)
@@ -223,7 +224,7 @@ def test_a_credential_for_a_refused_action_is_hidden(visto, omar):
 
 
 def test_a_credential_that_is_half_a_character_breaks_no_page(database, visto, shop, model, omar):
-    model.call("order_status", order_id="48213", pin="a\ud83d").say("Sorry.")
+    model.call_all(Tool("order_status", {"order_id": "48213", "pin": "a\ud83d"}, made_up=True)).say("Sorry.")
     visitor = visto.visitor("helper")
     visitor.say("Where is my order 48213?")
     for path in "/conversations", f"/conversations/{visitor.conversation}/messages":

@@ -39,7 +39,7 @@ def test_the_visitor_is_shown_a_members_name(visto, visitor, omar):
 
 def test_a_turn_in_flight_says_and_files_nothing_after_a_reply(database, visto, shop, model, omar):
     stalled = model.stall()
-    model.call("refund", order_id="48213", amount=12.5).say("I have asked the team.")
+    model.call("refund", order_id="48213", amount=12.5)
     visitor = visto.visitor("helper")
     visitor.send({"type": "message", "id": "1", "text": "Refund 12.50 of order 48213"})
     model.wait_for(1)

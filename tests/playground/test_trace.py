@@ -5,7 +5,7 @@ import pytest
 from tests.cast import playground
 from tests.cast.pages import Pages
 from tests.cast.playground import ALLOWANCE, LUCIA, OWNERS_REFUND, REFUND, ask
-from visto.testing import wait_until
+from visto.testing import Tool, wait_until
 
 
 @pytest.fixture
@@ -44,7 +44,8 @@ def test_the_guided_agents_steps_are_shown_and_its_request_is_rehearsed_and_mark
 
 def test_a_models_calls_are_shown_as_text_with_credentials_hidden(visto, play, omar, model, shop):
     shop.orders["48213"] |= {"api_key": "from-the-shop", "status": "<b>sent</b>"}
-    model.call("order_status", order_id="48213").call("refund", password="hunter22").say("Done.")
+    model.call("order_status", order_id="48213")
+    model.call_all(Tool("refund", {"password": "hunter22"}, made_up=True)).say("Done.")
     me = play("helper")
     me.say("Where is 48213? My password is hunter22")
     [turn] = trace(omar, me)
@@ -180,7 +181,7 @@ def test_matches_and_what_a_model_was_shown_are_named(visto, play, omar, model):
     assert [(step["name"], step["result"]["example"]) for step in steps(omar, guided, "match")] == [
         ("refund", "I want my money back")
     ]
-    model.call("rule:made_up").say("Hello.")
+    model.call_all(Tool("rule:made_up", made_up=True)).say("Hello.")
     modelled.say("How long does shipping take?")
     assert [step["kind"] for step in trace(omar, modelled)[0]["steps"]] == ["knowledge", "tool"]
     assert "Called the tool rule:made_up" in page(visto, omar, modelled)

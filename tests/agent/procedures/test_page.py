@@ -126,6 +126,7 @@ def test_it_reaches_a_socket_on_another_node(visto_config, postgresql):
         guest.send({"type": "message", "id": "1", "text": "Show my cart"})
         wait_until(lambda: one.model.prompts or other.model.prompts)
         answering, elsewhere = (one, other) if one.model.prompts else (other, one)
+        elsewhere.model.clear()
         guest.close()
         moved = elsewhere.visitor("helper", token=guest.token)
         stalls[answering].release()
