@@ -12,7 +12,7 @@ from tests.cast.commands import PYTHON
 from visto.testing import Api, Response
 
 DOCS = Path(__file__).parents[1] / "docs"
-SITE = b'<title>Shop</title><script src="https://chat.example.invalid/widget.js" data-agent="support" async></script>'
+SITE = b'<script src="https://chat.example.invalid/widget.js" data-agent="support" async></script>'
 WITH_SLACK = """import pytest
 slack = {"bot_token": "${BOT}", "app_token": "${APP}"}
 pytestmark = pytest.mark.visto({"slack": slack, "agents.support.notify.slack_channel": "C0123456789"})

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.cast.line_items import by_item, stock_items
-from visto.testing import Api, Response, Widget, photo
+from visto.testing import Api, InboxError, Response, Widget, photo
 
 TEXT = {"type": "string"}
 PARAMS = {
@@ -88,3 +88,24 @@ def test_a_production_tag_gets_the_test_server(page, visto, shop, maya, secure):
 
     assert maya.pending()["action"] == "refund"
     assert [one for one in asked if one.startswith(PRODUCTION)] == [f"{PRODUCTION}/widget.js?v=2"]
+
+
+@pytest.mark.visto({"agents.support.actions.refund.second_approval": True})
+def test_the_inbox_goes_on_after_a_refusal_and_changes_members(visto, shop, page, maya, omar):
+    request = visto.visitor().submit("refund", order_id="48213", amount="20").approval
+    inbox = visto.inbox(page, maya)
+
+    with pytest.raises(TypeError, match="a request as id="):
+        inbox.approve(request)
+    with pytest.raises(InboxError) as refusal:
+        inbox.edit({"amount": "900"}, id=request)
+    assert "500" in refusal.value.fields["amount"]
+    inbox.edit({"amount": "9"}, id=request).approve(id=request)
+
+    with pytest.raises(AssertionError, match="Give each member their own"):
+        visto.inbox(second := page.context.new_page(), omar)
+    second.close()
+    visto.inbox(page, omar.email).approve(id=request)
+
+    maya.wait_for(request, "succeeded")
+    assert shop.refunds == [{"order_id": "48213", "amount": 9}]

@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from visto.testing.api import Api
     from visto.testing.files import photo
     from visto.testing.http import Call, Response
-    from visto.testing.inbox import Inbox
+    from visto.testing.inbox import Inbox, InboxError
     from visto.testing.mcp import McpAgent, McpError
     from visto.testing.mcp_server import McpServer, ToolError
     from visto.testing.model import Model
@@ -24,6 +24,7 @@ __all__ = [
     "ApiError",
     "Call",
     "Inbox",
+    "InboxError",
     "McpAgent",
     "McpError",
     "McpServer",

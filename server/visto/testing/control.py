@@ -77,7 +77,7 @@ def identity(bench: At, /, sub: str, agent: str | None = None, valid_for: str = 
 
 
 def member(
-    bench: At, /, email: str = "owner@example.com", role: str = "owner", agents: list[str] | None = None
+    bench: At, /, email: str | None = None, role: str | None = None, agents: list[str] | None = None
 ) -> Json:
     added = bench.visto.member(email, role, agents)
     return {"email": added.email, "password": added.password, "token": added.token}

@@ -8,7 +8,11 @@ from playwright.sync_api import Locator, Page, Response, expect
 from visto.testing.forms import Fields, Form
 from visto.testing.locating import PATIENCE, find, texts, values
 from visto.testing.states import is_out_of_reach, standing
+from visto.testing.visitor import Frame, id_of
 from visto.testing.waiting import Missing, NotYet, keep_trying, listing, wait_until
+
+Request = Frame | str | None
+"""An id, or a dict that has it."""
 
 _LISTS = {"to do": "", "attention": "attention", "history": "history"}
 
@@ -49,15 +53,20 @@ class Inbox:
         self.attachments = find(page, "attachment")
 
     def sign_in(self, email: str, password: str) -> Self:
+        """Whoever was signed in on this page is signed out first."""
+        __tracebackhide__ = True
         self.page.goto(f"{self._url}/sign-in")
+        if not find(self.page, "email").count() and "/sign-in" not in self.page.url:
+            self._forget_session()
+            self.page.goto(f"{self._url}/sign-in")
         find(self.page, "email").fill(email)
         find(self.page, "password").fill(password)
         find(self.page, "sign-in").click()
         self.page.wait_for_url(lambda url: "/sign-in" not in url, timeout=PATIENCE)
         return self
 
-    def open_approvals(self, id: str | None = None) -> Self:
-        self.page.goto(f"{self._url}/approvals" + (f"/{id}" if id else ""))
+    def open_approvals(self, id: Request = None) -> Self:
+        self.page.goto(f"{self._url}/approvals" + (f"/{id_of(id)}" if id else ""))
         return self
 
     def open_list(self, name: str) -> Self:
@@ -69,10 +78,11 @@ class Inbox:
         return self
 
     def open_request(
-        self, action: str | None = None, *, id: str | None = None, state: str | None = None
+        self, action: str | None = None, *, id: Request = None, state: str | None = None
     ) -> Self:
         """Open its card, unless that is on the screen already."""
         __tracebackhide__ = True
+        id = _chosen(action, id)
         if not id and "/inbox/approvals" not in self.page.url and not self.request().count():
             self.open_approvals()
         with suppress(AssertionError):  # After a decision, the next request is on its way.
@@ -92,44 +102,42 @@ class Inbox:
         self.page.goto(f"{self._url}/conversations" + "?needs_person=true" * needs_person)
         return self
 
-    def open_conversation(self, id: str | None = None) -> Self:
+    def open_conversation(self, id: Frame | str | None = None) -> Self:
         """Without an id, the one that needs a person."""
         __tracebackhide__ = True
         if not id:
             waiting = self.open_conversations(needs_person=True).conversations
             id = self._only(waiting, "conversation that needs a person")
-        self.page.goto(f"{self._url}/conversations/{id}")
+        self.page.goto(f"{self._url}/conversations/{id_of(id)}")
         return self
 
-    def request(
-        self, action: str | None = None, *, id: str | None = None, state: str | None = None
-    ) -> Locator:
+    def request(self, action: str | None = None, *, id: Request = None, state: str | None = None) -> Locator:
         """The open request's card, and the rows of the others that are undecided or paused."""
-        return find(self.page, "approval", action=action, id=id, state=state)
+        return find(self.page, "approval", action=action, id=_chosen(action, id), state=state)
 
-    def decision(self, *, id: str | None = None, state: str | None = None) -> Locator:
+    def decision(self, *, id: Request = None, state: str | None = None) -> Locator:
         """Rows of the latest decisions."""
-        return find(self.page, "decision", id=id, state=state)
+        return find(self.page, "decision", id=_chosen(None, id), state=state)
 
-    def approve(self, action: str | None = None, *, id: str | None = None) -> Self:
+    def approve(self, action: str | None = None, *, id: Request = None) -> Self:
         __tracebackhide__ = True
         return self._press(self._card(action, id, "pending"), "approve")
 
-    def reject(self, action: str | None = None, *, id: str | None = None, reason: str = "") -> Self:
+    def reject(self, action: str | None = None, *, id: Request = None, reason: str = "") -> Self:
         __tracebackhide__ = True
         card = self._card(action, id, "pending")
-        _button(card, "reject").click()
+        _unfold(card, "reject")
         find(card, "reject-reason").fill(reason)
         return self._press(card, "reject-submit")
 
-    def edit(self, fields: Fields, action: str | None = None, *, id: str | None = None) -> Self:
+    def edit(self, fields: Fields, action: str | None = None, *, id: Request = None) -> Self:
         __tracebackhide__ = True
         card = self._card(action, id, "pending")
-        _button(card, "edit").click()
+        _unfold(card, "edit")
         Form(card, "payload.").fill(fields)
         return self._press(card, "edit-submit")
 
-    def resolve(self, as_: str, action: str | None = None, *, id: str | None = None, note: str = "") -> Self:
+    def resolve(self, as_: str, action: str | None = None, *, id: Request = None, note: str = "") -> Self:
         """`as_` is "succeeded", "failed" or "retry"."""
         __tracebackhide__ = True
         if as_ not in ("succeeded", "failed", "retry"):
@@ -140,16 +148,16 @@ class Inbox:
             self.page.once("dialog", lambda dialog: dialog.accept())
         return self._press(card, f"resolve-{as_}")
 
-    def file_again(self, fields: Fields | None = None, *, id: str | None = None) -> Self:
+    def file_again(self, fields: Fields | None = None, *, id: Request = None) -> Self:
         """For a failed or expired request. Only a failed one takes `fields`, and needs no `id`."""
         __tracebackhide__ = True
         card = self._ended(id)
         if fields or card.get_attribute("data-state") == "failed":
-            _button(card, "edit").click()
+            _unfold(card, "edit")
         Form(card, "payload.").fill(fields or {})
         return self._press(card, "file-again")
 
-    def dismiss(self, *, id: str | None = None) -> Self:
+    def dismiss(self, *, id: Request = None) -> Self:
         """Mark a failed request as dealt with."""
         __tracebackhide__ = True
         return self._press(self._ended(id), "dismiss")
@@ -160,6 +168,18 @@ class Inbox:
 
     def hand_back(self) -> Self:
         return self._press(self.page, "hand-back")
+
+    def _forget_session(self) -> None:
+        __tracebackhide__ = True
+        context = self.page.context
+        if any(other != self.page and other.url.startswith(self._url) for other in context.pages):
+            raise AssertionError(
+                "A member is signed in on another page of this browser context, whose pages share cookies. "
+                "Give each member their own: new_context().new_page()."
+            )
+        for cookie in context.cookies(f"{self._url}/"):
+            if "visto" in cookie["name"]:
+                context.clear_cookies(name=cookie["name"])
 
     def _only(self, found: Locator, what: str) -> str:
         """The id of the one that is found."""
@@ -177,14 +197,14 @@ class Inbox:
 
         return keep_trying(only)
 
-    def _ended(self, id: str | None) -> Locator:
+    def _ended(self, id: Request) -> Locator:
         __tracebackhide__ = True
         if not id:
             failed = self.open_list("attention").page.locator("[data-row][data-state=failed]")
             id = self._only(failed, "failed request that needs attention")
         return self.open_request(id=id).request(id=id)
 
-    def _card(self, action: str | None, id: str | None, state: str) -> Locator:
+    def _card(self, action: str | None, id: Request, state: str) -> Locator:
         __tracebackhide__ = True
         card = self.open_request(action, id=id, state=state).request(action, id=id, state=state)
 
@@ -213,6 +233,20 @@ class Inbox:
         if sent.value.status >= 400:
             raise InboxError(test_id, sent.value)
         return self
+
+
+def _unfold(card: Locator, test_id: str) -> None:
+    """It is open already after a refusal, and a press would fold it."""
+    __tracebackhide__ = True
+    if not (summary := _button(card, test_id)).evaluate("summary => summary.closest('details')?.open"):
+        summary.click()
+
+
+def _chosen(action: str | None, id: Request) -> str | None:
+    __tracebackhide__ = True
+    if not isinstance(action, str | None):
+        raise TypeError('Give the name of an action, such as "refund", or a request as id=.')
+    return id_of(id) if id else None
 
 
 def _button(within: Page | Locator, test_id: str) -> Locator:

@@ -57,7 +57,7 @@ class Visto:
         real: Collection[str] = (),
         port: int = 0,
     ) -> None:
-        self._file, self._real = Path(file), real
+        self._file, self._real = Path(file), _listed(real)
         self._settings = reduce(merged, settings, read(self._file))
         self._environment = {**os.environ, **(environment or {})}
         self._serving: Serving | None = None
@@ -72,7 +72,7 @@ class Visto:
             self.slack, self.webhooks = outside.slack, outside.webhooks
             self.slack.clock = self.clock
             self.site = self._open.enter_context(closing(HostSite(self.url)))
-            self._origins = [self.site.url, *map(_origin, origins)]
+            self._origins = [self.site.url, *map(_origin, _listed(origins))]
             self.start()
             self._open.callback(self.stop)
             self._open.callback(outside.release)
@@ -170,16 +170,26 @@ class Visto:
         return jwt.encode({"sub": sub, "exp": expiry, **claims}, secret.get_secret_value(), "HS256")
 
     def member(
-        self, email: str = "owner@example.com", role: str = "owner", agents: Sequence[str] | None = None
+        self, email: str | None = None, role: str | None = None, agents: Sequence[str] | None = None
     ) -> Member:
-        """Add a member, unless they are one already, and give them a new API token."""
+        """Add a member, unless they are one already, and give them a new API token.
+
+        A new one is by default an owner, and the default address is ROLE@example.com.
+        """
+        __tracebackhide__ = True
+        address, seen = email or f"{role or 'owner'}@example.com", sorted(set(_listed(agents or ())))
 
         def add(tx: Tx) -> str:
-            member = members.find(tx, email)
-            member = member or members.add(tx, self.config, email, role, agents, password_hash=_HASH)
+            if not (member := members.find(tx, address)):
+                member = members.add(tx, self.config, address, role or "owner", seen, password_hash=_HASH)
+            elif role not in (None, member.role) or seen not in ([], member.agents):
+                raise ValueError(
+                    f"{address} is already a member, as {member.role} for "
+                    f"{', '.join(member.agents or ['all agents'])}. For other rights, give another address."
+                )
             return auth_tokens.issue(tx, member, auth_tokens.TokenKind.TOKEN)
 
-        return self._open.enter_context(closing(Member(self.url, email, self.store.write_now(add))))
+        return self._open.enter_context(closing(Member(self.url, address, self.store.write_now(add))))
 
     def mcp(
         self,
@@ -201,7 +211,8 @@ class Visto:
 
     def visitor(self, agent: str | None = None, *, origin: str | None = None, **hello: Any) -> Visitor:
         """A visitor without a browser, welcomed already. The keywords are the fields of `hello`."""
-        visitor = self.socket(agent, origin=origin)
+        __tracebackhide__ = True
+        visitor = self.socket(self._agent(agent), origin=origin)
         visitor.hello(**hello)
         return visitor
 
@@ -217,11 +228,12 @@ class Visto:
         page.goto(self.site.page(self._agent(agent), **attributes))
         return Widget(page)
 
-    def inbox(self, page: "Page", member: Member | None = None) -> "Inbox":
-        """Sign in, by default as an owner."""
+    def inbox(self, page: "Page", member: Member | str | None = None) -> "Inbox":
+        """Sign in, by default as an owner. An address is short for `visto.member(address)`."""
+        __tracebackhide__ = True
         from visto.testing.inbox import Inbox
 
-        email = (member or self.member()).email
+        email = (member if isinstance(member, Member) else self.member(member)).email
         if self.config.sign_in.passwords:
             return Inbox(page, self.url).sign_in(email, PASSWORD)
         kind = auth_tokens.TokenKind.SIGN_IN_LINK
@@ -257,6 +269,10 @@ class Visto:
         return build(settings, self._file, environment)
 
 
+def _listed(names: Collection[str]) -> list[str]:
+    return [names] if isinstance(names, str) else [*names]
+
+
 def _origin(url: str) -> str:
     if not url.startswith(("http://", "https://")):
         raise ValueError(f'Write a site in full, such as "http://localhost:3000", not "{url}".')
@@ -264,6 +280,7 @@ def _origin(url: str) -> str:
 
 
 def _chosen(kind: str, known: Mapping[str, T], name: str | None) -> T:
+    __tracebackhide__ = True
     if name is None and len(known) == 1:
         return next(iter(known.values()))
     if name is None or name not in known:

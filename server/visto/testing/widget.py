@@ -209,6 +209,8 @@ class Widget:
             try:
                 return attempt()
             except NotYet as error:
+                if not self.root.count() and not self.page.locator(_TAGS).count():
+                    raise NotYet(f"The page is at {self.page.url}, which has no chat.") from None
                 is_at_rest = self.connection.count() and not self.root.locator(_UNDER_WAY).count()
                 raise (type(error) if is_at_rest else NotYet)(f"{error}{self._shows()}") from None
 

@@ -18,6 +18,11 @@ from visto.testing.slack.web_api import TEAM, SlackMessage, WebApi
 from visto.testing.visitor import id_of
 from visto.testing.waiting import TIMEOUT, listing, wait_until
 
+_NO_MESSAGE = (
+    " There is none. It takes [slack] and the agent's notify.slack_channel. "
+    "What goes to notify.slack is in visto.slack.calls."
+)
+
 
 class Slack(Api):
     """The Web API is at /api/METHOD. Any other path is an incoming webhook, which accepts everything."""
@@ -49,9 +54,10 @@ class Slack(Api):
         """Wait until a message, or that request's, says this. Returns the newest that does."""
         __tracebackhide__ = True
         id = id_of(approval) if approval else ""
+        wanted = "a Slack message" + f" about {id}" * bool(id) + f' that says "{saying}"' * bool(saying)
         return wait_until(
             lambda: [message for message in self.messages if id in message.text and saying in message.text],
-            lambda: f'a Slack message {id} that says "{saying}".{listing("There are", self.messages)}',
+            lambda: f"{wanted}.{listing('There are', self.messages) if self.messages else _NO_MESSAGE}",
             timeout,
         )[-1]
 
