@@ -103,4 +103,6 @@ async def fall_back(reading: Reading, found: Found) -> None:
     elif said.has(moves.GIVING_UP) and not said.is_question:
         act.say(replies.noted(context))
     else:
-        act.say(replies.unsure(context, [*found.nearest, *worth_offering(reading, found.asked_about)]))
+        for_amount = worth_offering(reading, reading.subjects.writes_for_amount(said))
+        asked_about = worth_offering(reading, found.asked_about)
+        act.say(replies.unsure(context, [*found.nearest[:1], *for_amount, *found.nearest, *asked_about]))

@@ -162,6 +162,12 @@ class Subjects:
         fitting = [name for name in params if needed[name] and needed[name] <= given[name]]
         return Wanted(Match(fitting[0], 0, ""), said) if len(fitting) == 1 else None
 
+    def writes_for_amount(self, said: Said) -> list[str]:
+        """Those that could take the amount in "just give me 12.50 for it"."""
+        params = {name: one.params for name, one in self._offered.items() if self.is_write(name)}
+        given = {name: prefill_request(params[name], said.text).values for name in params}
+        return [name for name in params if any(params[name][key].type == "money" for key in given[name])]
+
     def _is_enough(self, judgement: Judgement[Subject], said: Said) -> bool:
         match, certainty = judgement.matches[0], judgement.certainty
         if isinstance(name := match.subject, Answer):

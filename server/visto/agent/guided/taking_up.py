@@ -84,7 +84,8 @@ async def follow_up(reading: Reading, found: Found) -> list[Wanted]:
     if found.likely and isinstance(found.likely.subject, Answer):
         return [Wanted(found.likely, said)]
     joined = await reading.knowledge.judge(f"{questions[-1]} {said.text}", said.language)
-    return [Wanted(joined.matches[0], said)] if isinstance(joined.sure, Answer) else []
+    is_elsewhere = found.nearest and joined.sure not in [one.subject for one in found.nearest]
+    return [Wanted(joined.matches[0], said)] if isinstance(joined.sure, Answer) and not is_elsewhere else []
 
 
 def asked_before(reading: Reading, label: str) -> str:
