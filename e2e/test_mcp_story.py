@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 
 from tests.cast.mcp_shop import McpShop, served
 from tools.drill.nodes import Node
-from visto.testing import Inbox, McpAgent, Visto, wait_until
+from visto.testing import Inbox, McpAgent, McpError, Visto, wait_until
 from visto.testing.http import Port
 from visto.testing.staff import PASSWORD, Member
 
@@ -78,6 +78,8 @@ def test_a_request_runs_once_across_kills(gate, port, page):
         shop.may_answer.set()
         assert agent.status(second, 50)["state"] == "succeeded"
         assert agent.call("order", order_id="48213") == {"refunded": 19.5}
+        with pytest.raises(McpError, match="not possible with these details"):
+            agent.call("refund", order_id="1", amount=5)
 
     assert [(one["amount"], one["note"]) for one in shop.refunds] == [
         (12.5, first["request"]),

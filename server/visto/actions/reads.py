@@ -164,7 +164,8 @@ def _refusal(action: NamedAction, scope: Scope, reply: Reply, verdict: Verdict, 
         return Unclear(refusal.otherwise) if is_empty else refusal
     if is_answer and verdict is Verdict.REFUSED:
         return NotPermitted(missing) if reply.status in _NO_SUCH_RECORD else Unclear(missing)
-    log.warning("The read %s.%s failed: %s", action.agent, action.name, reply.error or reply.status)
+    cause = reply.error or (reply.failure if reply.status == 200 else None) or reply.status
+    log.warning("The read %s.%s failed: %s", action.agent, action.name, cause)
     # Some APIs answer 200 with an error for a missing record, which must read like a stranger's.
     may_be_missing = is_answer and reply.status == 200 and verdict is not Verdict.UNSENT
     return Unclear(missing) if may_be_missing and is_private else Unreadable()
