@@ -15,7 +15,14 @@ from visto.team import Access
 
 MOST = 5
 
-_OPEN_OR_DONE = (State.PENDING, State.APPROVED, State.EXECUTING, State.UNCERTAIN, State.PAUSED, State.SUCCEEDED)
+_OPEN_OR_DONE = (
+    State.PENDING,
+    State.APPROVED,
+    State.EXECUTING,
+    State.UNCERTAIN,
+    State.PAUSED,
+    State.SUCCEEDED,
+)
 
 
 class Related(NamedTuple):
