@@ -45,7 +45,8 @@ def test_the_record_is_worded_as_in_the_inbox_and_a_second_request_on_it_is_mark
     warning = "Datensatz ist offen"
     first = slack.message(refund := ask(visto, 1))
     assert "Erstattet\n0,00" in first.text and warning not in first.text
-    assert warning in slack.message(second := ask(visto, 2)).text
+    second = ask(visto, 2)
+    assert warning in slack.message(second).text
 
     maya.reject(refund["id"]), maya.reject(second["id"])
     assert warning not in slack.message(ask(visto, 3)).text
