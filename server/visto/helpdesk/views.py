@@ -60,7 +60,7 @@ class ConversationView(BaseModel):
     unread: bool = Field(description="Whether the visitor has written since the caller last read it.")
     seq: int = Field(description="The number of its last message.")
     excerpt: Excerpt | None = Field(
-        description="Of the last message, or the visitor's while it needs a person; in a search, of one that fits."
+        description="Of the last message; the visitor's while it needs a person; in a search, one that fits."
     )
     created_at: Moment
     updated_at: Moment
