@@ -58,7 +58,7 @@ def test_the_manuals_other_examples_pass_on_a_site_of_ones_own(browser_type_laun
         site.on("GET /", Response(200, SITE, {"Content-Type": "text/html"}))
         report = pytest_in(tmp_path, "--base-url", site.url)
 
-    assert "= 5 passed" in report, report
+    assert "= 6 passed" in report, report
 
 
 def test_page_objects_edit_resolve_and_reply_in_any_language(visto, shop, page, new_context, maya):

@@ -117,7 +117,7 @@ class Form:
             if not (options := picks.evaluate_all(_BOXES)):
                 raise Missing(f'"{name}" offers nothing: {" ".join(texts(group.locator(".hint")))}')
             key = values(picks.locator("input").first, "name")[0].removeprefix(f"{path}.")
-            found = {}
+            found: dict[int, Fields] = {}
             for item in items:
                 rest = {**item} if isinstance(item, Mapping) else {key: item}
                 if key not in rest:

@@ -53,6 +53,6 @@ def _graphql_routes(call: Call) -> list[str]:
     for one in document.definitions:
         if isinstance(one, graphql.OperationDefinitionNode):
             fields = [field for field in one.selection_set.selections if isinstance(field, graphql.FieldNode)]
-            names = [node.name.value for node in (one, *fields) if node.name]
+            names = [name.value for name in (one.name, *(field.name for field in fields)) if name]
             routes += [*(f"{one.operation.value} {name}" for name in names), one.operation.value]
     return routes
