@@ -1,6 +1,7 @@
 """Who is on the team. These functions trust their caller; managing.py checks a member's rights first."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 from sqlmodel import col, select
@@ -24,6 +25,14 @@ def everyone(tx: Tx) -> list[Member]:
 def find(tx: Tx, email: str) -> Member | None:
     member = _ever(tx, email)
     return member if member and not member.removed_at else None
+
+
+def vouched_for(tx: Tx, email: str) -> Member | None:
+    """The member whose address Slack or a sign-in provider has confirmed.
+
+    Lower case turns some signs into letters, such as the Kelvin sign into a k, and that is another mailbox.
+    """
+    return find(tx, email) if unicodedata.is_normalized("NFKC", email) else None
 
 
 def named(tx: Tx, email: str) -> Member:

@@ -23,6 +23,7 @@ def test_whoever_may_not_decide_is_told_why_in_private(visto, slack, maya, omar,
     people = [
         (slack.user("nobody@example.com"), "No member of Visto"),
         (slack.user(omar.email), "No member of Visto"),
+        (slack.user(visto.member("kim@example.com").email.replace("k", "\N{KELVIN SIGN}")), "No member of"),
         (slack.user(vera.email), "Your role"),
         (slack.user(limited.email), "you cannot see it"),
         (slack.user(maya.email, confirmed=False), "Confirm your email"),

@@ -27,7 +27,7 @@ _BY_CODE = {
 
 def check(tx: Tx, catalog: Catalog, press: Press, email: str) -> Access:
     """Raises the `Problem` that a decision would meet."""
-    if not (member := members.find(tx, email)):
+    if not (member := members.vouched_for(tx, email)):
         raise Forbidden(N_("No member of Visto has your Slack account’s email address."), code="no_member")
     access = Access(member, catalog.config)
     approval = lists.approval_for(tx, access, press.seen.approval_id)

@@ -1,7 +1,6 @@
 """The way to the provider and back: the authorization code flow, with PKCE."""
 
 import secrets
-import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import timedelta
@@ -98,8 +97,7 @@ def _verified_email(claims: Claims) -> str:
 
 
 def _admit(tx: Tx, email: str, language: str) -> str:
-    # Lower case turns some signs into letters, such as the Kelvin sign into a k.
-    found = members.find(tx, email) if unicodedata.is_normalized("NFKC", email) else None
+    found = members.vouched_for(tx, email)
     if not (member := found and tx.lock(Member, found.id)) or member.removed_at:
         raise Failure(failures.NO_MEMBER, "the email is no member's", email=email[:100])
     if not member.joined_at:  # This accepts the invitation, whose link someone else may have kept.

@@ -104,11 +104,13 @@ def test_the_userinfo_fills_in_but_its_flag_never_vouches_for_another_address(vi
     assert "not set up correctly" in tried(visto, provider)
 
 
-def test_an_id_token_that_is_not_for_this_try_is_refused(pages, provider, caplog):
+def test_an_id_token_that_is_not_for_this_try_is_refused(visto, pages, provider, caplog):
     for changes in [{"nonce": "x"}, {"nonce": None}, {"aud": "x"}, {"iss": "https://x.invalid"}, {"exp": 1}]:
         change_id_token(provider, **changes)
         assert "not set up correctly" in outcome(pages, way_back(pages, provider)), changes
     assert "nonce" in caplog.text
+    change_id_token(provider, aud="x", azp=visto.config.sign_in.oidc.client_id)
+    assert "not set up correctly" in outcome(pages, way_back(pages, provider))
     change_id_token(provider, RSAKey.generate_key())
     assert "not set up correctly" in outcome(pages, way_back(pages, provider))
 
