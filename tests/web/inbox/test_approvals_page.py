@@ -5,6 +5,7 @@ import re
 import pytest
 
 from tests.cast.pages import Pages
+from visto.testing import wait_until
 
 REFUND = "agents.support.actions.refund"
 
@@ -129,3 +130,25 @@ def test_a_click_on_a_first_approval_never_says_that_it_was_done(pages, refund, 
     assert "I have done it" in page and 'name="first"' not in page
     decide(pages, refund, "approve")
     assert omar.approval(refund)["state"] == "succeeded"
+
+
+@pytest.mark.parametrize(
+    ("fault", "sentence"),
+    [("hang_up", "The connection was lost before"), ("down", "The server could not be reached.")],
+)
+def test_an_attempt_says_in_words_why_it_got_no_answer(pages, refund, maya, shop, fault, sentence):
+    getattr(shop, fault)()
+    maya.approve(refund)
+    wait_until(lambda: any(attempt["error"] for attempt in maya.approval(refund)["attempts"]))
+
+    page = pages.get(f"/approvals/{refund['id']}").text
+    assert sentence in page and maya.approval(refund)["attempts"][0]["error"] not in page
+
+
+@pytest.mark.visto({REFUND: {"handler": "shop:refund", "connection": None, "method": None, "path": None}})
+def test_a_handlers_exception_is_not_taken_for_the_networks(visto, pages, refund, maya):
+    visto.handler().returns(lambda **_: 1 / 0)
+    maya.wait_for(maya.approve(refund), "paused")
+
+    page = pages.get(f"/approvals/{refund['id']}").text
+    assert "Its Python function failed." in page and "ZeroDivisionError" not in page

@@ -126,6 +126,9 @@ class Card(Summary):
     def verdict(self, attempt: AttemptView) -> str:
         return self.words.gettext(wording.VERDICTS[attempt.verdict])
 
+    def fault(self, error: str) -> str | None:
+        return wording.fault(error, self.words, of_handler=bool(self.request.call.get("handler")))
+
 
 def card(tx: Tx, visit: Visit, approval: Approval) -> Card:
     """For an approval that came through `approval_for` or `lists`, which check that they may see it."""

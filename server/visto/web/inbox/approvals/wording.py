@@ -1,5 +1,7 @@
 """What states, steps and actors are called on screens."""
 
+import re
+
 from visto.approvals import AlreadyDecided
 from visto.db import audit
 from visto.i18n import N_, Words
@@ -28,6 +30,15 @@ VERDICTS = {
     Verdict.UNSENT: N_("The target did not take it, so nothing happened."),
     Verdict.UNKNOWN: N_("It may or may not have happened."),
 }
+
+# By the name of the exception that ended a call. The first that matches counts.
+_FAULTS = {
+    r"ConnectError|ConnectTimeout|PoolTimeout|InvalidURL": N_("The server could not be reached."),
+    r"\w*Timeout\w*": N_("The server did not answer in time."),
+    r"DecodingError": N_("The answer could not be read."),
+    r"\w+": N_("The connection was lost before a whole answer came."),
+}
+_EXCEPTION = re.compile(r"(\w+)|no answer from the server \((\w+)\)")
 
 STEPS = {state.value: name for state, (name, _) in STATES.items()} | {
     "requested": N_("Requested"),
@@ -64,6 +75,18 @@ _ACTORS = {
 
 def step(event: str, words: Words) -> str:
     return words.gettext(STEPS[event]) if event in STEPS else event
+
+
+def fault(error: str, words: Words, *, of_handler: bool) -> str | None:
+    """A call's `error` as a sentence. None if it is no exception's name, and so in English words already."""
+    if not (named := _EXCEPTION.fullmatch(error)):
+        return None
+    if of_handler and error == "TimeoutError":
+        return words.gettext("Its Python function did not finish in time.")
+    if of_handler:
+        return words.gettext("Its Python function failed. The server’s log says why.")
+    name = named[1] or named[2]
+    return words.gettext(next(said for names, said in _FAULTS.items() if re.fullmatch(names, name)))
 
 
 def too_late(problem: AlreadyDecided, words: Words) -> str:
