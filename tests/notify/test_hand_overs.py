@@ -85,6 +85,33 @@ def test_a_visitor_who_answers_after_the_member_has_gone_needs_a_person_again(da
     assert waiting(maya) == []
 
 
+def test_a_late_thanks_needs_nobody_unless_it_may_say_more(visto, maya):
+    maya.http.patch("/me", json={"name": "Maya Ortiz"}).raise_for_status()
+    done, asked = "It is refunded.", "Shall I refund it?"
+    cases = {
+        (done, "thanks"): False,
+        (done, "Ok, thank you so much, Maya! 🙏"): False,
+        (done, "Muchas gracias"): False,
+        ("Anything else?", "No thanks, bye"): False,
+        (asked, "ok thanks"): True,
+        (asked, "Yes, thanks"): True,
+        (done, "Thanks, but it has not arrived"): True,
+        (done, "Hello? Thanks"): True,
+        (done, "hello"): True,
+    }
+    visitors = {case: visto.visitor() for case in cases}
+    for (reply, _), visitor in visitors.items():
+        visitor.say("Hello")
+        maya.post(f"/conversations/{visitor.conversation}/messages", {"text": reply}).raise_for_status()
+        visitor.wait_for("message", text=reply)
+    visto.clock.advance("1h")
+    is_told = {case: bool(visitor.say(case[1]).text) for case, visitor in visitors.items()}
+    assert is_told == cases
+    assert {*waiting(maya)} == {visitors[case].conversation for case in cases if cases[case]}
+
+    assert "The team has been told" in visitors[done, "thanks"].say("When will it arrive?").text
+
+
 def test_a_waiting_request_neither_counts_as_a_hand_over_nor_hides_one(visto, maya, visitor, refund):
     assert (waiting(maya), told(visto)) == ([], (1, 1, 1))
     ask_for_a_person(visitor)

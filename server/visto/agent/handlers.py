@@ -2,7 +2,7 @@
 
 from visto import approvals
 from visto.actions import Catalog, Reader
-from visto.agent import budget, focus
+from visto.agent import budget, focus, small_talk
 from visto.agent.submissions import Submissions
 from visto.chat import arrivals, events, hand_over, log, page_calls, ratings, sessions
 from visto.chat.arrivals import Stored
@@ -46,7 +46,7 @@ class Handlers:
             )
             if message.awaits:
                 budget.count_message(tx, self._catalog.config, self.session)
-            elif conversation.taken_by:
+            elif conversation.taken_by and not self._only_thanks(tx, frame):
                 hand_over.call_back(tx, self._catalog.config, conversation, words(message.language))
             return Stored(message)
 
@@ -114,6 +114,12 @@ class Handlers:
         messages = await self._store.read(read)
         more = bool(messages) and messages[0].seq > 1
         return {"type": "history", "messages": [log.frame(message) for message in messages], "more": more}
+
+    def _only_thanks(self, tx: Tx, frame: Say) -> bool:
+        if frame.files or not (reply := hand_over.last_reply(tx, self.session.conversation)):
+            return False
+        author = (reply.extras or {}).get("author") or ""
+        return small_talk.only_thanks(frame.text, self._agent.languages, author, was_asked="?" in reply.text)
 
     def _own(self, tx: Tx) -> str:
         sessions.stored(tx, self.session)

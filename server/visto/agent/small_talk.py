@@ -41,6 +41,14 @@ def small_talk(text: str, languages: Sequence[str], name: str = "") -> SmallTalk
     return next((kind for listed, kind in _COURTESIES.items() if listed in said), None)
 
 
+def only_thanks(text: str, languages: Sequence[str], name: str, *, was_asked: bool) -> bool:
+    """Whether it thanks `name` or says goodbye, and no more. After a question, "ok, thanks" is a yes."""
+    words = [word for word in folded_words(text) if word not in _words_of(name)]
+    said = _made_of(words, (*_COURTESIES, lists.PLEASANTRIES), tuple(languages))
+    may_say_more = "?" in text or (was_asked and lists.PLEASANTRIES in said)
+    return bool(said & {lists.THANKS, lists.GOODBYES}) and not may_say_more
+
+
 def asks_about_people(text: str, language: str) -> bool:
     return bool(any_of(lists.OPENING_HOURS, language).search(plain(text)))
 

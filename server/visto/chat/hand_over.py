@@ -56,14 +56,18 @@ def call_back(tx: Tx, config: Config, conversation: Conversation, words: Words) 
     since = conversation.needs_person_since
     if conversation.channel is not Channel.CHAT or (since and tx.now < since + ASK_AGAIN_AFTER):
         return
-    replies = select(Message.at).where(
-        col(Message.conversation_id) == conversation.id, col(Message.role) == Role.STAFF
-    )
-    last = tx.first(replies.order_by(col(Message.seq).desc()).limit(1))
-    if not last or tx.now >= last + MEMBER_GONE_AFTER:
+    last = last_reply(tx, conversation.id)
+    if not last or tx.now >= last.at + MEMBER_GONE_AFTER:
         call_team(tx, conversation.id)
         notice = still_waiting(words, Schedule.of(config, conversation.agent), tx.now)
         log.post(tx, conversation.id, Role.SYSTEM, notice)
+
+
+def last_reply(tx: Tx, conversation_id: str) -> Message | None:
+    replies = select(Message).where(
+        col(Message.conversation_id) == conversation_id, col(Message.role) == Role.STAFF
+    )
+    return tx.first(replies.order_by(col(Message.seq).desc()).limit(1))
 
 
 def call_team(tx: Tx, conversation_id: str) -> None:
