@@ -183,3 +183,29 @@ def test_its_error_is_logged_without_the_chat_or_the_key(outside, visitor, caplo
         False,
         False,
     )
+
+
+def test_events_that_visto_has_no_use_for_may_hold_anything(outside, visitor):
+    deep = json.loads("[" * 150 + "]" * 150)
+    state = {"type": "STATE_SNAPSHOT", "snapshot": {"score": float("nan"), "tree": deep}}
+    text = {"type": "TEXT_MESSAGE_CHUNK", "messageId": "m", "timestamp": 1767225600.25, "rawEvent": deep}
+    outside.run(state, text | {"delta": ""}, text | {"delta": "Hello."})
+    assert visitor.say("Hi").text == "Hello."
+
+
+def test_an_emoji_may_be_split_between_two_events_as_javascript_does(outside, visitor):
+    text = {"type": "TEXT_MESSAGE_CHUNK", "messageId": "m"}
+    pieces = [text | {"delta": delta} for delta in ("One moment \ud83d", "\ude00")]
+    outside.run(*pieces, *calls("order_status", order_id="48213")).run(*says("It was delivered.", "m2"))
+    assert visitor.say("Where is 48213?").text == "One moment 😀\n\nIt was delivered."
+    assert "\ufffd" not in json.dumps(visitor.frames, ensure_ascii=False)
+
+
+def test_broken_arguments_are_refused_and_not_sent_back(outside, visitor, maya):
+    start, *_ = calls("refund")
+    outside.run(start, {"type": "TOOL_CALL_ARGS", "toolCallId": "c1", "delta": '{"amount": 12'})
+    outside.run(*says("How much?"))
+    assert visitor.say("Refund 48213").text == "How much?"
+    assert outside.results(1)[0].startswith("Invalid")
+    [call] = outside.runs[1]["messages"][1]["toolCalls"]
+    assert call["function"]["arguments"] == "{}", "LangGraph parses them, and would fail the run."

@@ -1,12 +1,13 @@
 """Reads the events of one run into the messages that it made."""
 
+import json
 from collections.abc import Callable, Sequence
 
 from ag_ui import core
 from pydantic import TypeAdapter, ValidationError
 
 from visto.agent.model.provider import ModelDown
-from visto.protocol import read_json
+from visto.protocol import Json, storable
 
 _EVENT: TypeAdapter[core.Event] = TypeAdapter(core.Event)
 _READ = ("TEXT_MESSAGE_", "TOOL_CALL_", "RUN_FINISHED", "RUN_ERROR", "MESSAGES_SNAPSHOT")
@@ -27,6 +28,8 @@ class Run:
         self._not_for_the_visitor: set[str] = set()
         self._writing = self._calling = self._shown = ""
         """The ids that a chunk without one continues, and that of the last text shown."""
+        self._half = ""
+        """The first half of a character that the next piece completes."""
         self.finished: core.RunFinishedEvent | None = None
 
     @property
@@ -49,7 +52,11 @@ class Run:
         return [call for calls in made for call in calls if call.id not in answered]
 
     def read(self, data: str) -> None:
-        match event := _event_in(data):
+        if not (fields := _fields_in(data)):
+            return
+        if isinstance(fields.get("delta"), str):
+            fields["delta"] = self._whole_characters(fields["delta"])
+        match event := _event_of(fields):
             case core.TextMessageStartEvent():
                 self._write(event.message_id, "", event)
             case core.TextMessageContentEvent() | core.TextMessageChunkEvent():
@@ -66,6 +73,13 @@ class Run:
                 raise RunFailed(event.message or "the run failed")
             case core.RunFinishedEvent():
                 self.finished = event
+
+    def _whole_characters(self, piece: str) -> str:
+        """JavaScript counts in UTF-16, so it may cut an emoji in two."""
+        piece, self._half = self._half + piece, ""
+        if "\ud800" <= piece[-1:] <= "\udbff":
+            piece, self._half = piece[:-1], piece[-1]
+        return piece.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
     def _write(self, id: str, text: str, event: core.BaseEvent) -> None:
         self._writing = id
@@ -119,14 +133,19 @@ def _key(message: core.Message) -> str:
     return f"result {message.tool_call_id}" if isinstance(message, core.ToolMessage) else message.id
 
 
-def _event_in(data: str) -> core.Event | None:
-    """None for the events that Visto has no use for, which may be newer than its library."""
+def _fields_in(data: str) -> dict[str, Json]:
+    """Without what Visto has no use for, which may hold anything, or be newer than its library."""
     try:
-        kind = (event := read_json(data))["type"]
-    except (ValueError, TypeError, KeyError):
+        kind = (event := json.loads(data))["type"]
+    except (ValueError, TypeError, KeyError, RecursionError):
         raise ModelDown("it sent an event that is not JSON with a type") from None
+    is_read = str(kind).startswith(_READ)
+    return {name: value for name, value in event.items() if is_read and name not in ("timestamp", "rawEvent")}
+
+
+def _event_of(fields: dict[str, Json]) -> core.Event:
     try:
-        return _EVENT.validate_python(event) if str(kind).startswith(_READ) else None
+        return _EVENT.validate_json(storable(json.dumps(fields, ensure_ascii=False)))
     except ValidationError as error:
         place = ".".join(map(str, error.errors()[0]["loc"]))
         raise ModelDown(f"it sent an event that does not follow AG-UI, at {place or 'type'}") from None

@@ -20,6 +20,7 @@ from pydantic_ai.usage import RequestUsage
 from visto.agent.model.ag_ui.run import Run, RunFailed
 from visto.agent.model.provider import OUTSIDE_ID, ModelDown
 from visto.agent.model.reasons import reason_for
+from visto.agent.model.tools import arguments_of
 from visto.config import ModelSettings
 from visto.config.values import write_duration
 from visto.db import new_id
@@ -66,6 +67,9 @@ class Thread:
         except (RunFailed, httpx2.HTTPError) as error:
             raise ModelDown(reason_for(error, self._settings, messages, instructions)) from None
         response = _response_of(run)
+        for call, part in zip(run.open_calls, response.tool_calls, strict=True):
+            if not arguments_of(part):  # Frameworks parse them when they come back, and fail on broken ones.
+                call.function.arguments = "{}"
         self._messages += run.messages
         if run.replies and len(id := run.replies[-1].id) <= MAX_ID_CHARS and id.isprintable():
             response.metadata = {OUTSIDE_ID: id}
