@@ -161,6 +161,12 @@ def test_no_answer_makes_it_send_a_call_again(visto_with, wire):
         ("paused", events(text("x" * 1_000_000))),
         ("paused", events({"jsonrpc": "2.0", "method": "notifications/progress"})),
         ("paused", text("Error: the card was declined")),
+        ("paused", text("Error: the card was declined", '{"order": "48213"}')),
+        ("paused", text("Refunding order 48213", "Error: the card was declined")),
+        (
+            "paused",
+            result(content=[{"type": "resource", "resource": {"uri": "a:b", "text": '{"ok": false}'}}]),
+        ),
         ("failed", Response(401)),
         ("succeeded", [text("Refunded")]),
     ]

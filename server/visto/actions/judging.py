@@ -19,6 +19,7 @@ _APOLOGY = re.compile(
     r"|could ?n.?t|can ?no?t|can.t|unable|invalid|sorry)\b",
     re.IGNORECASE,
 )
+_ERROR_LINE = re.compile(r"^[^\w\n]{0,9}\w{0,40}(error|exception):", re.IGNORECASE | re.MULTILINE)
 
 MAX_RESULT_CHARS = 8000
 
@@ -120,8 +121,14 @@ def _by_tool(action: Action, reply: Reply) -> Verdict | None:
         reply.body["result"] if isinstance(reply.body, dict) and [*reply.body] == ["result"] else reply.body
     )
     said = parse_body(said.encode()) if isinstance(said, str) else said
-    is_apology = isinstance(said, str) and _APOLOGY.match(said)
+    is_apology = (isinstance(said, str) and _APOLOGY.match(said)) or (action.writes and _has_error_line(said))
     return Verdict.UNKNOWN if is_apology or says_no(said, to_a_write=action.writes) else None
+
+
+def _has_error_line(said: Json) -> bool:
+    """A result may have several texts, of which the first only says what the tool set out to do."""
+    texts = said if isinstance(said, list) else [said]
+    return any(isinstance(text, str) and _ERROR_LINE.search(text) for text in texts)
 
 
 def _by_graphql(action: Action, reply: Reply) -> Verdict | None:

@@ -92,11 +92,14 @@ def _unwrapped(reply: Reply) -> Reply:
     return replace(reply, body=_content(result), failure=Failure.OF_TOOL if result.get("isError") else None)
 
 
+def _texts(blocks: list[Json]) -> list[str]:
+    return [one["text"] for one in blocks if isinstance(one, dict) and isinstance(one.get("text"), str)]
+
+
 def _content(result: Table) -> Json:
     if (structured := result.get("structuredContent")) is not None:
         return structured
-    blocks = (block for block in result["content"] if isinstance(block, dict))
-    texts = [block["text"] for block in blocks if isinstance(block.get("text"), str)]
+    texts = _texts(result["content"]) or _texts([table_at(block, "resource") for block in result["content"]])
     values = [parse_body(text.encode()) for text in texts]
     if len(values) > 1 and any(isinstance(value, dict | list) for value in values):
         return values
