@@ -64,3 +64,21 @@ def test_words_in_place_of_a_reply_fail_the_script(visto, model):
     with pytest.raises(AssertionError, match=r"(?s)returned 'Hello\.'.*`otherwise` is 'Bye\.'"):
         model.check()
     model.mistakes.clear()
+
+
+@pytest.mark.parametrize(
+    ("path", "value", "meant"),
+    [
+        ("agents.suport.actions.refund.confirm", True, "support"),
+        ("agents.helpers", None, "helper"),
+        ("connections.shpo.headers", {"X-Team": "a"}, "shop"),
+    ],
+)
+def test_a_misspelt_name_adds_nothing(visto_config, path, value, meant):
+    with pytest.raises(ValueError, match=f'{path}: there is no .* Did you mean "{meant}"'):
+        Visto(visto_config, {path: value})
+
+
+@pytest.mark.visto({"agents.sales.name": "Sam", "agents.support_de.name": "Susi", "agents.helpers": {}})
+def test_an_agent_can_be_added(visto):
+    assert {*visto.config.agents} == {"support", "helper", "sales", "support_de", "helpers"}

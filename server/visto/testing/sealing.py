@@ -5,6 +5,7 @@ from base64 import b64encode
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import ExitStack, closing
 from copy import deepcopy
+from difflib import get_close_matches
 from functools import partial
 from itertools import count
 from typing import Any
@@ -181,10 +182,26 @@ def merged(settings: Settings, changes: Mapping[str, Any]) -> Settings:
     """Tables merge, None removes a key, and the outermost keys may be dotted paths."""
     settings = deepcopy(settings)
     for path, value in changes.items():
+        _check_spelling(settings, path, value)
         for key in reversed(path.split(".")):
             value = {key: value}
         _merge(settings, value)
     return settings
+
+
+def _check_spelling(settings: Settings, path: str, value: object) -> None:
+    """A misspelt name would add an agent or a connection, and the test would run without its change."""
+    kind, name, *inside = [*path.split(".", 2), ""]
+    if kind not in ("agents", "connections") or not (any(inside) or value is None):
+        return
+    known = dict(tables(settings, kind))
+    # "support_de" and "support2" are meant to be others.
+    others = [one for one in known if not re.match(rf"{re.escape(one)}[^a-z]", name)]
+    if name not in known and (close := get_close_matches(name, others, n=1, cutoff=0.75)):
+        raise ValueError(
+            f'{path}: there is no {kind}.{name}. Did you mean "{close[0]}"? '
+            f'To add one, give its whole table as "{kind}.{name}".'
+        )
 
 
 def _merge(settings: Settings, changes: Mapping[str, Any]) -> None:
