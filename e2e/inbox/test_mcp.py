@@ -19,6 +19,7 @@ def test_a_member_makes_an_agents_token_and_approves_its_request(visto, shop, in
     card = inbox.open_approvals().request("refund")
     expect(card.get_by_test_id("outside-agent")).to_have_text("Outside agent: Ticket agent")
     expect(card.get_by_test_id("agent-note")).to_contain_text(NOTE)
+    expect(card.locator("[data-kind=filed]")).to_contain_text("The outside agent filed this with a token of")
     expect(page.locator("[data-row]")).to_contain_text("Outside agent: Ticket agent")
     assert "visitor" not in card.text_content().lower() + page.get_by_role("main").inner_text().lower()
     audit()

@@ -56,8 +56,9 @@ def test_an_outside_agent_is_named_and_its_note_is_marked_as_a_claim(visto, slac
     bot = visto.mcp("support", name="Ticket agent", member=omar)
     filed = bot.call("refund", order_id="48213", amount=12.5, visto_note=MARKUP)
     message = slack.message(filed["request"])
-    for shown in "Outside agent: Ticket agent", f"not checked\n{MARKUP}", "Filed by omar@example.com.":
+    for shown in "Outside agent: Ticket agent", f"not checked\n{MARKUP}", "a token of omar@example.com.":
         assert shown in message.text
+    assert "Filed by" not in message.text
     assert "isitor" not in message.text and "<!channel>" not in repr(message.body)
     as_maya.approve(message)
     assert bot.outcome(filed)["state"] == "succeeded"
@@ -65,6 +66,10 @@ def test_an_outside_agent_is_named_and_its_note_is_marked_as_a_claim(visto, slac
     visto.reload({f"{REFUND}.params.iban": {"type": "string", "sensitive": True}})
     secret = bot.call("refund", order_id="48213", amount=1, iban="ES9121000418", visto_note="ES91 then 2100")
     assert "ES91" not in slack.message(secret["request"]).text
+
+    visto.clock.advance("25h")
+    again = omar.post(f"/approvals/{secret['request']}/file-again").json()
+    assert "Filed by omar@example.com." in slack.message(again["id"]).text
 
 
 @pytest.mark.visto({f"{REFUND}.facts": {"action": "order_status", "pick": "response"}})

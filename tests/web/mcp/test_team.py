@@ -35,3 +35,4 @@ def test_the_mail_names_the_agent_and_marks_its_note_as_a_claim(visto, filed):
     )
     assert "<img src=x" not in mail.html
     assert "isitor" not in mail.text
+    assert visto.mail.wait_for(to="omar@example.com"), "The token's member may be the whole team."

@@ -11,6 +11,8 @@ from visto.protocol import Channel
 class OutsideAgentView(BaseModel):
     name: str = Field(description="Its token's name, or else its member's email.")
     note: str | None = Field(description="Its `visto_note`: a claim that nobody has checked.")
+    has_filed: bool = Field(exclude=True)
+    """False if a member has filed this one in its conversation."""
 
 
 def name_in(tx: Tx, conversation: Conversation) -> str | None:
@@ -25,6 +27,6 @@ def of(tx: Tx, approval: Approval, *, outward: bool) -> OutsideAgentView | None:
     if not (name := name_in(tx, conversation)):
         return None
     if not ((known := tx.get(McpRequest, approval.id)) and known.note):
-        return OutsideAgentView(name=name, note=None)
+        return OutsideAgentView(name=name, note=None, has_filed=bool(known))
     masks = Mask.of_each(tx, None, [conversation]) if outward else Mask.for_deciders(tx, [conversation.id])
-    return OutsideAgentView(name=name, note=masks[conversation.id].text(known.note))
+    return OutsideAgentView(name=name, note=masks[conversation.id].text(known.note), has_filed=True)

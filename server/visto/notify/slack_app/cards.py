@@ -106,7 +106,9 @@ class Card:
         yield from self._decision()
         if self.contents.editors:
             yield _("Edited by {who}.", who=self._names(self.contents.editors))
-        if "@" in view.filed_by:
+        if view.outside_agent and view.outside_agent.has_filed:
+            yield _("The outside agent filed this with a token of {who}.", who=view.filed_by)
+        elif "@" in view.filed_by:
             yield _("Filed by {who}.", who=view.filed_by)
         if self.is_pending:
             yield from map(_, self._warnings())
