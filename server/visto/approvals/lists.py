@@ -8,7 +8,7 @@ from sqlmodel.sql.expression import SelectOfScalar
 
 from visto.db import Prepared, Tx
 from visto.db.rows import table_of
-from visto.db.tables import Approval, AuditEntry
+from visto.db.tables import Approval, AuditEntry, Conversation
 from visto.db.tables.approvals import MAY_REPEAT, NEEDS_ATTENTION
 from visto.errors import NotFound
 from visto.i18n.spelling import without_case
@@ -119,6 +119,12 @@ def visible(access: Access) -> SelectOfScalar[Approval]:
     if access.may(Permission.DECIDE):
         return theirs
     access.require(Permission.FILE)
+    if access.only_files:
+        its_own = select(Conversation.id).where(
+            col(Conversation.opened_by) == access.member.id,
+            col(Conversation.outside_agent) == access.outside_agent,
+        )
+        return theirs.where(its_own.where(col(Conversation.id) == col(Approval.conversation_id)).exists())
     from_their_text = sa.exists().where(
         col(AuditEntry.conversation_id) == col(Approval.conversation_id),
         col(AuditEntry.event) == TEXT_RECEIVED,

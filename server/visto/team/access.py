@@ -15,7 +15,7 @@ from visto.errors import Forbidden, Unauthorized
 from visto.protocol import Channel
 
 ONLY_FILES = (
-    "This token has filed a request over MCP, so an agent holds it, and it can now only file. "
+    "This token has called a tool over MCP, so an agent holds it, and it can now only file there. "
     "Use the inbox, or make another token."
 )
 
@@ -24,8 +24,12 @@ ONLY_FILES = (
 class Access:
     member: Member
     config: Config
-    only_files: bool = False
-    """Whether they came with a token that an outside agent holds."""
+    outside_agent: str | None = None
+    """If they came with a token that an outside agent holds: its name, which may be empty."""
+
+    @property
+    def only_files(self) -> bool:
+        return self.outside_agent is not None
 
     @property
     def email(self) -> str:
@@ -97,7 +101,7 @@ class Access:
         """Read the member's rights again, so that a write cannot succeed after their removal."""
         if not (access := access_of(tx, self.config, self.member.id)):
             raise Unauthorized("You are no longer a member.")
-        return replace(access, only_files=self.only_files)
+        return replace(access, outside_agent=self.outside_agent)
 
 
 def access_of(tx: Tx, config: Config, member_id: str) -> Access | None:

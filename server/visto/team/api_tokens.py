@@ -62,7 +62,8 @@ def bearer(tx: Tx, config: Config, secret: str) -> tuple[AuthToken, Access]:
     token = auth_tokens.find(tx, secret, TokenKind.TOKEN)
     if not (token and (access := access_of(tx, config, token.member_id))):
         raise Unauthorized("This token is unknown, or was revoked.")
-    return token, replace(access, only_files=token.only_files or token.for_mcp)
+    is_an_agents = token.only_files or token.for_mcp
+    return token, replace(access, outside_agent=(token.name or "") if is_an_agents else None)
 
 
 def for_staff_api(tx: Tx, config: Config, secret: str) -> Access:

@@ -42,11 +42,10 @@ def test_an_owners_token_can_only_file_once_an_agent_has_filed_with_it(visto, ma
 
     refused = maya.post(f"/approvals/{filed}/approve", {"version": 1})
 
-    assert (refused.status_code, "filed a request over MCP" in refused.text) == (403, True)
+    assert (refused.status_code, "called a tool over MCP" in refused.text) == (403, True)
     assert allowed(maya, filed) == {
         "GET /approvals",
         "GET /approvals/{id}",
-        "POST /intake",
         "GET /agents",
         "GET /me",
         "GET /tokens",
@@ -120,3 +119,25 @@ def test_the_api_makes_a_token_for_an_agent_of_a_member_who_may_file(visto, shop
 
     assert made["mcp"] and "refund" in holding(visto, made["token"]).tools()
     assert vera.post("/tokens", {"name": "Ticket agent", "mcp": True}).status_code == 403
+
+
+def test_the_staff_api_shows_an_agents_token_no_other_request_of_its_member(visto, bot, omar):
+    item = {"agent": "support", "source_id": "1", "action": "refund", "payload": ORDER}
+    others = [bot.call("refund", **ORDER)["request"], omar.post("/intake", item).json()["approval"]]
+
+    own = holding(visto, omar.token).call("refund", **ORDER)["request"]
+
+    assert [one["id"] for one in omar.approvals()] == [own]
+    assert [one["id"] for one in omar.get("/approvals?q=48213").json()["items"]] == [own]
+    assert [omar.get(f"/approvals/{id}").status_code for id in others] == [404, 404]
+
+
+@pytest.mark.parametrize("tool", ["refund", "request_status"])
+def test_a_token_that_takes_over_a_request_cannot_approve_it(visto, shop, maya, tool):
+    filed = holding(visto, maya.token).call("refund", **ORDER)
+    successor = visto.member(maya.email)
+
+    arguments = ORDER if tool == "refund" else {"request": filed["request"]}
+    assert holding(visto, successor.token).call(tool, **arguments)["request"] == filed["request"]
+
+    assert successor.post(f"/approvals/{filed['request']}/approve", {"version": 1}).status_code == 403

@@ -23,7 +23,6 @@ from visto.db.tables import Approval, Conversation, Erased, McpRequest, Version
 from visto.errors import Conflict
 from visto.i18n import words
 from visto.protocol import UNFINISHED, Channel, Payload, State
-from visto.team import api_tokens
 from visto.team.outside_agents import OutsideAgent
 
 
@@ -122,7 +121,6 @@ def _store(tx: Tx, caller: OutsideAgent, call: Call, draft: Draft) -> Receipt:
     tx.insert(McpRequest, approval_id=approval.id, fingerprint=call.fingerprint, note=call.note)
     if approval.state is State.PENDING:
         _check_room(tx, caller)
-    api_tokens.limit_to_filing(tx, caller.token, caller.access)
     return Receipt(approval.id, approval.state, is_new=True)
 
 

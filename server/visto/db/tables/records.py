@@ -101,7 +101,7 @@ class AuthToken(Table, table=True):
     for_mcp: bool = Field(False, sa_column_kwargs={"server_default": sa.false()})
     """It was made for an outside agent, and does not open the staff API."""
     only_files: bool = Field(False, sa_column_kwargs={"server_default": sa.false()})
-    """It has filed a request over MCP, and so has lost every permission but `file`."""
+    """It has called a tool over MCP, and so has lost every permission but `file`."""
     made_by: str | None = None
     """For a link: the email of the member who was shown it. None if it came from the command line."""
     created_at: datetime

@@ -45,7 +45,7 @@ class TokenView(BaseModel):
     name: str | None
     created_at: Moment
     mcp: bool = Field(description="Whether it was made for an outside agent.")
-    only_files: bool = Field(description="Whether it has filed over MCP, and so has only `file` left.")
+    only_files: bool = Field(description="Whether it has called an MCP tool, and so can only file there.")
 
     @classmethod
     def of(cls, row: AuthToken) -> Self:

@@ -141,7 +141,8 @@ class Endpoint:
         access = await _authenticate(request)
         if operation.permission:
             access.require(operation.permission)
-        elif access.only_files and operation.method != "GET":  # Such as making another token.
+        # Such as making another token, or an intake, which has none of the limits of MCP.
+        if access.only_files and operation.method != "GET":
             raise Forbidden(ONLY_FILES)
         given: dict[str, Json] = {name: storable(value) for name, value in request.path_params.items()}
         if operation.query:

@@ -11,6 +11,7 @@ from visto.approvals.over_mcp import following, offer, submitting
 from visto.db import Tx, new_id
 from visto.errors import Problem
 from visto.protocol import FINAL, Json, Payload
+from visto.team import api_tokens
 from visto.team.outside_agents import OutsideAgent
 from visto.web.mcp.descriptions import OWN_PARAMS, OwnTool, options_of, own_names
 from visto.web.services import Services
@@ -30,6 +31,8 @@ class Tools:
         self._caller = caller
 
     async def call(self, name: str, arguments: dict[str, Json]) -> Answer:
+        if not self._caller.access.only_files:
+            await self._store.write(api_tokens.limit_to_filing, self._caller.token, self._caller.access)
         tool = await self._store.read(self._find, name)
         if isinstance(tool, OwnTool):
             return await self._own(tool, validate(OWN_PARAMS[tool], arguments))
