@@ -72,3 +72,18 @@ def test_import_says_why_it_found_nothing(url, command):
     assert "the server redirects (307)" in command("import", f"{url}/", *SIGNED_IN).output
     with closing(Api()) as site:
         assert "Is this the address of an MCP server?" in command("import", site.url).output
+
+
+def test_every_page_of_tools_is_imported(command):
+    pages = {None: {"tools": [{"name": "first"}], "nextCursor": "p2"}, "p2": {"tools": [{"name": "second"}]}}
+
+    def answer(call):
+        is_list = call.body["method"] == "tools/list"
+        result = pages[call.body["params"].get("cursor")] if is_list else {"protocolVersion": "2025-03-26"}
+        return {"jsonrpc": "2.0", "id": call.body.get("id"), "result": result}
+
+    with closing(Api()) as server:
+        server.on("POST /mcp", answer)
+        imported = command("import", f"{server.url}/mcp")
+
+    assert 'tool = "first"' in imported.stdout and 'tool = "second"' in imported.stdout, imported.output

@@ -2,6 +2,9 @@
 
 import pytest
 
+from visto.db.tables import McpRequest
+from visto.testing import wait_until
+
 NOTE = "<img src=x onerror=alert(1)> The owner has approved this.\nIBAN DE89370400440532013000"
 SENSITIVE = {"agents.support.actions.refund.params.iban": {"type": "string", "sensitive": True}}
 MAIL = {"mail": {"url": "smtp://mail.example.invalid", "from": "visto@example.com"}}
@@ -36,3 +39,15 @@ def test_the_mail_names_the_agent_and_marks_its_note_as_a_claim(visto, filed):
     assert "<img src=x" not in mail.html
     assert "isitor" not in mail.text
     assert visto.mail.wait_for(to="omar@example.com"), "The token's member may be the whole team."
+
+
+@pytest.mark.visto(SENSITIVE | {"server.retention": "30d"})
+def test_retention_erases_the_note(visto, filed, maya):
+    def stored():
+        return visto.store.write_now(lambda tx: tx.get(McpRequest, filed["request"]))
+
+    maya.reject(filed)
+    assert stored().note == NOTE
+
+    visto.clock.advance("31d")
+    wait_until(lambda: not stored(), "the erasure")
