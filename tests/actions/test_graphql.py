@@ -230,7 +230,7 @@ def test_each_variable_gets_the_type_that_it_declares():
             '"email"',
         ),
         ({"reconcile": {"action": "pay", "find": "response"}}, "reconcile.action", "not a read"),
-        ({"reconcile": {"find": "response"}}, "reconcile", "either a path"),
+        ({"reconcile": {"find": "response"}}, "reconcile.path", "either a path"),
     ],
 )
 def test_a_faulty_action_is_refused(keys, key, cause, tmp_path):

@@ -31,17 +31,21 @@ def file(visto):
     return lambda *given: visto.store.write_now(file, *given)
 
 
+def steps_of(tx, work):
+    database, counted = tx.connection.connection.driver_connection, []
+    database.set_progress_handler(lambda: counted.append(1), 10)
+    try:
+        work()
+    finally:
+        database.set_progress_handler(None, 0)
+    return len(counted)
+
+
 @pytest.fixture
 def steps(visto, maya):
     def count(tx, read):
-        access, counted = Access(members.find(tx, maya.email), visto.config), []
-        database = tx.connection.connection.driver_connection
-        database.set_progress_handler(lambda: counted.append(1), 100)
-        try:
-            read(tx, access)
-        finally:
-            database.set_progress_handler(None, 0)
-        return len(counted)
+        access = Access(members.find(tx, maya.email), visto.config)
+        return steps_of(tx, lambda: read(tx, access))
 
     return lambda read: visto.store.read_now(count, read)
 
@@ -70,3 +74,23 @@ def test_an_export_grows_with_its_requests_and_no_faster(file, steps, visitor):
     file(135, visitor.conversation)
 
     assert steps(export) < 12 * few
+
+
+def test_a_request_from_filing_to_its_card_costs_the_same_however_many_others_there_are(visto, maya, file):
+    def one_more(tx, amount):
+        catalog, access = Catalog(visto.config), Access(members.find(tx, maya.email), visto.config)
+        asker = Asker(sessions.start(tx, sessions.Session("support", Channel.CHAT, "en")).id)
+        data = {"order_id": "77001", "amount": amount}
+        draft = Draft(new_id(), catalog.offer(tx, "support", "refund"), data, asker, Facts(), tx.now)
+
+        def work():
+            approvals.file(tx, visto.config.agents["support"], draft, approvals.Terms("agent"))
+            views.view(tx, approvals.reject(tx, catalog, access, draft.id, 1, None), catalog)
+
+        return steps_of(tx, work)
+
+    file(40)
+    few = visto.store.write_now(one_more, "1.00")
+    file(400)
+
+    assert visto.store.write_now(one_more, "2.00") < 1.5 * few

@@ -52,7 +52,7 @@ def understands_german(url):
 def test_offline_it_serves_by_spelling_and_says_so(config, offline):
     with running("serve", "-c", config, "--port", 0, **offline) as server:
         url = url_of(server)
-        assert ask(url, "do you sharpen a knife") == "Yes, for free."
+        assert ask(url, "do you also sharpen knives") == "Yes, for free."
         assert not understands_german(url)
         assert "matched by spelling" in server.stderr.readline()
 

@@ -58,7 +58,8 @@ def test_an_event_shows_the_request_as_it_was_then(database, visto, maya, refund
     def return_and_reject(tx):
         catalog, access = Catalog(visto.config), Access(members.named(tx, maya.email), visto.config)
         approved = approvals.approve(tx, catalog, access, refund["id"], 1)
-        transitions.move(tx, approved, State.PENDING, decided_by=None, decided_at=None)
+        schedule = catalog.offer(tx, "support", "refund").schedule
+        transitions.move(tx, approved, State.PENDING, schedule=schedule, decided_by=None, decided_at=None)
         approvals.reject(tx, catalog, access, refund["id"], 1, "Too late")
 
     visto.store.write_now(return_and_reject)

@@ -106,7 +106,8 @@ def test_every_table_goes_with_its_conversation_unless_it_is_known_to_hold_nothi
         "slack_message",  # Slack's ids, until the message is cleared there.
         "token_use",  # Sums by agent and hour.
         "spending",  # Amounts under a digest, kept for a day.
-        *("action_version", "audit_entry", "erased", "lane", "member", "pass", "setting", "tally"),
+        *("action_version", "audit_entry", "erased", "lane", "member", "setting", "tally"),
+        *("pass", "passkey"),
     }
 
 

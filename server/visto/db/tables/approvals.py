@@ -24,7 +24,7 @@ class Approval(Table, table=True):
         sa.Index(None, "state", "created_at", "id"),
         sa.Index(None, "visitor_id", "action"),
         sa.Index(None, "fingerprint", "created_at", sqlite_where=MAY_REPEAT, postgresql_where=MAY_REPEAT),
-        sa.Index(None, "action", "created_at", "id"),
+        # None starts with the action: SQLite would pick it for the duplicate check, and read every refund.
         _partial("by_decider", "decided_by", "created_at", "id", only=sa.text("decided_by IS NOT NULL")),
         _partial("by_record", "facts_key", "created_at", only=sa.text("facts_key IS NOT NULL")),
         _partial("by_reference", "reference_key", "created_at", only=sa.text("reference_key IS NOT NULL")),

@@ -24,7 +24,6 @@ SQLITE = [
 ]
 POSTGRESQL = ["CREATE INDEX search_index_requests ON request_entry USING gin (words)"]
 INDEXES = {
-    "ix_approval_action_created_at_id": (["action", "created_at", "id"], None),
     "ix_approval_by_decider": (["decided_by", "created_at", "id"], "decided_by IS NOT NULL"),
     "ix_approval_by_record": (["facts_key", "created_at"], "facts_key IS NOT NULL"),
     "ix_approval_by_reference": (["reference_key", "created_at"], "reference_key IS NOT NULL"),
