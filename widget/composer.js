@@ -94,6 +94,7 @@ export class Composer {
     } else if (!this.tray?.send(text) && text) {
       this.chat.outbox.say(text);
       this.write("");
+      this.#quietUntil = 0;
     }
   }
 }

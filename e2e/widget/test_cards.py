@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from e2e.widget.site import ask_about_shipping, ask_for_refund, part
+from visto.actions import Catalog
 from visto.approvals import filing
 
 
@@ -69,9 +70,12 @@ def test_a_reply_about_a_request_brings_its_card_along(site, visto, maya):
     expect(chat.request()).not_to_be_in_viewport()
 
     request = maya.pending()
-    visto.store.write_now(
-        lambda tx: filing.report(tx, request["conversation"], request["id"], offer_withdrawal=True)
-    )
+
+    def report(tx):
+        schedule = Catalog(visto.config).offer(tx, request["agent"], "refund").schedule
+        filing.report(tx, request["conversation"], request["id"], schedule, offer_withdrawal=True)
+
+    visto.store.write_now(report)
 
     expect(chat.messages(kind="notice")).to_contain_text("press Withdraw")
     expect(part(chat, "withdraw")).to_be_in_viewport()
