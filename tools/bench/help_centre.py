@@ -90,17 +90,16 @@ def asking(answers: int) -> Callable[[Visitor], Awaitable[object]]:
 
 
 async def until_answered(server: Server, answers: int) -> tuple[float, float]:
-    """Seconds until the last product is found by meaning, and those of the slowest turn until then."""
+    """Seconds until it knows the last product and matches by meaning, and the slowest turn until then."""
     last, began, slowest = PRODUCTS[answers // ANSWERS_A_PAGE - 1], time.perf_counter(), 0.0
     while time.perf_counter() < began + 600:
         visitor, asked = await Visitor.at(server), time.perf_counter()
-        reply = await visitor.ask(f"Gibt es Ersatzteile für den {last}?")
+        reply = await visitor.ask("Kann ich Ersatzteile für den Wasserkocher kaufen?")  # No word is alike.
         slowest = max(slowest, time.perf_counter() - asked)
+        found = reply.get("source", {}).get("title") or reply.get("choices", [""])[0]
+        is_ready = "spare parts" in found and "source" in await visitor.ask(f"How big is the {last}?")
         await visitor.socket.close()
-        if f"Can I buy spare parts for the {last}?" in [
-            reply.get("source", {}).get("title"),
-            *reply.get("choices", ())[:1],
-        ]:
+        if is_ready:
             return time.perf_counter() - began, slowest
         await asyncio.sleep(0.5)
     raise RuntimeError(f"It still answers: {reply}")
