@@ -15,6 +15,9 @@ from starlette.websockets import WebSocket
 from visto.web.server import uvicorn_config
 
 CHUNKS, CHUNKS_PER_SECOND = 250, 50
+WORDS = """Parcels are packed in our own workshop, and usually reach you within four working days.
+You can follow yours with the link that is in the mail about its dispatch.
+If anything was damaged on the way, tell me the order number and I will ask the team for a refund.""".split()
 
 
 async def echo(socket: WebSocket) -> None:
@@ -38,7 +41,7 @@ async def _chunks() -> AsyncIterator[str]:
         await asyncio.sleep(start + number / CHUNKS_PER_SECOND - loop.time())
         choice = {
             "index": 0,
-            "delta": {"content": "word " if number % 15 else "word. "},
+            "delta": {"content": f"{WORDS[(number - 1) % len(WORDS)]} "},
             "finish_reason": "stop" if number == CHUNKS else None,
         }
         chunk = {

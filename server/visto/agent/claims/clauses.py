@@ -8,6 +8,8 @@ from visto.agent.claims import wordings as lists
 from visto.agent.claims.vocabulary import Vocabulary, plain
 
 HELPERS = (lists.I_HAVE, lists.HAS_BEEN, lists.IS, lists.WILL_BE)
+VERB_SIGNS = (lists.PARTICIPLES, lists.PAST_TENSE, lists.JUST_DID, lists.I_DID)
+"""`verbs` finds nothing in a text that has none of these."""
 REACH = 160
 """How many characters before a verb are read, which keeps the work linear."""
 
@@ -33,6 +35,11 @@ class Verb:
     """One of `HELPERS`."""
     lead: str | None = None
     """The clause up to and with the verb, if grammar alone shows that the word is a verb."""
+
+
+def all_words(sentence: str) -> str:
+    """The text of which each clause is a part."""
+    return plain(_NUMBER_SIGN.sub("", sentence))
 
 
 def clauses(sentence: str, own: Vocabulary) -> Iterator[Clause]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from visto.agent.claims import wordings as lists
-from visto.agent.claims.clauses import Clause, Verb, clauses, is_asserted, verbs
+from visto.agent.claims.clauses import VERB_SIGNS, Clause, Verb, all_words, clauses, is_asserted, verbs
 from visto.agent.claims.vocabulary import KINDS, Vocabulary, likely, plain
 from visto.i18n.spelling import fold
 
@@ -47,7 +47,10 @@ def claims_in(
 
     What is dated well before that month is left out, since no request of this chat can be meant.
     """
+    text = all_words(sentence)
     for rank, own in enumerate(likely(plain(sentence), languages)):
+        if not any(own.has(listed, text) for listed in (*VERB_SIGNS, *_SAYINGS, lists.SAYS_DONE)):
+            continue
         reader = _Reader(own, sentence, titles)
         for clause in clauses(sentence, own):
             is_earlier = month and bool(own.pattern(lists.EARLIER, month).search(clause.text))

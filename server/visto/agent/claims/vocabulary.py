@@ -29,11 +29,14 @@ class Vocabulary:
         self.language = language
         self.common = phrases(COMMON_WORDS, language)
         self._patterns: dict[tuple[str, int], re.Pattern[str]] = {}
+        self._entries: dict[str, list[str]] = {}
         self.has_verb_last = "*" in self.entries(lists.FILLERS)
 
     def entries(self, listed: str) -> list[str]:
-        entries = words(self.language).gettext(listed).split(",")
-        return [*filter(None, (" ".join(re.findall(r"[\w*]+", normalized("NFC", one))) for one in entries))]
+        if listed not in self._entries:
+            written = normalized("NFC", words(self.language).gettext(listed)).split(",")
+            self._entries[listed] = [*filter(None, (" ".join(re.findall(r"[\w*]+", one)) for one in written))]
+        return self._entries[listed]
 
     def pattern(self, listed: str, month: int = 0) -> re.Pattern[str]:
         """Finds the list's phrases, the longer ones first. `month` is the present one."""
