@@ -1,6 +1,7 @@
 """Finds requests by their data, who asked and what they said. They are indexed later, never while filing."""
 
 import asyncio
+from collections.abc import Callable
 
 import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import TSQUERY
@@ -16,7 +17,7 @@ from visto.db.tables.helpdesk import RequestEntry
 from visto.errors import Problem
 from visto.helpdesk import request_words, search
 from visto.helpdesk.request_words import Term, Wish
-from visto.helpdesk.search_index import REQUESTS
+from visto.helpdesk.search_index import REQUESTS, fts_term
 from visto.i18n import N_
 from visto.team import Access, Permission
 
@@ -92,22 +93,23 @@ def _matching(
     entries = table_of(RequestEntry)
     is_wanted: sa.ColumnElement[bool] = ids.where(col(Approval.id) == entries.c.approval_id).exists()
     if tx.dialect != "sqlite":
-        has_all = entries.c.words.bool_op("@@")(
-            sa.cast(_as_query(wishes, " & ", " | ", "'{}'", ":*"), TSQUERY)
-        )
+        text = _as_query(wishes, " & ", " | ", lambda term: f"'{term.word}'" + ":*" * term.is_prefix)
+        has_all = entries.c.words.bool_op("@@")(sa.cast(text, TSQUERY))
         return select(RequestEntry).where(has_all, is_wanted), entries.c.position
     position = REQUESTS.c.position  # FTS5 gives its matches in this order, and stops when the page is full.
     if not tx.execute(ids.offset(_FEW).limit(1)).first():  # Quicker than looking up each of many matches.
         theirs = entries.alias()
         is_wanted = (position + 0).in_(sa.select(theirs.c.position).where(theirs.c.approval_id.in_(ids)))
-    matches = REQUESTS.c.command.match(_as_query(wishes, " AND ", " OR ", '"{}"', "*"))
+    text = _as_query(
+        wishes, " AND ", " OR ", lambda term: fts_term(tx, REQUESTS, term.word, is_prefix=term.is_prefix)
+    )
     joined = select(RequestEntry).join(REQUESTS, position == entries.c.position)
-    return joined.where(matches, is_wanted), position
+    return joined.where(REQUESTS.c.command.match(text), is_wanted), position
 
 
-def _as_query(wishes: list[Wish], both: str, either: str, quoted: str, star: str) -> str:
+def _as_query(wishes: list[Wish], both: str, either: str, write: Callable[[Term], str]) -> str:
     def word(forms: list[Term]) -> str:
-        return f"({either.join(quoted.format(form.word) + star * form.is_prefix for form in forms)})"
+        return f"({either.join(map(write, forms))})"
 
     def wish(readings: Wish) -> str:
         return f"({either.join(f'({both.join(map(word, words))})' for words in readings)})"

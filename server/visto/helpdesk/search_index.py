@@ -32,16 +32,19 @@ _FTS, REQUESTS = (
     for name in ("search_index", "search_index_requests")
 )
 _MOST_SPELLED_OUT = 100
-# The table has a row for each word in each entry, so this jumps from one word to the next.
-_WORDS_WITH_PREFIX = sa.text("""
-    WITH RECURSIVE found (word) AS (
-        SELECT (SELECT term FROM search_index_words WHERE term >= :prefix LIMIT 1)
-        UNION ALL
-        SELECT (SELECT term FROM search_index_words WHERE term >= word || ' ' LIMIT 1)
-        FROM found WHERE instr(word, :prefix) = 1
-    )
-    SELECT word FROM found WHERE instr(word, :prefix) = 1 LIMIT :limit
-""")
+# An index's table of words has a row for each word in each entry, so this jumps from one word to the next.
+_WORDS_WITH_PREFIX = {
+    index: sa.text(f"""
+        WITH RECURSIVE found (word) AS (
+            SELECT (SELECT term FROM {index.name}_words WHERE term >= :prefix LIMIT 1)
+            UNION ALL
+            SELECT (SELECT term FROM {index.name}_words WHERE term >= word || ' ' LIMIT 1)
+            FROM found WHERE instr(word, :prefix) = 1
+        )
+        SELECT word FROM found WHERE instr(word, :prefix) = 1 LIMIT :limit
+    """)
+    for index in (_FTS, REQUESTS)
+}
 _DELETES_SECURELY = sa.text("SELECT v FROM search_index_config WHERE k = 'secure-delete'")
 
 
@@ -65,7 +68,8 @@ def matches(
     """The terms are from `search.words_of`, so none holds a character of either query syntax."""
     if tx.dialect == "sqlite":
         position = _FTS.c.position  # FTS5 gives its matches in this order, and stops when the page is full.
-        has_all = _FTS.c.command.match(" AND ".join(_fts_term(tx, term) for term in terms))
+        parts = (fts_term(tx, _FTS, term, is_prefix=len(term) >= SHORTEST_PREFIX) for term in terms)
+        has_all = _FTS.c.command.match(" AND ".join(parts))
         query = select(SearchEntry).join(_FTS, position == col(SearchEntry.position))
     else:
         position = table_of(SearchEntry).c.position
@@ -78,11 +82,11 @@ def matches(
     return paging.read(tx, query.where(has_all, *where), position)
 
 
-def _fts_term(tx: Tx, term: str) -> str:
+def fts_term(tx: Tx, index: sa.Table, term: str, *, is_prefix: bool) -> str:
     """FTS5 collects all matches of a prefix before it gives the first. Whole words match one by one."""
-    if len(term) < SHORTEST_PREFIX:
+    if not is_prefix:
         return f'"{term}"'
-    words = tx.execute(_WORDS_WITH_PREFIX, prefix=term, limit=_MOST_SPELLED_OUT + 1).scalars().all()
+    words = tx.execute(_WORDS_WITH_PREFIX[index], prefix=term, limit=_MOST_SPELLED_OUT + 1).scalars().all()
     if len(words) > _MOST_SPELLED_OUT:
         return f'"{term}"*'
     return "({})".format(" OR ".join(f'"{word}"' for word in words or [term]))

@@ -11,6 +11,7 @@ SQLITE = [
     """CREATE VIRTUAL TABLE search_index_requests USING fts5(
         words, content=request_entry, content_rowid=position, tokenize=ascii, detail=none, columnsize=0
     )""",
+    "CREATE VIRTUAL TABLE search_index_requests_words USING fts5vocab(search_index_requests, instance)",
     # Both indexes forget erased words in the same way.
     """INSERT INTO search_index_requests (search_index_requests, rank)
         SELECT k, v FROM search_index_config WHERE k = 'secure-delete'""",
