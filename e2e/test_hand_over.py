@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 from tests.cast.guests import GUESTS, SAM
 from tests.notify.setting import mails, rows
 from visto.db.tables import Conversation
+from visto.testing.waiting import wait_until
 
 # A headless browser shows no notifications, so this one notes what it is asked to show.
 NOTIFICATIONS = """window.shown = [];
@@ -33,7 +34,8 @@ def test_the_team_is_notified_both_see_typing_and_a_missed_reply_is_mailed(visto
     chat = visto.widget(page).say("I want to talk to a person")
     expect(find("needs-person-count")).to_have_text("1")
     id = find("conversation").get_attribute("data-id")
-    assert inbox.page.evaluate("shown") == [["A visitor needs a person", f"/inbox/conversations/{id}"]]
+    shown = wait_until(lambda: inbox.page.evaluate("shown"), "a notification")
+    assert shown == [["A visitor needs a person", f"/inbox/conversations/{id}"]]
     assert Axe().run(inbox.page).generate_snapshot() == ""
 
     find("conversation").click()

@@ -15,59 +15,10 @@ from starlette.websockets import WebSocket
 from visto.web.server import uvicorn_config
 
 CHUNKS, CHUNKS_PER_SECOND = 250, 50
-WORDS = [
-    "Parcels",
-    "are",
-    "packed",
-    "in",
-    "our",
-    "own",
-    "workshop,",
-    "and",
-    "usually",
-    "reach",
-    "you",
-    "within",
-    "four",
-    "working",
-    "days.",
-    "You",
-    "can",
-    "follow",
-    "yours",
-    "with",
-    "the",
-    "link",
-    "that",
-    "is",
-    "in",
-    "the",
-    "mail",
-    "about",
-    "its",
-    "dispatch.",
-    "If",
-    "anything",
-    "was",
-    "damaged",
-    "on",
-    "the",
-    "way,",
-    "tell",
-    "me",
-    "the",
-    "order",
-    "number",
-    "and",
-    "I",
-    "will",
-    "ask",
-    "the",
-    "team",
-    "for",
-    "a",
-    "refund.",
-]
+REPLY = """Parcels are packed in our own workshop, and usually reach you within four working days.
+You can follow yours with the link that is in the mail about its dispatch.
+If anything was damaged on the way, tell me the order number and I will ask the team for a refund."""
+WORDS = REPLY.split()
 
 
 async def echo(socket: WebSocket) -> None:
