@@ -64,3 +64,21 @@ def test_an_owner_rehearses_a_customers_refund_and_then_sends_one(visto, page, m
     expect(find(page, "mode", mode="rehearsal")).to_be_visible()
     expect(find(page, "playing")).to_contain_text("lucia@example.com")
     expect(find(page, "turn")).to_have_count(0)
+
+
+def test_approving_a_rehearsal_opens_no_real_request(visto, page, new_context, maya, shop):
+    lucia = visto.visitor(identity=visto.identity("lucia", email="lucia@example.com"))
+    real = lucia.submit("refund", order_id="48213", amount="5").approval
+    visto.inbox(page, maya)
+    page.goto(f"{visto.url}/inbox/playground")
+    find(page, "new-chat").click()
+    fill(page.locator("#new-chat"), {"id": "lucia", "email": "lucia@example.com"})
+    find(page, "start-rehearsal").click()
+    expect(find(page, "playing")).to_contain_text("lucia@example.com")
+    expect((chat := Widget(page)).composer).to_be_visible()
+    chat.say("I want a refund for order 48213").submit(amount="12.50").wait_for("pending")
+    [rehearsal] = [one for one in maya.approvals(state="pending") if one["id"] != real["id"]]
+
+    inbox = visto.inbox(new_context().new_page(), maya).approve(id=rehearsal["id"])
+
+    expect(inbox.page.locator("#opened article")).to_have_attribute("data-state", "rehearsed")

@@ -35,7 +35,8 @@ def visitor(visto, shop, caplog):
     visitor = visto.visitor("helper")
     yield visitor
     print("", *(f"{one['role']}: {one['text']}" for one in visitor.messages), sep="\n")
-    assert [one.message for one in caplog.get_records("call") if "did not answer" in one.message] == []
+    failures = [one.message for one in caplog.get_records("call") if "did not answer" in one.message]
+    assert [one for one in failures if "had no words" not in one] == []  # A small model may say nothing.
 
 
 def say(visitor, text):

@@ -1,18 +1,21 @@
 """Labels tell a model who else has spoken. It must not write them itself."""
 
+import re
 from collections.abc import Callable
 
 from visto.protocol import Role
 
 LABELS = {Role.STAFF: "[A team member wrote] ", Role.SYSTEM: "[System notice] "}
 
-_WHOLE = {label.strip().casefold() for label in LABELS.values()}
+# A server such as llama.cpp passes a call on as text when it has been told that no tool may be called.
+_CALL_AS_TEXT = re.compile(r"<tool_call>.*?(?:</tool_call>|\Z)", re.DOTALL)
+_WHOLE = {"<tool_call>", *(label.strip().casefold() for label in LABELS.values())}
 _BEGINNINGS = {label[:end] for label in _WHOLE for end in range(len(label) + 1)}
 
 
 def own_words(reply: str) -> str:
-    """The reply without labelled lines, and without reasoning whose opening tag was in the prompt."""
-    lines = reply.rpartition("</think>")[2].splitlines()
+    """The reply without labelled lines, calls, or reasoning whose opening tag was in the prompt."""
+    lines = _CALL_AS_TEXT.sub("", reply.rpartition("</think>")[2]).splitlines()
     return "\n".join(line for line in lines if not any(one in line.casefold() for one in _WHOLE)).strip()
 
 
@@ -26,7 +29,7 @@ class OwnPieces:
         self._is_cut = False
 
     def __call__(self, piece: str) -> None:
-        if not (self._held or self._is_cut or "[" in piece):
+        if not (self._held or self._is_cut or "[" in piece or "<" in piece):
             self._show(piece)
             return
         shown = ""

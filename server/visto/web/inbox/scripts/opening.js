@@ -70,6 +70,13 @@ export function openNext() {
   else show(location.href, focusRequest);
 }
 
+/** Show how the request that was decided has ended. */
+export function stay() {
+  release();
+  const id = document.querySelector("#opened article")?.getAttribute("data-id") ?? undefined;
+  show(queue.matches(".chosen") ? location.href : listAddress(id), focusRequest);
+}
+
 export function find() {
   const filled = [...new FormData(search)]
     .filter(([, value]) => value)

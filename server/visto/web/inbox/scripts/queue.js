@@ -1,6 +1,6 @@
 import { guarding } from "./guards.js";
 import { listenToKeys } from "./keys.js";
-import { backToList, find, followHistory, openNext, openRow, queue, search } from "./opening.js";
+import { backToList, find, followHistory, openNext, openRow, queue, search, stay } from "./opening.js";
 
 const TYPING_MS = 200;
 
@@ -29,8 +29,11 @@ queue.addEventListener("click", ({ target }) => {
 
 queue.addEventListener("inbox:sent", ({ target }) => {
   // The member may have opened another request while the decision was on its way.
-  if (target instanceof Element && target.matches("[data-decides]") && !target.closest("#opened[inert]"))
-    openNext();
+  if (!(target instanceof Element && target.matches("[data-decides]")) || target.closest("#opened[inert]"))
+    return;
+  // Someone who is trying things out must not find a real request under their next press.
+  if (target.closest("[data-playground]")) stay();
+  else openNext();
 });
 
 search.addEventListener("input", () => {
