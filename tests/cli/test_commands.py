@@ -78,6 +78,12 @@ def test_a_token_is_printed_alone_once_and_can_be_revoked(run):
     assert run("token", "list").output == ""
 
 
+def test_an_empty_team_is_told_how_to_add_a_member(run):
+    assert (
+        "visto member add maya@example.com --role owner" in run("token", "create", "maya@example.com").output
+    )
+
+
 def test_a_file_that_is_no_database_is_left_alone(run, tmp_path):
     (tmp_path / "visto.db").write_text("my notes")
 

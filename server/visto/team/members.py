@@ -37,7 +37,9 @@ def vouched_for(tx: Tx, email: str) -> Member | None:
 
 def named(tx: Tx, email: str) -> Member:
     if not (member := find(tx, email)):
-        raise NotFound(f'No member "{email}". {suggest(email, [member.email for member in everyone(tx)])}')
+        known = [member.email for member in everyone(tx)]
+        first = f"The team is empty. Add them first: visto member add {email} --role owner"
+        raise NotFound(f'No member "{email}". {suggest(email, known) if known else first}')
     return member
 
 
