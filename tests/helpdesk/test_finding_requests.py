@@ -103,3 +103,14 @@ def test_erasure_takes_a_requests_words_out_of_the_database(database, visitor, m
 def test_a_request_is_indexed_without_a_search(visto, refund):
     visto.clock.advance("1m")
     wait_until(lambda: visto.store.read_now(lambda tx: tx.one(Approval, refund["id"]).is_indexed))
+
+
+@pytest.mark.visto({f"{REFUND}.params.order_id.label": {"en": "Parcel", "de": "Sendung"}})
+def test_what_a_number_is_called_does_not_spoil_the_search(visitor, maya):
+    id, _ = (visitor.submit("refund", order_id=n, amount="1").approval["id"] for n in ("48220", "77001"))
+
+    kinds = "order", "Bestellung", "Bestell-Nr.", "order no.", "numéro de commande", "pedido n.º", "Sendung"
+    for typed in *(f"{kind} 48220" for kind in kinds), "48220 ordine", "order#48220", "refund order # 48220":
+        assert found(maya, typed) == [id], typed
+    for typed in "order 48221", "zeppelin 48220", "Rechnung", "Rechnung refund":
+        assert found(maya, typed) == [], typed

@@ -6,12 +6,14 @@ Each has a letter in front that says where it is from, since not every member ma
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from decimal import Decimal
+from itertools import dropwhile
 from typing import NamedTuple
 
 from visto.actions.labels import FieldLabel
 from visto.actions.masks import Mask
 from visto.actions.money import amount_of
 from visto.approvals import quotes, versions, views
+from visto.approvals.over_mcp import askers
 from visto.db import Tx
 from visto.db.tables import Approval, Conversation
 from visto.helpdesk.search import words_of
@@ -26,6 +28,17 @@ _SPACED_THOUSANDS = re.compile(r"(?<![\d.,])\d{1,3}(?:\s\d{3})+(?=[.,]\d|\s?[€
 _BESIDE_A_NUMBER = re.compile(r"(\D*)([0-9](?:[0-9.,'’]*[0-9])?)(\D*)")
 _NUMBER = re.compile(r"(?P<whole>[0-9]{1,3}(?:[.,'’][0-9]{3})+|[0-9]+)(?:[.,](?P<cents>[0-9]{1,2}))?")
 _THREE_DECIMALS = re.compile(r"(?P<whole>[0-9]+)[.,](?P<cents>[0-9]{3})")
+_KINDS_OF_NUMBER = frozenset(
+    words_of("""
+    order invoice booking subscription payment ticket customer request amount number no nr id ref reference
+    pedido factura reserva suscripción pago cliente solicitud importe número núm n nº o de del referencia
+    Bestellung Bestell Bestellnummer Bestellnr Auftrag Auftragsnummer Rechnung Rechnungsnummer Buchung
+    Buchungsnummer Abo Zahlung Kunde Kundennummer Anfrage Betrag Nummer
+    commande facture réservation abonnement paiement client demande montant numéro référence
+    ordine fattura prenotazione abbonamento pagamento richiesta importo di riferimento
+    """)
+)
+"""What people call a number in any of the five languages, whatever its param's label is."""
 
 
 class Term(NamedTuple):
@@ -47,6 +60,8 @@ def of(tx: Tx, approval: Approval, conversation: Conversation) -> list[str]:
     found = _marked(DATA, [approval.id, *_languages(labels.title), *map(str, filter(None, who))], mask)
     for version in versions.history(tx, approval):
         found += _in_data(mask.data(version.payload), labels.fields, mask)
+    if agent := askers.of(tx, approval, outward=True):
+        found += _marked(DATA, [agent.name, agent.note or ""], mask)
     found += _marked(QUOTE, quotes.texts(tx, approval, conversation.channel), mask)
     return [*dict.fromkeys(found)][:_MOST_WORDS]
 
@@ -57,19 +72,31 @@ def wishes(text: str, *, with_quotes: bool) -> list[Wish]:
     parts = _SPACED_THOUSANDS.sub(lambda number: "".join(number[0].split()), text).split()
     amounts, found = [[*_amounts(part)] for part in parts], []
     for at, part in enumerate(parts):
-        if _is_currency(part) and any(amounts[max(at - 1, 0) : at + 2]):
+        if (_is_currency(part) and any(amounts[max(at - 1, 0) : at + 2])) or _names_a_number(parts, at):
             continue
-        words = [
-            [Term(mark + word, len(word) >= SHORTEST_PREFIX) for mark in marks] for word in words_of(part)
-        ]
+        typed = words_of(part)
+        if len(typed) == 2 and typed[0] in _KINDS_OF_NUMBER and typed[1].isdecimal():  # "order#48213"
+            del typed[0]
+        words = [[Term(mark + word, len(word) >= SHORTEST_PREFIX) for mark in marks] for word in typed]
         if words:
             found.append([words, *([[amount]] for amount in amounts[at])])
     return found
 
 
+def _names_a_number(parts: list[str], at: int) -> bool:
+    """As each of the first two parts of "order no. 48213" does."""
+
+    def is_a_kind(part: str) -> bool:
+        return _KINDS_OF_NUMBER.issuperset(words_of(part))
+
+    beside = (next(dropwhile(is_a_kind, side), "") for side in (parts[at:], parts[at::-1]))
+    return is_a_kind(parts[at]) and any(map(str.isdigit, "".join(beside)))
+
+
 def _in_data(data: Mapping[str, Json], fields: Mapping[str, FieldLabel], mask: Mask) -> Iterator[str]:
     for name, given in data.items():
         field = fields.get(name) or FieldLabel(label=name, type="string")
+        yield from _marked(DATA, _languages(field.label), mask)
         for value in given if isinstance(given, list) else [given]:
             if isinstance(value, dict):
                 yield from _in_data(value, field.fields, mask)
