@@ -27,3 +27,7 @@ def test_a_member_makes_an_agents_token_and_approves_its_request(visto, shop, in
     expect(inbox.flash).to_have_text("Approved. It came from outside the chat, so no visitor will be told.")
     assert bot.outcome(filed)["state"] == "succeeded"
     assert len(shop.refunds) == 1
+
+    page.goto(f"{visto.url}/inbox/audit?actor=ticket")
+    expect(page.get_by_test_id("who")).to_contain_text("Outside agent: Ticket agent")
+    audit()

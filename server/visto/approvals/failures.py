@@ -10,11 +10,11 @@ from visto.approvals import decisions, filing, lists, transitions, versions
 from visto.approvals.filing import Filed, Terms
 from visto.chat import log
 from visto.db import SignalKind, Tx, audit
-from visto.db.tables import Approval
+from visto.db.tables import Approval, McpRequest
 from visto.db.tables.approvals import MAY_REPEAT
 from visto.errors import Conflict
 from visto.i18n import N_
-from visto.protocol import UNFINISHED, State
+from visto.protocol import UNFINISHED, Json, State
 from visto.team import Access
 
 MAY_HAVE_HAPPENED = N_("Its call may have reached the target, so filing it again could carry it out twice.")
@@ -50,7 +50,11 @@ def file_again(tx: Tx, catalog: Catalog, access: Access, approval_id: str, draft
     terms = Terms(access.email, member_decides=draft.action.needs_approval)
     filed = filing.file(tx, access.config.agents[approval.agent], draft, terms)
     tx.update(Approval, approval.id, filed_again_as=filed.approval.id)
-    _close(tx, access, approval, "filed_again")
+    if asked := tx.get(McpRequest, approval.id):
+        tx.insert_if_new(
+            McpRequest, approval_id=filed.approval.id, fingerprint=draft.fingerprint, note=asked.note
+        )
+    _close(tx, access, approval, "filed_again", {"filed_again_as": filed.approval.id})
     return filed
 
 
@@ -69,8 +73,10 @@ def _take(tx: Tx, access: Access, approval_id: str) -> tuple[Access, Approval]:
     return access, tx.one(Approval, approval_id)
 
 
-def _close(tx: Tx, access: Access, approval: Approval, event: str) -> Approval:
-    audit.record_transition(tx, access.email, event, approval)
+def _close(
+    tx: Tx, access: Access, approval: Approval, event: str, details: dict[str, Json] | None = None
+) -> Approval:
+    audit.record_transition(tx, access.email, event, approval, details=details)
     tx.signal(SignalKind.APPROVAL, approval.id)
     return tx.update(Approval, approval.id, needs_attention=False)
 
@@ -87,7 +93,7 @@ def _in_its_place(tx: Tx, approval: Approval, draft: Draft) -> set[str]:
     ]
     for fingerprint in fingerprints:
         alike = filing.alike(tx, approval.conversation_id, approval.action, fingerprint)
-        found += [_last_successor(tx, other) for other in alike]
+        found += [last_successor(tx, other) for other in alike]
 
     def counts(other: Approval) -> bool:
         was_done_since = other.state is State.SUCCEEDED and (other.ended_at or tx.now) >= approval.created_at
@@ -110,7 +116,8 @@ def _successor(tx: Tx, approval: Approval) -> Approval | None:
     return tx.get(Approval, approval.filed_again_as) if approval.filed_again_as else None
 
 
-def _last_successor(tx: Tx, approval: Approval) -> Approval:
+def last_successor(tx: Tx, approval: Approval) -> Approval:
+    """The request that now stands for it, which is itself unless it was filed again."""
     while again := _successor(tx, approval):
         approval = again
     return approval

@@ -160,6 +160,7 @@ def _for_its_filer(tx: Tx, approval: Approval, view: ApprovalView) -> dict[str, 
         "result": mask.data(approval.shown_result),
         "reason": mask.data(approval.reason),
         "outside_agent": askers.of(tx, approval, outward=True),
+        "filed_again_as": approval.filed_again_as,
     }
 
 

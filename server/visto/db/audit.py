@@ -59,8 +59,8 @@ def record_transition(
     details: dict[str, Json] | None = None,
 ) -> None:
     details = details or ({"why": approval.why} if approval.why else None)
-    if tx.via and actor != SYSTEM:
-        details = {**(details or {}), "via": tx.via}
+    if tx.via and actor not in (SYSTEM, RULE):
+        details = {**(details or {}), **tx.via}
     entry = tx.insert(
         AuditEntry,
         at=tx.now,

@@ -32,8 +32,8 @@ class Tx:
         self._driver: Any = connection.connection.driver_connection
         self.dialect = connection.dialect.name
         self.now = now
-        self.via: str | None = None
-        """Where the member's decision came from, for the audit log. None is the inbox or the API."""
+        self.via: Mapping[str, str] = {}
+        """Where a member's step came from, for the audit log. Empty for the inbox and the API."""
         self.signals: set[Signal] = set()
         self.published: list[tuple[Signal, object]] = []
         self.due: list[Signal] = []

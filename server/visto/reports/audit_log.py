@@ -126,7 +126,7 @@ class Filter:
         ]
         return visible(access).where(
             *(col(column) == value for column, value in wanted if value),
-            _is_by(self.actor.lower()) if self.actor else sa.true(),
+            _is_by(self.actor) if self.actor else sa.true(),
             _is_about(self.approval) if self.approval else sa.true(),
             at >= self.since if self.since else sa.true(),
             at < self.before if self.before else sa.true(),
@@ -135,12 +135,14 @@ class Filter:
 
 def _is_by(typed: str) -> sa.ColumnElement[bool]:
     """A member's whole address finds only them, although it may be a part of another's."""
-    actor, email = col(AuditEntry.actor), col(Member.email)
+    agent: sa.ColumnElement[str] = col(AuditEntry.details)["outside_agent"].as_string()
+    of_an_agent = agent.icontains(typed, autoescape=True)
+    actor, email, typed = col(AuditEntry.actor), col(Member.email), typed.lower()
     if typed in NOT_MEMBERS:
         return actor == typed
     is_whole = sa.exists().where(email == typed).correlate(None)
     partly = email.contains(typed, autoescape=True) & ~is_whole
-    return actor.in_(select(email).where((email == typed) | partly))
+    return actor.in_(select(email).where((email == typed) | partly)) | (of_an_agent & ~is_whole)
 
 
 def _is_about(approval: str) -> sa.ColumnElement[bool]:

@@ -27,45 +27,55 @@ class About(BaseModel):
     action: str | None = None
     amount: str | None = Field(None, description="Of the request's first money param, in this version.")
     currency: str | None = None
-    edit: dict[str, Edit] | None = Field(None, description="The params that an edit changed.")
+    edit: dict[str, Edit] | None = Field(
+        None, description="The params that a member changed, also when filing it again."
+    )
     reason: str | None = Field(None, description="Why a member rejected it.")
     data: Payload | None = Field(None, description="This version's data, if you may `decide`.")
     labels: SkipJsonSchema[Labels | None] = Field(None, exclude=True)
 
 
 def of_each(tx: Tx, access: Access, entries: Sequence[AuditEntry]) -> list[About]:
-    ids = {entry.approval_id for entry in entries if entry.approval_id}
+    ids = {id for entry in entries for id in (entry.approval_id, _replacement_in(entry)) if id}
     approvals = tx.all(select(Approval).where(col(Approval.id).in_(ids))) if ids else []
     histories = versions.histories(tx, approvals) if approvals else {}
     chats = Mask.for_deciders(tx, {approval.conversation_id for approval in approvals})
     requests = {one.id: _Request(one, histories[one.id], chats[one.conversation_id]) for one in approvals}
     return [
-        request.about(entry, access)
+        request.about(entry, access, requests.get(_replacement_in(entry)))
         if (request := requests.get(entry.approval_id or ""))
         else About(action=(entry.details or {}).get("action"))
         for entry in entries
     ]
 
 
+def _replacement_in(entry: AuditEntry) -> str:
+    return str((entry.details or {}).get("filed_again_as", ""))
+
+
 class _Request:
     def __init__(self, approval: Approval, history: list[Version], chat: Mask) -> None:
-        self._approval, self._labels = approval, versions.labels_of(approval)
+        self._approval, self._history, self._labels = approval, history, versions.labels_of(approval)
         self._payloads = {version.number: version.payload for version in history}
         # The log is exported and passed on, so it hides `sensitive` values from deciders too.
         own = Mask.of_request(self._labels, self._payloads.values(), is_for_decider=False)
         self._mask = Mask(own.values | chat.values, own.names)
         self._shown = {number: self._mask.payload(payload) for number, payload in self._payloads.items()}
 
-    def about(self, entry: AuditEntry, access: Access) -> About:
+    def about(self, entry: AuditEntry, access: Access, replacement: "_Request | None") -> About:
         if not access.sees_request(self._approval):  # A test customer's.
             return About(action=self._approval.action, labels=self._labels)
         number = entry.version or self._approval.version
         amount, currency = self._money(self._mask.untouched(self._payloads[number]))
+        edit = self._edit(number - 1, self, number) if entry.event == "edited" else None
+        if replacement:  # It may have been there before, if it had the same data.
+            then = max((old.number for old in replacement._history if old.at <= entry.at), default=1)
+            edit = self._edit(number, replacement, then) or None
         return About(
             action=self._approval.action,
             amount=amount,
             currency=currency,
-            edit=self._edit(number) if entry.event == "edited" else None,
+            edit=edit,
             reason=self._mask.data(self._approval.reason) if entry.state is State.REJECTED else None,
             data=self._shown[number] if access.may(Permission.DECIDE) else None,
             labels=self._labels,
@@ -78,10 +88,12 @@ class _Request:
                 return str(amount_of(value)), currency_of(value) or field.currency
         return None, None
 
-    def _edit(self, number: int) -> dict[str, Edit]:
-        before, after = self._payloads[number - 1], self._payloads[number]
+    def _edit(self, number: int, new: "_Request", new_number: int) -> dict[str, Edit]:
+        before, after = self._payloads[number], new._payloads[new_number]
+        mask = Mask(self._mask.values | new._mask.values, self._mask.names | new._mask.names)
+        was, now = mask.payload(before), mask.payload(after)
         return {
-            name: Edit(before=self._shown[number - 1].get(name), after=self._shown[number].get(name))
+            name: Edit(before=was.get(name), after=now.get(name))
             for name in before | after
             if before.get(name) != after.get(name)
         }

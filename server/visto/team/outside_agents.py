@@ -32,6 +32,11 @@ class OutsideAgent:
         return self.agent, self.access.member.id, self.name
 
     @property
+    def via(self) -> dict[str, str]:
+        """What tells its steps from its member's in the audit log."""
+        return {"via": "mcp", "outside_agent": self.name or self.access.email}
+
+    @property
     def scope(self) -> sa.ColumnElement[bool]:
         """A condition that limits a query to its own conversations."""
         return sa.and_(

@@ -27,6 +27,7 @@ def test_a_refund_is_answered_at_once_and_runs_when_approved(visto, shop, maya, 
         "payload": {"order_id": "48213", "amount": "12.50"},
         "result": None,
         "reason": None,
+        "filed_again_as": None,
     }
     assert shop.refunds == [ORDER]
 

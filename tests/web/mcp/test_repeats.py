@@ -85,6 +85,64 @@ def test_a_repeat_finds_the_request_that_a_member_has_changed(bot, maya, shop):
     maya.wait_for(maya.approve(maya.edit(first, amount="5")), "succeeded")
 
     assert bot.call("refund", **ORDER) == {"request": first, "state": "succeeded"}
+    assert bot.call("refund", **ORDER | {"amount": 5}) == {"request": first, "state": "succeeded"}
+
+
+def file_again(member, request, amount):
+    return member.post(f"/approvals/{request}/file-again", {"payload": {"amount": amount}}).json()["id"]
+
+
+@with_or_without_a_thread
+@pytest.mark.parametrize("end", ["failed", "expired"])
+def test_a_replacement_answers_for_its_own_data_and_the_first(database, visto, bot, maya, shop, call, end):
+    first = bot.call("refund", **call, visto_note="It came broken.")["request"]
+    if end == "failed":
+        shop.fail("POST /refunds", 422)
+        maya.approve(first)
+    else:
+        visto.clock.advance("25h")
+    assert (bot.outcome(first)["state"], bot.status(first)["filed_again_as"]) == (end, None)
+    calls = call, call | {"amount": 9.9}
+
+    second = file_again(maya, first, "9.90")
+
+    assert (bot.status(first)["state"], bot.status(first)["filed_again_as"]) == (end, second)
+    assert second in bot.result("request_status", request=first).content[1].text
+    assert second in bot.result("withdraw_request", request=first).content[0].text
+    assert maya.approval(second)["outside_agent"] == {"name": "Ticket agent", "note": "It came broken."}
+    assert [bot.call("refund", **one) for one in calls] == [{"request": second, "state": "pending"}] * 2
+    maya.approve(second)
+    assert bot.outcome(second)["payload"]["amount"] == "9.90"
+    assert [bot.call("refund", **one) for one in calls] == [{"request": second, "state": "succeeded"}] * 2
+    assert (len(maya.approvals()), shop.refunds) == (2, [ORDER | {"amount": 9.9}])
+
+    third = bot.call("refund", **calls[1], visto_again=second)["request"]
+    maya.wait_for(maya.approve(third), "succeeded")
+    assert bot.call("refund", **calls[1], visto_again=second)["request"] == third != second
+    assert bot.call("refund", **calls[1], visto_again=third)["state"] == "pending"
+
+
+def test_the_last_replacement_answers_for_all_before_it_until_the_agent_knows_its_end(visto, bot, maya):
+    last = bot.call("refund", **ORDER)["request"]
+    for amount in "9", "8":
+        visto.clock.advance("25h")
+        last = file_again(maya, last, amount)
+    maya.reject(maya.edit(last, amount="7"))
+
+    for amount in 12.5, 9, 8, 7:
+        assert bot.call("refund", **ORDER | {"amount": amount}) == {"request": last, "state": "rejected"}
+    bot.status(last)
+    assert bot.call("refund", **ORDER | {"amount": 8})["state"] == "pending"
+
+
+def test_changed_data_does_not_answer_another_thread_or_agent(visto, bot, maya, omar):
+    other = visto.mcp("support", name="Mail agent", member=omar)
+    for filed in bot.call("refund", **ORDER, visto_thread="T-1"), other.call("refund", **ORDER):
+        maya.edit(filed["request"], amount="5")
+
+    bot.call("refund", **ORDER | {"amount": 5})
+
+    assert len(maya.approvals()) == 3
 
 
 def test_a_repeat_finds_the_request_that_a_member_has_filed_again(visto, bot, maya):

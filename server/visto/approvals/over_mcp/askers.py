@@ -26,7 +26,8 @@ def of(tx: Tx, approval: Approval, *, outward: bool) -> OutsideAgentView | None:
     conversation = tx.one(Conversation, approval.conversation_id)
     if not (name := name_in(tx, conversation)):
         return None
+    has_filed = approval.filed_for is not None
     if not ((known := tx.get(McpRequest, approval.id)) and known.note):
-        return OutsideAgentView(name=name, note=None, has_filed=bool(known))
+        return OutsideAgentView(name=name, note=None, has_filed=has_filed)
     masks = Mask.of_each(tx, None, [conversation]) if outward else Mask.for_deciders(tx, [conversation.id])
-    return OutsideAgentView(name=name, note=masks[conversation.id].text(known.note), has_filed=True)
+    return OutsideAgentView(name=name, note=masks[conversation.id].text(known.note), has_filed=has_filed)

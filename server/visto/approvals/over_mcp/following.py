@@ -27,6 +27,7 @@ class Standing(NamedTuple):
     payload: Payload
     result: Json
     reason: str | None
+    filed_again_as: str | None
 
 
 async def status(store: Store, caller: OutsideAgent, approval_id: str, wait: float = 0) -> Standing:
@@ -49,6 +50,9 @@ async def status(store: Store, caller: OutsideAgent, approval_id: str, wait: flo
 
 def withdraw(tx: Tx, caller: OutsideAgent, approval_id: str) -> Approval:
     approval = _its_own(tx, caller, approval_id)
+    if approval.filed_again_as:
+        raise Conflict(f'This request has ended. The team has filed it again as "{approval.filed_again_as}".')
+    tx.via = caller.via
     try:
         approval = filing.withdraw(tx, approval.conversation_id, approval.id, by=caller.access.email)
     except filing.TooLate:
@@ -74,10 +78,10 @@ def _look(tx: Tx, caller: OutsideAgent, approval_id: str) -> Standing:
     state, mask = transitions.state_of(tx, approval), views.outward_mask(tx, approval)
     payload = mask.payload(versions.visitors_payload(tx, approval, state, approval.version))
     if state not in FINAL:
-        return Standing(approval.id, state, payload, None, None)
+        return Standing(approval.id, state, payload, None, None, None)
     cause = Why(approval.why).say(words("en")) if approval.why and state is State.FAILED else None
     result, reason = mask.data(approval.shown_result), mask.data(approval.reason) or cause
-    return Standing(approval.id, state, payload, result, reason)
+    return Standing(approval.id, state, payload, result, reason, approval.filed_again_as)
 
 
 def _note_end_seen(tx: Tx, approval_id: str) -> None:

@@ -2,7 +2,7 @@ from visto.db.tables.base import Table, part_of
 
 
 class McpRequest(Table, table=True):
-    """What is known of a request that an outside agent has filed over MCP."""
+    """What is known of a request that an outside agent has filed over MCP, or a member in its place."""
 
     __tablename__ = "mcp_request"
 

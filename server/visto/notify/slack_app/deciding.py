@@ -47,7 +47,7 @@ def decide(tx: Tx, catalog: Catalog, press: Press, email: str) -> None:
     ):
         return  # Slack has delivered it before. A refusal undoes the count.
     access = check(tx, catalog, press, email)
-    tx.via = "slack"
+    tx.via = {"via": "slack"}
     if press.choice == APPROVE:
         decisions.approve(tx, catalog, access, id, version, as_first)
     else:

@@ -53,7 +53,8 @@ _FILES = (
 _STATUS = (
     "Where a request of yours stands. It has ended once it is succeeded, failed, rejected, expired or "
     'withdrawn, and only "succeeded" means that it was done. "uncertain" and "paused" mean that it may have '
-    "been done, and is being checked. The team may have changed the data: `payload` is what they approved."
+    "been done, and is being checked. The team may have changed the data: `payload` is what they approved. "
+    "They may also file a failed or expired request again: then ask for the status of `filed_again_as`."
 )
 _STATE = {"type": "string", "enum": [str(state) for state in State if state is not State.REHEARSED]}
 _RECEIPT: dict[str, Json] = {"request": {"type": "string"}, "state": _STATE}
@@ -61,6 +62,7 @@ _STANDING: dict[str, Json] = _RECEIPT | {
     "payload": {"type": "object"},
     "result": {"description": "What may be shown of the answer to it, or null."},
     "reason": {"type": ["string", "null"]},
+    "filed_again_as": {"type": ["string", "null"], "description": "The request that has replaced it."},
 }
 
 

@@ -16,7 +16,11 @@ from visto.team.outside_agents import OutsideAgent
 from visto.web.mcp.descriptions import OWN_PARAMS, OwnTool, options_of, own_names
 from visto.web.services import Services
 
-_REPEATED = "You have asked for this before, so nothing new was filed. This is the earlier request."
+_REPEATED = (
+    "You have asked for this before, so nothing new was filed. This is the earlier request, or the one that "
+    "the team filed in its place. The team may have changed its data: its status shows the `payload`."
+)
+_REPLACED = 'The team has filed this again as "{request}". Ask for its status, and do not file it anew.'
 _AGAIN = 'If it is really wanted once more, call again with visto_again = "{request}".'
 
 
@@ -53,7 +57,8 @@ class Tools:
     async def _own(self, tool: OwnTool, given: Payload) -> Answer:
         store, caller, id = self._store, self._caller, given["request"]
         if tool is OwnTool.STATUS:
-            return Answer((await following.status(store, caller, id, given.get("wait_seconds", 0)))._asdict())
+            now = await following.status(store, caller, id, given.get("wait_seconds", 0))
+            return Answer(now._asdict(), now.filed_again_as and _REPLACED.format(request=now.filed_again_as))
         return Answer({"request": id, "state": (await store.write(following.withdraw, caller, id)).state})
 
     async def _read(self, action: NamedAction, payload: Payload) -> Answer:

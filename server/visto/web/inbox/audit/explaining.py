@@ -25,7 +25,7 @@ _LABELS = {
     "email": N_("Email"),
     "route": N_("Channel"),
 }
-_SHOWN_ELSEWHERE = ("action", "member")
+_SHOWN_ELSEWHERE = ("action", "member", "via", "outside_agent", "filed_again_as")
 _IDS = ("id", "answer", "delivery")
 
 
