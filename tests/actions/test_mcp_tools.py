@@ -8,6 +8,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse
 
 from tests.cast.mcp_shop import McpShop, served
+from tests.cast.pages import Pages
 from tests.cast.playground import play
 from visto.actions import Asker, Scope
 from visto.actions.connections import Call, Reply
@@ -86,13 +87,41 @@ def test_a_real_server_pays_once_and_its_errors_prove_nothing(visto_with, kind):
         )
         assert lucia.submit("guarded", order_id="1", amount="5").error["code"] == "not_allowed"
         refused = maya.wait_for(pay(lucia, maya, "101", "guarded"), "failed")
-        assert lucia.outcome(refused)["text"].endswith("Too much.")
+        assert lucia.outcome(refused)["text"].endswith("Why it failed: Too much.")
+        assert refused["refusal"] == "Too much."
         maya.wait_for(pay(lucia, maya, "13", "guarded"), "succeeded")  # The record proves it.
         [attempt] = maya.wait_for(pay(lucia, maya, "13"), "paused")["attempts"]
 
     assert (attempt["verdict"], attempt["error"]) == ("unknown", "the tool reported an error")
     assert [one["amount"] for one in shop.refunds] == [12.5, 13, 13]
     assert "stateful" not in kind or not shop.server.session_manager._server_instances
+
+
+@pytest.mark.visto({"agents.support.actions.pay": {"failed_when": "is_error", "refusal": "response"}})
+def test_a_tools_crash_is_worded_in_the_members_language(visto, visitor, maya, desk):
+    desk.on("refunds.create", ToolError("Error executing tool refunds.create"))
+
+    failed = maya.wait_for(pay(visitor, maya), "failed")
+
+    page = Pages(visto.url, **{"Accept-Language": "de"}).sign_in(maya).get(f"/approvals/{failed['id']}").text
+    assert "Das Werkzeug hat einen Fehler gemeldet." in page
+    assert "Error executing" not in page + visitor.outcome(failed)["text"]
+
+
+@pytest.mark.visto(
+    {"agents.support.actions.get": {"offered": True, "public": True, "result": "response"}},
+    {"agents.support.actions.get.failed_when": "is_error"},
+)
+def test_an_outside_agent_learns_why_a_read_failed_only_by_its_refusal(visto, desk):
+    desk.on("get_order", ToolError("Error executing tool get_order: No such order."))
+    neutral = "That is not possible with these details. Please check them and try again."
+
+    def answer():
+        return visto.mcp("support").result("get", order_id="1").content[0].text
+
+    assert answer() == f"{neutral} This call did nothing."
+    visto.reload({"agents.support.actions.get.refusal": "response"})
+    assert answer() == f"{neutral}\nReason: No such order. This call did nothing."
 
 
 def test_a_server_that_is_down_is_tried_again(visitor, maya, desk):

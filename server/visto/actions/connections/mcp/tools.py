@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import replace
@@ -13,6 +14,9 @@ from visto.actions.connections.calls import Call, Failure, Reply
 from visto.actions.connections.mcp.session import LostStream, NotReady, Session, Table, table_at
 from visto.actions.connections.replies import NEVER_LEFT, parse_body
 from visto.protocol import Json
+
+_ERROR_PREFIX = re.compile(r"\A(Error executing tool \S+?(: |\Z))+")
+"""The official Python server puts this before a tool's own words."""
 
 
 async def call_tool(session: Session, call: Call, deadline: float, headers: Mapping[str, str]) -> Reply:
@@ -100,6 +104,8 @@ def _content(result: Table) -> Json:
     if (structured := result.get("structuredContent")) is not None:
         return structured
     texts = _texts(result["content"]) or _texts([table_at(block, "resource") for block in result["content"]])
+    if result.get("isError"):
+        texts = [_ERROR_PREFIX.sub("", text) for text in texts]
     values = [parse_body(text.encode()) for text in texts]
     if len(values) > 1 and any(isinstance(value, dict | list) for value in values):
         return values

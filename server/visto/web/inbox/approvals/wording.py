@@ -2,6 +2,7 @@
 
 import re
 
+from visto.actions.connections.calls import Failure
 from visto.approvals import AlreadyDecided
 from visto.db import audit
 from visto.i18n import N_, Words
@@ -39,6 +40,16 @@ _FAULTS = {
     r"\w+": N_("The connection was lost before a whole answer came."),
 }
 _EXCEPTION = re.compile(r"(\w+)|no answer from the server \((\w+)\)")
+# By how Visto's own account of a fault starts.
+_ACCOUNTS = {
+    Failure.OF_TOOL: N_("The tool reported an error."),
+    Failure.NO_RESULT: N_("The server gave no result."),
+    "the tool asked for more": N_("The tool asked for more, or has not finished."),
+    "the stream ended": N_("The connection was lost before a whole answer came."),
+    "the reply exceeds": N_("The answer was too large."),
+    "the reply is no answer": N_("The answer could not be read."),
+    "held up for": N_("Visto was held up before it could send the call."),
+}
 
 STEPS = {state.value: name for state, (name, _) in STATES.items()} | {
     "requested": N_("Requested"),
@@ -78,9 +89,11 @@ def step(event: str, words: Words) -> str:
 
 
 def fault(error: str, words: Words, *, of_handler: bool) -> str | None:
-    """A call's `error` as a sentence. None if it is no exception's name, and so in English words already."""
+    """A call's `error` as a sentence. None for a fault in the set-up, whose details are in English."""
     if not (named := _EXCEPTION.fullmatch(error)):
-        return None
+        return next(
+            (words.gettext(said) for start, said in _ACCOUNTS.items() if error.startswith(start)), None
+        )
     if of_handler and error == "TimeoutError":
         return words.gettext("Its Python function did not finish in time.")
     if of_handler:
