@@ -7,6 +7,7 @@ from tests.app.conftest import CONFIG
 from visto.config.root import with_driver
 from visto.db import Store
 from visto.db.tables import Table
+from visto.testing import photo
 
 
 @pytest.fixture
@@ -109,7 +110,10 @@ def test_an_installation_moves_to_postgresql_whole(
 ):
     lucia.say("¿Cuánto tarda el envío? 📦")
     maya.reject(lucia.submit("refund", order_id="48214", amount=1).approval, "No")
+    lucia.say("Mira", files=[file := lucia.upload(photo())])
+    picture = lucia.get_file(file).content
     assert find(maya, q="envio") == [lucia.conversation]
+    assert [one["id"] for one in maya.approvals(q="48213")] == [refund["id"]]
     with postgresql.database() as target:
         assert "Stop Visto first" in run("copy", target).output
         visto.stop()
@@ -121,6 +125,9 @@ def test_an_installation_moves_to_postgresql_whole(
         assert "already holds data" in run("copy", target).output
         serve_from(visto, target)
         assert find(maya, q="cuanto env") == [lucia.conversation]
+        assert [one["id"] for one in maya.approvals(q="48213")] == [refund["id"]]
+        assert lucia.get_file(file).content == picture
+        assert picture.startswith(b"\xff\xd8")
         visitor.reconnect()
         maya.approve(refund)
         assert visitor.outcome(refund)["approval"]["state"] == "succeeded"
