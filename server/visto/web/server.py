@@ -29,6 +29,12 @@ class _Socket(WebSocketsSansIOProtocol):
         else:
             super().shutdown()
 
+    def start_keepalive(self) -> None:
+        """The handshake is over, and its headers would be a tenth of an idle socket's memory."""
+        self.request.headers.clear()
+        self.response.headers.clear()
+        super().start_keepalive()
+
     def handle_ping(self) -> None:
         if self.writable.is_set():
             super().handle_ping()
