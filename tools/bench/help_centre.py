@@ -94,10 +94,10 @@ async def until_answered(server: Server, answers: int) -> tuple[float, float]:
     last, began, slowest = PRODUCTS[answers // ANSWERS_A_PAGE - 1], time.perf_counter(), 0.0
     while time.perf_counter() < began + 600:
         visitor, asked = await Visitor.at(server), time.perf_counter()
-        reply = await visitor.ask("Kann ich Ersatzteile für den Wasserkocher kaufen?")  # No word is alike.
+        reply = await visitor.ask("Wie reinige ich den Wasserkocher?")  # No word is alike.
         slowest = max(slowest, time.perf_counter() - asked)
         found = reply.get("source", {}).get("title") or reply.get("choices", [""])[0]
-        is_ready = "spare parts" in found and "source" in await visitor.ask(f"How big is the {last}?")
+        is_ready = "clean" in found and "source" in await visitor.ask(f"How big is the {last}?")
         await visitor.socket.close()
         if is_ready:
             return time.perf_counter() - began, slowest
