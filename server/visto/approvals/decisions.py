@@ -103,8 +103,7 @@ def resolve(
 
 
 def may_decide(tx: Tx, catalog: Catalog, access: Access, approval: Approval) -> bool:
-    roles = approvers.of(tx, catalog, approval.agent, approval.action)
-    return access.sees_request(approval) and access.may_decide(approval.agent, roles)
+    return signatures.may_sign(access, approval, approvers.of(tx, catalog, approval.agent, approval.action))
 
 
 def is_awaited(tx: Tx, catalog: Catalog, access: Access, approval: Approval) -> bool:

@@ -79,12 +79,13 @@ def filtered(
         query = query.where(col(Approval.agent) == storable(agent))
     if conversation:
         query = query.where(col(Approval.conversation_id) == storable(conversation))
-    is_narrow = conversation or needs_attention or state not in (None, State.SUCCEEDED)
-    for name, value in ("action", action), ("decided_by", without_case(decided_by or "")):
-        if value:
-            column = table_of(Approval).c[name]
-            # SQLite has no statistics, and might take this column's index in place of the far better one.
-            query = query.where((column + "" if is_narrow else column) == storable(value))
+    if action:
+        query = query.where(col(Approval.action) == storable(action))
+    if decider := without_case(decided_by or ""):
+        is_narrow = conversation or needs_attention or state not in (None, State.SUCCEEDED)
+        column = table_of(Approval).c.decided_by
+        # SQLite has no statistics, and might take this column's index in place of the far better one.
+        query = query.where((column + "" if is_narrow else column) == storable(decider))
     return query
 
 

@@ -10,19 +10,12 @@ from visto.approvals import lists
 from visto.chat.guests import addresses
 from visto.db import Tx
 from visto.db.tables import Approval, Conversation
-from visto.protocol import State
+from visto.protocol import UNFINISHED, State
 from visto.team import Access
 
 MOST = 5
 
-_OPEN_OR_DONE = (
-    State.PENDING,
-    State.APPROVED,
-    State.EXECUTING,
-    State.UNCERTAIN,
-    State.PAUSED,
-    State.SUCCEEDED,
-)
+_OPEN_OR_DONE = sorted((UNFINISHED - {State.UNCONFIRMED}) | {State.SUCCEEDED})
 
 
 class Related(NamedTuple):

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import TypedDict, Unpack
 
 import sqlalchemy as sa
@@ -50,6 +50,11 @@ def current(tx: Tx, approval: Approval) -> Version:
 
 def history(tx: Tx, approval: Approval) -> list[Version]:
     return tx.all(_HISTORIES, ids=[approval.id]) if approval.version > 1 else [current(tx, approval)]
+
+
+def editors(history: Sequence[Version]) -> list[str]:
+    """Who changed the data, in order. A version may also differ only in its call or facts."""
+    return [*dict.fromkeys(new.author for old, new in pairwise(history) if new.payload != old.payload)]
 
 
 def histories(tx: Tx, approvals: Sequence[Approval]) -> dict[str, list[Version]]:

@@ -15,6 +15,7 @@ from visto.config.values import BaseUrl, Settings, Url, fault_at
 from visto.masking import is_credential
 
 HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 WITHOUT_PROXY = dict.fromkeys(("all://127.0.0.1", "all://localhost", "all://[::1]"))
 """Mounts for an HTTP client. To a proxy from the environment, these addresses would mean the proxy itself."""
 

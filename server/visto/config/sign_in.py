@@ -5,11 +5,11 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field, SecretStr
 
+from visto.config.connections import THIS_MACHINE
 from visto.config.values import BaseUrl, Settings
 
 DISCOVERY_PATH = "/.well-known/openid-configuration"
 REDIRECT_PATH = "/inbox/sign-in/oidc/callback"
-THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 
 
 def is_secure(url: str) -> bool:

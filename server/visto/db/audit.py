@@ -22,7 +22,9 @@ def record(
     )
 
 
-def record_about(tx: Tx, actor: str, event: str, conversation: Conversation) -> None:
+def record_about(
+    tx: Tx, actor: str, event: str, conversation: Conversation, details: dict[str, Json] | None = None
+) -> None:
     tx.insert(
         AuditEntry,
         at=tx.now,
@@ -30,6 +32,7 @@ def record_about(tx: Tx, actor: str, event: str, conversation: Conversation) -> 
         event=event,
         agent=conversation.agent,
         conversation_id=conversation.id,
+        details=details,
     )
 
 

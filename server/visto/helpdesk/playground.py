@@ -9,8 +9,8 @@ from sqlmodel import col, select
 from visto.chat import playground
 from visto.chat.sessions import Session, SessionEnded
 from visto.config import Config
-from visto.db import Tx, new_id
-from visto.db.tables import AuditEntry, Conversation, Visitor
+from visto.db import Tx, audit, new_id
+from visto.db.tables import Conversation, Visitor
 from visto.errors import NotFound, Problem
 from visto.protocol import Channel, Json, Name, Storable
 from visto.team import Access, Permission, access_of
@@ -74,22 +74,10 @@ def open_chat(
         updated_at=tx.now,
     )
     if customer:
-        _audit(tx, access, PLAYED, conversation, {"customer": customer.id})
+        audit.record_about(tx, access.email, PLAYED, conversation, {"customer": customer.id})
     if sends_for_real:
-        _audit(tx, access, "real_sending_chosen", conversation, None)
+        audit.record_about(tx, access.email, "real_sending_chosen", conversation)
     return conversation
-
-
-def _audit(tx: Tx, access: Access, event: str, chat: Conversation, details: Json) -> None:
-    tx.insert(
-        AuditEntry,
-        at=tx.now,
-        actor=access.email,
-        event=event,
-        agent=chat.agent,
-        conversation_id=chat.id,
-        details=details,
-    )
 
 
 def is_open(tx: Tx, config: Config, conversation: Conversation) -> bool:

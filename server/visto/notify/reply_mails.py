@@ -6,9 +6,10 @@ A delivery's `position` is the number of its first reply. It takes in all later 
 from enum import StrEnum
 from typing import NamedTuple
 
-from sqlmodel import col, select
+from sqlmodel import col
 
 from visto.actions.masks import Mask
+from visto.chat import hand_over
 from visto.config import Config
 from visto.db import Tx
 from visto.db.tables import Conversation, Delivery, Message
@@ -19,7 +20,7 @@ from visto.notify import mail_opt_in
 from visto.notify.notification import Link, Links, Notification, one_line
 from visto.notify.team_mails import agent_name
 from visto.notify.visitor_mails import site_of
-from visto.protocol import Channel, Role
+from visto.protocol import Channel
 from visto.team import Access
 
 
@@ -104,15 +105,12 @@ def standing(tx: Tx, config: Config, conversation: Conversation) -> Standing | N
         outlook = Outlook.MAILED if address else Outlook.NO_MAIL
     else:
         outlook = Outlook.STOPPED if mail_opt_in.has_stopped(tx, conversation) else Outlook.NO_ADDRESS
-    replies = select(Message.seq).where(
-        col(Message.conversation_id) == conversation.id, col(Message.role) == Role.STAFF
-    )
-    if not (last := tx.first(replies.order_by(col(Message.seq).desc()).limit(1))):
+    if not (last := hand_over.last_reply(tx, conversation.id)):
         return Standing(outlook, address, None, False, None)
     mail = tx.first(
         mail_opt_in.reply_mails_of(conversation.id).order_by(col(Delivery.position).desc()).limit(1)
     )
     # A reply that found no address got no delivery, so an earlier one says nothing about it.
-    covers = mail and (mail.ended_at or tx.now) >= tx.one(Message, (conversation.id, last)).at
+    covers = mail and (mail.ended_at or tx.now) >= last.at
     state = mail.state if mail and covers and (address or mail.ended_at) else None
-    return Standing(outlook, address, last, conversation.delivered >= last, state)
+    return Standing(outlook, address, last.seq, conversation.delivered >= last.seq, state)

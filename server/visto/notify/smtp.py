@@ -20,6 +20,7 @@ from visto.actions.connections import new_http_client
 from visto.actions.connections.credentials import NoToken, Tokens
 from visto.clock import Clock, system_clock
 from visto.config import Config
+from visto.config.connections import THIS_MACHINE
 from visto.config.notifications import Mail, mailbox
 from visto.db.tables import Delivery
 from visto.db.tables.deliveries import Cause
@@ -36,7 +37,6 @@ TIMEOUT = 30
 # Folding would turn the long address in List-Unsubscribe into encoded words, which no mail program follows.
 _POLICY = policy.SMTP.clone(cte_type="7bit", refold_source="none")
 
-_THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 _CHECK_THE_ADDRESS = "Check the host and port. Port 465 takes smtps://, and ports 587 and 25 take smtp://"
 _ABOUT_THIS_MAIL = (aiosmtplib.SMTPRecipientRefused, aiosmtplib.SMTPDataError)
 
@@ -95,7 +95,7 @@ def security_of(mail: Mail) -> Security:
     """Require TLS for sending a credential to another machine. A server on this machine needs none."""
     if mail.url.is_tls:
         return Security(starts_tls=False, checks_certificate=True)
-    if mail.url.host in _THIS_MACHINE:
+    if mail.url.host in THIS_MACHINE:
         return Security(starts_tls=None, checks_certificate=False)
     return Security(starts_tls=True if mail.login[0] else None, checks_certificate=True)
 

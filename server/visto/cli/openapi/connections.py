@@ -9,11 +9,9 @@ from visto.cli.openapi.document import Document, Table, Unsupported, as_list, as
 from visto.cli.openapi.operations import Operation
 from visto.cli.openapi.printing import Variable
 from visto.config import Connection
-from visto.config.connections import HEADER_NAME
+from visto.config.connections import HEADER_NAME, THIS_MACHINE
 from visto.i18n.spelling import fold
 from visto.protocol import Json
-
-_LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 
 def name_for(document: Document) -> str:
@@ -57,7 +55,7 @@ def _address(document: Document, given: str) -> str | None:
     """None if it has a part to fill in, such as the shop's name, or would carry credentials in the clear."""
     with suppress(ValueError):
         url = Connection(url=urljoin(document.url or "", given)).address
-        if "{" not in url and (url.startswith("https:") or urlsplit(url).hostname in _LOOPBACK):
+        if "{" not in url and (url.startswith("https:") or urlsplit(url).hostname in THIS_MACHINE):
             return url
     return None
 

@@ -3,7 +3,6 @@
 import html
 import re
 from dataclasses import dataclass
-from itertools import pairwise
 
 from visto.actions import Detail, Labels
 from visto.actions.labels import FieldLabel
@@ -62,7 +61,7 @@ def of(tx: Tx, approval: Approval, view: ApprovalView, mask: Mask, words: Words)
     return Contents(
         [_field(detail, limit) for detail in data],
         [_field(detail, limit) for detail in facts],
-        [*dict.fromkeys(new.author for old, new in pairwise(history) if new.payload != old.payload)],
+        versions.editors(history),
         lack,
     )
 

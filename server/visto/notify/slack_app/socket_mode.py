@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import ConnectionClosed, WebSocketException
 
-from visto.config.connections import trusted_certificates
+from visto.config.connections import THIS_MACHINE, trusted_certificates
 from visto.db import Store
 from visto.db.workers import Worker
 from visto.notify.queue import Undelivered
@@ -76,7 +76,7 @@ class SocketMode(Worker):
         return await connect(
             url,
             ssl=trusted_certificates() if address.scheme == "wss" else None,
-            proxy=None if address.hostname in ("127.0.0.1", "localhost", "::1") else True,
+            proxy=None if address.hostname in THIS_MACHINE else True,
             ping_interval=PING_SECONDS,
             ping_timeout=PING_SECONDS,
             close_timeout=1,

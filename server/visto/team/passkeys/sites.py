@@ -6,7 +6,8 @@ from ipaddress import ip_address
 from typing import Self
 from urllib.parse import urlsplit
 
-from visto.config.sign_in import THIS_MACHINE, is_secure
+from visto.config.connections import THIS_MACHINE
+from visto.config.sign_in import is_secure
 from visto.errors import Conflict
 from visto.i18n import N_
 

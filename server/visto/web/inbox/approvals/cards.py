@@ -4,7 +4,6 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
@@ -148,7 +147,7 @@ def each(tx: Tx, visit: Visit, approvals: Sequence[Approval], *, in_full: bool =
         agent = visit.config.agents.get(approval.agent)
         action, may_decide = rights[approval.agent, approval.action]
         history, has_files = shown.history, not action or takes_files(action.params)
-        editors = [*dict.fromkeys(new.author for old, new in pairwise(history) if new.payload != old.payload)]
+        editors = versions.editors(history)
         is_open = approval.state is State.PENDING or approval.needs_attention
         others = related.of(tx, visit.access, approval) if in_full or is_open else related.Related([], [])
         return Card(

@@ -73,7 +73,7 @@ export function openNext() {
 /** Show how the request that was decided has ended. */
 export function stay() {
   release();
-  const id = document.querySelector("#opened article")?.getAttribute("data-id") ?? undefined;
+  const id = opened.querySelector("article")?.dataset.id;
   show(queue.matches(".chosen") ? location.href : listAddress(id), focusRequest);
 }
 
