@@ -86,7 +86,8 @@ def test_the_guide_leads_from_init_to_an_approved_refund(page, new_context, tmp_
         expect(chat.messages("agent").last).to_contain_text("Order 48213 is delivered.")
         chat.say(strangers_order)
         expect(chat.messages("agent").last).not_to_contain_text("delivered")
-        chat.say(refund).submit().wait_for("pending")
+        expect(chat.say(refund).field("amount")).to_be_visible()  # Until then, the look-up's form is open.
+        chat.submit().wait_for("pending")
         expect(chat.transcript).not_to_contain_text("on its way")
         for shown in ("lucia@example.com", "59.9", "/refunds"):
             expect(inbox.request("refund")).to_contain_text(shown)
