@@ -82,3 +82,4 @@ def test_approving_a_rehearsal_opens_no_real_request(visto, page, new_context, m
     inbox = visto.inbox(new_context().new_page(), maya).approve(id=rehearsal["id"])
 
     expect(inbox.page.locator("#opened article")).to_have_attribute("data-state", "rehearsed")
+    expect(find(inbox.page, "warning", kind="playground")).to_contain_text("Nothing is sent.")
